@@ -1,0 +1,269 @@
+// Package collect folds events into counts, failures and a verdict. It knows no
+// runner, does no I/O, and keeps nothing of a test that passed.
+package collect
+
+import (
+	"cmp"
+	"slices"
+
+	"fixloop/internal/event"
+	"fixloop/internal/report"
+)
+
+// Failure is an event with problems, and the runner that it came from.
+type Failure struct {
+	event.Event
+	From event.Invocation
+}
+
+// Observer hears of things as they happen. Every field is optional.
+type Observer struct {
+	// Test gets each TestEnded, valid for the call alone.
+	Test    func(ended *event.Event)
+	Failure func(Failure)
+	Secret  func(value string)
+}
+
+// Outcome is all that a run's events amount to.
+type Outcome struct {
+	Summary     report.Summary
+	Invocations []event.Invocation
+	Failures    []Failure
+	Flaky       []Failure
+	Healed      []event.Event
+	Covered     []event.Event
+	// Running is what a stop cut short.
+	Running []event.Test
+	Notes   []string
+	// Errors are the reasons why no verdict can be trusted.
+	Errors []string
+}
+
+// Collector gathers the events of one or more commands. It is not safe for concurrent use.
+type Collector struct {
+	observer Observer
+	outcome  Outcome
+	limits   limits
+	causes   map[cause]int // index in outcome.Failures of each failure that has no test
+	stopped  bool
+
+	// The rest is of the current command.
+	runs   []*run
+	byID   map[string]*run
+	before int // tests executed by earlier commands
+}
+
+// run is one runner process.
+type run struct {
+	invocation event.Invocation
+	running    map[event.Identity]event.Test
+	end        *event.Event
+	executed   int
+	explained  bool // a failure or an error accounts for a non-zero exit
+}
+
+// cause is what makes two failures without a test the same one.
+type cause struct {
+	kind          event.Kind
+	file, message string
+	line          int
+	suite         string
+}
+
+// New returns an empty Collector.
+func New(observer Observer) *Collector {
+	return &Collector{observer: observer, byID: map[string]*run{}, causes: map[cause]int{}}
+}
+
+// Add takes one event.
+func (c *Collector) Add(e *event.Event) {
+	if c.stopped && causedByStop(e) {
+		return
+	}
+	switch e.Type {
+	case event.RunStarted:
+		c.start(e)
+	case event.RunEnded:
+		end := *e
+		c.runOf(e).end = &end
+		c.outcome.Summary.Assertions += e.Assertions
+	case event.TestStarted:
+		c.runOf(e).running[e.Test.Identity()] = e.Test
+	case event.TestEnded:
+		c.endTest(e, c.runOf(e))
+	case event.Failure:
+		c.addCause(e, c.runOf(e))
+	case event.Note:
+		c.outcome.Notes = addOnce(c.outcome.Notes, e.Text)
+	case event.Error:
+		c.Distrust(e.Text)
+	case event.Secret:
+		if c.observer.Secret != nil {
+			c.observer.Secret(e.Text)
+		}
+	case event.Healed:
+		c.outcome.Healed = append(c.outcome.Healed, *e)
+	case event.Covered:
+		if e.Coverage != nil {
+			c.outcome.Covered = append(c.outcome.Covered, *e)
+		}
+	default:
+		c.Distrust("a probe sent an event of the unknown type " + string(e.Type))
+	}
+}
+
+// Distrust records a reason why no verdict can be trusted.
+func (c *Collector) Distrust(reason string) {
+	c.outcome.Errors = addOnce(c.outcome.Errors, cmp.Or(reason, "the runner failed and gave no reason"))
+}
+
+// Stop says that fixloop is ending the command, so that the deaths which follow
+// are not taken for failures.
+func (c *Collector) Stop() { c.stopped = true }
+
+// Summary returns the counts so far.
+func (c *Collector) Summary() report.Summary {
+	summary := c.outcome.Summary
+	summary.Tests = summary.Passed + summary.Failed + summary.Skipped
+	return summary
+}
+
+func causedByStop(e *event.Event) bool {
+	crash := len(e.Problems) > 0 && e.Problems[0].Kind == event.Crash
+	return crash || e.Type == event.Error || e.Status == event.NotRun
+}
+
+func (c *Collector) start(e *event.Event) *run {
+	r := &run{running: map[event.Identity]event.Test{}}
+	if e.Invocation != nil {
+		r.invocation = *e.Invocation
+		c.outcome.Invocations = append(c.outcome.Invocations, r.invocation)
+	}
+	c.runs, c.byID[e.Run] = append(c.runs, r), r
+	return r
+}
+
+func (c *Collector) runOf(e *event.Event) *run {
+	if r, known := c.byID[e.Run]; known {
+		return r
+	}
+	return c.start(e)
+}
+
+func (c *Collector) endTest(e *event.Event, r *run) {
+	delete(r.running, e.Test.Identity())
+	if e.Replaces != "" {
+		c.count(e.Replaces, -1, r)
+	}
+	if e.Replaces == event.Failed {
+		c.withdraw(e.Test.Identity())
+	}
+	c.count(e.Status, +1, r)
+	c.countLabels(e)
+	if c.observer.Test != nil {
+		c.observer.Test(e)
+	}
+	switch {
+	case e.Status == event.Failed:
+		c.addFailure(e, r)
+	case e.Flaky && len(e.Problems) > 0 && c.limits.admits(len(c.outcome.Flaky)):
+		c.outcome.Flaky = append(c.outcome.Flaky, Failure{c.limits.bound(*e), r.invocation})
+	}
+}
+
+func (c *Collector) count(status event.Status, by int, r *run) {
+	summary := &c.outcome.Summary
+	switch status {
+	case event.Passed:
+		summary.Passed += by
+		r.executed += by
+	case event.Failed:
+		summary.Failed += by
+		r.executed += by
+	case event.Skipped:
+		summary.Skipped += by
+	case event.Excluded:
+		summary.Excluded += by
+	case event.NotRun:
+		summary.NotRun += by
+	case event.Group:
+	default:
+		c.Distrust("a test ended with the unknown status " + string(status))
+	}
+}
+
+func (c *Collector) countLabels(e *event.Event) {
+	summary := &c.outcome.Summary
+	summary.Assertions += e.Assertions
+	if e.Flaky {
+		summary.Flaky++
+	}
+	switch e.Label {
+	case event.Incomplete:
+		summary.Incomplete++
+	case event.Useless:
+		summary.Useless++
+	case event.Warning:
+		summary.Warnings++
+	}
+}
+
+// withdraw takes back the failure of a test whose status is being replaced.
+func (c *Collector) withdraw(test event.Identity) {
+	for i, failure := range slices.Backward(c.outcome.Failures) {
+		if failure.Type == event.TestEnded && failure.Test.Identity() == test {
+			c.outcome.Failures[i].Type = "" // the slot stays, since causes holds indexes
+			return
+		}
+	}
+}
+
+func (c *Collector) addCause(e *event.Event, r *run) {
+	var key cause
+	if len(e.Problems) > 0 {
+		first := e.Problems[0]
+		key = cause{kind: first.Kind, file: first.File, line: first.Line, message: first.Message}
+	}
+	if key.kind != event.Build || key.file == "" {
+		key.suite = e.Test.Suite + "\x00" + e.Test.Name + "\x00" + e.Test.File
+	}
+	if i, seen := c.causes[key]; seen {
+		r.explained = true
+		c.outcome.Summary.NotRun += e.NotRun
+		earlier := &c.outcome.Failures[i]
+		earlier.NotRun += e.NotRun
+		if e.Test.Suite+e.Test.File < earlier.Test.Suite+earlier.Test.File {
+			earlier.Test = e.Test // the same one wins in any order of arrival
+		}
+		return
+	}
+	c.outcome.Summary.Errors++
+	if c.limits.admits(len(c.outcome.Failures)) {
+		c.causes[key] = len(c.outcome.Failures)
+	}
+	c.addFailure(e, r)
+}
+
+func (c *Collector) addFailure(e *event.Event, r *run) {
+	r.explained = true
+	c.outcome.Summary.NotRun += e.NotRun
+	if !c.limits.admits(len(c.outcome.Failures)) {
+		c.outcome.Notes = addOnce(c.outcome.Notes, tooManyFailures)
+		return
+	}
+	failure := Failure{c.limits.bound(*e), r.invocation}
+	if len(failure.Problems) == 0 {
+		failure.Problems = []event.Problem{{Kind: event.Assertion, Message: "the test failed with no message"}}
+	}
+	c.outcome.Failures = append(c.outcome.Failures, failure)
+	if c.observer.Failure != nil {
+		c.observer.Failure(failure)
+	}
+}
+
+func addOnce(list []string, text string) []string {
+	if len(list) >= mostNotes || slices.Contains(list, text) {
+		return list
+	}
+	return append(list, text)
+}

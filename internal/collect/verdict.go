@@ -1,0 +1,135 @@
+package collect
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"fixloop/internal/event"
+	"fixloop/internal/report"
+)
+
+// Exit is how a command ended.
+type Exit struct {
+	Code   int
+	Status string
+	// Tail is the end of its output.
+	Tail string
+}
+
+// CommandEnded settles what the events of the current command left open.
+func (c *Collector) CommandEnded(exit Exit) {
+	defer c.nextCommand()
+	if c.stopped {
+		return
+	}
+	for _, r := range c.runs {
+		c.settle(r, exit)
+	}
+	explained := len(c.outcome.Errors) > 0 || slices.ContainsFunc(c.runs, func(r *run) bool { return r.explained })
+	switch {
+	case explained:
+	case len(c.runs) == 0:
+		c.Distrust(noResults(exit))
+	case exit.Code == 0:
+	case c.executed() > c.before:
+		c.blame(c.runs[len(c.runs)-1], "the command failed ("+exit.Status+") although no test did", exit.Tail)
+	case !c.runs[len(c.runs)-1].end.Empty:
+		c.Distrust("the command failed (" + exit.Status + ") before any test ran")
+	}
+}
+
+// InputEnded is CommandEnded for a file of results, where a missing end means a cut.
+func (c *Collector) InputEnded(name string) {
+	defer c.nextCommand()
+	for _, r := range c.runs {
+		if r.end == nil && len(c.outcome.Errors) == 0 {
+			c.Distrust(name + " is cut off: the run that it records has no end")
+		}
+	}
+}
+
+func (c *Collector) nextCommand() {
+	for _, r := range c.runs {
+		c.outcome.Running = append(c.outcome.Running, r.unfinished()...)
+	}
+	c.runs, c.before = nil, c.executed()
+	clear(c.byID)
+}
+
+func (c *Collector) settle(r *run, exit Exit) {
+	name := cmp.Or(r.invocation.Tool, r.invocation.Runner, "the runner")
+	switch {
+	case len(c.outcome.Errors) > 0:
+	case r.end == nil && len(r.running) > 0:
+		for _, test := range r.unfinished() {
+			c.endTest(&event.Event{
+				Type: event.TestEnded, Test: test, Status: event.Failed, Output: exit.Tail,
+				Problems: crash(name + " ended (" + exit.Status + ") while this test was running"),
+			}, r)
+		}
+	case r.end == nil:
+		c.blame(r, name+" ended ("+exit.Status+") before its run was complete", exit.Tail)
+	case r.explained:
+		c.outcome.Summary.NotRun += len(r.running)
+		clear(r.running)
+	case len(r.running) > 0:
+		c.Distrust(name + " gave no result for " + r.unfinished()[0].Name)
+	case r.end.Exit != 0 && r.executed > 0:
+		c.blame(r, fmt.Sprintf("%s exited with status %d although no test failed", name, r.end.Exit), exit.Tail)
+	case r.end.Exit != 0 && !r.end.Empty:
+		c.Distrust(fmt.Sprintf("%s exited with status %d before any test ran", name, r.end.Exit))
+	case r.executed == 0 && c.executed() > c.before:
+		c.outcome.Notes = addOnce(c.outcome.Notes, "a run of "+name+" executed no test")
+	}
+}
+
+func (c *Collector) blame(r *run, message, tail string) {
+	c.addCause(&event.Event{Type: event.Failure, Problems: crash(message), Output: tail}, r)
+}
+
+func crash(message string) []event.Problem {
+	return []event.Problem{{Kind: event.Crash, Message: message}}
+}
+
+func (r *run) unfinished() []event.Test {
+	return slices.SortedFunc(maps.Values(r.running), func(a, b event.Test) int {
+		return cmp.Or(cmp.Compare(a.Suite, b.Suite), cmp.Compare(a.Name, b.Name), a.Occurrence-b.Occurrence)
+	})
+}
+
+func (c *Collector) executed() int {
+	return c.outcome.Summary.Passed + c.outcome.Summary.Failed
+}
+
+func noResults(exit Exit) string {
+	return "the command ended (" + exit.Status + ") with no results from a runner that fixloop knows." +
+		" If the tests run in a container or on another machine, run fixloop there;" +
+		" if they write JUnit XML, name it with --junit"
+}
+
+// Outcome returns what has been collected.
+func (c *Collector) Outcome() Outcome {
+	outcome := c.outcome
+	outcome.Summary = c.Summary()
+	outcome.Failures = slices.DeleteFunc(slices.Clone(outcome.Failures), func(f Failure) bool { return f.Type == "" })
+	outcome.Notes = slices.Sorted(slices.Values(outcome.Notes))
+	return outcome
+}
+
+// Verdict judges a run by its counts and its errors, and gives the reason for an error.
+func Verdict(summary report.Summary, errors []string, allowEmpty bool) (report.Result, string) {
+	switch {
+	case len(errors) > 0:
+		return report.Error, errors[0]
+	case summary.Failed+summary.Errors > 0:
+		return report.Failed, ""
+	case summary.Passed > 0 || allowEmpty:
+		return report.Passed, ""
+	case summary.Skipped > 0:
+		return report.Error, "no test was executed: all were skipped (--allow-empty accepts that)"
+	default:
+		return report.Error, "no test was executed: none was found, or none matched the filter (--allow-empty accepts that)"
+	}
+}

@@ -1,0 +1,59 @@
+package render
+
+import (
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"fixloop/internal/report"
+)
+
+// The escapes of GitHub's workflow commands. With newlines escaped, no text can start a command.
+var (
+	escapeData     = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
+	escapeProperty = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
+)
+
+func writeGitHub(w io.Writer, r *report.Report, o Options) error {
+	var out strings.Builder
+	annotate := func(level, title string, at report.Place, message string) {
+		out.WriteString("::" + level + " ")
+		if at.File != "" {
+			out.WriteString("file=" + escapeProperty.Replace(fromCheckout(at.File, r.Run.Root, o.Checkout)) + ",")
+		}
+		if at.Line > 0 {
+			fmt.Fprintf(&out, "line=%d,", at.Line)
+		}
+		out.WriteString("title=" + escapeProperty.Replace(visible(title)) + "::" + escapeData.Replace(visible(message)) + "\n")
+	}
+	for _, f := range r.Failures {
+		annotate("error", f.Title(), f.Place, details(&f))
+	}
+	for _, f := range r.Flaky {
+		annotate("warning", "flaky: "+f.Title(), f.Place, details(&f))
+	}
+	for _, healed := range r.Healed {
+		annotate("warning", "healed at run time", healed.Place, healed.Step.Step+"\n"+healed.Snippet)
+	}
+	for _, note := range r.Notes {
+		annotate("notice", "fixloop", report.Place{}, note)
+	}
+	if r.Error != "" {
+		annotate("error", "fixloop", report.Place{}, strings.TrimSpace(r.Error+"\n"+r.Output))
+	}
+	_, err := io.WriteString(w, out.String()+headline(r, false)+"\n")
+	return err
+}
+
+func fromCheckout(file, root, checkout string) string {
+	if !filepath.IsAbs(file) {
+		file = filepath.Join(root, file)
+	}
+	for _, base := range []string{checkout, root} {
+		if relative, err := filepath.Rel(base, file); err == nil && filepath.IsLocal(relative) {
+			return filepath.ToSlash(relative)
+		}
+	}
+	return filepath.ToSlash(file)
+}

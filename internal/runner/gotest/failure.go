@@ -1,0 +1,188 @@
+package gotest
+
+import (
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"fixloop/internal/event"
+)
+
+const (
+	mostErrors    = 200
+	mostArtifacts = 20
+)
+
+// death is the part that a test had in the end of its process.
+type death struct {
+	problem event.Problem
+	notRun  int
+}
+
+// reportFailed sends a failed test, unless it failed only through a subtest.
+func (p *packageRun) reportFailed(t *testRun, died *death) {
+	printed := t.output.String()
+	ended := event.Event{Status: event.Failed, Test: p.describe(t.name)}
+	if afterword := t.afterword.String(); strings.HasPrefix(t.name, "Example") && strings.HasPrefix(afterword, "got:\n") {
+		ended.Problems = append(ended.Problems, p.exampleProblem(ended.Test, afterword))
+	} else if died == nil && !crashStart.MatchString(afterword) {
+		printed += afterword // where a benchmark's and a fuzz test's messages are
+	}
+	printed, races := cutRaces(printed)
+	p.races = append(p.races, races...)
+	messages := parseMessages(printed)
+	if slices.ContainsFunc(messages, isRaceNotice) {
+		messages = slices.DeleteFunc(messages, isRaceNotice)
+		if !t.failedChild || len(races) > 0 {
+			ended.Problems = append(ended.Problems, p.raceProblem(t, races))
+		}
+	}
+
+	errors, logs := p.sortMessages(t, messages, died == nil && len(ended.Problems) == 0 && !t.failedChild)
+	for _, m := range errors[:min(len(errors), mostErrors)] {
+		ended.Problems = append(ended.Problems, p.problemOf(m))
+	}
+	ended.Output = joinLogs(logs) + joinLogs(errors[min(len(errors), mostErrors):])
+	if died != nil {
+		ended.Problems, ended.NotRun = slices.Insert(ended.Problems, 0, died.problem), died.notRun
+	}
+	switch {
+	case len(ended.Problems) > 0:
+	case t.failedChild:
+		p.conclude(t, event.Event{Status: event.Group})
+		return
+	default:
+		ended.Problems = []event.Problem{p.silentProblem(ended.Test)}
+	}
+	ended.Artifacts = artifactsIn(t.artifactDir)
+	if input := failingInput.FindStringSubmatch(printed); input != nil {
+		ended.Artifacts = map[string]string{"input": filepath.Join(p.project.dirOf(p.path), input[1])}
+	}
+	p.conclude(t, ended)
+}
+
+// describe finds where a test is declared, and how to run its package again.
+func (p *packageRun) describe(name string) event.Test {
+	test := event.Test{Suite: p.path, Name: name, Selector: p.path}
+	if dir := p.project.dirOf(p.path); dir != "" && p.path != namedFiles {
+		test.Selector = packageArg(p.project.workdir, dir)
+	}
+	if declared, found := p.project.declaration(p.path, name); found {
+		test.File, test.Line = declared.file.path, declared.line
+	}
+	return test
+}
+
+// sortMessages tells errors from logs, which go prints alike. If the test must
+// have an error of its own and none is found, the likeliest message stands in.
+func (p *packageRun) sortMessages(t *testRun, messages []message, needsError bool) (errors, logs []message) {
+	stated := -1
+	for _, m := range messages {
+		m.file = p.project.resolve(m.file, p.path)
+		role := p.project.roleOf(m)
+		if len(t.errorLines) > 0 && m.line > 0 {
+			role = logged
+			if slices.ContainsFunc(t.errorLines, m.startsWith) {
+				role = failed
+			}
+		}
+		if role == failed || role == unknownRole && (isTestify(m.text) || t.failedChild && compare(m.text) != nil) {
+			errors = append(errors, m)
+			continue
+		}
+		if m.line > 0 && (stated < 0 || likelier(m, logs[stated], p.project)) {
+			stated = len(logs)
+		}
+		logs = append(logs, m)
+	}
+	if len(errors) == 0 && needsError && stated >= 0 {
+		return []message{logs[stated]}, slices.Delete(slices.Clone(logs), stated, stated+1)
+	}
+	return errors, logs
+}
+
+// likelier reports whether a later message is the better guess at why a test failed.
+func likelier(later, earlier message, sources *project) bool {
+	score := func(m message) (points int) {
+		if sources.roleOf(m) == unknownRole {
+			points++
+			if compare(m.text) != nil {
+				points++
+			}
+		}
+		return points
+	}
+	return score(later) >= score(earlier)
+}
+
+func joinLogs(logs []message) string {
+	var out strings.Builder
+	for _, m := range logs {
+		out.WriteString(m.String())
+	}
+	return out.String()
+}
+
+func (p *packageRun) problemOf(m message) event.Problem {
+	problem := event.Problem{Kind: event.Assertion, File: m.file, Line: m.line, Message: m.text}
+	if start := goroutineStart.FindStringIndex(m.text); start != nil {
+		// A panic that a framework, or the fuzzer, recovered and logged.
+		if stacks := parseGoroutines(m.text[start[0]:]); len(stacks) > 0 {
+			return event.Problem{Kind: event.Exception, Message: strings.TrimSpace(m.text[:start[0]]), Trace: p.frames(stacks[0].sincePanic())}
+		}
+	}
+	if isTestify(m.text) {
+		p.readTestify(&problem)
+	} else if heading, sides := readCmpDiff(m.text); sides != nil {
+		problem.Message, problem.Comparison = heading, sides
+	} else {
+		problem.Message = steadyCmpIndent(m.text)
+		problem.Comparison = compare(m.text)
+	}
+	return problem
+}
+
+func (p *packageRun) silentProblem(test event.Test) event.Problem {
+	problem := event.Problem{Kind: event.Assertion, Message: "the test failed with no message"}
+	if declared, found := p.project.declaration(p.path, test.Name); found {
+		problem.File, problem.Line = test.File, declared.onlyCall("Fail", "FailNow")
+	}
+	return problem
+}
+
+// exampleProblem reads what testing prints for an Example with the wrong output.
+func (p *packageRun) exampleProblem(test event.Test, printed string) event.Problem {
+	problem := event.Problem{Kind: event.Assertion, Message: "the example's output differs from its Output comment"}
+	printed = strings.TrimPrefix(printed, "got:\n")
+	for _, heading := range []string{"\nwant:\n", "\nwant (unordered):\n"} {
+		if got, want, found := strings.Cut(printed, heading); found && !strings.Contains(want, heading) {
+			problem.Comparison = &event.Comparison{Expected: strings.TrimSpace(want), Actual: strings.TrimSpace(got)}
+		}
+	}
+	if problem.Comparison == nil {
+		problem.Message += "\ngot:\n" + printed
+	}
+	if declared, found := p.project.declaration(p.path, test.Name); found {
+		problem.File, problem.Line = test.File, declared.outputComment()
+	}
+	return problem
+}
+
+func artifactsIn(dir string) map[string]string {
+	if dir == "" {
+		return nil
+	}
+	artifacts := map[string]string{}
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if len(artifacts) == mostArtifacts {
+			artifacts["folder"] = dir
+			return fs.SkipAll
+		}
+		if name, _ := filepath.Rel(dir, path); err == nil && !entry.IsDir() {
+			artifacts[filepath.ToSlash(name)] = path
+		}
+		return nil
+	})
+	return artifacts
+}

@@ -1,0 +1,295 @@
+package gotest
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"fixloop/internal/event"
+)
+
+var (
+	// verdictLines are what go adds around a test binary's own output.
+	verdictLines = regexp.MustCompile(`(?m)^(?:PASS|FAIL|(?:ok  |FAIL)\t.*|coverage: .*|(?:goos|goarch|pkg|cpu): .*|-test\.shuffle \d+)\n`)
+	exitLine     = regexp.MustCompile(`(?m)(?:^exit status \d+|signal: [a-z][\w /]*(?: \(core dumped\))?|^\*\*\* Test killed.*)\n`)
+	flagRefused  = regexp.MustCompile(`(?m)^(?:flag provided but not defined: .*|flag needs an argument: .*|invalid (?:boolean )?value .* for (?:flag )?-.*|testing: invalid regexp for .*|testing: invalid value .*|testing: -parallel can only .*)$`)
+	// logTime is the prefix that the log package gives log.Fatal's message.
+	logTime = regexp.MustCompile(`^\d{4}/\d\d/\d\d \d\d:\d\d:\d\d(?:\.\d+)? `)
+)
+
+// end settles a package: the tests that have no result, and a failure that no test explains.
+func (p *packageRun) end(failed bool, failedBuild string) {
+	defer p.output.release(&p.held)
+	if failedBuild != "" {
+		p.reportBuild(failedBuild)
+		return
+	}
+	p.recoverResults()
+	c, filedUnder := p.takeCrash(failed)
+	if c == nil && (!failed || p.failed) {
+		for len(p.benchmarks) > 0 {
+			p.finish(p.benchmarks[len(p.benchmarks)-1], event.Passed, 0)
+		}
+	}
+	printed := p.output.String()
+	switch {
+	case c != nil:
+		p.reportCrash(c, filedUnder)
+	case len(p.open) > 0:
+		p.reportExit(printed)
+	case failed && !p.failed:
+		p.reportOwnFailure(printed)
+	case strings.Contains(printed, "testing: warning: no tests to run"):
+		p.withdrawParents()
+	case !failed && p.begun == 0 && strings.Contains(printed, "ok  \t") && !strings.Contains(printed, "PASS\n"):
+		p.emit(event.Event{Type: event.Note, Text: p.path + " ran none of its tests: its TestMain ended without calling m.Run"})
+	}
+	p.releaseAll()
+	for _, t := range p.running() {
+		p.abandon(t)
+	}
+}
+
+// running returns the open tests, in the order in which they began.
+func (p *packageRun) running() []*testRun {
+	return slices.SortedFunc(maps.Values(p.open), func(a, b *testRun) int { return a.order - b.order })
+}
+
+// innermost returns the open tests that are neither paused nor waiting for a subtest.
+func (p *packageRun) innermost() []*testRun {
+	waits := map[*testRun]bool{}
+	for _, t := range p.open {
+		waits[t.parent] = true
+	}
+	return slices.DeleteFunc(p.running(), func(t *testRun) bool { return t.paused || waits[t] })
+}
+
+var buriedResult = regexp.MustCompile(`--- (PASS|FAIL|SKIP): (\S+) \([\d.]+s\)\n`)
+
+// recoverResults finds the results that `go test -json -v` loses when a test's
+// output does not end its line. Only a stream that fixloop did not ask for has them.
+func (p *packageRun) recoverResults() {
+	if p.line != nil {
+		return
+	}
+	statuses := map[string]event.Status{"PASS": event.Passed, "FAIL": event.Failed, "SKIP": event.Skipped}
+	for _, t := range slices.Backward(p.running()) {
+		for _, result := range buriedResult.FindAllStringSubmatch(t.output.String(), -1) {
+			if result[2] == t.name && p.open[t.name] == t {
+				t.replaceOutput(strings.Replace(t.output.String(), result[0], "\n", 1), &p.held)
+				p.finish(t, statuses[result[1]], 0)
+			}
+		}
+	}
+}
+
+func (t *testRun) replaceOutput(printed string, held *int) {
+	t.output.release(held)
+	t.output.write([]byte(printed), held)
+}
+
+// takeCrash finds the crash that ended the binary, and the failed test that it is filed under, if any.
+func (p *packageRun) takeCrash(failed bool) (*crash, *testRun) {
+	for _, t := range slices.Backward(p.waiting) {
+		if _, c := cutCrash(t.afterword.String()); c != nil {
+			return c, t
+		}
+	}
+	for _, t := range slices.Backward(p.running()) {
+		if before, c := cutCrash(t.output.String() + t.afterword.String()); c != nil && failed {
+			t.afterword.release(&p.held)
+			t.replaceOutput(before, &p.held)
+			return c, nil
+		}
+	}
+	before, c := cutCrash(p.output.String())
+	if c == nil || !failed {
+		return nil, nil
+	}
+	p.output.release(&p.held)
+	p.output.write([]byte(before), &p.held)
+	return c, nil
+}
+
+func (p *packageRun) reportCrash(c *crash, filedUnder *testRun) {
+	problem := event.Problem{Kind: c.kind, Message: c.message}
+	if len(c.goroutines) > 0 {
+		problem.Trace = p.frames(c.goroutines[0].sincePanic())
+	}
+	running, notRun := p.innermost(), p.neverBegun()
+	if c.stopsAll() && len(running) > 0 {
+		for _, t := range running {
+			problem.Trace = p.stackOf(t, c)
+			p.kill(t, &death{problem, notRun})
+			notRun = 0
+		}
+		return
+	}
+	if filedUnder != nil && !c.stopsAll() && len(c.goroutines) > 0 && (c.goroutines[0].runsTest() || c.goroutines[0].id == "1") {
+		culprit := p.panicker(filedUnder, c)
+		p.waiting = slices.DeleteFunc(p.waiting, func(t *testRun) bool { return t == culprit })
+		p.reportFailed(culprit, &death{problem, notRun})
+		return
+	}
+	culprit, ended := p.starter(c, running)
+	switch {
+	case culprit != nil:
+		p.kill(culprit, &death{problem, notRun})
+		return
+	case ended != "":
+		problem.Hints = []string{"the goroutine was started by " + ended + ", which had already ended"}
+	case c.stopsAll():
+		problem.Trace = p.mainStack(c)
+	case p.begun == 0:
+		problem.Kind = event.Setup
+	}
+	p.emit(event.Event{
+		Type: event.Failure, Test: p.describe(""), Problems: []event.Problem{problem},
+		NotRun: notRun, Output: verdictLines.ReplaceAllString(p.output.String(), ""),
+	})
+}
+
+func (p *packageRun) mainStack(c *crash) []event.Frame {
+	for _, g := range c.goroutines {
+		if g.id == "1" {
+			return p.frames(g.calls)
+		}
+	}
+	return nil
+}
+
+// kill fails a test that never got a result.
+func (p *packageRun) kill(t *testRun, died *death) {
+	delete(p.open, t.name)
+	for ancestor := t.parent; ancestor != nil; ancestor = ancestor.parent {
+		ancestor.failedChild = true
+	}
+	p.reportFailed(t, died)
+}
+
+// abandon ends a test that was cut short through no fault of its own.
+func (p *packageRun) abandon(t *testRun) {
+	delete(p.open, t.name)
+	if errors, _ := p.sortMessages(t, parseMessages(t.output.String()), false); len(errors) > 0 {
+		p.reportFailed(t, nil)
+	} else if t.group {
+		p.conclude(t, event.Event{Status: event.Group})
+	} else {
+		p.conclude(t, event.Event{Status: event.NotRun})
+	}
+}
+
+// reportExit explains a binary that ended in a test with no stack: os.Exit, log.Fatal or a signal.
+func (p *packageRun) reportExit(printed string) {
+	running := p.innermost()
+	if len(running) == 0 {
+		running = p.running()
+	}
+	status, last := exitLine.FindString(printed), running[len(running)-1]
+	var names []string
+	for _, t := range running {
+		own := t.output.String()
+		if ends := exitLine.FindAllStringIndex(own, -1); ends != nil && ends[len(ends)-1][1] == len(own) {
+			status = own[ends[len(ends)-1][0]:]
+			t.replaceOutput(strings.TrimSuffix(own, status), &p.held)
+		}
+		names = append(names, t.name)
+	}
+	how := "the test binary exited"
+	if status = strings.TrimSpace(status); status != "" && !strings.HasPrefix(status, "exit status") {
+		how = "the test binary was ended (" + status + ")"
+	}
+	if len(running) == 1 {
+		problem := event.Problem{Kind: event.Crash, Message: how + " while this test was running"}
+		p.quoteFatal(last, &problem)
+		p.kill(last, &death{problem, p.neverBegun()})
+		return
+	}
+	// Nothing says which of several parallel tests it was.
+	slices.Sort(names)
+	var output strings.Builder
+	for _, t := range running {
+		output.WriteString(t.output.String())
+	}
+	p.emit(event.Event{
+		Type: event.Failure, Test: p.describe(""), NotRun: p.neverBegun(), Output: output.String(),
+		Problems: []event.Problem{{Kind: event.Crash, Message: how + " while these were running: " + strings.Join(names, ", ")}},
+	})
+}
+
+// quoteFatal makes the last line of a test part of the message, if the log
+// package wrote it, and places the problem at the call that holds its text.
+func (p *packageRun) quoteFatal(t *testRun, problem *event.Problem) {
+	own := strings.TrimSuffix(t.output.String(), "\n")
+	start := strings.LastIndexByte(own, '\n') + 1
+	if stamp := logTime.FindString(own[start:]); stamp != "" {
+		said := own[start+len(stamp):]
+		problem.Message += "\nlast logged: " + said
+		problem.File, problem.Line = p.project.fatalCall(p.path, said)
+		t.replaceOutput(own[:start], &p.held)
+	}
+}
+
+// reportOwnFailure explains a package that failed although none of its tests did.
+func (p *packageRun) reportOwnFailure(printed string) {
+	if refused := flagRefused.FindString(printed); refused != "" && p.begun == 0 {
+		p.emit(event.Event{Type: event.Error, Text: "go test was given a bad flag: " + refused})
+		return
+	}
+	if buildVerdict.MatchString(printed) {
+		_, _ = p.stray.Write([]byte(printed)) // the compiler's words are on stderr
+		return
+	}
+	printed, races := cutRaces(verdictLines.ReplaceAllString(printed, ""))
+	failure := event.Event{Type: event.Failure, Test: p.describe(""), Output: exitLine.ReplaceAllString(printed, "")}
+	problem := event.Problem{Kind: event.Setup, Message: "the test binary failed although none of its tests did"}
+	if p.begun == 0 {
+		problem.Message, failure.NotRun = "the test binary failed before any test ran", p.neverBegun()
+	}
+	if status := strings.TrimSpace(exitLine.FindString(printed)); cmp.Or(status, "exit status")[0] != 'e' {
+		problem.Kind, problem.Message = event.Crash, problem.Message+" ("+status+")"
+	}
+	if main, found := p.project.declaration(p.path, "TestMain"); found {
+		problem.File, problem.Line = main.file.path, main.line
+	}
+	if len(races) > 0 {
+		problem = p.explainRace(races[0])
+	}
+	failure.Problems = []event.Problem{problem}
+	p.emit(failure)
+}
+
+// withdrawParents takes back the passes of a package in which -run matched
+// parents but none of their subtests, so that nothing was checked.
+func (p *packageRun) withdrawParents() {
+	for _, name := range slices.Sorted(maps.Keys(p.statuses)) {
+		if p.statuses[name] == event.Passed && !isBenchmark(name) {
+			p.emit(event.Event{Type: event.TestEnded, Test: event.Test{Suite: p.path, Name: name}, Status: event.Group, Replaces: event.Passed})
+		}
+	}
+}
+
+// neverBegun counts the top-level tests that were still to run, where the command is known.
+func (p *packageRun) neverBegun() int {
+	if p.line == nil || p.line.has("skip") || p.path == namedFiles || len(p.statuses) >= mostRemembered {
+		return 0
+	}
+	topLevel, _, _ := strings.Cut(p.line.value("run"), "/")
+	chosen, err := regexp.Compile(topLevel)
+	if err != nil || topLevel != p.line.value("run") && strings.Contains(p.line.value("run"), "|") {
+		return 0
+	}
+	begun := map[string]bool{}
+	for _, t := range slices.Concat(p.running(), p.waiting) {
+		begun[t.name] = true
+	}
+	count := 0
+	for _, name := range p.project.testsOf(p.path, p.line.value("tags")) {
+		if chosen.MatchString(name) && !begun[name] && p.statuses[name] == "" {
+			count++
+		}
+	}
+	return count
+}

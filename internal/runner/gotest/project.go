@@ -1,0 +1,215 @@
+package gotest
+
+import (
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"golang.org/x/mod/modfile"
+
+	"fixloop/internal/runner"
+)
+
+// deepestModule is how far below the root a module is looked for.
+const deepestModule = 4
+
+// project maps import paths and printed file names to the files on disk. It reads
+// nothing until a failure needs it.
+type project struct {
+	root string
+	// workdir is where go ran.
+	workdir string
+	// modules maps each module's path to its folder.
+	modules  map[string]string
+	searched bool
+	sources  map[string]*sourceFile
+	packages map[string]*sourcePackage
+	exists   map[string]bool
+	roles    map[placeKey][]reporter
+}
+
+func newProject(root, workdir string) *project {
+	return &project{
+		root: root, workdir: workdir, sources: map[string]*sourceFile{}, packages: map[string]*sourcePackage{},
+		exists: map[string]bool{}, roles: map[placeKey][]reporter{},
+	}
+}
+
+func workspaceModules(root string) []string {
+	content, _ := os.ReadFile(filepath.Join(root, "go.work")) // go reports a broken one better than we could
+	work, err := modfile.ParseWork("go.work", content, nil)
+	if err != nil {
+		return nil
+	}
+	var dirs []string
+	for _, use := range work.Use {
+		dirs = append(dirs, runner.Abs(root, use.Path))
+	}
+	return dirs
+}
+
+func (p *project) addModule(dir string) bool {
+	content, _ := os.ReadFile(filepath.Join(dir, "go.mod"))
+	module := modfile.ModulePath(content)
+	if module == "" {
+		return false
+	}
+	if module == "std" {
+		module = "" // the one module whose path is no prefix of its packages'
+	}
+	if _, known := p.modules[module]; !known {
+		p.modules[module] = dir
+	}
+	return true
+}
+
+func (p *project) loadModules() {
+	if p.modules != nil {
+		return
+	}
+	p.modules = map[string]string{}
+	for dir := range runner.Upwards(p.workdir) {
+		if p.addModule(dir) {
+			break
+		}
+	}
+	for _, dir := range workspaceModules(p.root) {
+		p.addModule(dir)
+	}
+}
+
+// searchModules finds the modules below the root, for a stream that was made in one of them.
+func (p *project) searchModules() {
+	p.searched = true
+	_ = filepath.WalkDir(p.root, func(dir string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.IsDir() {
+			return nil
+		}
+		name := entry.Name()
+		tooDeep := strings.Count(dir[len(p.root):], string(filepath.Separator)) > deepestModule
+		if dir != p.root && (tooDeep || name[0] == '.' || name == "vendor" || name == "testdata" || name == "node_modules") {
+			return fs.SkipDir
+		}
+		p.addModule(dir)
+		return nil
+	})
+}
+
+// dirOf returns the folder of one of the project's packages, or nothing.
+func (p *project) dirOf(importPath string) string {
+	if importPath == namedFiles || importPath == "" {
+		return p.workdir
+	}
+	p.loadModules()
+	for module := importPath; ; module = path.Dir(module) {
+		if module == "." || module == "/" {
+			module = ""
+		}
+		if dir, known := p.modules[module]; known {
+			if dir = filepath.Join(dir, strings.TrimPrefix(importPath, module)); p.has(dir) {
+				return dir
+			}
+		}
+		if module == "" {
+			break
+		}
+	}
+	if !p.searched && len(p.modules) == 0 {
+		p.searchModules()
+		return p.dirOf(importPath)
+	}
+	return ""
+}
+
+// packageOf returns the import path of the package that holds a file, or nothing.
+func (p *project) packageOf(file string) (importPath string) {
+	p.loadModules()
+	nearest := ""
+	for module, dir := range p.modules {
+		if relative, err := filepath.Rel(dir, filepath.Dir(file)); err == nil && filepath.IsLocal(relative) && len(dir) > len(nearest) {
+			nearest, importPath = dir, path.Join(module, filepath.ToSlash(relative))
+		}
+	}
+	return importPath
+}
+
+func (p *project) has(file string) bool {
+	exists, known := p.exists[file]
+	if !known {
+		_, err := os.Stat(file)
+		exists = err == nil
+		p.exists[file] = exists
+	}
+	return exists
+}
+
+// resolve finds a file as a message of the given package prints it: whole, by
+// its bare name, by import path (-trimpath), or as it was on another machine.
+func (p *project) resolve(printed, importPath string) string {
+	if printed == "" || filepath.IsAbs(printed) && (within(p.root, printed) || inDependency(printed)) {
+		return printed
+	}
+	slashed := strings.ReplaceAll(printed, `\`, "/")
+	folder, name := path.Split(slashed)
+	var candidates []string
+	if dir := p.dirOf(strings.TrimSuffix(folder, "/")); dir != "" && folder != "" {
+		candidates = append(candidates, filepath.Join(dir, name))
+	}
+	for rest := slashed; strings.Count(rest, "/") > 1; {
+		_, rest, _ = strings.Cut(rest, "/")
+		candidates = append(candidates, filepath.Join(p.root, rest))
+	}
+	if dir := p.dirOf(importPath); dir != "" {
+		candidates = append(candidates, filepath.Join(dir, name))
+	}
+	for _, candidate := range candidates {
+		if p.has(candidate) {
+			return candidate
+		}
+	}
+	return printed
+}
+
+var versionedFolder = regexp.MustCompile(`@v\d|/src/(?:testing|runtime|log)/`)
+
+// inDependency reports whether a file lies in the module cache or in Go's own source.
+func inDependency(file string) bool {
+	return versionedFolder.MatchString(filepath.ToSlash(file))
+}
+
+// resolveFrame finds the file of a frame in the given package, or nothing if it is not the project's.
+func (p *project) resolveFrame(printed, importPath string) string {
+	if filepath.IsAbs(printed) && within(p.root, printed) {
+		return printed
+	}
+	if dir := p.dirOf(importPath); dir != "" {
+		if file := filepath.Join(dir, path.Base(printed)); p.has(file) {
+			return file
+		}
+	}
+	// With no source at hand, a frame in a test file is still known to be the project's.
+	if len(p.modules) == 0 && strings.HasSuffix(printed, "_test.go") {
+		return printed
+	}
+	return ""
+}
+
+var missingPackage = regexp.MustCompile(`package (\S+?)[; ]`)
+
+// missingPackageHints tells a mistyped import of the project's own from a missing dependency.
+func (p *project) missingPackageHints(message string) []string {
+	missing := missingPackage.FindStringSubmatch(message)
+	if missing == nil {
+		return nil
+	}
+	p.loadModules()
+	for module := range p.modules {
+		if folder, inside := strings.CutPrefix(missing[1], module+"/"); inside {
+			return []string{"that path is inside this module, which has no package in " + folder + ": `go get` will not help"}
+		}
+	}
+	return []string{"go.mod requires no module that has " + missing[1] + ": check the import's spelling, or run `go mod tidy`"}
+}

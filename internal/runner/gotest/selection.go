@@ -1,0 +1,147 @@
+package gotest
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"fixloop/internal/event"
+	"fixloop/internal/runner"
+)
+
+// longestPattern keeps -run under the size that Windows allows a command line.
+const longestPattern = 24_000
+
+// namedFiles is the import path that go gives a package which was listed as files.
+const namedFiles = "command-line-arguments"
+
+// Narrow implements runner.Runner.
+func (Runner) Narrow(command runner.Command, at runner.Site, to runner.Selection) (runner.Command, error) {
+	line, _ := parseCommandLine(command.Args)
+	dir := line.dir(command.Dir)
+	sources := newProject(at.Root, dir)
+	var packages, tests []string
+	wholePackage := len(to.Places) == 0
+	for _, place := range to.Places {
+		if info, err := os.Stat(place.Path); err == nil && info.IsDir() {
+			packages, wholePackage = append(packages, patternsBelow(place.Path, dir, at.Root)...), true
+			continue
+		}
+		inFile, err := sources.testsAt(place)
+		if err != nil {
+			return command, fmt.Errorf("%s: %w", runner.PathArg(at.Workdir, place.Path), err)
+		}
+		packages = append(packages, packageArg(dir, filepath.Dir(place.Path)))
+		tests, wholePackage = append(tests, inFile...), wholePackage || inFile == nil
+	}
+	if packages = slices.Compact(slices.Sorted(slices.Values(packages))); packages == nil {
+		packages = line.packages
+	}
+	if wholePackage {
+		tests = nil
+	}
+	if pattern := narrowPattern(tests, to.Name); pattern != "" {
+		command.Args = line.with(packages, line.flags.Without("run"), "-run", pattern)
+	} else {
+		command.Args = line.with(packages, line.flags)
+	}
+	return command, nil
+}
+
+// narrowPattern selects those of tests, or of all if there are none, whose name contains part.
+func narrowPattern(tests []string, part string) string {
+	levels := strings.Split(strings.ReplaceAll(part, " ", "_"), "/") // as testing rewrites names
+	top := levels[0]
+	for i, level := range levels {
+		levels[i] = regexp.QuoteMeta(level)
+	}
+	if tests == nil {
+		return strings.Join(levels, "/")
+	}
+	var patterns []string
+	for _, test := range tests {
+		if outermost, _, _ := strings.Cut(test, "/"); part == "" {
+			patterns = append(patterns, exactly(test))
+		} else if strings.Contains(outermost, top) {
+			patterns = append(patterns, strings.Join(append([]string{exactly(outermost)}, levels[1:]...), "/"))
+		}
+	}
+	if patterns == nil {
+		return "^$"
+	}
+	return strings.Join(patterns, "|")
+}
+
+// exactly is the pattern for one test. go splits a pattern at every slash, also
+// where the slash is part of a subtest's name.
+func exactly(test string) string {
+	levels := strings.Split(test, "/")
+	for i, level := range levels {
+		levels[i] = "^" + regexp.QuoteMeta(level) + "$"
+	}
+	return strings.Join(levels, "/")
+}
+
+// Rerun gives one command for each package with chosen tests, and one for all whole packages.
+func (Runner) Rerun(of event.Invocation, _ string, tests []event.Test) []runner.Command {
+	line, isTest := parseCommandLine(of.Args)
+	names := map[string][]string{}
+	for _, test := range tests {
+		if !isTest || test.Selector == "" {
+			return []runner.Command{{Args: of.Args, Dir: of.Dir, Env: of.Env}}
+		}
+		names[test.Selector] = append(names[test.Selector], test.Name)
+	}
+	var commands []runner.Command
+	var whole []string
+	for _, selector := range slices.Sorted(maps.Keys(names)) {
+		packages := []string{selector}
+		if selector == namedFiles {
+			packages = line.packages
+		}
+		if slices.Contains(names[selector], "") {
+			whole = append(whole, packages...)
+			continue
+		}
+		args := line.with(packages, line.flags.Without("run", "bench", "fuzz", "fuzztime", "fuzzminimizetime"), selectFlags(names[selector])...)
+		commands = append(commands, runner.Command{Args: args, Dir: of.Dir, Env: of.Env})
+	}
+	if whole != nil {
+		commands = append(commands, runner.Command{Args: line.with(whole, line.flags), Dir: of.Dir, Env: of.Env})
+	}
+	return commands
+}
+
+func selectFlags(names []string) []string {
+	benchmarks := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !isBenchmark(name) })
+	flags := []string{"-run", anyOf(slices.DeleteFunc(names, isBenchmark))}
+	if len(benchmarks) > 0 {
+		flags = append(flags, "-bench", anyOf(benchmarks))
+	}
+	return flags
+}
+
+// anyOf matches the given tests; if they are too many, their parents, and then all.
+func anyOf(names []string) string {
+	if len(names) == 0 {
+		return "^$"
+	}
+	var exact, parents []string
+	for _, name := range names {
+		outermost, _, _ := strings.Cut(name, "/")
+		exact, parents = append(exact, exactly(name)), append(parents, exactly(outermost))
+	}
+	for _, patterns := range [][]string{exact, parents} {
+		slices.Sort(patterns)
+		if pattern := strings.Join(slices.Compact(patterns), "|"); len(pattern) <= longestPattern {
+			return pattern
+		}
+	}
+	return "."
+}
+
+func isBenchmark(name string) bool { return strings.HasPrefix(name, "Benchmark") }

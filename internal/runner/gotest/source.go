@@ -1,0 +1,287 @@
+package gotest
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"go/ast"
+	"go/build"
+	"go/doc"
+	"go/parser"
+	"go/token"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"fixloop/internal/event"
+	"fixloop/internal/runner"
+)
+
+// sourceFile is one parsed file.
+type sourceFile struct {
+	path      string
+	positions *token.FileSet
+	syntax    *ast.File
+}
+
+// sourcePackage is the files of one folder.
+type sourcePackage struct {
+	files []*sourceFile
+	// functions holds functions and methods alike, by their own name.
+	functions map[string][]function
+}
+
+type function struct {
+	file *sourceFile
+	*ast.FuncDecl
+}
+
+// file returns nil for a file that cannot be read. One with syntax errors is still of use.
+func (p *project) file(path string) *sourceFile {
+	file, known := p.sources[path]
+	if !known {
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && filepath.IsAbs(path) {
+			positions := token.NewFileSet()
+			if syntax, _ := parser.ParseFile(positions, path, nil, parser.ParseComments|parser.SkipObjectResolution); syntax != nil {
+				file = &sourceFile{path, positions, syntax}
+			}
+		}
+		p.sources[path] = file
+	}
+	return file
+}
+
+func (p *project) folder(dir string) *sourcePackage {
+	if pkg, known := p.packages[dir]; known {
+		return pkg
+	}
+	pkg := &sourcePackage{functions: map[string][]function{}}
+	p.packages[dir] = pkg
+	entries, _ := os.ReadDir(dir) // no source means fewer facts, not a failure
+	for _, entry := range entries {
+		if filepath.Ext(entry.Name()) != ".go" {
+			continue
+		}
+		if file := p.file(filepath.Join(dir, entry.Name())); file != nil {
+			pkg.files = append(pkg.files, file)
+			for _, f := range file.functions() {
+				pkg.functions[f.Name.Name] = append(pkg.functions[f.Name.Name], f)
+			}
+		}
+	}
+	return pkg
+}
+
+func (f *sourceFile) line(at token.Pos) int { return f.positions.Position(at).Line }
+
+func (f *sourceFile) functions() []function {
+	var functions []function
+	for _, declaration := range f.syntax.Decls {
+		if declared, isFunction := declaration.(*ast.FuncDecl); isFunction && declared.Body != nil {
+			functions = append(functions, function{f, declared})
+		}
+	}
+	return functions
+}
+
+// tests lists what a plain `go test` runs of one file.
+func (f *sourceFile) tests() []string {
+	var names []string
+	for _, declared := range f.functions() {
+		if name := declared.Name.Name; declared.Recv == nil && name != "TestMain" && (hasRole(name, "Test") || hasRole(name, "Fuzz")) {
+			names = append(names, name)
+		}
+	}
+	for _, example := range doc.Examples(f.syntax) {
+		if example.Output != "" || example.EmptyOutput {
+			names = append(names, "Example"+example.Name)
+		}
+	}
+	return names
+}
+
+// hasRole follows go's rule: TestX is a test, and Testify is not.
+func hasRole(name, prefix string) bool {
+	rest, found := strings.CutPrefix(name, prefix)
+	first, _ := utf8.DecodeRuneInString(rest)
+	return found && !unicode.IsLower(first)
+}
+
+// testsOf lists the top-level tests of a package that are built with the given tags.
+func (p *project) testsOf(importPath, tags string) []string {
+	context := build.Default
+	context.BuildTags = strings.FieldsFunc(tags, func(r rune) bool { return r == ',' || r == ' ' })
+	var names []string
+	for _, file := range p.folder(p.dirOf(importPath)).files {
+		if built, _ := context.MatchFile(filepath.Split(file.path)); built && strings.HasSuffix(file.path, "_test.go") {
+			names = append(names, file.tests()...)
+		}
+	}
+	return names
+}
+
+// testsAt names the tests that a path selects; none means its whole package.
+func (p *project) testsAt(place runner.Place) ([]string, error) {
+	file := p.file(place.Path)
+	switch {
+	case file == nil || filepath.Ext(place.Path) != ".go":
+		return nil, errors.New("it is not a Go file")
+	case !strings.HasSuffix(place.Path, "_test.go"):
+		return nil, nil
+	}
+	tests := file.tests()
+	if place.Line == 0 && len(tests) == 0 {
+		return nil, nil // its tests may be a suite's methods, or in a file that does not parse
+	} else if place.Line == 0 {
+		return tests, nil
+	}
+	for _, f := range file.functions() {
+		if file.line(f.Pos()) > place.Line || file.line(f.End()) < place.Line || !slices.Contains(tests, f.Name.Name) {
+			continue
+		}
+		name, body := f.Name.Name, ast.Node(f.Body)
+		for found := true; found; {
+			found = false
+			subtests := namedSubtests(body)
+			for _, subtest := range slices.Sorted(maps.Keys(subtests)) {
+				if call := subtests[subtest]; !found && file.line(call.Pos()) <= place.Line && place.Line <= file.line(call.End()) {
+					name, body, found = name+"/"+subtest, call.Args[1], true
+				}
+			}
+		}
+		return []string{name}, nil
+	}
+	return nil, fmt.Errorf("line %d is not inside a test function", place.Line)
+}
+
+// namedSubtests finds the calls t.Run("literal", …) directly in body, by the name
+// that testing gives them. A name that is used twice is left out.
+func namedSubtests(body ast.Node) map[string]*ast.CallExpr {
+	subtests, repeated := map[string]*ast.CallExpr{}, map[string]bool{}
+	ast.Inspect(body, func(node ast.Node) bool {
+		call, isCall := node.(*ast.CallExpr)
+		if !isCall || calledName(call) != "Run" || len(call.Args) != 2 {
+			return true
+		}
+		if name := strings.ReplaceAll(literal(call.Args[0]), " ", "_"); name != "" {
+			repeated[name] = subtests[name] != nil
+			subtests[name] = call
+		}
+		return false
+	})
+	maps.DeleteFunc(subtests, func(name string, _ *ast.CallExpr) bool { return repeated[name] })
+	return subtests
+}
+
+// declared is where a test is written: its own t.Run if that has a literal name,
+// and else the nearest parent that can be found.
+type declared struct {
+	file  *sourceFile
+	node  ast.Node
+	line  int
+	exact bool
+}
+
+func (p *project) declaration(importPath, test string) (declared, bool) {
+	top, rest, _ := strings.Cut(test, "/")
+	pkg := p.folder(p.dirOf(importPath))
+	i := slices.IndexFunc(pkg.functions[top], func(f function) bool { return f.Recv == nil && strings.HasSuffix(f.file.path, "_test.go") })
+	if i < 0 {
+		return declared{}, false
+	}
+	file, node := pkg.functions[top][i].file, ast.Node(pkg.functions[top][i].FuncDecl)
+	// testify runs the methods of a suite as subtests.
+	if method, deeper, _ := strings.Cut(rest, "/"); hasRole(method, "Test") && len(pkg.functions[method]) == 1 && pkg.functions[method][0].Recv != nil {
+		file, node, rest = pkg.functions[method][0].file, pkg.functions[method][0].FuncDecl, deeper
+	}
+	for body := node; rest != ""; {
+		subtests, name := namedSubtests(body), rest
+		for subtests[name] == nil && strings.Contains(name, "/") {
+			name = name[:strings.LastIndexByte(name, '/')]
+		}
+		if subtests[name] == nil {
+			break
+		}
+		node, body, rest = subtests[name], subtests[name].Args[1], strings.TrimPrefix(rest[len(name):], "/")
+	}
+	return declared{file, node, file.line(node.Pos()), rest == ""}, true
+}
+
+func (d declared) holds(frame event.Frame) bool {
+	return frame.File == d.file.path && d.line <= frame.Line && frame.Line <= d.file.line(d.node.End())
+}
+
+// onlyCall returns the line of the one call of the given methods, or else the test's own.
+func (d declared) onlyCall(names ...string) int {
+	var lines []int
+	for call := range callsIn(d.node) {
+		if slices.Contains(names, calledName(call)) {
+			lines = append(lines, d.file.line(call.Lparen))
+		}
+	}
+	if len(lines) != 1 {
+		return d.line
+	}
+	return lines[0]
+}
+
+// outputComment returns the line of an Example's last comment, which holds its expected output.
+func (d declared) outputComment() int {
+	line := 0
+	for _, comment := range d.file.syntax.Comments {
+		if d.node.Pos() < comment.Pos() && comment.End() < d.node.End() {
+			line = d.file.line(comment.Pos())
+		}
+	}
+	return cmp.Or(line, d.line)
+}
+
+// importOf finds where one package imports another.
+func (p *project) importOf(importer, imported string) (file string, line int) {
+	for _, f := range p.folder(p.dirOf(importer)).files {
+		for _, spec := range f.syntax.Imports {
+			if literal(spec.Path) == imported && !strings.HasSuffix(f.syntax.Name.Name, "_test") {
+				return f.path, f.line(spec.Pos())
+			}
+		}
+	}
+	return "", 0
+}
+
+func callsIn(node ast.Node) func(yield func(*ast.CallExpr) bool) {
+	return func(yield func(*ast.CallExpr) bool) {
+		for inner := range ast.Preorder(node) {
+			if call, isCall := inner.(*ast.CallExpr); isCall && !yield(call) {
+				return
+			}
+		}
+	}
+}
+
+// calledName is the name of the function or method that is called.
+func calledName(call *ast.CallExpr) string {
+	callee := call.Fun
+	if generic, isGeneric := callee.(*ast.IndexExpr); isGeneric {
+		callee = generic.X
+	}
+	switch callee := callee.(type) {
+	case *ast.Ident:
+		return callee.Name
+	case *ast.SelectorExpr:
+		return callee.Sel.Name
+	}
+	return ""
+}
+
+func literal(expression ast.Expr) string {
+	if text, isLiteral := expression.(*ast.BasicLit); isLiteral && text.Kind == token.STRING {
+		value, _ := strconv.Unquote(text.Value)
+		return value
+	}
+	return ""
+}

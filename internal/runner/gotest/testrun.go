@@ -1,0 +1,269 @@
+package gotest
+
+import (
+	"bytes"
+	"strings"
+
+	"fixloop/internal/event"
+)
+
+// mostRemembered bounds the passed tests of one package that are remembered by name.
+const mostRemembered = 400_000
+
+// packageRun is one test binary, from its start to its result.
+type packageRun struct {
+	*decoder
+	path   string
+	output transcript
+	open   map[string]*testRun
+	last   *testRun // the one that the last event named
+	begun  int
+	// waiting holds the failed tests to which a panic may yet be traced, in the order they ended.
+	waiting []*testRun
+	// statuses has the last status sent for each test, since -count runs it again.
+	statuses map[string]event.Status
+	// benchmarks are open, outermost first. One that succeeds gets no event for its end.
+	benchmarks []*testRun
+	failed     bool
+	races      []race
+}
+
+// testRun is one run of one test.
+type testRun struct {
+	name   string
+	parent *testRun
+	order  int
+	paused bool
+	// group says that it has subtests, and failedChild that one of them failed.
+	group, failedChild bool
+	seconds            float64
+	output             transcript
+	// afterword is what was filed under the test after its result line, and so is not its own.
+	afterword  transcript
+	resultSeen bool
+	// errorLines are the first lines of its errors, which Go marks from 1.27 on.
+	errorLines  []string
+	tags        map[string]string
+	artifactDir string
+}
+
+func newPackageRun(d *decoder, path string) *packageRun {
+	return &packageRun{decoder: d, path: path, open: map[string]*testRun{}, statuses: map[string]event.Status{}}
+}
+
+func (p *packageRun) handleTest(r *record) {
+	if string(r.Action) == "run" {
+		p.begin(string(r.Test))
+		return
+	}
+	t := p.last
+	if t == nil || t.name != string(r.Test) {
+		t = p.open[string(r.Test)]
+	}
+	switch {
+	case t != nil:
+	case string(r.Action) == "output":
+		p.output.write(r.Output, &p.held) // filed under a test that has ended
+		return
+	case string(r.Action) == "fail", p.statuses[string(r.Test)] == "":
+		t = p.begin(string(r.Test))
+	default:
+		return
+	}
+	p.last = t
+	switch string(r.Action) {
+	case "output":
+		p.record(t, r)
+	case "pause", "cont":
+		t.paused = string(r.Action) == "pause"
+	case "attr":
+		if t.tags == nil {
+			t.tags = map[string]string{}
+		}
+		t.tags[r.Key] = r.Value
+	case "artifacts":
+		t.artifactDir = r.Path
+	case "pass", "bench":
+		p.finish(t, event.Passed, r.Elapsed)
+	case "skip":
+		p.finish(t, event.Skipped, r.Elapsed)
+	case "fail":
+		p.finish(t, event.Failed, r.Elapsed)
+	}
+}
+
+func (p *packageRun) begin(name string) *testRun {
+	for n := len(p.benchmarks); n > 0 && !strings.HasPrefix(name, p.benchmarks[n-1].name+"/"); n = len(p.benchmarks) {
+		p.finish(p.benchmarks[n-1], event.Passed, 0)
+	}
+	t := p.spare
+	if p.spare = nil; t == nil {
+		t = &testRun{}
+	}
+	p.begun++
+	*t = testRun{name: name, parent: p.parentOf(name), order: p.begun, output: t.output, afterword: t.afterword}
+	// A panic would have ended the process, so what failed before this test began did not panic.
+	p.releaseAll()
+	if parent := t.parent; parent != nil && !parent.group {
+		parent.group = true
+		p.emit(event.Event{Type: event.TestEnded, Test: event.Test{Suite: p.path, Name: parent.name}, Status: event.Group})
+	}
+	if isBenchmark(name) {
+		p.benchmarks = append(p.benchmarks, t)
+	}
+	p.open[name], p.last = t, t
+	p.emit(event.Event{Type: event.TestStarted, Test: event.Test{Suite: p.path, Name: name}})
+	return t
+}
+
+// parentOf finds the running test that started name. A slash need not mean one:
+// "api/v2" may be the sibling of an "api" that has ended or is paused.
+func (p *packageRun) parentOf(name string) *testRun {
+	for end := strings.LastIndexByte(name, '/'); end > 0; end = strings.LastIndexByte(name[:end], '/') {
+		if parent := p.open[name[:end]]; parent != nil && !parent.paused {
+			return parent
+		}
+	}
+	return nil
+}
+
+// record keeps a test's output, less the lines that only repeat its events.
+func (p *packageRun) record(t *testRun, r *record) {
+	switch frame := frameOf(r.Output, t.name); {
+	case frame == resultFrame:
+		t.output.write([]byte(t.afterword.String()), &p.held) // an earlier result line was a look-alike
+		t.afterword.release(&p.held)
+		t.resultSeen = true
+	case frame != noFrame:
+	case t.resultSeen:
+		t.afterword.write(r.Output, &p.held)
+	default:
+		if string(r.OutputType) == "error" && len(t.errorLines) < mostPlaces {
+			t.errorLines = append(t.errorLines, strings.TrimSpace(string(r.Output)))
+		}
+		t.output.write(r.Output, &p.held)
+	}
+}
+
+type frameKind int
+
+const (
+	noFrame frameKind = iota
+	progressFrame
+	resultFrame
+)
+
+// frameOf recognises the testing package's own lines about a test.
+func frameOf(output []byte, test string) frameKind {
+	line := bytes.TrimLeft(output, " ")
+	kind := progressFrame
+	if bytes.HasPrefix(line, []byte("--- ")) {
+		kind = resultFrame
+	} else if !bytes.HasPrefix(line, []byte("=== ")) {
+		return noFrame
+	}
+	_, rest, _ := bytes.Cut(line[4:], []byte(" "))
+	rest = bytes.TrimLeft(rest, " ")
+	if len(rest) > len(test) && string(rest[:len(test)]) == test && strings.IndexByte(" \n-", rest[len(test)]) >= 0 {
+		return kind
+	}
+	return noFrame
+}
+
+func (p *packageRun) finish(t *testRun, status event.Status, seconds float64) {
+	if n := len(p.benchmarks); n > 0 && p.benchmarks[n-1] == t {
+		p.benchmarks = p.benchmarks[:n-1]
+	} else if n > 0 && p.benchmarks[n-1].parent == t {
+		p.finish(p.benchmarks[n-1], event.Passed, 0)
+		p.finish(t, status, seconds)
+		return
+	}
+	delete(p.open, t.name)
+	p.last, t.seconds = nil, seconds
+	if status == event.Failed {
+		p.failed = true
+		if t.parent != nil {
+			t.parent.failedChild = true
+		}
+		p.waiting = append(p.waiting, t)
+		if t.parent == nil && !crashStart.MatchString(t.afterword.String()) {
+			p.release(t)
+		}
+		return
+	}
+	if t.afterword.size() > 0 {
+		p.output.write([]byte(t.afterword.String()), &p.held)
+	}
+	ended := event.Event{Status: status}
+	if status == event.Skipped {
+		ended.Text = skipReason(t.output.String())
+	}
+	if t.group {
+		ended.Status = event.Group
+	}
+	p.conclude(t, ended)
+	if !t.group {
+		p.spare = t
+	}
+}
+
+// conclude sends the end of a test. Of its several runs under -count, a failure
+// outranks a pass, and a pass a skip.
+func (p *packageRun) conclude(t *testRun, ended event.Event) {
+	t.output.release(&p.held)
+	t.afterword.release(&p.held)
+	ended.Type, ended.Seconds, ended.Tags = event.TestEnded, t.seconds, t.tags
+	ended.Test.Suite, ended.Test.Name = p.path, t.name
+	earlier := p.statuses[t.name]
+	switch {
+	case earlier != "" && rank(ended.Status) <= rank(earlier):
+		ended = event.Event{Type: event.TestEnded, Test: ended.Test, Status: event.Group} // it is over, and counted already
+	case ended.Status == event.Failed || len(p.statuses) < mostRemembered:
+		p.statuses[t.name] = ended.Status
+		fallthrough
+	default:
+		ended.Replaces = earlier
+	}
+	p.emit(ended)
+}
+
+func rank(status event.Status) int {
+	switch status {
+	case event.Failed:
+		return 3
+	case event.Passed:
+		return 2
+	case event.Skipped:
+		return 1
+	default:
+		return 0
+	}
+}
+
+// release reports the waiting failures of one top-level test.
+func (p *packageRun) release(top *testRun) {
+	all := p.waiting
+	p.waiting = nil
+	for _, t := range all {
+		if t.top() == top {
+			p.reportFailed(t, nil)
+		} else {
+			p.waiting = append(p.waiting, t)
+		}
+	}
+}
+
+func (p *packageRun) releaseAll() {
+	all := p.waiting
+	p.waiting = nil
+	for _, t := range all {
+		p.reportFailed(t, nil)
+	}
+}
+
+func (t *testRun) top() *testRun {
+	for t.parent != nil {
+		t = t.parent
+	}
+	return t
+}

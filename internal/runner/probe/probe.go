@@ -1,0 +1,100 @@
+// Package probe holds what the adapters with a probe share: putting the probe's
+// files where the runner can load them, and reading the lines that it appends.
+package probe
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"fixloop/internal/clip"
+)
+
+// The environment variables by which probes and shims know when to keep quiet.
+const (
+	// RunVariable holds the folder of the command that fixloop is running. A probe
+	// whose own file is not below it was inherited from an outer fixloop.
+	RunVariable = "FIXLOOP_RUN"
+	// InsideVariable is set by the first probe or shim that finds its runner. One
+	// that finds it set by another is in a process that a test started.
+	InsideVariable = "FIXLOOP_INSIDE"
+)
+
+// EventsFile is where, in the folder given to Install, a probe appends its lines.
+// Each line must be one write to a file opened for appending.
+const EventsFile = "events.jsonl"
+
+const (
+	longestLine  = 16 << 20
+	pollInterval = 50 * time.Millisecond
+)
+
+// Install copies a probe's files into dir.
+func Install(dir string, files fs.FS) error {
+	if err := os.CopyFS(dir, files); err != nil {
+		return fmt.Errorf("installing the probe: %w", err)
+	}
+	return nil
+}
+
+// Follow creates the events file in dir and hands each record to handle as it
+// is appended, from one goroutine. finish reads what is left; its error means
+// that a record was lost, so that the run must not be trusted.
+func Follow[Record any](dir string, handle func(Record)) (finish func() error, err error) {
+	file, err := os.OpenFile(filepath.Join(dir, EventsFile), os.O_RDONLY|os.O_CREATE, 0o600)
+	if err != nil {
+		return nil, fmt.Errorf("creating the probe's file: %w", err)
+	}
+	records := NewDecoder(handle)
+	ended, result := make(chan struct{}), make(chan error)
+	go func() {
+		defer func() { _ = file.Close() }()
+		for last := false; ; {
+			if _, err := io.Copy(records, file); err != nil {
+				result <- fmt.Errorf("reading the probe's file: %w", err)
+				return
+			}
+			if last {
+				result <- records.Err()
+				return
+			}
+			select {
+			case <-ended:
+				last = true
+			case <-time.After(pollInterval):
+			}
+		}
+	}()
+	return func() error {
+		close(ended)
+		return <-result
+	}, nil
+}
+
+// Decoder is a writer that decodes JSON lines. A last line with no newline is
+// dropped: its writer was killed, which the missing end of the run shows.
+type Decoder struct {
+	*clip.Lines
+	err error
+}
+
+// NewDecoder hands each record to handle.
+func NewDecoder[Record any](handle func(Record)) *Decoder {
+	d := &Decoder{}
+	d.Lines = clip.NewLines(longestLine, func(line []byte) {
+		var record Record
+		if err := json.Unmarshal(line, &record); err == nil {
+			handle(record)
+		} else if d.err == nil && len(line) > 0 {
+			d.err = fmt.Errorf("a record of the probe cannot be read: %w", err)
+		}
+	})
+	return d
+}
+
+// Err returns the first line that could not be decoded.
+func (d *Decoder) Err() error { return d.err }

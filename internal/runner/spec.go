@@ -1,0 +1,25 @@
+package runner
+
+import (
+	"slices"
+
+	"fixloop/internal/process"
+)
+
+// Spec is the process to start for a launch that the sessions listen to.
+func (l Launch) Spec(sessions ...Session) process.Spec {
+	spec := process.Spec{Args: l.Command.Args, Dir: l.Command.Dir, Env: slices.Clone(l.Environ), Stdout: l.Stdout, Stderr: l.Stderr}
+	for _, session := range sessions {
+		spec.Env = append(spec.Env, session.Env...)
+		if session.Args != nil {
+			spec.Args = session.Args
+		}
+		if session.Stdout != nil {
+			spec.Stdout = session.Stdout
+		}
+		if session.Stderr != nil {
+			spec.Stderr = session.Stderr
+		}
+	}
+	return spec
+}

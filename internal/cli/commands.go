@@ -1,0 +1,12 @@
+package cli
+
+import "github.com/spf13/cobra"
+
+func (a *app) commands() []*cobra.Command {
+	return []*cobra.Command{
+		a.testCommand(),
+		a.readCommand(),
+		a.showCommand(),
+		a.schemaCommand(),
+	}
+}

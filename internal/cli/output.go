@@ -1,0 +1,133 @@
+package cli
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/natefinch/atomic"
+
+	"fixloop/internal/render"
+	"fixloop/internal/report"
+	"fixloop/internal/runner"
+	"fixloop/internal/testrun"
+	"fixloop/internal/view"
+)
+
+// output is where, and in which formats, a report goes.
+type output struct {
+	*app
+	json, compact, failuresOnly bool
+	fileFlags                   []string
+	// inputs are the files being read, and only is the id of the one failure to show.
+	inputs []string
+	only   *string
+
+	format      render.Format
+	formatGiven bool
+	files       []outputFile
+}
+
+type outputFile struct {
+	format render.Format
+	path   string
+}
+
+func (out *output) needsTests() bool {
+	return out.config.All || out.format.NeedsTests || slices.ContainsFunc(out.files, func(f outputFile) bool { return f.format.NeedsTests })
+}
+
+// report makes a new report and writes it.
+func (out *output) report(produce func(testrun.Options) testrun.Result) error {
+	// If this run is killed, no file may still hold the verdict of the last one.
+	unfinished := testrun.Result{Report: report.Refusal(errors.New("the run has not finished: it is still going, or it was killed"))}
+	for _, file := range out.files {
+		if !isSpecial(file.path) {
+			if err := out.writeFile(file, unfinished); err != nil {
+				return err
+			}
+		}
+	}
+	options := testrun.Options{AllowEmpty: out.config.AllowEmpty, ContextLines: out.config.ContextLines, KeepTests: out.needsTests()}
+	live := out.startProgress(&options)
+	result := produce(options)
+	live.stop()
+	return out.write(result)
+}
+
+func (out *output) write(result testrun.Result) error {
+	var printed bytes.Buffer
+	if err := out.render(&printed, out.format, result, out.colours(out.stdout)); err != nil {
+		return err
+	}
+	out.status = result.Report.Result.ExitCode()
+	for _, file := range out.files {
+		if err := out.writeFile(file, result); err != nil {
+			out.notify(err.Error())
+			out.status = report.Error.ExitCode()
+		}
+	}
+	if !out.config.Quiet {
+		for _, notice := range result.Notices {
+			out.notify(notice)
+		}
+	}
+	_, err := printed.WriteTo(out.stdout)
+	return err
+}
+
+func (out *output) render(w io.Writer, format render.Format, result testrun.Result, colour bool) error {
+	options := render.Options{Budget: out.config.Budget, Colour: colour, Workdir: out.workdir, Tests: result.Tests}
+	for dir := range runner.Upwards(out.workdir) {
+		if runner.Holds(dir, ".git") {
+			options.Checkout = dir
+		}
+	}
+	if out.only == nil {
+		return format.View(w, result.Report, out.config.Options, options)
+	}
+	one, err := view.Only(result.Report, *out.only, out.config.Options)
+	if err != nil {
+		return err
+	}
+	return format.Write(w, one, options)
+}
+
+func (out *output) writeFile(file outputFile, result testrun.Result) error {
+	var content bytes.Buffer
+	err := out.render(&content, file.format, result, false)
+	if err == nil {
+		err = replaceFile(file.path, &content)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w", runner.PathArg(out.workdir, file.path), err)
+	}
+	return nil
+}
+
+// replaceFile swaps in a file whole. A link, a device or a pipe is written through instead.
+func replaceFile(path string, content *bytes.Buffer) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
+		return os.WriteFile(path, content.Bytes(), 0o666)
+	}
+	return atomic.WriteFile(path, content)
+}
+
+// isSpecial reports whether path is a device or a pipe, which takes one report only.
+func isSpecial(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.Mode().IsRegular() && !info.IsDir() || filepath.Dir(path) == "/dev"
+}
+
+func sameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}

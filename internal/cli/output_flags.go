@@ -1,0 +1,121 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"fixloop/internal/render"
+	"fixloop/internal/runner"
+)
+
+// outputFlags adds the flags that test, read and show have alike.
+func (a *app) outputFlags(cmd *cobra.Command) *output {
+	out := &output{app: a}
+	flags, c := cmd.Flags(), &a.config
+	flags.SortFlags = false
+	flags.StringVar(&c.Format, "format", c.Format, "the report's `FORMAT`: "+strings.Join(render.Names(), ", "))
+	flags.BoolVar(&out.json, "json", false, "the same as --format json")
+	flags.BoolVar(&out.compact, "compact", false, "the same as --format compact: JSON lines with short keys")
+	flags.StringArrayVar(&out.fileFlags, "output", nil, "also write the report to `[FORMAT=]FILE` (repeatable)")
+	flags.IntVar(&c.Budget, "budget", c.Budget, "the most `BYTES` of a text report; 0 is no limit")
+	flags.BoolVar(&c.All, "all", c.All, "list every test")
+	flags.BoolVar(&out.failuresOnly, "failures-only", false, "list the failures (the default)")
+	flags.BoolVar(&c.SummaryOnly, "summary-only", c.SummaryOnly, "list nothing")
+	flags.BoolVar(&c.FirstFailure, "first-failure", c.FirstFailure, "list the first failure; the run is not stopped")
+	flags.StringArrayVar(&c.FilterOut, "filter-out", c.FilterOut, "hide, but count, failures whose message contains `TEXT` (repeatable)")
+	flags.BoolVar(&c.GroupByError, "group-by-error", c.GroupByError, "count the failures by the first line of their message")
+	flags.IntVar(&c.MaxFrames, "max-frames", c.MaxFrames, "show at most `N` frames of a trace")
+	flags.IntVar(&c.ContextLines, "context-lines", c.ContextLines, "show `N` lines of source on either side of a failure")
+	flags.BoolVar(&c.NoSteps, "no-steps", c.NoSteps, "leave out a scenario's steps")
+	flags.BoolVar(&c.NoArtifacts, "no-artifacts", c.NoArtifacts, "leave out screenshots and other files")
+	flags.BoolVar(&c.AbsolutePaths, "absolute-paths", c.AbsolutePaths, "write paths in full, not from the project's root")
+	flags.BoolVarP(&c.Quiet, "quiet", "q", c.Quiet, "print no progress and no notices on stderr")
+	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(render.Names(), cobra.ShellCompDirectiveNoFileComp))
+	return out
+}
+
+// liveFlags adds the flags of the commands that make a new report.
+func (out *output) liveFlags(cmd *cobra.Command) {
+	flags, c := cmd.Flags(), &out.config
+	flags.BoolVar(&c.Stream, "stream", c.Stream, "also print each failure on stderr as it happens")
+	flags.BoolVar(&c.AllowEmpty, "allow-empty", c.AllowEmpty, "pass a run in which no test was executed")
+}
+
+// prepare checks the flags before any work is done.
+func (out *output) prepare(cmd *cobra.Command) error {
+	if out.configErr != nil {
+		return out.configErr
+	}
+	flags, c := cmd.Flags(), &out.config
+	// A list chosen on the command line replaces the one in fixloop.toml.
+	if out.failuresOnly || flags.Changed("all") || flags.Changed("summary-only") || flags.Changed("first-failure") {
+		c.All = c.All && flags.Changed("all")
+		c.SummaryOnly = c.SummaryOnly && flags.Changed("summary-only")
+		c.FirstFailure = c.FirstFailure && flags.Changed("first-failure")
+	}
+	if out.only != nil && !flags.Changed("budget") {
+		c.Budget = 0
+	}
+	if c.Budget != 0 && c.Budget < render.SmallestBudget {
+		return fmt.Errorf("--budget must be at least %d, or 0 for no limit", render.SmallestBudget)
+	}
+	if err := c.Validate(); err != nil {
+		return err
+	}
+	if err := out.chooseFormat(flags.Changed("format")); err != nil {
+		return err
+	}
+	for _, flag := range out.fileFlags {
+		file, err := out.parseFile(flag)
+		if err != nil {
+			return fmt.Errorf("--output %s: %w", flag, err)
+		}
+		out.files = append(out.files, file)
+	}
+	return nil
+}
+
+func (out *output) chooseFormat(formatGiven bool) (err error) {
+	name := out.config.Format
+	for _, short := range []struct {
+		given bool
+		name  string
+	}{{out.json, "json"}, {out.compact, "compact"}} {
+		if short.given && formatGiven && name != short.name {
+			return fmt.Errorf("both %s and %s were asked for: use --output FORMAT=FILE for a second format", name, short.name)
+		} else if short.given {
+			name, formatGiven = short.name, true
+		}
+	}
+	out.formatGiven = formatGiven || name != render.Text.Name
+	out.format, err = render.Named(name)
+	return err
+}
+
+// formatByEnding is the format of a file when none was chosen.
+var formatByEnding = map[string]string{".json": "json", ".jsonl": "compact", ".xml": "junit"}
+
+func (out *output) parseFile(flag string) (outputFile, error) {
+	name, path, named := strings.Cut(flag, "=")
+	if !named || strings.ContainsAny(name, `./\`) {
+		name, path = out.format.Name, flag
+		if guess, known := formatByEnding[filepath.Ext(path)]; known && !out.formatGiven {
+			name = guess
+		}
+	}
+	if path == "" {
+		return outputFile{}, errors.New("it names no file")
+	}
+	path = runner.Abs(out.workdir, path)
+	for _, input := range out.inputs {
+		if sameFile(runner.Abs(out.workdir, input), path) {
+			return outputFile{}, errors.New("that would overwrite a file being read")
+		}
+	}
+	format, err := render.Named(name)
+	return outputFile{format, path}, err
+}

@@ -1,0 +1,37 @@
+package cli
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"fixloop/internal/testrun"
+)
+
+func (a *app) readCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "read [flags] FILE...",
+		Short: "Report on results that already exist",
+		Long: "Report on results that already exist: the output of go test -json, JUnit XML, or\n" +
+			"fixloop's own JSON. Several files merge into one report, and - is standard input.",
+		Example: `  go test -json ./... | fixloop read -
+  fixloop read target/surefire-reports/*.xml`,
+	}
+	out := a.outputFlags(cmd)
+	out.liveFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, files []string) error {
+		if len(files) == 0 {
+			return errors.New("name a file to read, or - for standard input")
+		}
+		out.inputs = files
+		if err := out.prepare(cmd); err != nil {
+			return err
+		}
+		return out.report(func(options testrun.Options) testrun.Result {
+			return testrun.Read(cmd.Context(), testrun.Reading{
+				Workdir: a.workdir, Environ: a.environ, Files: files, Stdin: a.stdin, Options: options,
+			})
+		})
+	}
+	return cmd
+}

@@ -1,0 +1,71 @@
+package cli
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"fixloop/internal/report"
+	"fixloop/internal/testrun"
+)
+
+func (a *app) showCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "show [flags] [ID]",
+		Short: "Show the last report again, one failure in full, or the runner's own output",
+		Example: `  fixloop show --json
+  fixloop show a41f9c
+  fixloop show --log`,
+		Args: cobra.MaximumNArgs(1),
+	}
+	out := a.outputFlags(cmd)
+	wantsLog := cmd.Flags().Bool("log", false, "print the runner's own output")
+	cmd.RunE = func(cmd *cobra.Command, ids []string) error {
+		if *wantsLog {
+			return a.showLog(ids)
+		}
+		if len(ids) > 0 {
+			out.only = &ids[0]
+		}
+		if err := out.prepare(cmd); err != nil {
+			return err
+		}
+		last, err := testrun.Last(a.workdir, out.needsTests())
+		if err != nil {
+			return err
+		}
+		return out.write(last)
+	}
+	return cmd
+}
+
+func (a *app) showLog(ids []string) error {
+	if len(ids) > 0 {
+		return errors.New("--log is of the whole run, so it takes no id")
+	}
+	log, err := testrun.LastLog(a.workdir)
+	if err == nil {
+		_, err = io.WriteString(a.stdout, log)
+	}
+	return err
+}
+
+func (a *app) schemaCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "schema",
+		Short:   "Print the JSON Schema of the report",
+		Example: "  fixloop schema > report.schema.json",
+		Args:    cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			schema, err := report.Schema()
+			if err != nil {
+				return err
+			}
+			encoder := json.NewEncoder(a.stdout)
+			encoder.SetIndent("", "  ")
+			return encoder.Encode(schema)
+		},
+	}
+}

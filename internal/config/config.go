@@ -1,0 +1,128 @@
+// Package config reads the optional fixloop.toml.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/pelletier/go-toml/v2"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+	"mvdan.cc/sh/v3/shell"
+
+	"fixloop/internal/process"
+	"fixloop/internal/render"
+	"fixloop/internal/runner"
+	"fixloop/internal/view"
+)
+
+// FileName is the name of the file, in the working directory or above it.
+const FileName = "fixloop.toml"
+
+// Config holds a project's defaults for flags of the same names.
+type Config struct {
+	// Dir is the folder of the file, in which Command runs. It is empty if there is no file.
+	Dir     string        `toml:"-"`
+	Command []string      `toml:"-"`
+	Timeout time.Duration `toml:"-"`
+
+	Runner     string   `toml:"runner"`
+	JUnit      []string `toml:"junit"`
+	AllowEmpty bool     `toml:"allow_empty"`
+	Format     string   `toml:"format"`
+	Budget     int      `toml:"budget"`
+	Quiet      bool     `toml:"quiet"`
+	Stream     bool     `toml:"stream"`
+	view.Options
+}
+
+// Defaults is the configuration of a project that has no file.
+func Defaults() Config {
+	return Config{Format: render.Text.Name, Budget: render.DefaultBudget, Options: view.Defaults()}
+}
+
+// Load reads the nearest file. With an error it returns the defaults.
+func Load(workdir string, environ []string) (Config, error) {
+	for dir := range runner.Upwards(workdir) {
+		if !runner.Holds(dir, FileName) {
+			continue
+		}
+		path := filepath.Join(dir, FileName)
+		content, err := os.ReadFile(path)
+		if err != nil {
+			return Defaults(), err
+		}
+		config, err := parse(content, environ)
+		if err != nil {
+			return Defaults(), fmt.Errorf("%s: %w", runner.PathArg(workdir, path), err)
+		}
+		config.Dir = dir
+		return config, nil
+	}
+	return Defaults(), nil
+}
+
+func parse(content []byte, environ []string) (Config, error) {
+	file := struct {
+		Config
+		Command any    `toml:"command"`
+		Timeout string `toml:"timeout"`
+	}{Config: Defaults()}
+	text := transform.NewReader(strings.NewReader(string(content)), unicode.BOMOverride(transform.Nop))
+	err := toml.NewDecoder(text).DisallowUnknownFields().Decode(&file)
+	if err != nil {
+		return Config{}, located(err)
+	}
+	if file.Timeout != "" {
+		if file.Config.Timeout, err = time.ParseDuration(file.Timeout); err != nil {
+			return Config{}, fmt.Errorf(`timeout: %q is not a time such as "90s" or "10m"`, file.Timeout)
+		}
+	}
+	if file.Config.Command, err = words(file.Command, environ); err != nil {
+		return Config{}, fmt.Errorf("command: %w", err)
+	}
+	return file.Config, nil
+}
+
+func located(err error) error {
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		line, _ := unknown.Errors[0].Position()
+		return fmt.Errorf("line %d: unknown key %q", line, strings.Join(unknown.Errors[0].Key(), "."))
+	}
+	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := bad.Position()
+		return fmt.Errorf("line %d: %s", line, strings.TrimPrefix(bad.Error(), "toml: "))
+	}
+	return err
+}
+
+// words reads a command written as a list of words, or as one would type it.
+func words(command any, environ []string) ([]string, error) {
+	var list []string
+	switch command := command.(type) {
+	case nil:
+		return nil, nil
+	case string:
+		var err error
+		list, err = shell.Fields(command, func(name string) string { return process.Getenv(environ, name) })
+		if err != nil || len(list) > 0 && strings.Contains(list[0], "=") {
+			return nil, errors.New(`this needs a shell: write it as ["sh", "-c", "…"]`)
+		}
+	case []any:
+		for _, item := range command {
+			word, isText := item.(string)
+			if !isText {
+				return nil, fmt.Errorf("%v needs quotes", item)
+			}
+			list = append(list, word)
+		}
+	}
+	if len(list) == 0 {
+		return nil, errors.New(`write it as "go test ./..." or as ["go", "test", "./..."]`)
+	}
+	return list, nil
+}

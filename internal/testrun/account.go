@@ -1,0 +1,143 @@
+package testrun
+
+import (
+	"cmp"
+	"os"
+	"slices"
+	"strings"
+
+	"fixloop/internal/collect"
+	"fixloop/internal/event"
+	"fixloop/internal/explain"
+	"fixloop/internal/redact"
+	"fixloop/internal/report"
+	"fixloop/internal/runner"
+	"fixloop/internal/runner/known"
+)
+
+// storedContext is how many lines of source a stored report has on either side
+// of a place, so that `show` can widen the excerpt without reading a changed file.
+const storedContext = 10
+
+// Accountant writes the report on a plan's outcome.
+type Accountant struct {
+	*explain.Explainer
+	plan     Plan
+	redactor *redact.Redactor
+}
+
+// Finding is a failure in both its forms.
+type Finding struct {
+	report.Failure
+	Origin *collect.Failure
+}
+
+// NewAccountant returns an Accountant whose excerpts have at least contextLines.
+func NewAccountant(plan Plan, contextLines int) *Accountant {
+	project := os.DirFS(plan.Root)
+	redactor := redact.New(plan.Environ, project)
+	return &Accountant{explain.New(plan.Root, project, redactor, max(contextLines, storedContext)), plan, redactor}
+}
+
+// Hide keeps a value that a runner has named as secret out of all that follows.
+func (a *Accountant) Hide(value string) { a.redactor.Learn("password", value) }
+
+// Explain gives one failure its public form.
+func (a *Accountant) Explain(from *collect.Failure) report.Failure {
+	failure := a.Failure(from)
+	var lines []string
+	for _, command := range a.plan.Rerun(from.From, []event.Test{from.Test}) {
+		lines = append(lines, command.Shell(a.plan.Workdir))
+	}
+	failure.Rerun = strings.Join(lines, " && ")
+	return failure
+}
+
+// Findings explains failures, in the order of the report.
+func (a *Accountant) Findings(failures []collect.Failure) []*Finding {
+	findings := make([]*Finding, len(failures))
+	for i := range failures {
+		findings[i] = &Finding{a.Explain(&failures[i]), &failures[i]}
+	}
+	explain.Arrange(findings, func(f *Finding) *report.Failure { return &f.Failure })
+	return findings
+}
+
+// Report writes the whole report, with no field cut.
+func (a *Accountant) Report(done Execution, allowEmpty bool) (*report.Report, []*Finding) {
+	r := &report.Report{Version: report.Version, Run: a.plan.describe(done.Invocations), Summary: done.Summary}
+	r.Result, r.Error = collect.Verdict(done.Summary, done.Errors, allowEmpty)
+	if r.Error = a.Text(r.Error); r.Error != "" && len(done.Running) == 0 && done.Summary.Tests == 0 {
+		r.Output = a.Text(tail(done.Log))
+	}
+	for _, note := range slices.Concat(a.plan.Notes, done.Notes) {
+		r.Notes = append(r.Notes, a.Text(note))
+	}
+	findings := a.Findings(done.Failures)
+	for _, finding := range findings {
+		r.Failures = append(r.Failures, finding.Failure)
+	}
+	for _, finding := range a.Findings(done.Flaky) {
+		r.Flaky = append(r.Flaky, finding.Failure)
+	}
+	for _, test := range done.Running {
+		r.Running = append(r.Running, a.Test(&event.Event{Test: test}))
+	}
+	for _, healed := range done.Healed {
+		for _, step := range a.Steps(healed.Steps) {
+			r.Healed = append(r.Healed, report.Healed{Suite: healed.Test.Suite, Test: healed.Test.Name, Step: step})
+		}
+	}
+	slices.SortStableFunc(r.Healed, func(x, y report.Healed) int {
+		return cmp.Or(cmp.Compare(x.File, y.File), x.Line-y.Line, cmp.Compare(x.Test, y.Test))
+	})
+	return r, findings
+}
+
+// Test gives the end of one test its public form.
+func (a *Accountant) Test(ended *event.Event) report.Test {
+	test := report.Test{
+		Suite: ended.Test.Suite, Test: ended.Test.Name, Occurrence: ended.Test.Occurrence,
+		Place:  a.Place(ended.Test.File, ended.Test.Line),
+		Status: string(ended.Status), Label: string(ended.Label), Reason: a.Text(ended.Text),
+		Seconds: ended.Seconds, Tags: a.Tags(ended.Tags),
+	}
+	if ended.Flaky {
+		test.Label = "flaky"
+	}
+	return test
+}
+
+// Rerun returns the commands that run some of an invocation's tests again. If
+// its runner cannot choose tests, they are the plan's own.
+func (p Plan) Rerun(of event.Invocation, tests []event.Test) []runner.Command {
+	if r, found := known.Named(of.Runner); found {
+		if commands := r.Rerun(of, p.Root, tests); len(commands) > 0 {
+			return commands
+		}
+	}
+	return p.Commands
+}
+
+func (p Plan) describe(invocations []event.Invocation) report.Run {
+	run := report.Run{Root: p.Root}
+	if len(p.Commands) > 0 {
+		run.Command = p.Commands[0].Args
+	}
+	var runners, tools []string
+	for _, invocation := range invocations {
+		runners = append(runners, invocation.Runner)
+		tools = append(tools, cmp.Or(invocation.Tool, invocation.Runner))
+		run.Seed = cmp.Or(run.Seed, invocation.Seed)
+	}
+	run.Runner = joinDistinct(runners, "+")
+	if tool := joinDistinct(tools, "+"); tool != run.Runner {
+		run.Tool = tool
+	}
+	return run
+}
+
+func joinDistinct(names []string, separator string) string {
+	slices.Sort(names)
+	return strings.Join(slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" }), separator)
+}

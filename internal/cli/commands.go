@@ -7,6 +7,9 @@ func (a *app) commands() []*cobra.Command {
 		a.testCommand(),
 		a.readCommand(),
 		a.showCommand(),
+		a.sourceCommand(),
+		a.healCommand(),
+		a.comprehendCommand(),
 		a.schemaCommand(),
 	}
 }

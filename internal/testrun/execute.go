@@ -150,6 +150,9 @@ type attacher interface {
 
 // attachers returns who listens to a command: its own runner, or else all of them.
 func (p Plan) attachers(command runner.Command) (attachers []attacher, direct bool) {
+	if len(p.junit) > 0 {
+		return []attacher{known.JUnit(p.junit)}, true
+	}
 	if claimant, claim := known.Claiming(command.Args); claim == runner.Direct {
 		return []attacher{claimant}, true
 	}

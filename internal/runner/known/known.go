@@ -5,7 +5,13 @@ import (
 	"slices"
 
 	"fixloop/internal/runner"
+	"fixloop/internal/runner/cargo"
+	"fixloop/internal/runner/exunit"
 	"fixloop/internal/runner/gotest"
+	"fixloop/internal/runner/junit"
+	"fixloop/internal/runner/node"
+	"fixloop/internal/runner/php"
+	"fixloop/internal/runner/pytest"
 )
 
 // Runners returns every runner. Where a folder holds several kinds of project,
@@ -13,8 +19,17 @@ import (
 func Runners() []runner.Runner {
 	return []runner.Runner{
 		gotest.Runner{},
+		cargo.Runner{},
+		exunit.Runner{},
+		php.Runner{},
+		junit.Runner{},
+		pytest.Runner{},
+		node.Runner{},
 	}
 }
+
+// JUnit returns the runner that takes any command's results from the given files.
+func JUnit(globs []string) runner.Runner { return junit.Runner{Globs: globs} }
 
 // Names lists the names of all runners.
 func Names() []string {

@@ -34,7 +34,9 @@ type Outcome struct {
 	Covered     []event.Event
 	// Running is what a stop cut short.
 	Running []event.Test
-	Notes   []string
+	// Bailed says that a runner may have left tests out after a failure.
+	Bailed bool
+	Notes  []string
 	// Errors are the reasons why no verdict can be trusted.
 	Errors []string
 }
@@ -86,6 +88,7 @@ func (c *Collector) Add(e *event.Event) {
 	case event.RunEnded:
 		end := *e
 		c.runOf(e).end = &end
+		c.outcome.Bailed = c.outcome.Bailed || e.Bailed
 		c.outcome.Summary.Assertions += e.Assertions
 	case event.TestStarted:
 		c.runOf(e).running[e.Test.Identity()] = e.Test

@@ -93,6 +93,8 @@ type Event struct {
 	Exit int `json:"exit,omitempty"`
 	// Empty says, on RunEnded, that finding no test is why the runner exits non-zero.
 	Empty bool `json:"empty,omitempty"`
+	// Bailed says, on RunEnded, that a failure may have made the runner leave tests out.
+	Bailed bool `json:"bailed,omitempty"`
 }
 
 // Invocation is how one runner was started, in a form that can be run again.
@@ -142,4 +144,7 @@ type Coverage struct {
 	Module string `json:"module,omitempty"`
 	Hit    []int  `json:"hit,omitempty"`
 	Missed []int  `json:"missed,omitempty"`
+	// Statements and StatementsHit, from a runner that counts by them, make the percentage.
+	Statements    int `json:"statements,omitempty"`
+	StatementsHit int `json:"statements_hit,omitempty"`
 }

@@ -37,6 +37,9 @@ type Failure struct {
 	NotRun    int               `json:"not_run,omitempty" jsonschema:"How many tests this failure kept from running."`
 	Omitted   *Omitted          `json:"omitted,omitempty" jsonschema:"What this view leaves out. fixloop show ID has it."`
 	Rerun     string            `json:"rerun,omitempty" jsonschema:"A POSIX shell command, for the directory that fixloop ran in."`
+
+	// Change is what Changes says of this failure, in words, for the text format.
+	Change string `json:"-"`
 }
 
 // Problem is one error and where it arose.

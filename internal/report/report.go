@@ -31,19 +31,24 @@ func (r Result) ExitCode() int {
 
 // Report is the whole account of one run.
 type Report struct {
-	Version  int       `json:"version"`
-	Result   Result    `json:"result"`
-	Error    string    `json:"error,omitempty" jsonschema:"Why no verdict can be trusted."`
-	Run      Run       `json:"run"`
-	Summary  Summary   `json:"summary"`
-	Notes    []string  `json:"notes,omitempty" jsonschema:"What the reader should know, whatever the verdict."`
-	Failures []Failure `json:"failures,omitempty"`
-	Flaky    []Failure `json:"flaky,omitempty" jsonschema:"The first failure of each test that passed on a retry."`
-	Healed   []Healed  `json:"healed,omitempty" jsonschema:"Steps that the runner mended at run time. The source is still stale."`
-	Running  []Test    `json:"running,omitempty" jsonschema:"The tests that were running when the run was stopped."`
-	Groups   []Group   `json:"groups,omitempty" jsonschema:"With --group-by-error: the failures by their message's first line."`
-	Tests    []Test    `json:"tests,omitempty" jsonschema:"With --all: every test."`
-	Output   string    `json:"output,omitempty" jsonschema:"With an error: the end of the runner's output."`
+	Version  int        `json:"version"`
+	Result   Result     `json:"result"`
+	Error    string     `json:"error,omitempty" jsonschema:"Why no verdict can be trusted."`
+	Weakened []Weakened `json:"weakened,omitempty" jsonschema:"Tests that stopped failing because they were changed, and that nobody has accepted."`
+	Run      Run        `json:"run"`
+	Summary  Summary    `json:"summary"`
+	Notes    []string   `json:"notes,omitempty" jsonschema:"What the reader should know, whatever the verdict."`
+	Changes  *Changes   `json:"changes,omitempty"`
+	Failures []Failure  `json:"failures,omitempty"`
+	Suspects []Suspect  `json:"suspects,omitempty" jsonschema:"With --suspects: where the bug may be, likeliest first."`
+	Coverage *Coverage  `json:"coverage,omitempty"`
+	Flaky    []Failure  `json:"flaky,omitempty" jsonschema:"The first failure of each test that passed on a retry."`
+	Healed   []Healed   `json:"healed,omitempty" jsonschema:"Steps that the runner mended at run time. The source is still stale."`
+	Running  []Test     `json:"running,omitempty" jsonschema:"The tests that were running when the run was stopped."`
+	Groups   []Group    `json:"groups,omitempty" jsonschema:"With --group-by-error: the failures by their message's first line."`
+	Tests    []Test     `json:"tests,omitempty" jsonschema:"With --all: every test."`
+	Times    []Time     `json:"times,omitempty" jsonschema:"The slowest suites, by which --shard balances a later run."`
+	Output   string     `json:"output,omitempty" jsonschema:"With an error: the end of the runner's output."`
 
 	// FilteredOut holds the failures that --filter-out hid, for formats that mark them.
 	FilteredOut []Failure `json:"-"`
@@ -59,6 +64,7 @@ type Run struct {
 	Started time.Time `json:"started,omitzero"`
 	Seconds float64   `json:"seconds,omitempty"`
 	Seed    string    `json:"seed,omitempty" jsonschema:"What ordered the tests, if the runner shuffles them."`
+	Shard   *Shard    `json:"shard,omitempty"`
 }
 
 // Summary counts leaf tests.

@@ -152,6 +152,13 @@ type Mover interface {
 	Dir(command Command) string
 }
 
+// Unwrapper is a Runner that can see into the scripts that it claims.
+type Unwrapper interface {
+	// RunsOnlyTests says that a Script command is one runner and nothing else,
+	// so that a failing test cannot have kept any later step from running.
+	RunsOnlyTests(command Command) bool
+}
+
 // Lister is a Runner whose run can be split into shards.
 type Lister interface {
 	// Units lists the packages or test files that a command would run, each as

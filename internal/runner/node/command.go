@@ -1,0 +1,87 @@
+package node
+
+import (
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"fixloop/internal/runner"
+)
+
+// launchers are the programs that start a package's command, each with its flags that take a value.
+var launchers = map[string][]string{
+	"npx":  {"-p", "--package", "-w", "--workspace", "--prefix"},
+	"npm":  {"--package", "-w", "--workspace", "--prefix", "-C"},
+	"pnpm": {"-C", "--dir", "-F", "--filter"},
+	"pnpx": {"--package"},
+	"yarn": {"--cwd"},
+	"c8":   coverageFlags,
+	"nyc":  coverageFlags,
+}
+
+var coverageFlags = []string{"-r", "--reporter", "-x", "--exclude", "-n", "--include", "--lines", "--branches", "--functions", "--statements"}
+
+// nodeValued lists the flags of node that take a value.
+var nodeValued = []string{
+	"-r", "--require", "--import", "--loader", "--experimental-loader", "-C", "--conditions", "-e", "--eval", "-p", "--print",
+	"--env-file", "--env-file-if-exists", "--disable-warning", "--unhandled-rejections", "--watch-path", "--title", "--input-type",
+	"--test-name-pattern", "--test-skip-pattern", "--test-reporter", "--test-reporter-destination", "--test-concurrency",
+	"--test-timeout", "--test-shard", "--test-isolation", "--experimental-test-isolation", "--test-global-setup",
+	"--test-coverage-include", "--test-coverage-exclude", "--test-coverage-lines", "--test-coverage-branches",
+	"--test-coverage-functions", "--experimental-default-type", "--experimental-config-file", "--run", "--tsconfig",
+}
+
+// parseCall recognises a command line that runs tests with one of the runners.
+func parseCall(words []string, dir string) (call, bool) {
+	for at := 0; at < len(words); {
+		program := runner.Program(words[at])
+		if t, found := toolFor(words[at]); found && t.runsTests(words[at+1:]) {
+			return call{tool: t, launcher: slices.Clip(words[:at+1]), args: slices.Clip(words[at+1:]), dir: dir}, true
+		}
+		valued, launches := launchers[program]
+		if program == "node" {
+			valued, launches = nodeValued, true
+		}
+		if !launches {
+			break
+		}
+		at = afterFlags(words, at+1, valued)
+		switch {
+		case at < len(words) && slices.Contains([]string{"exec", "x", "dlx"}, words[at]):
+			at = afterFlags(words, at+1, valued)
+		case program == "npm":
+			return call{}, false
+		}
+	}
+	return call{}, false
+}
+
+// afterFlags returns the index of the first operand at or after from.
+func afterFlags(words []string, from int, valued []string) int {
+	for from < len(words) && strings.HasPrefix(words[from], "-") {
+		if slices.Contains(valued, words[from]) {
+			from++
+		}
+		from++
+	}
+	return from
+}
+
+// toolFor recognises "jest", "jest@29", "node_modules/.bin/jest" and "node_modules/jest/bin/jest.js".
+func toolFor(word string) (*tool, bool) {
+	name, _, _ := strings.Cut(runner.Program(word), "@")
+	_, inPackage, installed := strings.Cut(filepath.ToSlash(word), "node_modules/")
+	for _, t := range tools() {
+		owns := func(pack string) bool { return strings.HasPrefix(inPackage, pack+"/") && path.Ext(word) != "" }
+		if slices.Contains(t.programs, name) || installed && (slices.ContainsFunc(t.packages, owns) || owns(t.name)) {
+			return t, true
+		}
+	}
+	return nil, false
+}
+
+// command puts the call together again, with other arguments.
+func (c call) command(args, env []string) runner.Command {
+	return runner.Command{Args: slices.Concat(c.launcher, args), Dir: c.dir, Env: env}
+}

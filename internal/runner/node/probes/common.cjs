@@ -1,0 +1,196 @@
+// What the probes share: writing records, describing errors, and getting into a runner.
+'use strict';
+
+const { openSync, writeSync } = require('node:fs');
+const Module = require('node:module');
+const path = require('node:path');
+const { inspect, types } = require('node:util');
+
+// Tests replace globals, so all that is needed later is taken now.
+const { stringify } = JSON;
+
+const longestText = 500_000;
+const mostErrors = 8;
+
+/**
+ * An error as it was thrown. thrown.go interprets it.
+ * @typedef {object} Thrown
+ * @property {string} [name]
+ * @property {string} [message]
+ * @property {string} [stack]
+ * @property {string} [code]
+ * @property {string} [operator]
+ * @property {string} [expected]
+ * @property {string} [actual]
+ * @property {Thrown[]} [causes] Its cause, or the parts of an AggregateError.
+ */
+
+/** @type {number | undefined} */
+let events;
+let run = process.env.FIXLOOP_INSIDE;
+
+/**
+ * Appends records, at once and in one write, since the process may die at any time.
+ * Each is an event.Event, with the further fields and types of record.go.
+ * @param {...Record<string, unknown>} records
+ * @returns {void}
+ */
+function emit(...records) {
+  events ??= openSync(path.join(__dirname, 'events.jsonl'), 'a');
+  writeSync(events, records.map((record) => `${stringify({ run, ...record })}\n`).join(''));
+}
+
+/**
+ * Makes this process the runner, and records how it was started and how it exits.
+ * @param {string} name
+ * @returns {void}
+ */
+function launched(name) {
+  run = `${name}:${process.pid}:${process.hrtime.bigint()}`;
+  const { argv, execArgv, env } = process;
+  emit({ type: 'launched', data: { program: argv[1], args: argv.slice(2), flags: execArgv, dir: process.cwd(), env } });
+  process.env.FIXLOOP_INSIDE = run;
+  onExit((exit, errors) => emit({ type: 'exited', exit, errors }));
+}
+
+/**
+ * Calls back as the process ends, with its status and the call of process.exit, if there was one.
+ * @param {(status: number, call: Thrown[]) => void} listener
+ * @returns {void}
+ */
+function onExit(listener) {
+  const { emit: announce } = process;
+  // Runners set their status in listeners of their own, so this has to come after them all.
+  process.emit = /** @type {any} */ (
+    /** @type {(this: unknown, ...args: any[]) => boolean} */
+    function announceAndRecord(...args) {
+      if (args[0] !== 'exit') return Reflect.apply(announce, this, args);
+      const stack = stackHere();
+      const call = /^\s+at process\.exit /m.test(stack) ? [{ message: `process.exit(${args[1]}) was called`, stack }] : [];
+      try {
+        return Reflect.apply(announce, this, args);
+      } finally {
+        listener(Number(process.exitCode ?? args[1]), call);
+      }
+    }
+  );
+}
+
+/** @returns {string} The current stack, deep enough to reach the project's code. */
+function stackHere() {
+  const limit = Error.stackTraceLimit;
+  Error.stackTraceLimit = 30;
+  const { stack } = new Error();
+  Error.stackTraceLimit = limit;
+  return String(stack);
+}
+
+/**
+ * Wraps a part of a probe, so that a runner which has changed gives an error and never a green.
+ * @template {any[]} Args
+ * @template Result
+ * @param {(...args: Args) => Result} action
+ * @returns {(...args: Args) => Result | undefined}
+ */
+function guarded(action) {
+  return (...args) => {
+    try {
+      return action(...args);
+    } catch (error) {
+      emit({ type: 'error', text: `fixloop cannot follow this version of ${run?.split(':')[0]}: ${error}` });
+      return undefined;
+    }
+  };
+}
+
+/**
+ * Lets patch change or replace the exports of CommonJS modules as they are required.
+ * @param {(request: string, exports: any) => any} patch Returns undefined to keep them.
+ * @returns {void}
+ */
+function onRequire(patch) {
+  const loader = /** @type {any} */ (Module);
+  const load = loader._load;
+  const safely = guarded(patch);
+  /** @type {(request: string, ...rest: unknown[]) => unknown} */
+  loader._load = function loadAndPatch(request, ...rest) {
+    const exports = load.call(this, request, ...rest);
+    return safely(request, exports) ?? exports;
+  };
+}
+
+/**
+ * @param {unknown} text
+ * @returns {string | undefined} The head and tail of a string, and nothing for any other value.
+ */
+function bounded(text) {
+  if (typeof text !== 'string') return undefined;
+  if (text.length <= longestText) return text;
+  const half = longestText / 2;
+  return `${text.slice(0, half)}\n… ${text.length - longestText} characters left out …\n${text.slice(-half)}`;
+}
+
+/**
+ * Prints any value, with sorted keys and, if it is long, a line for each, so that two can be compared.
+ * @param {unknown} value
+ * @param {boolean} [spread] Whether even a short value gets a line for each key.
+ * @returns {string}
+ */
+function show(value, spread = false) {
+  if (typeof value === 'string') return stringify(bounded(value));
+  if (types.isNativeError(value)) return `[${value.name}: ${value.message}]`;
+  const layout = spread ? { compact: false } : { compact: Infinity, breakLength: Infinity };
+  return bounded(inspect(value, { depth: 20, sorted: true, maxArrayLength: 10_000, maxStringLength: null, ...layout })) ?? '';
+}
+
+/**
+ * Prints both sides of a comparison in the same layout.
+ * @param {unknown} expected
+ * @param {unknown} actual
+ * @returns {{expected: string, actual: string}}
+ */
+function sides(expected, actual) {
+  const brief = { expected: show(expected), actual: show(actual) };
+  if (brief.expected.length <= 40 && brief.actual.length <= 40) return brief;
+  return { expected: show(expected, true), actual: show(actual, true) };
+}
+
+/**
+ * Describes whatever was thrown, with its causes.
+ * @param {any} error
+ * @param {Set<unknown>} [seen]
+ * @returns {Thrown}
+ */
+function thrown(error, seen = new Set()) {
+  if (typeof error?.message !== 'string' && typeof error?.stack !== 'string') {
+    return { message: typeof error === 'string' ? bounded(error) : show(error) };
+  }
+  seen.add(error);
+  const causes = [];
+  for (const cause of [error.cause, ...(Array.isArray(error.errors) ? error.errors : [])]) {
+    if (cause !== undefined && !seen.has(cause) && seen.size < mostErrors) causes.push(thrown(cause, seen.add(cause)));
+  }
+  const compares = error.showDiff !== false && 'actual' in error && 'expected' in error;
+  return {
+    name: bounded(error.name),
+    message: bounded(error.message),
+    stack: bounded(error.stack),
+    code: bounded(error.code),
+    operator: bounded(error.operator),
+    ...(compares ? sides(error.expected, error.actual) : {}),
+    causes,
+  };
+}
+
+/**
+ * Whether any of the flags comes before a "--".
+ * @param {string[]} args
+ * @param {string[]} flags
+ * @returns {boolean}
+ */
+function hasFlag(args, flags) {
+  const end = args.indexOf('--');
+  return args.slice(0, end < 0 ? undefined : end).some((arg) => flags.includes(arg.split('=')[0]));
+}
+
+module.exports = { bounded, emit, guarded, hasFlag, launched, onExit, onRequire, show, sides, stackHere, thrown };

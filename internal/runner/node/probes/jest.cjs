@@ -1,0 +1,8 @@
+// The probe for jest.
+'use strict';
+
+/** @type {(args: string[]) => boolean} */
+exports.runsTests = () => false;
+
+/** @type {(entry: string) => void} */
+exports.main = () => {};

@@ -1,0 +1,145 @@
+package node
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"fixloop/internal/clip"
+	"fixloop/internal/event"
+	"fixloop/internal/runner"
+)
+
+// run is one process of a runner, with its workers.
+type run struct {
+	id     string
+	tool   *tool
+	launch runner.Launch
+	// invocation is known before the listener hears anything.
+	invocation event.Invocation
+	listener   listener
+
+	started, distrusted bool
+	// running holds the tests that have started and not ended.
+	running map[event.Identity]event.Test
+	// end is the RunEnded, which is held back until the status is known.
+	end *event.Event
+	// exit is the "exited" record. A process that was killed has none.
+	exit *record
+}
+
+func newRun(id string, t *tool, launch runner.Launch) *run {
+	r := &run{id: id, tool: t, launch: launch, running: map[event.Identity]event.Test{}}
+	r.invocation = event.Invocation{Runner: t.name, Tool: t.title, Dir: launch.Command.Dir}
+	if t.listen != nil {
+		r.listener = t.listen(r)
+	}
+	return r
+}
+
+func (r *run) take(rec record) {
+	switch {
+	case rec.Type == launched:
+		var how startup
+		if r.decode(rec, &how) {
+			r.invocation = how.invocation(r.tool, r.launch)
+		}
+	case rec.Type == exited:
+		r.exit = &rec
+	case r.listener != nil:
+		r.listener.hear(rec)
+	default:
+		r.forward(rec)
+	}
+}
+
+// decode reads a record's Data. If it cannot, the run is an error.
+func (r *run) decode(rec record, into any) bool {
+	err := json.Unmarshal(rec.Data, into)
+	if err != nil {
+		r.emit(event.Event{Type: event.Error, Text: fmt.Sprintf("a %s record of the probe cannot be read: %v", rec.Type, err)})
+	}
+	return err == nil
+}
+
+// forward emits a record that is an event, with its Errors as further Problems.
+func (r *run) forward(rec record) {
+	rec.Problems = append(rec.Problems, problems(rec.Errors)...)
+	r.emit(rec.Event)
+}
+
+// emit sends an event of this run. The first but an Error starts the run, so
+// a RunStarted needs no Invocation; a RunEnded needs no Exit.
+func (r *run) emit(e event.Event) {
+	e.Run = r.id
+	if !r.started && e.Type != event.Error {
+		r.started = true
+		invocation := r.invocation
+		r.launch.Emit(event.Event{Type: event.RunStarted, Run: r.id, Invocation: &invocation})
+	}
+	switch e.Type {
+	case event.RunStarted:
+		return
+	case event.RunEnded:
+		r.end = &e
+		return
+	case event.Error:
+		r.distrusted = true
+	case event.TestStarted:
+		r.running[e.Test.Identity()] = e.Test
+	case event.TestEnded:
+		delete(r.running, e.Test.Identity())
+	}
+	r.launch.Emit(e)
+}
+
+// close settles the run once the command has ended.
+func (r *run) close(ending runner.Ending) {
+	if r.listener != nil {
+		r.listener.finish(ending)
+	}
+	switch {
+	case r.distrusted && r.end == nil:
+	case !r.started:
+		r.emit(event.Event{Type: event.Error, Text: r.title() + " stopped before it ran any test: " + ownWords(ending.Log)})
+	case r.end == nil && r.exit != nil && len(r.exit.Errors) > 0:
+		r.died(r.exit.Errors[0].crash())
+	}
+	if r.end == nil {
+		return
+	}
+	if r.exit != nil {
+		r.end.Exit = cmp.Or(r.end.Exit, r.exit.Exit)
+	} else if ending.Code != 0 {
+		r.end.Exit = cmp.Or(r.end.Exit, ending.Code)
+	}
+	r.launch.Emit(*r.end)
+}
+
+// died ends the run with a crash, which is the running test's if there is just one.
+func (r *run) died(cause event.Problem) {
+	e := event.Event{Type: event.Failure, Problems: []event.Problem{cause}}
+	if len(r.running) == 1 {
+		e.Type, e.Status, e.Test = event.TestEnded, event.Failed, slices.Collect(maps.Values(r.running))[0]
+	}
+	r.emit(e)
+	r.emit(event.Event{Type: event.RunEnded})
+}
+
+func (r *run) title() string { return cmp.Or(r.tool.title, r.tool.name) }
+
+// ownWords returns the end of what a runner printed, less stacks and npm's echo of the script.
+func ownWords(log string) string {
+	const limit = 600
+	var kept []string
+	for line := range strings.Lines(clip.Colour(clip.Tail(log, 64<<10))) {
+		text := strings.TrimSpace(line)
+		if text != "" && !isFrame(line) && !strings.HasPrefix(text, "> ") && !strings.HasPrefix(text, "npm ") {
+			kept = append(kept, text)
+		}
+	}
+	return cmp.Or(clip.Ends(strings.Join(kept, "\n"), limit), "it printed nothing")
+}

@@ -1,0 +1,78 @@
+package node
+
+import (
+	"embed"
+	"io/fs"
+	"path/filepath"
+	"strings"
+
+	"fixloop/internal/event"
+	"fixloop/internal/process"
+	"fixloop/internal/runner"
+	"fixloop/internal/runner/probe"
+)
+
+//go:embed probes/*js
+var probes embed.FS
+
+// Attach implements runner.Runner.
+func (Runner) Attach(launch runner.Launch) (runner.Session, error) {
+	files, err := fs.Sub(probes, "probes")
+	if err == nil {
+		err = probe.Install(launch.Scratch, files)
+	}
+	if err != nil {
+		return runner.Session{}, err
+	}
+	s := newSession(launch)
+	stop, err := probe.Follow(launch.Scratch, s.hear)
+	if err != nil {
+		return runner.Session{}, err
+	}
+	finish := func(ending runner.Ending) {
+		if err := stop(); err != nil {
+			launch.Emit(event.Event{Type: event.Error, Text: err.Error()})
+		}
+		s.finish(ending)
+	}
+	// The project's own preloads come first, since Yarn's makes packages loadable.
+	options := process.Getenv(launch.Environ, "NODE_OPTIONS") + " " + preloadOption(launch.Scratch)
+	return runner.Session{Env: []string{"NODE_OPTIONS=" + strings.TrimSpace(options)}, Finish: finish}, nil
+}
+
+// preloadOption is quoted in the way of NODE_OPTIONS.
+func preloadOption(scratch string) string {
+	return `--require "` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(filepath.Join(scratch, "preload.cjs")) + `"`
+}
+
+// session hands the records of one command to the runs that they belong to.
+type session struct {
+	launch runner.Launch
+	runs   []*run
+	byID   map[string]*run
+}
+
+func newSession(launch runner.Launch) *session {
+	return &session{launch: launch, byID: map[string]*run{}}
+}
+
+func (s *session) hear(rec record) {
+	r, known := s.byID[rec.Run]
+	if !known {
+		name, _, _ := strings.Cut(rec.Run, ":")
+		t, found := toolNamed(name)
+		if !found {
+			s.launch.Emit(event.Event{Type: event.Error, Text: "a probe wrote of the unknown runner " + name})
+			return
+		}
+		r = newRun(rec.Run, t, s.launch)
+		s.runs, s.byID[rec.Run] = append(s.runs, r), r
+	}
+	r.take(rec)
+}
+
+func (s *session) finish(ending runner.Ending) {
+	for _, r := range s.runs {
+		r.close(ending)
+	}
+}

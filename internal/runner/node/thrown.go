@@ -1,0 +1,64 @@
+package node
+
+import (
+	"strings"
+
+	"fixloop/internal/clip"
+	"fixloop/internal/event"
+)
+
+// thrown is an error as a probe recorded it.
+type thrown struct {
+	Name, Message, Stack string
+	Code, Operator       string
+	// Expected and Actual are printed values.
+	Expected, Actual *string
+	Causes           []thrown
+}
+
+func problems(errors []thrown) []event.Problem {
+	var all []event.Problem
+	for _, err := range errors {
+		all = append(all, err.problem())
+	}
+	return all
+}
+
+// problem interprets an error as an assertion or an exception.
+func (t thrown) problem() event.Problem {
+	p := event.Problem{Kind: event.Exception, Type: t.Name, Message: t.Message}
+	head, frames := t.split()
+	if p.Trace = frames; p.Message == "" {
+		p.Message = strings.TrimPrefix(head, t.Name+": ")
+	}
+	if strings.Contains(t.Name, "Assertion") || t.Code == "ERR_ASSERTION" {
+		p.Kind, p.Type = event.Assertion, ""
+	}
+	if t.Expected != nil && t.Actual != nil {
+		p.Comparison = &event.Comparison{Expected: *t.Expected, Actual: *t.Actual}
+	}
+	for _, cause := range problems(t.Causes) {
+		inner := cause.Causes
+		cause.Causes = nil
+		p.Causes = append(append(p.Causes, cause), inner...)
+	}
+	return p
+}
+
+// split is splitStack for an error whose message may itself quote a stack.
+func (t thrown) split() (head string, frames []event.Frame) {
+	stack, message := clip.Colour(t.Stack), clip.Colour(t.Message)
+	before, after, found := strings.Cut(stack, message)
+	if !found || !strings.Contains(message, "\n") {
+		return splitStack(stack)
+	}
+	head, frames = splitStack(after)
+	return before + message + head, frames
+}
+
+// crash interprets an error that ended a process.
+func (t thrown) crash() event.Problem {
+	p := t.problem()
+	p.Kind = event.Crash
+	return p
+}

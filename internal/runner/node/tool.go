@@ -1,0 +1,64 @@
+package node
+
+import (
+	"fixloop/internal/event"
+	"fixloop/internal/runner"
+)
+
+// tool is what differs between the JavaScript runners. Its probe is probes/<name>.cjs.
+type tool struct {
+	name string
+	// title is what people call the runner, where that is not its name.
+	title string
+	// programs are the names of its commands, the usual one first.
+	programs []string
+	// packages and configs, which are patterns for file names, show that a project uses it.
+	packages, configs []string
+	// start is the arguments that run all of a project's tests.
+	start []string
+
+	// runsTests says whether the arguments after the program run tests, unlike --help.
+	runsTests func(args []string) bool
+	// narrow returns the call's arguments limited to a selection.
+	narrow func(c call, to runner.Selection) ([]string, error)
+	// rerun returns the arguments of each command that it takes to run the tests,
+	// of which there is at least one. Their files are absolute.
+	rerun func(c call, tests []event.Test) [][]string
+	// listen returns what interprets the records of one run. If it is nil, they
+	// are all given to run.forward.
+	listen func(r *run) listener
+}
+
+// listener interprets the records of one run. Its methods are never called at the same time.
+type listener interface {
+	// hear gets every record but "launched" and "exited", from all of the run's
+	// processes. It passes to run.forward those that need no more than that.
+	hear(record)
+	// finish is called once the command has ended, before the run's own end is emitted.
+	finish(runner.Ending)
+}
+
+// tools lists the runners. Where a project has several and its test script
+// names none, the earlier one is chosen.
+func tools() []*tool {
+	return []*tool{playwright(), codeceptjs()}
+}
+
+func toolNamed(name string) (*tool, bool) {
+	for _, t := range tools() {
+		if t.name == name {
+			return t, true
+		}
+	}
+	return nil, false
+}
+
+// call is a command line of one runner, split after the program's name.
+type call struct {
+	tool *tool
+	// launcher is the words that start the program, such as "npx jest".
+	launcher []string
+	args     []string
+	// dir is the absolute folder in which the runner works.
+	dir string
+}

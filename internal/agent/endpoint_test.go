@@ -1,0 +1,92 @@
+package agent
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"reflect"
+	"strings"
+	"sync/atomic"
+	"testing"
+)
+
+func serve(t *testing.T, handler http.HandlerFunc) string {
+	t.Helper()
+	server := httptest.NewServer(handler)
+	t.Cleanup(server.Close)
+	return server.URL
+}
+
+func askURL(t *testing.T, url string) (string, error) {
+	t.Helper()
+	a, err := New(Settings{URL: url, Model: "m", APIKey: "key-12345"})
+	if err != nil {
+		return "", err
+	}
+	answer, err := a.Ask(t.Context(), Question{Prompt: "hi"})
+	return answer.Text, err
+}
+
+func TestChat(t *testing.T) {
+	var calls atomic.Int32
+	url := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if calls.Add(1) == 1 {
+			w.Header().Set("Retry-After", "0")
+			w.WriteHeader(http.StatusTooManyRequests)
+			return
+		}
+		body, _ := io.ReadAll(r.Body)
+		_, _ = fmt.Fprintf(w, `{"choices":[{"message":{"content":%q}}]}`, r.URL.Path+" "+r.Header.Get("Authorization")+" "+string(body))
+	})
+	const want = `/v1/chat/completions Bearer key-12345 {"messages":[{"content":"hi","role":"user"}],"model":"m"}`
+	for _, path := range []string{"", "/", "/v1", "/v1/", "/v1/chat/completions"} {
+		if got, err := askURL(t, url+path); got != want {
+			t.Errorf("%q: got %s, %v", path, got, err)
+		}
+	}
+}
+
+func TestChatErrors(t *testing.T) {
+	elsewhere := serve(t, func(http.ResponseWriter, *http.Request) { t.Error("the redirect was followed") })
+	saying := func(status int, body string) string {
+		return serve(t, func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Location", elsewhere)
+			w.WriteHeader(status)
+			_, _ = io.WriteString(w, body)
+		})
+	}
+	for want, url := range map[string]string{
+		"must start with http": "example/v1",
+		"307":                  saying(307, ""),
+		"401 Unauthorized: bad [redacted API_KEY]": saying(401, "bad key-12345"),
+		"does not answer as an OpenAI":             saying(200, "<html>"),
+		"sent no answer":                           saying(200, "{}"),
+		"longer than 1 MiB":                        saying(200, strings.Repeat(" ", 2<<20)),
+	} {
+		if _, err := askURL(t, url); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestEmbed(t *testing.T) {
+	var calls atomic.Int32
+	url := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if calls.Add(1); r.URL.Path == "/v1/embeddings" {
+			_, _ = io.WriteString(w, `{"data":[{"index":1,"embedding":[0,1]},{"index":0,"embedding":[1,0]}]}`)
+		}
+	})
+	embedder, err := NewEmbedder(Settings{URL: url + "/v1/chat/completions", Cache: Cache{Dir: t.TempDir()}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for range 2 {
+		if got, err := embedder.Embed(t.Context(), []string{"a", "b"}); !reflect.DeepEqual(got, [][]float64{{1, 0}, {0, 1}}) || calls.Load() != 1 {
+			t.Errorf("got %v, %v, in %d calls", got, err, calls.Load())
+		}
+	}
+	if _, err := embedder.Embed(t.Context(), []string{"a", "b", "c"}); err == nil {
+		t.Error("a missing vector went unnoticed")
+	}
+}

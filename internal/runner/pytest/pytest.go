@@ -1,25 +1,106 @@
-// Package pytest is not implemented yet: it detects nothing and claims nothing.
+// Package pytest adapts pytest. A plugin on PYTHONPATH records what pytest
+// reports, and this package turns those records into events.
 package pytest
 
 import (
+	"embed"
+	"encoding/json"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
 	"fixloop/internal/event"
+	"fixloop/internal/process"
 	"fixloop/internal/runner"
+	"fixloop/internal/runner/probe"
 )
 
-// Runner holds this runner's place in the list.
-type Runner struct{ runner.Runner }
+const (
+	name   = "pytest"
+	plugin = "fixloop_probe"
+)
+
+//go:embed probe/fixloop_probe/*.py probe/*.dist-info
+var probeFiles embed.FS
+
+// Runner is pytest.
+type Runner struct{}
+
+// settings is what the plugin reads from the file beside it.
+type settings struct {
+	// Inside is the value of probe.InsideVariable in a pytest that no test started.
+	Inside  string `json:"inside"`
+	Root    string `json:"root"`
+	Name    string `json:"name"`
+	Cover   bool   `json:"cover"`
+	Each    bool   `json:"each"`
+	Listing bool   `json:"listing"`
+}
 
 // Names implements runner.Runner.
-func (Runner) Names() []string { return nil }
-
-// Marks implements runner.Runner.
-func (Runner) Marks(string) runner.Mark { return runner.Unmarked }
+func (Runner) Names() []string { return []string{name} }
 
 // Claims implements runner.Runner.
-func (Runner) Claims([]string) runner.Claim { return runner.Unclaimed }
-
-// Rerun implements runner.Runner.
-func (Runner) Rerun(event.Invocation, string, []event.Test) []runner.Command { return nil }
+func (Runner) Claims(args []string) runner.Claim {
+	line, isPytest := parseCommandLine(args, anyOperand)
+	switch {
+	case isPytest && !line.args.Has(informative...):
+		return runner.Direct
+	case !isPytest && len(args) > 0 && slices.Contains([]string{"tox", "nox"}, runner.Program(args[0])):
+		return runner.Script
+	}
+	return runner.Unclaimed
+}
 
 // Attach implements runner.Runner.
-func (Runner) Attach(runner.Launch) (runner.Session, error) { return runner.Session{}, nil }
+func (Runner) Attach(launch runner.Launch) (runner.Session, error) {
+	return attach(launch, false)
+}
+
+func attach(launch runner.Launch, listing bool) (runner.Session, error) {
+	err := install(launch.Scratch, settings{
+		Inside: process.Getenv(launch.Environ, probe.InsideVariable),
+		Root:   launch.Root, Name: process.Getenv(launch.Command.Env, nameVariable),
+		Cover: launch.Cover != runner.NoCover, Each: launch.Cover == runner.CoverEach, Listing: listing,
+	})
+	if err != nil {
+		return runner.Session{}, err
+	}
+	d := newDecoder(launch)
+	finish, err := probe.Follow(launch.Scratch, d.add)
+	if err != nil {
+		return runner.Session{}, err
+	}
+	path := append([]string{launch.Scratch}, filepath.SplitList(process.Getenv(launch.Environ, "PYTHONPATH"))...)
+	session := runner.Session{
+		Env: []string{"PYTHONPATH=" + strings.Join(path, string(os.PathListSeparator))},
+		Finish: func(ending runner.Ending) {
+			if err := finish(); err != nil {
+				launch.Emit(event.Event{Type: event.Error, Text: err.Error()})
+			}
+			d.commandEnded(ending)
+		},
+	}
+	// Naming the plugin loads it where entry points are turned off, but is fatal if it cannot be found.
+	if line, _ := parseCommandLine(launch.Command.Args, anyOperand); launch.Direct && line.keepsPythonPath() {
+		session.Args = slices.Concat(line.program, []string{"-p", plugin}, line.args.Words())
+	}
+	return session, nil
+}
+
+func install(dir string, with settings) error {
+	files, err := fs.Sub(probeFiles, "probe")
+	if err != nil {
+		return err
+	}
+	if err := probe.Install(dir, files); err != nil {
+		return err
+	}
+	content, err := json.Marshal(with)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(dir, "settings.json"), content, 0o600)
+}

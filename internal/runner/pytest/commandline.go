@@ -1,0 +1,151 @@
+package pytest
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"fixloop/internal/runner"
+)
+
+// informative are the flags with which pytest runs no test.
+var informative = []string{
+	"-h", "--help", "-V", "--version", "--co", "--collect-only", "--collectonly", "--fixtures", "--funcargs",
+	"--fixtures-per-test", "--markers", "--setup-only", "--setuponly", "--setup-plan", "--setupplan", "--cache-show",
+}
+
+// pathValued are the long flags, pytest's and common plugins', whose value can look like an operand.
+var pathValued = []string{
+	"--ignore", "--ignore-glob", "--deselect", "--rootdir", "--confcutdir", "--basetemp", "--config-file", "--cov",
+	"--alluredir", "--rsyncdir", "--output",
+}
+
+var (
+	python = regexp.MustCompile(`^(?:python|pypy)[\d.]*t?$|^py$`)
+	// valuedShort matches short flags, alone or run together, whose last takes the next word.
+	valuedShort = regexp.MustCompile(`^-[xvqslf]*[kmprcoWn]$`)
+	// isolating matches the interpreter's flags that make it ignore PYTHONPATH.
+	isolating = regexp.MustCompile(`^-[bBdOPqsSuv]*[IE]`)
+)
+
+// launchers start a program in the project's environment, as in `uv run pytest`.
+var launchers = []string{"uv", "poetry", "pdm", "pipenv", "hatch", "rye", "pixi"}
+
+// launcherValued are the launchers' flags that take the next word.
+var launcherValued = []string{
+	"--with", "-w", "--with-editable", "--with-requirements", "--extra", "--group", "--only-group", "--no-group",
+	"--package", "--python", "-p", "--project", "--env-file", "--index", "-e", "--environment",
+}
+
+// commandLine is a pytest command, split where pytest's own arguments begin.
+type commandLine struct {
+	program []string
+	args    runner.Args
+}
+
+func anyOperand(string) bool { return true }
+
+// parseCommandLine reads a command. Plugins add flags, so isOperand decides about
+// a word that follows a long flag which is not known to take one.
+func parseCommandLine(words []string, isOperand func(string) bool) (commandLine, bool) {
+	start := argumentsStart(words)
+	if start == 0 {
+		return commandLine{}, false
+	}
+	return commandLine{words[:start], parseArguments(words[start:], isOperand)}, true
+}
+
+func parseArguments(words []string, isOperand func(string) bool) runner.Args {
+	var args runner.Args
+	for i := 0; i < len(words); i++ {
+		word, next := words[i], ""
+		if i+1 < len(words) {
+			next = words[i+1]
+		}
+		open := strings.HasPrefix(word, "--") && !strings.Contains(word, "=") && word != "--pyargs" &&
+			i+1 < len(words) && !strings.HasPrefix(next, "-") && !strings.HasPrefix(next, "@")
+		switch {
+		case word == "--":
+			for _, operand := range words[i+1:] {
+				args = append(args, runner.Arg{Value: operand, Words: []string{runner.PathArg("", operand)}})
+			}
+			return args
+		case valuedShort.MatchString(word) && i+1 < len(words), open && slices.Contains(pathValued, word):
+			args = append(args, runner.Arg{Flag: word, Value: next, Words: words[i : i+2]})
+			i++
+		case open && !isOperand(next):
+			// Joined, the two read the same without knowing the flag.
+			args = append(args, runner.Arg{Flag: word, Value: next, Words: []string{word + "=" + next}})
+			i++
+		case strings.HasPrefix(word, "@"): // a file of further arguments
+			args = append(args, runner.Arg{Flag: "@", Words: words[i : i+1]})
+		default:
+			args = append(args, runner.ParseArgs(words[i:i+1], nil)...)
+		}
+	}
+	return args
+}
+
+// argumentsStart returns the index of pytest's first argument, or 0 for another program.
+func argumentsStart(words []string) int {
+	if len(words) == 0 {
+		return 0
+	}
+	program := runner.Program(words[0])
+	switch {
+	case program == name || program == "py.test" || program == "pytest-3":
+		return 1
+	case python.MatchString(program):
+		return afterModule(words, 1, []string{"-W", "-X"})
+	case slices.Contains(launchers, program) && len(words) > 2 && words[1] == "run":
+		if start := afterModule(words, 2, launcherValued); start > 0 {
+			return start
+		}
+		at := afterFlags(words, 2, launcherValued)
+		if start := argumentsStart(words[at:]); start > 0 {
+			return at + start
+		}
+	}
+	return 0
+}
+
+// afterModule returns the index after a `-m pytest` among the flags that start at from, or 0.
+func afterModule(words []string, from int, valued []string) int {
+	at := afterFlags(words, from, valued)
+	switch {
+	case at < len(words) && words[at] == name && words[at-1] == "-m":
+		return at + 1
+	case slices.Contains(words[from:at], "-mpytest"):
+		return slices.Index(words, "-mpytest") + 1
+	}
+	return 0
+}
+
+func afterFlags(words []string, at int, valued []string) int {
+	for ; at < len(words) && strings.HasPrefix(words[at], "-"); at++ {
+		if slices.Contains(valued, words[at]) {
+			at++
+		}
+	}
+	return min(at, len(words))
+}
+
+// keepsPythonPath reports whether pytest is sure to see the PYTHONPATH that it is
+// given. Launchers other than uv can replace it from a .env file.
+func (c commandLine) keepsPythonPath() bool {
+	if len(c.program) == 0 || slices.ContainsFunc(c.program, isolating.MatchString) {
+		return false
+	}
+	program := runner.Program(c.program[0])
+	return program == "uv" || !slices.Contains(launchers, program)
+}
+
+// with returns the command with other operands, less some flags.
+func (c commandLine) with(operands []string, without ...string) []string {
+	flags := c.args.Without(append(without, "")...).Words()
+	// A last flag whose value is optional, such as --cov, would take the first operand.
+	if n := len(flags); n > 0 && slices.Contains([]string{"--cov", "--debug"}, flags[n-1]) {
+		return slices.Concat(c.program, operands, flags)
+	}
+	return slices.Concat(c.program, flags, operands)
+}

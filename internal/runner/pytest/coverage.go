@@ -1,0 +1,70 @@
+package pytest
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"fixloop/internal/event"
+	"fixloop/internal/runner"
+)
+
+// supportFiles are not the code under test, although no test is in them.
+var supportFiles = []string{"conftest.py", "setup.py", "noxfile.py", "tests.py"}
+
+// covered takes the lines of one file: those of one test, or one process's share of the total.
+func (r *run) covered(from record) {
+	if !r.owns(from.File) || isTestCode(r.suite(from.File)) {
+		return
+	}
+	if from.ID != "" {
+		t := r.test(from.ID)
+		tests := t.failedSubtests
+		if tests == nil {
+			tests = []event.Test{t.Test}
+			tests[0].Occurrence = 0
+		}
+		for _, test := range tests {
+			r.emit(event.Event{Type: event.Covered, Test: test, Coverage: &event.Coverage{File: from.File, Hit: from.Hit}})
+		}
+		return
+	}
+	if r.lines[from.File] == nil {
+		r.lines[from.File] = map[int]bool{}
+	}
+	ran := r.lines[from.File]
+	for _, line := range from.Missed {
+		if _, known := ran[line]; !known {
+			ran[line] = false
+		}
+	}
+	for _, line := range from.Hit {
+		ran[line] = true
+	}
+}
+
+func isTestCode(file string) bool {
+	folders := strings.Split(path.Dir(file), "/")
+	return testFile.MatchString(path.Base(file)) || slices.Contains(supportFiles, path.Base(file)) ||
+		slices.ContainsFunc(folders, func(folder string) bool { return slices.Contains(testFolders, folder) })
+}
+
+func (r *run) emitCoverage() {
+	if r.launch.Cover != runner.CoverTotal {
+		return
+	}
+	for _, file := range slices.Sorted(maps.Keys(r.lines)) {
+		coverage := &event.Coverage{File: file}
+		for _, line := range slices.Sorted(maps.Keys(r.lines[file])) {
+			if r.lines[file][line] {
+				coverage.Hit = append(coverage.Hit, line)
+			} else {
+				coverage.Missed = append(coverage.Missed, line)
+			}
+		}
+		if len(r.lines[file]) > 0 {
+			r.emit(event.Event{Type: event.Covered, Coverage: coverage})
+		}
+	}
+}

@@ -1,0 +1,58 @@
+package pytest
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"fixloop/internal/clip"
+	"fixloop/internal/event"
+	"fixloop/internal/runner"
+)
+
+var (
+	fatalError = regexp.MustCompile(`Fatal Python error: .*|Windows fatal exception: .*`)
+	// timeoutDump starts what pytest-timeout's thread method, or faulthandler, prints before it exits.
+	timeoutDump = regexp.MustCompile(`\++ Timeout \++|Timeout \([\d:.]+\)!`)
+	dumpedFrame = regexp.MustCompile(`^\s+File "(.+)", line (\d+),? in (.+)`)
+)
+
+// died accounts for a session that has no end. The log, with its times and
+// addresses, is read for a dump of the stack and is not quoted.
+func (r *run) died(ending runner.Ending) {
+	problem := event.Problem{Kind: event.Crash, Message: "pytest's process ended before the run was complete"}
+	if r.launch.Direct {
+		problem.Message += " (" + ending.Status + ")"
+	}
+	log := clip.Colour(ending.Log)
+	if at := fatalError.FindStringIndex(log); at != nil {
+		_, current, _ := strings.Cut(log[at[1]:], "Current thread")
+		problem.Message, problem.Trace = strings.TrimSpace(log[at[0]:at[1]]), r.ownFrames(firstStack(current))
+	} else if at := timeoutDump.FindStringIndex(log); at != nil {
+		problem.Kind, problem.Message = event.Timeout, "the test ran out of time, which ended pytest's process"
+		if _, main, found := strings.Cut(log[at[1]:], "Stack of MainThread"); found {
+			problem.Trace = r.ownFrames(firstStack(main))
+			slices.Reverse(problem.Trace)
+		} else {
+			problem.Trace = r.ownFrames(firstStack(log[at[1]:]))
+		}
+	}
+	r.crash(problem)
+	r.abandonRest()
+	r.emit(event.Event{Type: event.RunEnded})
+}
+
+// firstStack reads frames up to the first line after them that is not indented.
+func firstStack(dump string) []event.Frame {
+	var frames []event.Frame
+	for line := range strings.Lines(dump) {
+		if found := dumpedFrame.FindStringSubmatch(line); found != nil {
+			number, _ := strconv.Atoi(found[2])
+			frames = append(frames, event.Frame{File: found[1], Line: number, Call: strings.TrimSpace(found[3])})
+		} else if frames != nil && !strings.HasPrefix(line, " ") {
+			break
+		}
+	}
+	return frames
+}

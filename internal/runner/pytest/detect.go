@@ -1,0 +1,121 @@
+package pytest
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"fixloop/internal/process"
+	"fixloop/internal/runner"
+)
+
+// mostEntries bounds the search for a test file in a project that may have none.
+const mostEntries = 20_000
+
+var (
+	ownFiles     = []string{"pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml"}
+	sharedFiles  = []string{"pyproject.toml", "tox.ini", "setup.cfg"}
+	projectFiles = slices.Concat(ownFiles, sharedFiles, []string{"setup.py", "Pipfile"})
+	testFolders  = []string{"tests", "test"}
+
+	testFile      = regexp.MustCompile(`^test_.*\.py$|_test\.py$`)
+	pytestSection = regexp.MustCompile(`(?m)^\W*\[(?:tool[.:])?pytest[\].]`)
+)
+
+// Marks takes a folder with tests but no project file for a project too, unless it lies in one.
+func (Runner) Marks(dir string) runner.Mark {
+	if runner.Holds(dir, projectFiles...) {
+		return runner.Project
+	}
+	if !hasTestsAtTop(dir) {
+		return runner.Unmarked
+	}
+	for folder := range runner.Upwards(dir) {
+		parent := filepath.Dir(folder)
+		inTests := slices.Contains(testFolders, filepath.Base(folder)) && !runner.Holds(folder, ".git") && hasTestsAtTop(parent)
+		if inTests || runner.Holds(folder, projectFiles...) {
+			return runner.Unmarked
+		}
+	}
+	return runner.Project
+}
+
+func hasTestsAtTop(dir string) bool {
+	return slices.ContainsFunc(append([]string{"."}, testFolders...), func(folder string) bool {
+		entries, _ := os.ReadDir(filepath.Join(dir, folder))
+		return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
+			return testFile.MatchString(entry.Name()) || entry.Name() == "conftest.py"
+		})
+	})
+}
+
+// Detect runs pytest in the root, where its imports work, on what lies below the working directory.
+func (Runner) Detect(at runner.Site) []runner.Choice {
+	if !isConfigured(at.Root) && !hasTestFile(at.Root) {
+		return nil
+	}
+	args := programFor(at)
+	if at.Workdir != at.Root {
+		args = append(args, runner.PathArg(at.Root, at.Workdir))
+	}
+	return []runner.Choice{{Runner: name, Command: runner.Command{Args: args, Dir: at.Root}}}
+}
+
+func isConfigured(root string) bool {
+	return runner.Holds(root, ownFiles...) || slices.ContainsFunc(sharedFiles, func(file string) bool {
+		content, _ := os.ReadFile(filepath.Join(root, file))
+		return pytestSection.Match(content)
+	})
+}
+
+func hasTestFile(root string) bool {
+	found, left := hasTestsAtTop(root), mostEntries
+	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		switch left--; {
+		case found || left < 0:
+			return fs.SkipAll
+		case err != nil || path == root:
+		case !entry.IsDir():
+			found = testFile.MatchString(entry.Name())
+		case strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules" || runner.Holds(path, "pyvenv.cfg"):
+			return fs.SkipDir
+		}
+		return nil
+	})
+	return found
+}
+
+// programFor prefers the project's own environment to whatever is on PATH.
+func programFor(at runner.Site) []string {
+	lookPath := func(program string) string {
+		path, _ := process.LookPath(program, at.Root, at.Environ)
+		return path
+	}
+	for folder := range runner.Upwards(at.Root) {
+		for _, venv := range []string{".venv", "venv", "env"} {
+			for _, python := range []string{"bin/python", "Scripts/python.exe"} {
+				if dir := filepath.Join(folder, venv); runner.Holds(dir, "pyvenv.cfg") && runner.Holds(dir, python) {
+					return []string{runner.PathArg(at.Root, filepath.Join(dir, python)), "-m", name}
+				}
+			}
+		}
+	}
+	if process.Getenv(at.Environ, "VIRTUAL_ENV") == "" {
+		for _, manager := range [][2]string{{"uv", "uv.lock"}, {"poetry", "poetry.lock"}, {"pdm", "pdm.lock"}, {"pipenv", "Pipfile.lock"}} {
+			if runner.Holds(at.Root, manager[1]) && lookPath(manager[0]) != "" {
+				return []string{manager[0], "run", name}
+			}
+		}
+	}
+	// `python -m` lets tests import from the root, but that Python must be the one that has pytest.
+	script := lookPath(name)
+	for _, python := range []string{"python3", "python"} {
+		if path := lookPath(python); path != "" && (script == "" || filepath.Dir(path) == filepath.Dir(script)) {
+			return []string{python, "-m", name}
+		}
+	}
+	return []string{name}
+}

@@ -1,0 +1,195 @@
+package pytest
+
+import (
+	"cmp"
+	"strings"
+
+	"fixloop/internal/event"
+	"fixloop/internal/runner"
+)
+
+// workerCrashed is the phase of the report that xdist makes up for a dead worker's test.
+const workerCrashed = "???"
+
+// test is one node id. Its Occurrence is that of its next or current run.
+type test struct {
+	event.Test
+	tags map[string]string
+	// due counts the times that it was collected and has not begun.
+	due     int
+	attempt *attempt
+	// failedSubtests share its coverage.
+	failedSubtests []event.Test
+}
+
+// attempt gathers the reports on the phases of a running test.
+type attempt struct {
+	end      event.Event
+	problems []event.Problem
+	output   string
+	subtests []event.Event
+	// retrying says that a plugin has set the last failure aside to try again.
+	retrying bool
+	// earlier and earlierOutput are of the first failure that was set aside.
+	earlier       []event.Problem
+	earlierOutput string
+}
+
+func (a *attempt) fail(problems []event.Problem, output string) {
+	a.problems = append(a.problems, problems...)
+	a.output = cmp.Or(withoutNoise(output), a.output) // a later phase repeats the output of those before
+}
+
+func (r *run) identify(from item) event.Test {
+	identity := event.Test{Suite: r.suite(from.File), Name: from.Name, File: from.File, Selector: from.Name}
+	if declaredIn := runner.Abs(r.rootdir, from.DeclaredIn); r.owns(declaredIn) && from.Line > 0 {
+		identity.File, identity.Line = declaredIn, from.Line
+	}
+	return identity
+}
+
+func tags(of item) map[string]string {
+	if len(of.Marks) == 0 {
+		return nil
+	}
+	tags := map[string]string{}
+	for _, mark := range of.Marks {
+		tags[mark] = "true"
+	}
+	return tags
+}
+
+func (r *run) declare(from item) *test {
+	if r.tests[from.ID] == nil {
+		r.tests[from.ID] = &test{Test: r.identify(from), tags: tags(from)}
+		r.order = append(r.order, r.tests[from.ID])
+	}
+	return r.tests[from.ID]
+}
+
+// test also knows the tests that a plugin made up after collection.
+func (r *run) test(id string) *test {
+	if known := r.tests[id]; known != nil {
+		return known
+	}
+	file, within, _ := strings.Cut(id, "::")
+	return r.declare(item{ID: id, File: runner.Abs(r.rootdir, file), Name: cmp.Or(within, file)})
+}
+
+func (r *run) begin(t *test) {
+	if t.attempt == nil {
+		t.attempt, t.due = &attempt{}, max(t.due-1, 0)
+		r.emit(event.Event{Type: event.TestStarted, Test: t.Test})
+	}
+}
+
+func (r *run) phase(t *test, from record) {
+	r.begin(t)
+	a := t.attempt
+	if from.Subtest != "" {
+		a.subtests = append(a.subtests, r.subtest(t, from))
+		return
+	}
+	a.end.Seconds += from.Seconds
+	a.retrying = a.retrying && from.When == "teardown"
+	if from.Earlier != nil && a.earlier == nil {
+		a.earlier = r.problems(record{Errors: from.Earlier}, "")
+	}
+	kind := map[string]event.Kind{"setup": event.Setup, "teardown": event.Setup, workerCrashed: event.Crash}[from.When]
+	switch from.Outcome {
+	case "passed", "skipped":
+		if from.When == "call" || from.When == "setup" && from.Outcome == "skipped" {
+			a.end.Status, a.end.Label, a.end.Text = status(from)
+		}
+	case "failed":
+		r.failed(t, from, kind)
+	default: // "rerun" or "retried"
+		if a.earlier == nil {
+			a.earlier, a.earlierOutput = r.problems(from, kind), withoutNoise(from.Output)
+		}
+		a.retrying, a.problems, a.subtests, a.end.Status = true, nil, nil, ""
+	}
+}
+
+func (r *run) failed(t *test, from record, kind event.Kind) {
+	a := t.attempt
+	switch {
+	case from.Scope != "" && from.Scope != "function":
+		r.emit(event.Event{Type: event.Failure, Test: r.scope(t, from.Scope), Problems: r.problems(from, kind), Output: withoutNoise(from.Output)})
+		if from.When == "setup" {
+			a.end.Status = event.NotRun
+		}
+	case from.When == "call" && from.Errors == nil && len(a.subtests) > 0 && strings.Contains(from.Text, "failed subtest"):
+		a.end.Status = event.Passed // it has no failure of its own
+	default:
+		a.fail(r.problems(from, kind), from.Output)
+	}
+	if from.When == workerCrashed {
+		r.finish(t)
+	}
+}
+
+// scope is what shares a fixture with a test. It is empty for a package or the session.
+func (r *run) scope(t *test, scope string) event.Test {
+	if scope != "class" && scope != "module" {
+		return event.Test{}
+	}
+	shared := event.Test{Suite: t.Suite, File: runner.Abs(r.launch.Root, t.Suite)}
+	function, _, _ := strings.Cut(t.Name, "[")
+	if end := strings.LastIndex(function, "::"); scope == "class" && end > 0 {
+		shared.Selector = function[:end]
+	}
+	return shared
+}
+
+func (r *run) subtest(parent *test, from record) event.Event {
+	ended := event.Event{Type: event.TestEnded, Test: parent.Test, Tags: parent.tags, Seconds: from.Seconds}
+	ended.Test.Name += " " + withoutNoise(from.Subtest)
+	if from.Outcome == "passed" || from.Outcome == "skipped" {
+		ended.Status, ended.Label, ended.Text = status(from)
+	} else {
+		ended.Status, ended.Problems, ended.Output = event.Failed, r.problems(from, ""), withoutNoise(from.Output)
+	}
+	return ended
+}
+
+func status(from record) (event.Status, event.Label, string) {
+	switch {
+	case from.Outcome == "skipped" && from.Xfail:
+		return event.Skipped, event.Incomplete, strings.TrimPrefix(from.Text, "reason: ")
+	case from.Outcome == "skipped":
+		return event.Skipped, "", skipReason(from)
+	case from.Xfail:
+		return event.Passed, event.Warning, strings.TrimSuffix("passed although marked xfail: "+from.Text, ": ")
+	}
+	return event.Passed, "", ""
+}
+
+func skipReason(from record) string { return strings.TrimPrefix(from.Text, "Skipped: ") }
+
+func (r *run) finish(t *test) {
+	a := t.attempt
+	seen := map[string]int{}
+	for _, subtest := range a.subtests {
+		subtest.Test.Occurrence = seen[subtest.Test.Name]
+		seen[subtest.Test.Name]++
+		if r.emit(subtest); subtest.Status == event.Failed {
+			t.failedSubtests = append(t.failedSubtests, subtest.Test)
+		}
+	}
+	end := a.end
+	end.Type, end.Test, end.Tags = event.TestEnded, t.Test, t.tags
+	switch {
+	case a.problems != nil:
+		end.Status, end.Label, end.Text, end.Problems, end.Output = event.Failed, "", "", a.problems, a.output
+	case end.Status == "":
+		end.Status = event.NotRun
+	case end.Status == event.Passed && a.subtests != nil:
+		end.Status = event.Group
+	case end.Status == event.Passed && a.earlier != nil:
+		end.Flaky, end.Problems, end.Output = true, a.earlier, a.earlierOutput
+	}
+	r.emit(end)
+	t.attempt = nil
+	t.Occurrence++
+}

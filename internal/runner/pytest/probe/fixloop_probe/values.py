@@ -1,0 +1,138 @@
+"""Prints the two sides of a failed comparison, the same way in every run."""
+
+from __future__ import annotations
+
+import ast
+import dataclasses
+import linecache
+from collections.abc import Callable
+from functools import lru_cache
+from traceback import walk_tb
+from types import FrameType
+from typing import Any
+
+_LONGEST_TEXT = 200_000
+_WIDTH = 60
+_DEEPEST = 12
+_MOST_ITEMS = 20_000
+_BRACKETS: dict[type, tuple[str, str]] = {
+    list: ("[", "]"),
+    tuple: ("(", ")"),
+    dict: ("{", "}"),
+    set: ("{", "}"),
+    frozenset: ("frozenset({", "})"),
+}
+
+
+def bounded(text: str) -> str:
+    half = _LONGEST_TEXT // 2
+    if len(text) <= _LONGEST_TEXT:
+        return text
+    return f"{text[:half]}[… {len(text) - _LONGEST_TEXT} characters cut …]{text[-half:]}"
+
+
+def printed(value: object, how: Callable[[object], str] = repr) -> str:
+    try:
+        return how(value)
+    except Exception as error:
+        return f"<{type(value).__name__} that raises {type(error).__name__} when printed>"
+
+
+class _Printer:
+    """Is repr, with sets and keys in order and one item a line where that helps a diff."""
+
+    def __init__(self) -> None:
+        self._left = _MOST_ITEMS
+        self._open: list[int] = []
+
+    def show(self, value: Any) -> str:
+        self._left -= 1
+        if id(value) in self._open:
+            return "..."
+        if self._left < 0 or len(self._open) >= _DEEPEST:
+            return printed(value)
+        self._open.append(id(value))
+        parts = self._parts(value)
+        self._open.pop()
+        if parts is None:
+            return printed(value)
+        opening, items, closing = parts
+        line = opening + ", ".join(items) + ("," if type(value) is tuple and len(items) == 1 else "") + closing
+        if len(line) <= _WIDTH and "\n" not in line:
+            return line
+        return opening + "".join("\n  " + item.replace("\n", "\n  ") + "," for item in items) + "\n" + closing
+
+    def _parts(self, value: Any) -> tuple[str, list[str], str] | None:
+        kind = type(value)
+        if dataclasses.is_dataclass(kind):
+            names = [field.name for field in dataclasses.fields(value) if field.repr]
+            # A repr of the project's own may be there to hide something.
+            if hasattr(kind.__repr__, "__wrapped__"):
+                return kind.__qualname__ + "(", [f"{name}={self.show(getattr(value, name))}" for name in names], ")"
+        if kind not in _BRACKETS or not value:
+            return None
+        if kind is dict:
+            items = sorted(f"{self.show(key)}: {self.show(item)}" for key, item in value.items())
+        else:
+            items = [self.show(item) for item in value]
+        opening, closing = _BRACKETS[kind]
+        return opening, sorted(items) if kind in (set, frozenset) else items, closing
+
+
+def _sides(left: object, right: object) -> list[dict[str, Any]]:
+    texts = [printed(value, _Printer().show) for value in (left, right)]
+    if max(map(len, texts)) > _LONGEST_TEXT:
+        # A cut in the middle could remove the only difference.
+        same = next((i for i, (a, b) in enumerate(zip(*texts)) if a != b), min(map(len, texts)))
+        start = max(0, same - _LONGEST_TEXT // 4)
+        texts = [(f"[… {start} characters cut …]" if start else "") + bounded(text[start:]) for text in texts]
+    return [{"value": text, "class": type(value).__name__} for text, value in zip(texts, (left, right))]
+
+
+class Compared:
+    """The operands of an `==` that pytest was asked to explain, printed before anything changes them."""
+
+    def __init__(self, frame: FrameType, left: object, right: object, explained: bool) -> None:
+        self.frame = frame
+        self.sides = _sides(left, right)
+        self.explained = explained
+
+
+def comparison(error: AssertionError, compared: Compared | None) -> dict[str, object] | None:
+    """The sides of the `assert a == b` or assertEqual that raised the error, with their code."""
+    frames = list(walk_tb(error.__traceback__))
+    if compared and frames and frames[-1][0] is compared.frame:
+        for node, source in _nodes_at(*frames[-1]):
+            test = node.test if isinstance(node, ast.Assert) else None
+            if isinstance(test, ast.Compare) and len(test.ops) == 1 and isinstance(test.ops[0], ast.Eq):
+                sides = _with_code(compared.sides, [test.left, *test.comparators], source)
+                return {"sides": sides, "operator": True, "explained": compared.explained}
+    for caller, (frame, _) in zip(frames, frames[1:]):
+        if "__unittest" in frame.f_globals and frame.f_code.co_name == "assertEqual":
+            for node, source in _nodes_at(*caller):
+                if isinstance(node, ast.Call) and getattr(node.func, "attr", "") == "assertEqual" and node.args[1:]:
+                    values = _sides(frame.f_locals.get("first"), frame.f_locals.get("second"))
+                    return {"sides": _with_code(values, node.args, source)}
+    return None
+
+
+def _with_code(sides: list[dict[str, Any]], nodes: list[ast.expr], source: str) -> list[dict[str, Any]]:
+    return [
+        {**side, "code": ast.get_source_segment(source, node), "literal": _is_literal(node)}
+        for side, node in zip(sides, nodes)
+    ]
+
+
+def _is_literal(node: ast.expr) -> bool:
+    return not any(isinstance(inner, ast.Name) for inner in ast.walk(node))
+
+
+def _nodes_at(frame: FrameType, line: int) -> list[tuple[ast.AST, str]]:
+    source, nodes = _parse(frame.f_code.co_filename)
+    return [(node, source) for node in nodes if node.lineno <= line <= (node.end_lineno or 0)]
+
+
+@lru_cache(maxsize=4)
+def _parse(file: str) -> tuple[str, list[ast.Assert | ast.Call]]:
+    source = "".join(linecache.getlines(file))
+    return source, [node for node in ast.walk(ast.parse(source)) if isinstance(node, (ast.Assert, ast.Call))]

@@ -1,0 +1,182 @@
+package pytest
+
+import (
+	"cmp"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"fixloop/internal/event"
+	"fixloop/internal/runner"
+)
+
+// briefValue is the longest value that stands in a message for its code.
+const briefValue = 60
+
+var (
+	// installed matches the standard library and packages of an environment inside the project.
+	installed = regexp.MustCompile(`(?i)/(?:site-packages|dist-packages|__pypackages__|\.eggs|lib/(?:python|pypy)\d[\d.]*t?)/`)
+
+	expectedCode = regexp.MustCompile(`(?i)^(?:\w+\.)*_*(?:expect|want|golden|exp\b|approx\(|snapshot)`)
+	timedOut     = regexp.MustCompile(`^Timeout \(?>[\d.]+s`)
+	unittestHook = regexp.MustCompile(`^(?:asyncSetUp|setUp|asyncTearDown|tearDown)$`)
+	whereLine    = regexp.MustCompile(`^\s*\+\s+(?:where|and) `)
+	verbosity    = regexp.MustCompile(`(?m)\n\s*Use -v+ to get (?:more|the full) diff$|, use '?-vv'? to show$`)
+)
+
+// noises are what differs between two runs of the same failure.
+var noises = []struct {
+	pattern *regexp.Regexp
+	with    string
+}{
+	{regexp.MustCompile(`\b(at) 0x[0-9a-fA-F]{6,}\b`), "$1 0x…"},
+	{regexp.MustCompile(`\.\.\.(?:t? ?0?x)?[0-9a-f]{6,}>`), "...>"}, // an address that pytest has cut
+	{regexp.MustCompile(`(Mock\b[^<>\n]*) id='\d+'>`), "$1>"},
+	{regexp.MustCompile(`(pytest-of-[^/\\\s]+[/\\]+pytest-)\d+(?:[/\\]+popen-gw\d+)?`), "${1}N"},
+	{regexp.MustCompile(`\b(worker) '?gw\d+'?`), "$1"},
+}
+
+func withoutNoise(text string) string {
+	for _, noise := range noises {
+		text = noise.pattern.ReplaceAllString(text, noise.with)
+	}
+	return text
+}
+
+// problems explains a failed report. kind, if set, overrides that of the exceptions.
+func (r *run) problems(from record, kind event.Kind) []event.Problem {
+	if len(from.Errors) == 0 {
+		return []event.Problem{{Kind: cmp.Or(kind, event.Assertion), Message: withoutNoise(from.Text)}}
+	}
+	var problems []event.Problem
+	for _, raised := range from.Errors {
+		problem := r.problem(raised)
+		if problem.Kind != event.Timeout {
+			problem.Kind = cmp.Or(kind, problem.Kind)
+		}
+		problems = append(problems, problem)
+	}
+	return problems
+}
+
+func (r *run) problem(from exception) event.Problem {
+	problem := event.Problem{Kind: event.Exception, Type: from.Class, Message: from.Message, Trace: r.ownFrames(from.Frames)}
+	for _, cause := range from.Causes {
+		problem.Causes = append(problem.Causes, r.problem(cause))
+	}
+	r.place(&problem, from)
+	switch {
+	case from.Class == "Failed" && timedOut.MatchString(from.Message):
+		problem.Kind, problem.Type = event.Timeout, ""
+	case len(problem.Trace) > 0 && unittestHook.MatchString(problem.Trace[len(problem.Trace)-1].Call):
+		problem.Kind = event.Setup
+	case from.Assertion:
+		problem.Kind = event.Assertion
+	}
+	switch {
+	case from.Class == "FixtureLookupError":
+		problem.Message, _, _ = strings.Cut(from.Message, "\n") // the rest lists every fixture
+	case from.Doctest != nil:
+		problem.Message = "the example's output differs"
+		problem.Comparison = &event.Comparison{
+			Expected: strings.TrimSuffix(from.Doctest.Want, "\n"), Actual: withoutNoise(strings.TrimSuffix(from.Doctest.Got, "\n")),
+			Expression: strings.TrimSpace(from.Doctest.Source),
+		}
+	case from.Comparison != nil:
+		problem.Message, problem.Comparison = from.Comparison.shorten(from.Message), from.Comparison.oriented()
+	}
+	if from.Assertion {
+		problem.Message = verbosity.ReplaceAllString(problem.Message, "")
+	}
+	if problem.Message = withoutNoise(problem.Message); problem.Message == "" {
+		problem.Message, problem.Type = from.Class, ""
+	}
+	return problem
+}
+
+// place is set here, and not left to the core, because it tells equal causes from different ones.
+func (r *run) place(problem *event.Problem, from exception) {
+	placed := slices.IndexFunc(problem.Causes, func(cause event.Problem) bool { return cause.File != "" })
+	switch {
+	case from.File != "" && r.owns(runner.Abs(r.dir, from.File)):
+		problem.File, problem.Line = runner.Abs(r.dir, from.File), from.Line
+	case len(problem.Trace) > 0:
+		problem.File, problem.Line = problem.Trace[0].File, problem.Trace[0].Line
+	case placed >= 0:
+		problem.File, problem.Line = problem.Causes[placed].File, problem.Causes[placed].Line
+	}
+}
+
+func (r *run) ownFrames(frames []event.Frame) []event.Frame {
+	var own []event.Frame
+	for _, frame := range frames {
+		generated := frame.File == "" || strings.HasPrefix(frame.File, "<")
+		if frame.File = runner.Abs(r.dir, frame.File); !generated && r.owns(frame.File) {
+			own = append(own, frame)
+		}
+	}
+	return own
+}
+
+// owns reports whether a file is the project's own.
+func (r *run) owns(file string) bool {
+	relative, err := filepath.Rel(r.launch.Root, file)
+	return err == nil && filepath.IsLocal(relative) && !installed.MatchString("/"+filepath.ToSlash(relative))
+}
+
+// oriented tells the sides apart by their code. Failing that, pytest's custom puts
+// the expected value on the right, while unittest has no custom.
+func (c *comparison) oriented() *event.Comparison {
+	actual, expected := c.Sides[0], c.Sides[1]
+	switch left, right := actual.looksExpected(), expected.looksExpected(); {
+	case left > right:
+		actual, expected = expected, actual
+	case left == right && !c.Operator:
+		return nil
+	}
+	sides := &event.Comparison{Expected: withoutNoise(expected.Value), Actual: withoutNoise(actual.Value)}
+	if !expected.isApproximate() {
+		sides.ExpectedType, sides.ActualType = expected.Class, actual.Class
+	}
+	return sides
+}
+
+func (s side) looksExpected() int {
+	switch {
+	case s.isApproximate(), s.Literal:
+		return 2
+	case expectedCode.MatchString(s.Code):
+		return 1
+	}
+	return 0
+}
+
+func (s side) isApproximate() bool { return strings.HasPrefix(s.Class, "Approx") }
+
+func (s side) brief() string {
+	if len(s.Value) <= briefValue && !strings.Contains(s.Value, "\n") {
+		return s.Value
+	}
+	if len(s.Code) <= briefValue && !strings.Contains(s.Code, "\n") {
+		return s.Code
+	}
+	return "<" + s.Class + ">"
+}
+
+// shorten drops pytest's own diff from a message: it repeats the two sides, cut
+// short, and differently in CI. The test's message and the "where" lines stay.
+func (c *comparison) shorten(message string) string {
+	left, right := c.Sides[0], c.Sides[1]
+	start := strings.LastIndex("\n"+message, "\nassert ")
+	if !c.Operator || c.Explained || left.isApproximate() || right.isApproximate() || start < 0 {
+		return message
+	}
+	lines := []string{message[:start] + "assert " + left.brief() + " == " + right.brief()}
+	for line := range strings.SplitSeq(message[start:], "\n") {
+		if whereLine.MatchString(line) && !strings.HasPrefix(line, "  ") {
+			lines = append(lines, line)
+		}
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,89 @@
+package pytest
+
+import "fixloop/internal/event"
+
+// record is one line that the plugin writes. Type says which fields are meant.
+type record struct {
+	Type string `json:"type"`
+	Run  string `json:"run"`
+
+	// Of a start.
+	Python   string            `json:"python"`
+	Script   string            `json:"script"`
+	Args     []string          `json:"args"`
+	Operands []string          `json:"operands"`
+	Dir      string            `json:"dir"`
+	Rootdir  string            `json:"rootdir"`
+	Env      map[string]string `json:"env"`
+	Seed     string            `json:"seed"`
+
+	Items []item `json:"items"`
+
+	// Of a report on a collector, or on one phase of a test.
+	ID      string      `json:"id"`
+	File    string      `json:"file"`
+	Name    string      `json:"name"`
+	When    string      `json:"when"`
+	Outcome string      `json:"outcome"`
+	Seconds float64     `json:"seconds"`
+	Subtest string      `json:"subtest"`
+	Xfail   bool        `json:"xfail"`
+	Text    string      `json:"text"`
+	Output  string      `json:"output"`
+	Errors  []exception `json:"errors"`
+	// Scope is that of the fixture which raised Errors.
+	Scope string `json:"scope"`
+	// Earlier is how an earlier attempt at this test failed.
+	Earlier []exception `json:"earlier"`
+
+	Hit    []int `json:"hit"`
+	Missed []int `json:"missed"`
+	Exit   int   `json:"exit"`
+}
+
+// item is a collected test.
+type item struct {
+	ID         string   `json:"id"`
+	File       string   `json:"file"`
+	Name       string   `json:"name"`
+	DeclaredIn string   `json:"declared_in"`
+	Line       int      `json:"line"`
+	Marks      []string `json:"marks"`
+}
+
+type exception struct {
+	Class     string `json:"class"`
+	Module    string `json:"module"`
+	Message   string `json:"message"`
+	Assertion bool   `json:"assertion"`
+	// Importing says that it was raised while a test file or a conftest was loaded.
+	Importing bool `json:"importing"`
+	// File and Line are a syntax error's.
+	File       string        `json:"file"`
+	Line       int           `json:"line"`
+	Frames     []event.Frame `json:"frames"`
+	Causes     []exception   `json:"causes"`
+	Comparison *comparison   `json:"comparison"`
+	Doctest    *doctest      `json:"doctest"`
+}
+
+type comparison struct {
+	Sides [2]side `json:"sides"`
+	// Operator tells `assert a == b` from assertEqual.
+	Operator bool `json:"operator"`
+	// Explained says that the project has a hook of its own to explain comparisons.
+	Explained bool `json:"explained"`
+}
+
+type side struct {
+	Value   string `json:"value"`
+	Class   string `json:"class"`
+	Code    string `json:"code"`
+	Literal bool   `json:"literal"`
+}
+
+type doctest struct {
+	Source string `json:"source"`
+	Want   string `json:"want"`
+	Got    string `json:"got"`
+}

@@ -1,0 +1,170 @@
+package pytest
+
+import (
+	"cmp"
+	"path/filepath"
+	"strings"
+
+	"fixloop/internal/event"
+	"fixloop/internal/runner"
+)
+
+// noTestsCollected is pytest's exit status for a run with nothing to do.
+const noTestsCollected = 5
+
+// run is one pytest session.
+type run struct {
+	launch       runner.Launch
+	id           string
+	dir, rootdir string
+
+	tests map[string]*test // by node id
+	order []*test
+	lines map[string]map[int]bool // of each measured file, and whether they ran
+	// stop is the exception that cut the session short.
+	stop *exception
+	// explained says that a failure or an error has been emitted.
+	explained, ended bool
+}
+
+func newRun(launch runner.Launch, start record) *run {
+	return &run{
+		launch: launch, id: start.Run, dir: start.Dir, rootdir: start.Rootdir,
+		tests: map[string]*test{}, lines: map[string]map[int]bool{},
+	}
+}
+
+func (r *run) emit(e event.Event) {
+	e.Run = r.id
+	r.explained = r.explained || e.Status == event.Failed || e.Type == event.Failure || e.Type == event.Error
+	r.launch.Emit(e)
+}
+
+func (r *run) add(from record) {
+	switch from.Type {
+	case "collected":
+		for _, collected := range from.Items {
+			r.declare(collected).due++
+		}
+	case "deselected":
+		for _, left := range from.Items {
+			r.emit(event.Event{Type: event.TestEnded, Status: event.Excluded, Test: r.identify(left), Tags: tags(left)})
+		}
+	case "collector":
+		r.collector(from)
+	case "begin":
+		r.begin(r.test(from.ID))
+	case "phase":
+		r.phase(r.test(from.ID), from)
+	case "finish":
+		if t := r.test(from.ID); t.attempt != nil && !t.attempt.retrying {
+			r.finish(t)
+		}
+	case "lines":
+		r.covered(from)
+	case "no-driver":
+		r.emit(event.Event{Type: event.Error, Text: "coverage needs coverage.py 7.3 or later beside pytest: pip install --upgrade coverage"})
+	case "interrupt", "internal":
+		if len(from.Errors) > 0 && r.stop == nil {
+			r.stop = &from.Errors[0]
+		}
+	case "end":
+		r.end(from)
+	}
+}
+
+// suite is the path from the root of a file that pytest collects.
+func (r *run) suite(file string) string {
+	if suite := strings.TrimPrefix(runner.PathArg(r.launch.Root, file), "./"); suite != "." {
+		return suite
+	}
+	return ""
+}
+
+// collector reports a file or class that could not be collected, or that skipped itself.
+func (r *run) collector(from record) {
+	var scope event.Test
+	if from.File != "" {
+		scope = event.Test{Suite: r.suite(from.File), File: from.File, Selector: from.Name}
+	}
+	if from.Outcome == "skipped" {
+		scope.Name = cmp.Or(from.Name, filepath.Base(from.File))
+		r.emit(event.Event{Type: event.TestEnded, Status: event.Skipped, Test: scope, Text: skipReason(from)})
+		return
+	}
+	r.emit(event.Event{Type: event.Failure, Test: scope, Problems: r.problems(from, event.Build), Output: withoutNoise(from.Output)})
+}
+
+func (r *run) end(from record) {
+	if len(from.Errors) > 0 {
+		r.stop = &from.Errors[0]
+	}
+	if r.stop != nil {
+		r.stopped(*r.stop)
+	}
+	if r.abandonRest() > 0 && !r.explained && from.Exit == 0 {
+		r.emit(event.Event{Type: event.Error, Text: "pytest ended without running every test that it collected"})
+	}
+	r.emitCoverage()
+	r.emit(event.Event{Type: event.RunEnded, Exit: from.Exit, Empty: from.Exit == noTestsCollected})
+	r.ended, r.tests, r.order, r.lines = true, nil, nil, nil
+}
+
+// stopped accounts for the exception that ended the session.
+func (r *run) stopped(by exception) {
+	problem := r.problem(by)
+	switch {
+	case by.Importing:
+		problem.Kind = event.Build
+		r.emit(event.Event{Type: event.Failure, Problems: []event.Problem{problem}})
+	case by.Class == "UsageError":
+		// A test that was asked for is "not found" when its file does not load.
+		if !r.explained {
+			r.emit(event.Event{Type: event.Error, Text: "pytest refused to run: " + refusal(by.Message)})
+		}
+	case by.Class == "KeyboardInterrupt":
+		r.emit(event.Event{Type: event.Error, Text: "pytest was interrupted"})
+	case by.Class == "Interrupted" && r.explained: // by collection errors, or --maxfail under xdist
+	case by.Class == "Exit":
+		problem.Type, problem.Message = "", "pytest.exit ended the run: "+by.Message
+		r.crash(problem)
+	case problem.File == "" && !r.explained:
+		r.emit(event.Event{Type: event.Error, Text: "pytest stopped: " + by.Class + ": " + refusal(by.Message)})
+	default:
+		r.crash(problem)
+	}
+}
+
+// crash blames the end of the run on the test that was running, if only one was.
+func (r *run) crash(problem event.Problem) {
+	if problem.Kind != event.Timeout {
+		problem.Kind = event.Crash
+	}
+	var running []*test
+	for _, t := range r.order {
+		if t.attempt != nil {
+			running = append(running, t)
+		}
+	}
+	if len(running) != 1 {
+		r.emit(event.Event{Type: event.Failure, Problems: []event.Problem{problem}})
+		return
+	}
+	running[0].attempt.fail([]event.Problem{problem}, "")
+	r.finish(running[0])
+}
+
+// abandonRest reports the tests that were collected and never begun, and counts them.
+func (r *run) abandonRest() (count int) {
+	for _, t := range r.order {
+		if t.attempt != nil && len(t.attempt.problems) > 0 {
+			r.finish(t)
+		}
+		for ; t.due > 0; t.due-- {
+			r.emit(event.Event{Type: event.TestEnded, Status: event.NotRun, Test: t.Test, Tags: t.tags})
+			t.Occurrence++
+			count++
+		}
+	}
+	return count
+}

@@ -40,7 +40,7 @@ func (r *run) died(ending runner.Ending) {
 	}
 	r.crash(problem)
 	r.abandonRest()
-	r.emit(event.Event{Type: event.RunEnded})
+	r.emit(event.Event{Type: event.RunEnded, Bailed: true})
 }
 
 // firstStack reads frames up to the first line after them that is not indented.

@@ -102,11 +102,12 @@ func (r *run) end(from record) {
 	if r.stop != nil {
 		r.stopped(*r.stop)
 	}
-	if r.abandonRest() > 0 && !r.explained && from.Exit == 0 {
+	bailed := r.abandonRest() > 0
+	if bailed && !r.explained && from.Exit == 0 {
 		r.emit(event.Event{Type: event.Error, Text: "pytest ended without running every test that it collected"})
 	}
 	r.emitCoverage()
-	r.emit(event.Event{Type: event.RunEnded, Exit: from.Exit, Empty: from.Exit == noTestsCollected})
+	r.emit(event.Event{Type: event.RunEnded, Exit: from.Exit, Empty: from.Exit == noTestsCollected, Bailed: bailed})
 	r.ended, r.tests, r.order, r.lines = true, nil, nil, nil
 }
 

@@ -1,0 +1,86 @@
+package history
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"fixloop/internal/event"
+)
+
+// mostSkipped bounds the skipped tests of one suite that a Watch keeps.
+const mostSkipped = 10_000
+
+// Watch notes what a run does with the tests that were failing, and with their
+// neighbours. It keeps nothing of any other test.
+type Watch struct {
+	keys     map[string]bool
+	outcomes map[event.Identity]outcome
+	suites   map[string]*suiteTally
+	// namesakes are the tests that passed under the name of an open failure, which may have moved.
+	namesakes map[string][]event.Test
+}
+
+type outcome struct {
+	status event.Status
+	flaky  bool
+	test   event.Test
+}
+
+type suiteTally struct {
+	executed int
+	skipped  []string
+}
+
+// NewWatch watches the entries of a branch.
+func NewWatch(branch *Branch) *Watch {
+	w := &Watch{
+		keys: map[string]bool{}, outcomes: map[event.Identity]outcome{},
+		suites: map[string]*suiteTally{}, namesakes: map[string][]event.Test{},
+	}
+	for _, entry := range branch.Entries {
+		w.keys[entry.Key], w.suites[entry.Test.Suite] = true, &suiteTally{}
+		if entry.IsTest {
+			w.outcomes[entry.Test.Identity()], w.namesakes[entry.Test.Name] = outcome{}, nil
+		}
+	}
+	return w
+}
+
+// Observe takes the end of a test.
+func (w *Watch) Observe(ended *event.Event) {
+	if len(w.keys) == 0 {
+		return
+	}
+	earlier, watched := w.outcomes[ended.Test.Identity()]
+	switch {
+	case watched && ended.Replaces == event.Passed && ended.Status == event.Group:
+		w.outcomes[ended.Test.Identity()] = outcome{status: event.NotRun} // the pass was taken back
+	case watched && (earlier.status == "" || ended.Status == event.Passed || ended.Replaces != "" && ended.Status != event.Group):
+		w.outcomes[ended.Test.Identity()] = outcome{ended.Status, ended.Flaky, ended.Test}
+	case !watched && ended.Status == event.Passed:
+		if others, wanted := w.namesakes[ended.Test.Name]; wanted && len(others) < mostVariants {
+			w.namesakes[ended.Test.Name] = append(others, ended.Test)
+		}
+	}
+	tally := w.suites[ended.Test.Suite]
+	switch {
+	case tally == nil:
+	case ended.Status == event.Passed, ended.Status == event.Failed:
+		tally.executed++
+	case ended.Status == event.Skipped && len(tally.skipped) < mostSkipped:
+		tally.skipped = append(tally.skipped, ended.Test.Name)
+	}
+}
+
+// parentSkipped reports whether a test was skipped whose name the given one extends.
+func (w *Watch) parentSkipped(test event.Test) bool {
+	for _, name := range w.suites[test.Suite].skipped {
+		rest, extends := strings.CutPrefix(test.Name, name)
+		next, _ := utf8.DecodeRuneInString(strings.TrimLeft(rest, " "))
+		if extends && rest != "" && next != '_' && !unicode.IsLetter(next) && !unicode.IsDigit(next) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,102 @@
+package testcode
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"fixloop/internal/event"
+	"fixloop/internal/history"
+)
+
+// This file finds tests in the languages that have no grammar here.
+
+var (
+	title      = regexp.MustCompile("\"((?:[^\"\\\\]|\\\\.){3,})\"|'([^']{3,})'|`([^`]{3,})`|^\\s*Scenario(?: Outline)?: *(.+)")
+	opensBlock = regexp.MustCompile(`^\s*(?:test|it|specify|property|fun|Scenario)\b`)
+	definition = regexp.MustCompile(`\b(?:fn|def|fun|void|function|Task) +(\w+)`)
+	parameters = regexp.MustCompile(`\s*[(\[].*`)
+	attribute  = regexp.MustCompile(`^\s*(?:#\[|@|\[\w)`)
+	comment    = regexp.MustCompile(`^\s*(?://|#(?:[^\[]|$))`)
+	looseToken = regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"|\w+|\S`)
+)
+
+func (f *file) findByLayout(test event.Test) history.Code {
+	lines := strings.Split(f.text, "\n")
+	found := -1
+	for i, line := range lines {
+		if declares(line, test.Name) && (found < 0 || distance(i+1, test.Line) < distance(found+1, test.Line)) {
+			found = i
+		}
+	}
+	if found >= 0 {
+		first, end := blockAt(lines, found)
+		code := slices.DeleteFunc(slices.Clone(lines[first:end]), comment.MatchString)
+		return history.Code{
+			Found: true, Named: true, File: f.path, Line: found + 1,
+			Text: f.excerpt(first+1, end), Digest: digest(looseTokens(strings.Join(code, "\n"))...),
+		}
+	}
+	// A test in a documentation comment lies beside the code that it tests.
+	if at := test.Line - 1; at >= 0 && at < len(lines) && comment.MatchString(lines[at]) {
+		end := at
+		for end < len(lines) && comment.MatchString(lines[end]) {
+			end++
+		}
+		return history.Code{Found: true, File: f.path, Line: test.Line, Text: f.excerpt(at+1, end), Digest: digest(looseTokens(strings.Join(lines[at:end], "\n"))...)}
+	}
+	return f.whole()
+}
+
+// declares reports whether a line names a test that a runner calls name.
+func declares(line, name string) bool {
+	if comment.MatchString(line) {
+		return false
+	}
+	if defined := definition.FindStringSubmatch(line); defined != nil {
+		name := parameters.ReplaceAllString(name, "")
+		return name[strings.LastIndexAny(name, ":. ")+1:] == defined[1]
+	}
+	if !opensBlock.MatchString(line) {
+		return false
+	}
+	quoted := title.FindStringSubmatch(strings.TrimSpace(line))
+	return quoted != nil && strings.HasSuffix(" "+name, " "+strings.Join(quoted[1:], ""))
+}
+
+// blockAt returns the lines of a declaration: its attributes, and all that is indented under it.
+func blockAt(lines []string, at int) (first, end int) {
+	first, end = at, at+1
+	for first > 0 && attribute.MatchString(lines[first-1]) {
+		first--
+	}
+	for i := end; i < len(lines); i++ {
+		text := strings.TrimSpace(lines[i])
+		switch depth := indentOf(lines[i]) - indentOf(lines[at]); {
+		case text == "":
+		case depth > 0, depth == 0 && (text == "{" || strings.HasPrefix(text, ")")):
+			end = i + 1
+		case depth == 0 && (text[0] == '}' || text == "end"):
+			return first, i + 1
+		default:
+			return first, end
+		}
+	}
+	return first, end
+}
+
+func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
+
+func distance(a, b int) int { return max(a-b, b-a) }
+
+// looseTokens splits code so that layout and trailing commas make no difference.
+func looseTokens(code string) []string {
+	var tokens []string
+	for _, token := range looseToken.FindAllString(code, -1) {
+		if last := len(tokens) - 1; last >= 0 && tokens[last] == "," && strings.Contains(")]}", token) {
+			tokens = tokens[:last]
+		}
+		tokens = append(tokens, token)
+	}
+	return tokens
+}

@@ -7,6 +7,7 @@ func (a *app) commands() []*cobra.Command {
 		a.testCommand(),
 		a.readCommand(),
 		a.showCommand(),
+		a.acceptCommand(),
 		a.sourceCommand(),
 		a.healCommand(),
 		a.comprehendCommand(),

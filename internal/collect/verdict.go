@@ -118,6 +118,9 @@ func (c *Collector) Outcome() Outcome {
 	return outcome
 }
 
+// NothingExecuted starts the reason that Verdict gives for an empty run.
+const NothingExecuted = "no test was executed"
+
 // Verdict judges a run by its counts and its errors, and gives the reason for an error.
 func Verdict(summary report.Summary, errors []string, allowEmpty bool) (report.Result, string) {
 	switch {
@@ -128,8 +131,8 @@ func Verdict(summary report.Summary, errors []string, allowEmpty bool) (report.R
 	case summary.Passed > 0 || allowEmpty:
 		return report.Passed, ""
 	case summary.Skipped > 0:
-		return report.Error, "no test was executed: all were skipped (--allow-empty accepts that)"
+		return report.Error, NothingExecuted + ": all were skipped (--allow-empty accepts that)"
 	default:
-		return report.Error, "no test was executed: none was found, or none matched the filter (--allow-empty accepts that)"
+		return report.Error, NothingExecuted + ": none was found, or none matched the filter (--allow-empty accepts that)"
 	}
 }

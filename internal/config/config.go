@@ -2,6 +2,7 @@
 package config
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
@@ -17,6 +18,7 @@ import (
 	"fixloop/internal/process"
 	"fixloop/internal/render"
 	"fixloop/internal/runner"
+	"fixloop/internal/testrun"
 	"fixloop/internal/view"
 )
 
@@ -26,23 +28,42 @@ const FileName = "fixloop.toml"
 // Config holds a project's defaults for flags of the same names.
 type Config struct {
 	// Dir is the folder of the file, in which Command runs. It is empty if there is no file.
-	Dir     string        `toml:"-"`
-	Command []string      `toml:"-"`
-	Timeout time.Duration `toml:"-"`
+	Dir          string        `toml:"-"`
+	Command      []string      `toml:"-"`
+	Timeout      time.Duration `toml:"-"`
+	SuspectsTime time.Duration `toml:"-"`
 
 	Runner     string   `toml:"runner"`
 	JUnit      []string `toml:"junit"`
 	AllowEmpty bool     `toml:"allow_empty"`
-	Format     string   `toml:"format"`
-	Budget     int      `toml:"budget"`
-	Quiet      bool     `toml:"quiet"`
-	Stream     bool     `toml:"stream"`
+	Strict     bool     `toml:"strict"`
+	Retry      int      `toml:"retry"`
+	Cover      bool     `toml:"cover"`
+	// CoverThreshold is for whole runs: a part of the tests cannot be expected to reach it.
+	CoverThreshold *float64 `toml:"cover_threshold"`
+	Format         string   `toml:"format"`
+	Budget         int      `toml:"budget"`
+	Quiet          bool     `toml:"quiet"`
+	Stream         bool     `toml:"stream"`
 	view.Options
 }
 
 // Defaults is the configuration of a project that has no file.
 func Defaults() Config {
-	return Config{Format: render.Text.Name, Budget: render.DefaultBudget, Options: view.Defaults()}
+	return Config{Format: render.Text.Name, Budget: render.DefaultBudget, SuspectsTime: 30 * time.Second, Options: view.Defaults()}
+}
+
+// Request is the run that the configuration asks for.
+func (c Config) Request(workdir string, environ []string) testrun.Request {
+	request := testrun.Request{
+		Target:  testrun.Target{Workdir: workdir, Environ: environ, Command: c.Command, Runner: c.Runner, JUnit: c.JUnit},
+		Options: testrun.Options{AllowEmpty: c.AllowEmpty, ContextLines: c.ContextLines},
+		Timeout: c.Timeout, Strict: c.Strict, Retry: c.Retry, Cover: c.Cover,
+	}
+	if c.Command != nil {
+		request.CommandDir = c.Dir
+	}
+	return request
 }
 
 // Load reads the nearest file. With an error it returns the defaults.
@@ -69,23 +90,33 @@ func Load(workdir string, environ []string) (Config, error) {
 func parse(content []byte, environ []string) (Config, error) {
 	file := struct {
 		Config
-		Command any    `toml:"command"`
-		Timeout string `toml:"timeout"`
+		Command      any    `toml:"command"`
+		Timeout      string `toml:"timeout"`
+		SuspectsTime string `toml:"suspects_time"`
 	}{Config: Defaults()}
-	text := transform.NewReader(strings.NewReader(string(content)), unicode.BOMOverride(transform.Nop))
+	text := transform.NewReader(bytes.NewReader(content), unicode.BOMOverride(transform.Nop))
 	err := toml.NewDecoder(text).DisallowUnknownFields().Decode(&file)
 	if err != nil {
 		return Config{}, located(err)
 	}
-	if file.Timeout != "" {
-		if file.Config.Timeout, err = time.ParseDuration(file.Timeout); err != nil {
-			return Config{}, fmt.Errorf(`timeout: %q is not a time such as "90s" or "10m"`, file.Timeout)
-		}
+	err = errors.Join(setTime(&file.Config.Timeout, "timeout", file.Timeout), setTime(&file.Config.SuspectsTime, "suspects_time", file.SuspectsTime))
+	if err != nil {
+		return Config{}, err
 	}
 	if file.Config.Command, err = words(file.Command, environ); err != nil {
 		return Config{}, fmt.Errorf("command: %w", err)
 	}
 	return file.Config, nil
+}
+
+func setTime(to *time.Duration, key, text string) (err error) {
+	if text == "" {
+		return nil
+	}
+	if *to, err = time.ParseDuration(text); err != nil {
+		return fmt.Errorf(`%s: %q is not a time such as "90s" or "10m"`, key, text)
+	}
+	return nil
 }
 
 func located(err error) error {

@@ -83,7 +83,11 @@ func (f Format) View(w io.Writer, whole *report.Report, through view.Options, o 
 	if f.Unfiltered {
 		through = through.Unfiltered()
 	}
-	return f.Write(w, view.Apply(whole, o.Tests, through), o)
+	seen := view.Apply(whole, o.Tests, through)
+	if f.NeedsTests {
+		seen.Coverage = whole.Coverage // such a format lists lines one by one too
+	}
+	return f.Write(w, seen, o)
 }
 
 func writeJSON(w io.Writer, r *report.Report, _ Options) error {

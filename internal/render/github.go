@@ -27,6 +27,9 @@ func writeGitHub(w io.Writer, r *report.Report, o Options) error {
 		}
 		out.WriteString("title=" + escapeProperty.Replace(visible(title)) + "::" + escapeData.Replace(visible(message)) + "\n")
 	}
+	for _, w := range r.Weakened {
+		annotate("warning", "weakened: "+w.Test, w.Place, strings.TrimSpace(w.Why+"\n"+w.Diff))
+	}
 	for _, f := range r.Failures {
 		annotate("error", f.Title(), f.Place, details(&f))
 	}

@@ -93,7 +93,7 @@ func junitCases(r *report.Report, tests []report.Test) []junitCase {
 	// JUnit has no verdict of its own, so a red run needs a red case.
 	if r.Result == report.Error || r.Result == report.Failed && len(r.Failures) == 0 {
 		message := cmp.Or(r.Error, headline(r, false))
-		body := strings.Join(append(slices.Clone(r.Notes), r.Output), "\n")
+		body := weakenedText(r.Weakened, newRoom(0), false) + strings.Join(append(slices.Clone(r.Notes), r.Output), "\n")
 		cases = append(cases, junitCase{Name: "the run", Time: "0", Error: &junitDetail{Message: visible(message), Body: visible(body)}})
 	}
 	return cases

@@ -18,20 +18,29 @@ const (
 )
 
 func writeText(w io.Writer, r *report.Report, o Options) error {
-	room := newRoom(o.Budget)
-	text := headline(r, o.Colour) + "\n" + visible(preamble(r, o))
-	if o.Budget > 0 {
-		text = room.share(2).cut(text)
-	}
-	room = room.less(text)
+	left := newRoom(o.Budget)
+	text := ""
+	add := func(section string) { text, left = text+section, left.less(section) }
+	add(weakenedText(r.Weakened, left.share(3), o.Colour))
+	add(left.share(2).cut(headline(r, o.Colour) + "\n" + changesLine(r) + visible(preamble(r, o))))
 	if len(r.Groups) > 0 {
-		groups := room.share(3).lines(groupLines(r.Groups), "groups")
-		text, room = text+groups, room.less(groups)
+		add(left.share(3).lines(groupLines(r.Groups), "groups"))
 	}
-	failures := fitFailures(r.Failures, room, o.Colour)
-	text, room = text+failures, room.less(failures)
+
+	// What follows the failures gets its room first, and more if they leave any.
+	closing := func(in room) (sections string) {
+		if len(r.Suspects) > 0 {
+			sections = in.lines(suspectLines(r.Suspects), "suspects")
+		}
+		if r.Coverage != nil {
+			sections += in.less(sections).lines(coverageLines(r.Coverage), "files")
+		}
+		return sections
+	}
+	add(fitFailures(r.Failures, left.less(closing(left.share(4))), o.Colour))
+	add(closing(left))
 	if len(r.Tests) > 0 {
-		text += room.lines(testLines(r.Tests), "tests")
+		add(left.lines(testLines(r.Tests), "tests"))
 	}
 	_, err := io.WriteString(w, text)
 	return err
@@ -52,6 +61,9 @@ func headline(r *report.Report, colour bool) string {
 	count(s.Flaky, "of them flaky")
 	count(s.Useless, "of them useless")
 	count(s.Warnings, "of them with warnings")
+	if r.Changes != nil {
+		count(r.Changes.Fixed, "fixed")
+	}
 	count(s.Skipped, "skipped")
 	count(s.Incomplete, "of them incomplete")
 	count(s.Excluded, "excluded")
@@ -65,6 +77,9 @@ func headline(r *report.Report, colour bool) string {
 	line := paint(strings.ToUpper(string(r.Result)), tint, colour) + "  " + strings.Join(counts, ", ")
 	if tool := cmp.Or(r.Run.Tool, r.Run.Runner); tool != "" {
 		line += " (" + oneLine(tool) + ")"
+	}
+	if part := r.Run.Shard; part != nil {
+		line += fmt.Sprintf(" shard %d/%d", part.Index, part.Count)
 	}
 	return line
 }

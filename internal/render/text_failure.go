@@ -14,7 +14,11 @@ import (
 // Block is one failure as the text format shows it.
 func Block(f *report.Failure, colour bool) string {
 	title := paint("["+oneLine(f.ID)+"] "+clip.Ends(oneLine(f.Title()), 2*oneLineSize), bold, colour)
-	return "\n" + strings.TrimSpace(title+"  "+oneLine(f.Where())) + "\n" + indent(visible(details(f)), "  ")
+	title = strings.TrimSpace(title + "  " + oneLine(f.Where()))
+	if f.Change != "" {
+		title += "  (" + f.Change + ")"
+	}
+	return "\n" + title + "\n" + indent(visible(details(f)), "  ")
 }
 
 // summaryLine is one failure in one line.

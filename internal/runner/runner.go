@@ -146,6 +146,13 @@ type Shimmer interface {
 	Programs() []string
 }
 
+// Hybrid is a Shimmer that also has a way in through the environment, and so is
+// attached to every script as well.
+type Hybrid interface {
+	Shimmer
+	AlsoAttaches()
+}
+
 // Mover is a Runner with a flag that makes it work in another folder.
 type Mover interface {
 	// Dir returns the folder in which the command does its work.

@@ -4,6 +4,7 @@
 package shim
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -31,10 +32,7 @@ func (programs Shims) Attach(launch runner.Launch) (runner.Session, error) {
 	if err != nil {
 		return runner.Session{}, err
 	}
-	bin := binOf(launch.Scratch)
-	if err := os.Mkdir(bin, 0o700); err != nil {
-		return runner.Session{}, err
-	}
+	path := process.Getenv(launch.Environ, "PATH")
 	for _, program := range programs {
 		// A script that asks whether the program is installed must get the true answer.
 		if _, err := process.LookPath(program, launch.Command.Dir, launch.Environ); err != nil {
@@ -42,16 +40,18 @@ func (programs Shims) Attach(launch runner.Launch) (runner.Session, error) {
 		}
 		call := runner.Command{Args: []string{self, standInFlag, launch.Scratch, launch.Root, strconv.Itoa(int(launch.Cover)), program}}
 		script := fmt.Sprintf("#!/bin/sh\nexec %s \"$@\"\n", call.Shell(""))
-		if err := os.WriteFile(filepath.Join(bin, program), []byte(script), 0o700); err != nil {
+		bin := binOf(launch.Scratch, program)
+		if err := errors.Join(os.Mkdir(bin, 0o700), os.WriteFile(filepath.Join(bin, program), []byte(script), 0o700)); err != nil {
 			return runner.Session{}, err
 		}
+		path = bin + string(os.PathListSeparator) + path
 	}
 	finish, err := probe.Follow(launch.Scratch, launch.Emit)
 	if err != nil {
 		return runner.Session{}, err
 	}
 	return runner.Session{
-		Env: []string{"PATH=" + bin + string(os.PathListSeparator) + process.Getenv(launch.Environ, "PATH")},
+		Env: []string{"PATH=" + path},
 		Finish: func(runner.Ending) {
 			if err := finish(); err != nil {
 				launch.Emit(event.Event{Type: event.Error, Text: err.Error()})
@@ -60,4 +60,5 @@ func (programs Shims) Attach(launch runner.Launch) (runner.Session, error) {
 	}, nil
 }
 
-func binOf(scratch string) string { return filepath.Join(scratch, "bin") }
+// binOf gives each stand-in its own folder, so that one can leave PATH while the others stay.
+func binOf(scratch, program string) string { return filepath.Join(scratch, "bin-"+program) }

@@ -51,7 +51,7 @@ func standIn(scratch, root string, cover runner.Cover, args []string) (int, erro
 	if err != nil {
 		return 0, err
 	}
-	folders := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(folder string) bool { return folder == binOf(scratch) })
+	folders := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(folder string) bool { return folder == binOf(scratch, args[0]) })
 	environ := append(os.Environ(), "PATH="+strings.Join(folders, string(os.PathListSeparator)))
 	claimant, claim := known.Claiming(args)
 	current := os.Getenv(probe.RunVariable)
@@ -75,7 +75,7 @@ func standIn(scratch, root string, cover runner.Cover, args []string) (int, erro
 }
 
 // becomeReal replaces this process with the program that the script meant. The
-// stand-ins leave PATH with it, so that a version manager's own shim, which looks
+// stand-in leaves PATH with it, so that a version manager's own shim, which looks
 // for the next program of its name, cannot find ours again.
 func becomeReal(args []string, dir string, environ []string) error {
 	path, err := process.LookPath(args[0], dir, environ)

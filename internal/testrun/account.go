@@ -111,12 +111,17 @@ func (a *Accountant) Test(ended *event.Event) report.Test {
 // Rerun returns the commands that run some of an invocation's tests again. If
 // its runner cannot choose tests, they are the plan's own.
 func (p Plan) Rerun(of event.Invocation, tests []event.Test) []runner.Command {
-	if r, found := known.Named(of.Runner); found {
-		if commands := r.Rerun(of, p.Root, tests); len(commands) > 0 {
-			return commands
-		}
+	if commands := p.rerunOnly(of, tests); len(commands) > 0 {
+		return commands
 	}
 	return p.Commands
+}
+
+func (p Plan) rerunOnly(of event.Invocation, tests []event.Test) []runner.Command {
+	if r, found := known.Named(of.Runner); found && len(tests) > 0 {
+		return r.Rerun(of, p.Root, tests)
+	}
+	return nil
 }
 
 func (p Plan) describe(invocations []event.Invocation) report.Run {

@@ -158,9 +158,11 @@ func (p Plan) attachers(command runner.Command) (attachers []attacher, direct bo
 	}
 	var shims shim.Shims
 	for _, r := range known.Runners() {
-		if shimmer, needsShim := r.(runner.Shimmer); needsShim {
+		shimmer, needsShim := r.(runner.Shimmer)
+		if needsShim {
 			shims = append(shims, shimmer.Programs()...)
-		} else {
+		}
+		if _, hybrid := r.(runner.Hybrid); hybrid || !needsShim {
 			attachers = append(attachers, r)
 		}
 	}

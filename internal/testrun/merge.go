@@ -13,6 +13,7 @@ import (
 	"fixloop/internal/collect"
 	"fixloop/internal/explain"
 	"fixloop/internal/report"
+	"fixloop/internal/shard"
 )
 
 const largestReport = 512 << 20
@@ -23,36 +24,49 @@ var reportStart = regexp.MustCompile(`^\s*\{\s*"(?:version"\s*:\s*\d+\s*,\s*"res
 func isReport(head []byte) bool { return reportStart.Match(head) }
 
 func (in *inputs) readReport(from io.Reader) error {
+	reports, err := decodeReports(from)
+	in.reports = append(in.reports, reports...)
+	return err
+}
+
+// decodeReports reads one report, or several in a row.
+func decodeReports(from io.Reader) (reports []*report.Report, _ error) {
 	limited := &io.LimitedReader{R: from, N: largestReport}
 	for decoder := json.NewDecoder(limited); ; {
 		var r report.Report
 		err := decoder.Decode(&r)
 		switch {
 		case limited.N == 0:
-			return errors.New("a report of over 512 MB is not read")
+			return reports, errors.New("a report of over 512 MB is not read")
 		case errors.Is(err, io.EOF):
-			return nil
+			return reports, nil
 		case errors.Is(err, io.ErrUnexpectedEOF):
-			return errors.New("the report is cut off")
+			return reports, errors.New("the report is cut off")
 		case err != nil:
-			return fmt.Errorf("it is not a JSON report of fixloop: %w", err)
+			return reports, fmt.Errorf("it is not a JSON report of fixloop: %w", err)
 		case r.Version > report.Version:
-			return fmt.Errorf("the report has format version %d, and this fixloop reads %d", r.Version, report.Version)
+			return reports, fmt.Errorf("the report has format version %d, and this fixloop reads %d", r.Version, report.Version)
 		case r.Version < 1 || !slices.Contains([]report.Result{report.Passed, report.Failed, report.Error}, r.Result):
-			return errors.New("it is not a JSON report of fixloop: it has no version or no result")
+			return reports, errors.New("it is not a JSON report of fixloop: it has no version or no result")
 		}
-		for _, test := range r.Tests {
-			in.job.recording.AddTest(test, false)
-		}
-		in.reports = append(in.reports, &r)
+		reports = append(reports, &r)
 	}
 }
 
 // merge adds stored reports to the one made from events. The worst verdict wins.
-func merge(whole *report.Report, problems []string, parts []*report.Report, allowEmpty bool) *report.Report {
+func (in *inputs) merge(whole *report.Report) {
+	problems := in.collector.Outcome().Errors
+	var shards []report.Shard
 	runners, tools := strings.Split(whole.Run.Runner, "+"), strings.Split(cmp.Or(whole.Run.Tool, whole.Run.Runner), "+")
 	anyFailed, allAcceptedEmpty := false, true
-	for _, part := range parts {
+	for _, part := range in.reports {
+		in.keepTests(part)
+		whole.Weakened = append(whole.Weakened, part.Weakened...)
+		whole.Suspects = append(whole.Suspects, part.Suspects...)
+		if part.Run.Shard != nil {
+			shards = append(shards, *part.Run.Shard)
+			whole.Times = append(whole.Times, part.Times...)
+		}
 		addSummary(&whole.Summary, part.Summary)
 		whole.Failures = append(whole.Failures, part.Failures...)
 		whole.Flaky = append(whole.Flaky, part.Flaky...)
@@ -61,12 +75,21 @@ func merge(whole *report.Report, problems []string, parts []*report.Report, allo
 		whole.Notes = append(whole.Notes, part.Notes...)
 		runners = append(runners, strings.Split(part.Run.Runner, "+")...)
 		tools = append(tools, strings.Split(cmp.Or(part.Run.Tool, part.Run.Runner), "+")...)
-		if part.Result == report.Error {
+		// All of one shard's tests may be skipped; what counts is the whole.
+		if part.Result == report.Error && (part.Run.Shard == nil || !strings.HasPrefix(part.Error, collect.NothingExecuted)) {
 			problems = append(problems, cmp.Or(part.Error, "a report's result is error"))
 			whole.Output = cmp.Or(whole.Output, part.Output)
 		}
 		anyFailed = anyFailed || part.Result == report.Failed || len(part.Failures) > 0
-		allAcceptedEmpty = allAcceptedEmpty && part.Result == report.Passed
+		allAcceptedEmpty = allAcceptedEmpty && part.Result == report.Passed && part.Run.Shard == nil
+	}
+	if err := shard.Check(shards); err != nil {
+		problems = append(problems, err.Error())
+	}
+	if len(in.Files) == 1 && len(in.reports) == 1 {
+		whole.Coverage = in.reports[0].Coverage
+	} else if slices.ContainsFunc(in.reports, func(r *report.Report) bool { return r.Coverage != nil }) {
+		whole.Notes = append(whole.Notes, "coverage is not merged: it is in each of the reports")
 	}
 	whole.Run.Runner, whole.Run.Tool = joinDistinct(runners, "+"), joinDistinct(tools, "+")
 	whole.Notes = slices.Compact(slices.Sorted(slices.Values(whole.Notes)))
@@ -79,11 +102,19 @@ func merge(whole *report.Report, problems []string, parts []*report.Report, allo
 	whole.Summary.Errors = max(0, whole.Summary.Errors-(listed-len(whole.Failures)))
 	whole.Failures, whole.Flaky = identified(whole.Failures), identified(whole.Flaky)
 
-	whole.Result, whole.Error = collect.Verdict(whole.Summary, problems, allowEmpty || allAcceptedEmpty || anyFailed)
+	whole.Result, whole.Error = collect.Verdict(whole.Summary, problems, in.AllowEmpty || allAcceptedEmpty || anyFailed)
 	if anyFailed && whole.Result == report.Passed {
 		whole.Result = report.Failed
 	}
-	return whole
+}
+
+func (in *inputs) keepTests(part *report.Report) {
+	for _, test := range part.Tests {
+		in.job.recording.AddTest(test, false)
+	}
+	for _, time := range shard.TimesOf(part) {
+		in.job.clock.Add(time)
+	}
 }
 
 func arranged(failures []report.Failure) []report.Failure {

@@ -45,7 +45,7 @@ func Read(ctx context.Context, reading Reading) Result {
 	}
 	whole, _ := in.job.Report(Execution{Outcome: in.collector.Outcome()}, reading.AllowEmpty)
 	if len(in.reports) > 0 {
-		whole = merge(whole, in.collector.Outcome().Errors, in.reports, reading.AllowEmpty)
+		in.merge(whole)
 	}
 	whole.Run.Inputs = reading.Files
 	return in.job.finish(whole, nil)
@@ -76,8 +76,7 @@ func (in *inputs) read(ctx context.Context, name string) error {
 		defer func() { _ = file.Close() }()
 		source = file
 	}
-	source = interruptible(ctx, source)
-	text := bufio.NewReaderSize(transform.NewReader(source, unicode.BOMOverride(transform.Nop)), headSize)
+	text := bufio.NewReaderSize(asUTF8(interruptible(ctx, source)), headSize)
 
 	// The head grows only as far as it must, so that a live stream is heard at once.
 	for size := 1; ; size = text.Buffered() + 1 {
@@ -101,6 +100,11 @@ func (in *inputs) read(ctx context.Context, name string) error {
 			return errors.New("it is not the output of `go test -json`, JUnit XML or a JSON report of fixloop")
 		}
 	}
+}
+
+// asUTF8 drops a byte order mark, and converts the UTF-16 that PowerShell writes.
+func asUTF8(file io.Reader) io.Reader {
+	return transform.NewReader(file, unicode.BOMOverride(transform.Nop))
 }
 
 // interruptible lets a signal end a read from a pipe that stays open and silent.

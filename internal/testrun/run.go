@@ -2,14 +2,13 @@ package testrun
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"math"
 	"time"
 
-	"fixloop/internal/collect"
 	"fixloop/internal/event"
 	"fixloop/internal/report"
-	"fixloop/internal/store"
+	"fixloop/internal/runner"
 )
 
 // Options are the choices that running and reading share.
@@ -30,6 +29,20 @@ type Request struct {
 	Options
 	// Timeout stops the run. Zero is no limit.
 	Timeout time.Duration
+	// Failed runs only what failed before.
+	Failed bool
+	// Strict fails a run while a weakened test has not been accepted.
+	Strict bool
+	// Retry is how often a failed test is tried again.
+	Retry int
+	Cover bool
+	// Threshold, if set, is the least coverage that passes, in percent.
+	Threshold *float64
+	// Suspects is the time that ranking suspects may take. Zero ranks none.
+	Suspects time.Duration
+	// Shard, if set, is the part of the tests to run, balanced by the report at ShardTimes.
+	Shard      *report.Shard
+	ShardTimes string
 }
 
 // Result is a finished run.
@@ -43,71 +56,93 @@ type Result struct {
 
 // Run runs the tests, and stores the report as the project's last.
 func Run(ctx context.Context, request Request) Result {
-	plan, err := NewPlan(request.Target)
-	if err != nil {
-		return Refuse(request.Workdir, err)
-	}
 	if request.Timeout > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeoutCause(ctx, request.Timeout, fmt.Errorf("the run was stopped after %s (--timeout)", request.Timeout))
 		defer cancel()
 	}
+	plan, past, err := prepare(ctx, &request)
+	if errors.Is(err, errNothingToRerun) {
+		return Result{Report: report.Refusal(err)} // the last report still stands
+	} else if err != nil {
+		return Refuse(request.Workdir, err)
+	}
+
 	job := begin(plan, request.Options)
-	done := plan.Execute(ctx, job.observer())
-	whole, _ := job.Report(done, request.AllowEmpty)
-	log := job.Text(done.Log)
-	return job.finish(whole, &log)
-}
-
-// Refuse reports on a run that could not begin. An earlier report is replaced,
-// so that it cannot be taken for this run's.
-func Refuse(workdir string, cause error) Result {
-	refusal := report.Refusal(cause)
-	if last, err := nearestStore(workdir); err == nil {
-		_ = last.Begin(refusal.Run, false).Commit(refusal, nil) // the refusal matters more than why it is not stored
+	search := &suspectSearch{plan: plan}
+	watchers := []func(*event.Event){past.observe}
+	if request.Suspects > 0 {
+		watchers = append(watchers, search.observe)
 	}
-	return Result{Report: refusal}
-}
-
-// job is a run between its start and its report.
-type job struct {
-	*Accountant
-	options   Options
-	started   time.Time
-	recording *store.Recording
-}
-
-func begin(plan Plan, options Options) *job {
-	j := &job{Accountant: NewAccountant(plan, options.ContextLines), options: options, started: time.Now()}
-	run := plan.describe(nil)
-	run.Started = j.started.Truncate(time.Millisecond)
-	j.recording = store.At(plan.Root).Begin(run, options.KeepTests)
-	return j
-}
-
-func (j *job) observer() collect.Observer {
-	observer := collect.Observer{Secret: j.Hide}
-	observer.Test = func(ended *event.Event) {
-		// Most groups are never counted as tests, and so need no line.
-		if ended.Status != event.Group || ended.Replaces != "" {
-			j.recording.AddTest(j.Test(ended), ended.Replaces != "")
-		}
-		if j.options.OnTest != nil {
-			j.options.OnTest(ended.Status)
-		}
+	observer := job.observer(watchers...)
+	done := plan.Execute(ctx, observer)
+	if request.Retry > 0 {
+		done = plan.retry(ctx, done, request.Retry, observer)
 	}
-	if j.options.OnFailure != nil {
-		observer.Failure = func(failure collect.Failure) { j.options.OnFailure(j.Explain(&failure)) }
-	}
-	return observer
-}
+	coverage := job.cover(ctx, &done, request)
 
-func (j *job) finish(whole *report.Report, log *string) Result {
-	whole.Run.Started = j.started.Truncate(time.Millisecond)
-	whole.Run.Seconds = math.Round(time.Since(j.started).Seconds()*1000) / 1000
-	result := Result{Report: whole, Tests: j.recording.Tests()}
-	if err := j.recording.Commit(whole, log); err != nil {
-		result.Notices = append(result.Notices, "the report is not stored, so `fixloop show` will not have it: "+err.Error())
+	whole, findings := job.Report(done, request.AllowEmpty || len(plan.Commands) == 0)
+	whole.Coverage, whole.Run.Shard = coverage, request.Shard
+	notices := past.compare(job, request, done, whole, findings)
+	if request.Suspects > 0 && whole.Result == report.Failed && len(findings) > 0 {
+		var notes []string
+		whole.Suspects, notes = search.find(ctx, findings, request.Suspects, past.branch.Green)
+		whole.Notes = append(whole.Notes, notes...)
+	}
+	result := job.finish(whole, new(job.Text(done.Log)))
+	if result.Notices == nil {
+		result.Notices = notices // one word of a store that cannot be written is enough
 	}
 	return result
 }
+
+// prepare settles which commands to run.
+func prepare(ctx context.Context, request *Request) (Plan, *past, error) {
+	if err := request.validate(); err != nil {
+		return Plan{}, nil, err
+	}
+	plan, err := NewPlan(request.Target)
+	if request.Failed && len(request.Command) == 0 {
+		// The earlier run's own commands are used, so none need be found.
+		if dir, lastErr := nearestStored(request.Workdir); lastErr == nil && (err != nil || len(dir) > len(plan.Root)) {
+			plan.Root, err = dir, nil
+		}
+	}
+	if err != nil {
+		return plan, nil, err
+	}
+	past := recall(ctx, plan, *request)
+	switch {
+	case request.Failed:
+		plan.Commands, err = past.rerunCommands(plan, *request)
+		plan.Notes = nil
+	case request.Shard != nil:
+		plan, err = plan.shard(ctx, request.Shard, request.ShardTimes)
+	}
+	if request.Cover || request.Threshold != nil {
+		plan.Cover = runner.CoverTotal
+	}
+	return plan, past, err
+}
+
+func (r *Request) validate() error {
+	switch {
+	case r.Failed && r.narrowed():
+		return errors.New("--failed chooses the tests by itself, so it takes no paths, --name or --shard")
+	case r.Timeout < 0 || r.Retry < 0 || r.Suspects < 0:
+		return errors.New("a time or a number of retries cannot be negative")
+	case r.Threshold != nil && !(*r.Threshold >= 0 && *r.Threshold <= 100):
+		return errors.New("--cover-threshold is a percentage, from 0 to 100")
+	case r.Threshold != nil && r.Shard != nil:
+		return errors.New("--cover-threshold cannot judge one shard, which covers only a part")
+	case r.ShardTimes != "" && r.Shard == nil:
+		return errors.New("--shard-times needs --shard")
+	}
+	return nil
+}
+
+// narrowed reports whether fixloop's own flags leave tests out.
+func (r *Request) narrowed() bool { return len(r.Paths) > 0 || r.Name != "" || r.Shard != nil }
+
+// Partial reports whether the request is for some of the tests only.
+func (r *Request) Partial() bool { return r.narrowed() || r.Failed }

@@ -18,6 +18,11 @@ func makeAbsolute(r *report.Report) {
 	r.Flaky = changeEach(r.Flaky, root.failure)
 	r.FilteredOut = changeEach(r.FilteredOut, root.failure)
 	r.Healed = changeEach(r.Healed, func(h *report.Healed) { root.join(&h.File) })
+	r.Weakened = changeEach(r.Weakened, func(w *report.Weakened) { root.join(&w.File) })
+	r.Suspects = changeEach(r.Suspects, func(s *report.Suspect) { root.join(&s.File) })
+	if r.Coverage != nil {
+		r.Coverage.Files = changeEach(r.Coverage.Files, func(f *report.FileCoverage) { root.join(&f.File) })
+	}
 	r.Tests = changeEach(r.Tests, func(t *report.Test) { root.join(&t.File) })
 	r.Running = changeEach(r.Running, func(t *report.Test) { root.join(&t.File) })
 }

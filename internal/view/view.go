@@ -56,7 +56,10 @@ func Apply(whole *report.Report, tests []report.Test, o Options) *report.Report 
 	r := *whole
 	r.Failures, r.Flaky, r.Tests, r.Groups = nil, nil, nil, nil
 	r.Output = clip.Tail(r.Output, outputSize)
+	r.Coverage = briefCoverage(whole.Coverage, o.SummaryOnly)
+	changes := changesInWords(whole.Changes)
 	for _, failure := range whole.Failures {
+		failure.Change = changes[failure.ID]
 		if isFilteredOut(&failure, o.FilterOut) {
 			r.FilteredOut = append(r.FilteredOut, Failure(failure, o))
 		} else {
@@ -106,6 +109,35 @@ func Only(whole *report.Report, id string, o Options) (*report.Report, error) {
 		makeAbsolute(&r)
 	}
 	return &r, nil
+}
+
+// briefCoverage leaves out the single lines, which the ranges repeat.
+func briefCoverage(whole *report.Coverage, totalOnly bool) *report.Coverage {
+	if whole == nil {
+		return nil
+	}
+	brief := *whole
+	if brief.Files = changeEach(whole.Files, func(f *report.FileCoverage) { f.Missed = nil }); totalOnly {
+		brief.Files = nil
+	}
+	return &brief
+}
+
+// changesInWords labels each failure by id. If all are new, the label would say nothing.
+func changesInWords(c *report.Changes) map[string]string {
+	words := map[string]string{}
+	if c == nil || len(c.Same)+len(c.Changed)+c.Fixed+c.Due == 0 {
+		return words
+	}
+	for word, ids := range map[string][]string{"new": c.New, "same": c.Same, "changed": c.Changed} {
+		for _, id := range ids {
+			words[id] = word
+		}
+	}
+	for id, runs := range c.Stuck {
+		words[id] = fmt.Sprintf("unchanged for %d runs", runs)
+	}
+	return words
 }
 
 func isFilteredOut(f *report.Failure, texts []string) bool {

@@ -37,6 +37,7 @@ type decoder struct {
 	count    int // of lines
 	damaged  int // the first line that was a broken event
 	started  bool
+	crashed  bool
 	packages map[string]*packageRun
 	recent   *packageRun
 	builds   builds
@@ -136,7 +137,7 @@ func (d *decoder) flush() (unfinished []string) {
 	return unfinished
 }
 
-func (d *decoder) commandEnded(ending runner.Ending) {
+func (d *decoder) commandEnded(ending runner.Ending, coverProfile string) {
 	unfinished := d.flush()
 	switch {
 	case ending.Stopped, len(unfinished) > 0:
@@ -146,7 +147,8 @@ func (d *decoder) commandEnded(ending runner.Ending) {
 		complaint := cmp.Or(strings.TrimSpace(clip.Ends(d.stray.String(), 600)), ending.Status)
 		d.send(event.Event{Type: event.Error, Text: "go test could not start: " + complaint})
 	default:
-		d.emit(event.Event{Type: event.RunEnded, Exit: ending.Code})
+		d.reportCoverage(coverProfile)
+		d.emit(event.Event{Type: event.RunEnded, Exit: ending.Code, Bailed: d.crashed || d.line.enabled("failfast")})
 	}
 }
 

@@ -24,6 +24,9 @@ type death struct {
 func (p *packageRun) reportFailed(t *testRun, died *death) {
 	printed := t.output.String()
 	ended := event.Event{Status: event.Failed, Test: p.describe(t.name)}
+	if declared, found := p.project.declaration(p.path, t.name); found && t.parallel && declared.waitsForOthers() {
+		ended.Test.Selector += mayHangAlone
+	}
 	if afterword := t.afterword.String(); strings.HasPrefix(t.name, "Example") && strings.HasPrefix(afterword, "got:\n") {
 		ended.Problems = append(ended.Problems, p.exampleProblem(ended.Test, afterword))
 	} else if died == nil && !crashStart.MatchString(afterword) {

@@ -90,17 +90,21 @@ func (Runner) Dir(command runner.Command) string {
 // Attach implements runner.Runner.
 func (Runner) Attach(launch runner.Launch) (runner.Session, error) {
 	line, _ := parseCommandLine(launch.Command.Args)
-	invocation := event.Invocation{Runner: name, Tool: "go test", Args: launch.Command.Args, Dir: launch.Command.Dir, Env: launch.Command.Env}
-	d := newDecoder(newProject(launch.Root, line.dir(launch.Command.Dir)), invocation, launch.Emit)
+	d := newDecoder(newProject(launch.Root, line.dir(launch.Command.Dir)), invocationOf(launch.Command), launch.Emit)
 	d.line, d.log = &line, launch.Stdout
-	session := runner.Session{Args: line.forListening(), Stdout: d.lines, Stderr: io.MultiWriter(launch.Stderr, &d.stray)}
+	flags, profile := coverFlags(line, launch)
+	session := runner.Session{Args: line.forListening(flags...), Stdout: d.lines, Stderr: io.MultiWriter(launch.Stderr, &d.stray)}
 	if launch.Shimmed && line.enabled("json") {
 		d.log, session.Stdout = nil, io.MultiWriter(launch.Stdout, d.lines)
 	} else if launch.Shimmed {
 		d.log, d.plain = nil, newPlainView(launch.Stdout, line)
 	}
-	session.Finish = d.commandEnded
+	session.Finish = func(ending runner.Ending) { d.commandEnded(ending, profile) }
 	return session, nil
+}
+
+func invocationOf(command runner.Command) event.Invocation {
+	return event.Invocation{Runner: name, Tool: "go test", Args: command.Args, Dir: command.Dir, Env: command.Env}
 }
 
 // Reads implements runner.Reader.
@@ -118,7 +122,7 @@ func (Runner) Reads(head []byte) bool {
 
 // Read implements runner.Reader.
 func (Runner) Read(file io.Reader, at runner.Site, emit func(event.Event)) error {
-	invocation := event.Invocation{Runner: name, Tool: "go test", Args: []string{"go", "test"}, Dir: at.Workdir}
+	invocation := invocationOf(runner.Command{Args: []string{"go", "test"}, Dir: at.Workdir})
 	d := newDecoder(newProject(at.Root, at.Workdir), invocation, emit)
 	_, err := io.Copy(d.lines, file)
 	return errors.Join(err, d.inputEnded(err == nil))

@@ -34,6 +34,7 @@ func (p *packageRun) end(failed bool, failedBuild string) {
 		}
 	}
 	printed := p.output.String()
+	p.crashed = p.crashed || c != nil || len(p.open) > 0
 	switch {
 	case c != nil:
 		p.reportCrash(c, filedUnder)

@@ -230,6 +230,39 @@ func (d declared) onlyCall(names ...string) int {
 	return lines[0]
 }
 
+// waitsForOthers reports whether the test blocks on a variable that it shares with other tests.
+func (d declared) waitsForOthers() bool {
+	shared := map[string]bool{}
+	for _, declaration := range d.file.syntax.Decls {
+		if group, isGroup := declaration.(*ast.GenDecl); isGroup && group.Tok == token.VAR {
+			for _, spec := range group.Specs {
+				for _, name := range spec.(*ast.ValueSpec).Names {
+					shared[name.Name] = true
+				}
+			}
+		}
+	}
+	for node := range ast.Preorder(d.node) {
+		var awaited ast.Expr
+		switch node := node.(type) {
+		case *ast.UnaryExpr:
+			if node.Op == token.ARROW {
+				awaited = node.X
+			}
+		case *ast.SendStmt:
+			awaited = node.Chan
+		case *ast.SelectorExpr:
+			if node.Sel.Name == "Wait" {
+				awaited = node.X
+			}
+		}
+		if name, isName := awaited.(*ast.Ident); isName && shared[name.Name] {
+			return true
+		}
+	}
+	return false
+}
+
 // outputComment returns the line of an Example's last comment, which holds its expected output.
 func (d declared) outputComment() int {
 	line := 0

@@ -33,7 +33,8 @@ type testRun struct {
 	name   string
 	parent *testRun
 	order  int
-	paused bool
+	// paused says that it waits for its turn, and parallel that it ever has.
+	paused, parallel bool
 	// group says that it has subtests, and failedChild that one of them failed.
 	group, failedChild bool
 	seconds            float64
@@ -75,7 +76,7 @@ func (p *packageRun) handleTest(r *record) {
 	case "output":
 		p.record(t, r)
 	case "pause", "cont":
-		t.paused = string(r.Action) == "pause"
+		t.paused, t.parallel = string(r.Action) == "pause", true
 	case "attr":
 		if t.tags == nil {
 			t.tags = map[string]string{}

@@ -1,0 +1,50 @@
+package testrun
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"fixloop/internal/collect"
+	"fixloop/internal/coverage"
+	"fixloop/internal/event"
+	"fixloop/internal/git"
+	"fixloop/internal/report"
+	"fixloop/internal/runner"
+)
+
+// thresholdSelector marks the one failure that is fixloop's own, and that no rerun of tests can fix.
+const thresholdSelector = "--cover-threshold"
+
+// cover sums up a run's coverage, and adds to the run what follows from it.
+func (j *job) cover(ctx context.Context, done *Execution, request Request) *report.Coverage {
+	if j.plan.Cover == runner.NoCover {
+		return nil
+	}
+	var records []event.Coverage
+	for _, covered := range done.Covered {
+		record := *covered.Coverage
+		record.File = j.Path(record.File)
+		records = append(records, record)
+	}
+	summary := coverage.Summarise(records, git.ChangedSince(ctx, j.plan.Root, "HEAD"))
+	if summary.Total == 0 {
+		missing := fmt.Sprintf("%s recorded no coverage: fixloop has it for go test, Jest, Vitest, ExUnit, pytest, PHPUnit and Codeception",
+			cmp.Or(j.plan.describe(done.Invocations).Runner, "the command"))
+		if len(done.Failures) > 0 {
+			done.Notes = append(done.Notes, "no coverage was recorded")
+		} else if done.Summary.Passed > 0 {
+			done.Errors = append(done.Errors, missing)
+		}
+		return nil
+	}
+	summary.Threshold = request.Threshold
+	if least := request.Threshold; least != nil && float64(summary.Covered)*100 < *least*float64(summary.Total) {
+		done.Summary.Errors++
+		done.Failures = append(done.Failures, collect.Failure{Event: event.Event{
+			Type: event.Failure, Test: event.Test{Suite: "coverage", Selector: thresholdSelector},
+			Problems: []event.Problem{{Kind: event.Assertion, Message: fmt.Sprintf("coverage is %g%%, under the threshold of %g%%", summary.Percent, *least)}},
+		}})
+	}
+	return summary
+}

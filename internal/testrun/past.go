@@ -1,0 +1,183 @@
+package testrun
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"fixloop/internal/event"
+	"fixloop/internal/git"
+	"fixloop/internal/history"
+	"fixloop/internal/report"
+	"fixloop/internal/runner"
+	"fixloop/internal/runner/known"
+	"fixloop/internal/store"
+	"fixloop/internal/testcode"
+)
+
+// worthRerunning is how long a run must take before --failed is suggested.
+const worthRerunning = 3 * time.Second
+
+var errNothingToRerun = errors.New("nothing to rerun: no failure is on record; run `fixloop test` without --failed")
+
+// past is the project's history, as a run found it.
+type past struct {
+	head   func() git.Head
+	branch *history.Branch
+	watch  *history.Watch
+	scopes []string
+	// unreadable is why the history could not be read.
+	unreadable error
+}
+
+func recall(ctx context.Context, plan Plan, request Request) *past {
+	p := &past{branch: &history.Branch{}, scopes: scopesOf(plan, request)}
+	// git is asked beside the tests, unless its answer decides which failures to watch.
+	p.head = sync.OnceValue(func() git.Head { return git.CurrentHead(context.WithoutCancel(ctx), plan.Root) })
+	go p.head()
+	var h *history.History
+	if h, p.unreadable = store.At(plan.Root).History(); h.HasEntries() || request.Suspects > 0 {
+		p.branch = h.On(p.head())
+	}
+	p.watch = history.NewWatch(p.branch)
+	return p
+}
+
+// scopesOf names the kind of a run. The project's own way to test is one kind
+// whatever its command, so that narrowing fixloop.toml is noticed.
+func scopesOf(plan Plan, request Request) []string {
+	if request.Failed || request.Shard != nil {
+		return nil
+	}
+	command := plan.Commands[0]
+	scopes := []string{command.Shell(plan.Root)}
+	if !request.narrowed() && (len(request.Command) == 0 || request.CommandDir != "") {
+		scopes = append(scopes, fmt.Sprintf("default %s in %s", request.Runner, runner.PathArg(plan.Root, command.Dir)))
+	}
+	return scopes
+}
+
+func (p *past) observe(ended *event.Event) { p.watch.Observe(ended) }
+
+// rerunCommands returns the commands for --failed. A command given with it supplies the flags.
+func (p *past) rerunCommands(plan Plan, request Request) ([]runner.Command, error) {
+	batches := p.branch.Open()
+	if p.unreadable != nil {
+		return nil, fmt.Errorf("--failed does not know what failed: %w", p.unreadable)
+	} else if len(batches) == 0 {
+		return nil, errNothingToRerun
+	}
+	claimant, claim := known.Claiming(request.Command)
+	var commands []runner.Command
+	for _, batch := range batches {
+		batch.From.Dir = runner.Abs(plan.Root, batch.From.Dir)
+		if claim == runner.Direct && request.CommandDir == "" && slices.Contains(claimant.Names(), batch.From.Runner) {
+			if batch.From.Dir != plan.Workdir {
+				return nil, fmt.Errorf("the failures came from a run in %s: give --failed a command only there", batch.From.Dir)
+			}
+			batch.From.Args = request.Command
+		}
+		again := []runner.Command{{Args: batch.From.Args, Dir: batch.From.Dir, Env: batch.From.Env}}
+		if narrowed := plan.rerunOnly(batch.From, batch.Tests); len(narrowed) > 0 {
+			again = narrowed
+		} else if len(batch.From.Args) == 0 {
+			again = plan.Commands
+		}
+		commands = appendNew(commands, again)
+	}
+	if len(commands) == 0 {
+		return nil, errors.New("--failed does not know how to run the failures: give the command after --")
+	}
+	return commands, nil
+}
+
+func appendNew(commands, more []runner.Command) []runner.Command {
+	for _, command := range more {
+		if !slices.ContainsFunc(commands, func(c runner.Command) bool { return c.Shell("") == command.Shell("") }) {
+			commands = append(commands, command)
+		}
+	}
+	return commands
+}
+
+// compare records the run, and adds to its report what the history makes of it.
+func (p *past) compare(j *job, request Request, done Execution, whole *report.Report, findings []*Finding) (notices []string) {
+	run := history.Run{
+		Failures: j.forHistory(findings), Summary: done.Summary, Watch: p.watch,
+		Trusted: len(done.Errors) == 0, Bailed: done.Bailed, Scopes: p.scopes, Rerun: request.Failed,
+		Green: whole.Result == report.Passed, Commit: p.head().Commit, Time: j.started,
+	}
+	var changes report.Changes
+	var lost bool
+	err := store.At(j.plan.Root).ChangeHistory(func(h *history.History) {
+		changes, whole.Weakened = h.Update(h.On(p.head()), run, testcode.New(j.plan.Root, j.Path, j.redactor))
+		lost = h.Lost
+	})
+	if err != nil && p.unreadable == nil {
+		notices = append(notices, "the history is not stored: "+err.Error())
+	}
+	if len(changes.New)+len(changes.Same)+len(changes.Changed)+changes.Fixed+changes.Due > 0 {
+		whole.Changes = &changes
+	}
+
+	switch {
+	case whole.Result == report.Passed && request.Failed:
+		whole.Notes = append(whole.Notes, "only the earlier failures were run: a full run is still due")
+	case whole.Result == report.Failed && !request.Failed && rerunSavesTime(done, time.Since(j.started)):
+		whole.Notes = append(whole.Notes, "`fixloop test --failed` runs only the failures, which is quicker")
+	}
+	p.enforce(whole, request.Strict, lost)
+	return notices
+}
+
+// enforce lets --strict pass only what the history can vouch for.
+func (p *past) enforce(whole *report.Report, strict, lost bool) {
+	doubt := ""
+	if p.unreadable != nil {
+		doubt = p.unreadable.Error() + "; a weakened test could have gone unnoticed"
+	} else if lost && strict {
+		doubt = "an earlier history could not be read, so a weakened test could have gone unnoticed"
+	}
+	if doubt != "" && lost && strict {
+		doubt += " (a person can accept that with `fixloop accept`)"
+	}
+	switch {
+	case strict && doubt != "" && whole.Result == report.Passed:
+		whole.Result, whole.Error = report.Error, doubt
+		return
+	case strict && len(whole.Weakened) > 0 && whole.Result == report.Passed:
+		whole.Result = report.Failed
+	}
+	if doubt != "" {
+		whole.Notes = append(whole.Notes, doubt)
+	}
+}
+
+func rerunSavesTime(done Execution, took time.Duration) bool {
+	seconds := 0.0
+	for _, failure := range done.Failures {
+		seconds += failure.Seconds
+	}
+	return took >= worthRerunning && done.Summary.Errors == 0 && done.Summary.Passed > done.Summary.Failed && seconds < took.Seconds()/2
+}
+
+// forHistory makes failures independent of where the project lies.
+func (j *job) forHistory(findings []*Finding) []history.Failure {
+	var failures []history.Failure
+	for _, finding := range findings {
+		origin := finding.Origin
+		if origin.Test.Selector == thresholdSelector {
+			continue
+		}
+		failure := history.Failure{Failure: &finding.Failure, Of: origin.Test, IsTest: origin.Type == event.TestEnded, From: origin.From}
+		failure.Of.File, failure.From.Dir, failure.From.Seed = j.Path(origin.Test.File), j.Path(origin.From.Dir), ""
+		if sides := origin.Problems[0].Comparison; sides != nil {
+			failure.Snapshot = j.Path(sides.Snapshot)
+		}
+		failures = append(failures, failure)
+	}
+	return failures
+}

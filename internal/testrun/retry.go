@@ -1,0 +1,127 @@
+package testrun
+
+import (
+	"context"
+	"slices"
+
+	"fixloop/internal/collect"
+	"fixloop/internal/event"
+	"fixloop/internal/runner"
+	"fixloop/internal/runner/known"
+)
+
+// retry runs the failed tests again, and counts each that then passes as flaky.
+func (p Plan) retry(ctx context.Context, done Execution, attempts int, observer collect.Observer) Execution {
+	if len(done.Errors) > 0 || done.Summary.Failed == 0 {
+		return done
+	}
+	whole := p
+	p.Cover = runner.NoCover
+	mayBeIncomplete := done.Bailed || done.Summary.NotRun > 0 || !p.runsOnlyTests() ||
+		slices.ContainsFunc(done.Failures, func(f collect.Failure) bool { return f.Problems[0].Kind == event.Crash })
+	for ; attempts > 0 && done.Summary.Failed > 0 && ctx.Err() == nil; attempts-- {
+		passed, log := p.attempt(ctx, done.Failures, observer.Secret)
+		done.Log += log
+		done.Failures = slices.DeleteFunc(done.Failures, func(f collect.Failure) bool {
+			if f.Type != event.TestEnded || !passed[f.Test.Identity()] {
+				return false
+			}
+			done.markFlaky(f, event.Failed, observer)
+			done.Summary.Failed, done.Summary.Passed = done.Summary.Failed-1, done.Summary.Passed+1
+			return true
+		})
+	}
+	if ctx.Err() != nil {
+		done.Errors = append(done.Errors, context.Cause(ctx).Error())
+	} else if len(done.Failures) == 0 && done.Summary.Failed == 0 && mayBeIncomplete {
+		return whole.runAgain(ctx, done, observer)
+	}
+	return done
+}
+
+// attempt returns the tests that passed, in a run that nothing else spoiled.
+func (p Plan) attempt(ctx context.Context, failures []collect.Failure, secret func(string)) (passed map[event.Identity]bool, log string) {
+	var commands []runner.Command
+	passed = map[event.Identity]bool{}
+	for _, batch := range byInvocation(failures) {
+		commands = appendNew(commands, p.Rerun(batch.from, batch.tests))
+	}
+	p.Commands = commands
+	again := p.Execute(ctx, collect.Observer{Secret: secret, Test: func(ended *event.Event) {
+		if ended.Status != event.Group || ended.Replaces != "" {
+			passed[ended.Test.Identity()] = ended.Status == event.Passed
+		}
+	}})
+	for _, failure := range again.Failures {
+		passed[failure.Test.Identity()] = false // it may have run twice
+	}
+	if len(again.Errors) > 0 || again.Summary.Errors > 0 {
+		clear(passed)
+	}
+	return passed, again.Log
+}
+
+type batch struct {
+	from  event.Invocation
+	tests []event.Test
+}
+
+func byInvocation(failures []collect.Failure) []batch {
+	var batches []batch
+	for _, failure := range failures {
+		if failure.Type != event.TestEnded {
+			continue
+		}
+		i := slices.IndexFunc(batches, func(b batch) bool {
+			return b.from.Runner == failure.From.Runner && b.from.Dir == failure.From.Dir && slices.Equal(b.from.Args, failure.From.Args)
+		})
+		if i < 0 {
+			i, batches = len(batches), append(batches, batch{from: failure.From})
+		}
+		batches[i].tests = append(batches[i].tests, failure.Test)
+	}
+	return batches
+}
+
+func (done *Execution) markFlaky(first collect.Failure, was event.Status, observer collect.Observer) {
+	done.Flaky = append(done.Flaky, first)
+	done.Summary.Flaky++
+	observer.Test(&event.Event{Type: event.TestEnded, Test: first.Test, Status: event.Passed, Replaces: was, Flaky: true, Tags: first.Tags})
+}
+
+// runsOnlyTests reports whether no command has steps after its tests, which a failure would have skipped.
+func (p Plan) runsOnlyTests() bool {
+	return len(p.junit) == 0 && !slices.ContainsFunc(p.Commands, func(command runner.Command) bool {
+		claimant, claim := known.Claiming(command.Args)
+		unwrapper, unwraps := claimant.(runner.Unwrapper)
+		return claim != runner.Direct && (!unwraps || !unwrapper.RunsOnlyTests(command))
+	})
+}
+
+// runAgain repeats a run that its flaky tests cut short. Nothing else can show
+// that what they kept from running passes.
+func (p Plan) runAgain(ctx context.Context, first Execution, observer collect.Observer) Execution {
+	record, passed := observer.Test, map[event.Identity]bool{}
+	for _, flake := range first.Flaky {
+		passed[flake.Test.Identity()] = false
+	}
+	observer.Test = func(ended *event.Event) {
+		again := *ended
+		if again.Status != event.Group {
+			again.Replaces = event.NotRun // whatever the first run recorded
+		}
+		if _, flaky := passed[again.Test.Identity()]; flaky && again.Replaces != "" {
+			passed[again.Test.Identity()] = again.Status == event.Passed && !again.Flaky
+		}
+		record(&again)
+	}
+	done := p.Execute(ctx, observer)
+	done.Log = first.Log + done.Log
+	done.Notes = append(done.Notes, "a flaky failure may have cut the first run short, so all was run again")
+	for _, flake := range first.Flaky {
+		if passed[flake.Test.Identity()] {
+			done.markFlaky(flake, event.Passed, collect.Observer{Test: record})
+		}
+	}
+	return done
+}

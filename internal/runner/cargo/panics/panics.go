@@ -1,0 +1,125 @@
+// Package panics reads what Rust's standard panic hook prints. The same text is
+// in the output of `cargo test` and in the JUnit XML of cargo-nextest.
+package panics
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+
+	"fixloop/internal/event"
+)
+
+// Panic is one thread's panic, with its paths as they were printed.
+type Panic struct {
+	Thread string
+	event.Problem
+}
+
+var (
+	header = regexp.MustCompile(`^(.*?)thread '(.*)'(?: \(\d+\))? panicked at (.+):(\d+):\d+:$`)
+	// Before Rust 1.73 the message came first.
+	oldHeader = regexp.MustCompile(`(?ms)^(thread '[^\n]*?' panicked at )'(.*?)', ([^\n]+:\d+:\d+)$`)
+	call      = regexp.MustCompile(`^ {0,3}\d+: +(?:0x[0-9a-f]+ - )?(.*?)(?:::h[0-9a-f]{16})?$`)
+	place     = regexp.MustCompile(`^ {4,}at (.+?):(\d+)(?::\d+)?$`)
+	sides     = regexp.MustCompile("(?s)^assertion `left == right` failed.*?\n  left: (.*)\n right: (.*)$")
+	oldSides  = regexp.MustCompile("(?s)^assertion failed: `\\(left == right\\)`\n  left: `(.*)`,\n right: `(.*?)`(?:: |$)")
+	// A custom message hides that assert! was the caller; the source then tells.
+	assertion = regexp.MustCompile("^(?:assertion (?:`|failed|for )|snapshot assertion|Test failed: )")
+)
+
+// The lines by which the hook says how to get more of a backtrace.
+const (
+	NoBacktrace    = "note: run with `RUST_BACKTRACE=1` environment variable to display a backtrace"
+	ShortBacktrace = "note: Some details are omitted, run with `RUST_BACKTRACE=full` for a verbose backtrace."
+	BacktraceStart = "stack backtrace:"
+)
+
+// InBacktrace reports whether a line can follow BacktraceStart.
+func InBacktrace(line string) bool {
+	return call.MatchString(line) || place.MatchString(line) || strings.HasPrefix(line, "      [... omitted ")
+}
+
+// Split takes the panics out of text, in their order, and returns the rest.
+func Split(text string) (panics []Panic, rest string) {
+	if strings.Contains(text, "' panicked at '") {
+		text = oldHeader.ReplaceAllString(text, "${1}${3}:\n${2}")
+	}
+	var others []string
+	for lines := strings.Split(text, "\n"); len(lines) > 0; {
+		line := lines[0]
+		lines = lines[1:]
+		match := matchHeader(line)
+		if match == nil {
+			others = append(others, line)
+			continue
+		}
+		if last := len(others) - 1; match[1] != "" {
+			others = append(others, match[1])
+		} else if last >= 0 && others[last] == "" {
+			others = others[:last] // the hook's own blank line
+		}
+		p := Panic{Thread: match[2], Problem: event.Problem{File: match[3]}}
+		p.Line, _ = strconv.Atoi(match[4])
+		lines = p.readBacktrace(p.readMessage(lines))
+		panics = append(panics, p)
+	}
+	return panics, strings.Join(others, "\n")
+}
+
+func matchHeader(line string) []string {
+	if !strings.Contains(line, " panicked at ") {
+		return nil
+	}
+	return header.FindStringSubmatch(line)
+}
+
+func (p *Panic) readMessage(lines []string) []string {
+	end := 0
+	for end < len(lines) && !endsMessage(lines[end]) {
+		end++
+	}
+	p.Kind, p.Message = event.Exception, strings.TrimRight(strings.Join(lines[:end], "\n"), "\n")
+	if assertion.MatchString(p.Message) {
+		p.Kind = event.Assertion
+	}
+	for _, pattern := range []*regexp.Regexp{sides, oldSides} {
+		if match := pattern.FindStringSubmatch(p.Message); match != nil {
+			p.Comparison = &event.Comparison{Actual: match[1], Expected: match[2]}
+		}
+	}
+	return lines[end:]
+}
+
+func endsMessage(line string) bool {
+	return line == BacktraceStart || line == NoBacktrace || strings.HasPrefix(line, "note: panic did not contain") || matchHeader(line) != nil
+}
+
+func (p *Panic) readBacktrace(lines []string) []string {
+	if len(lines) > 0 && lines[0] == BacktraceStart {
+		function := ""
+		for lines = lines[1:]; len(lines) > 0 && InBacktrace(lines[0]); lines = lines[1:] {
+			if match := place.FindStringSubmatch(lines[0]); match != nil {
+				line, _ := strconv.Atoi(match[2])
+				p.addFrame(event.Frame{File: match[1], Line: line, Call: function})
+			} else if match := call.FindStringSubmatch(lines[0]); match != nil {
+				function = match[1]
+			}
+		}
+	}
+	if len(lines) > 0 && (lines[0] == NoBacktrace || lines[0] == ShortBacktrace) {
+		return lines[1:]
+	}
+	return lines
+}
+
+// addFrame leaves out the closure through which #[test] calls a test function.
+func (p *Panic) addFrame(frame event.Frame) {
+	if last := len(p.Trace) - 1; last >= 0 {
+		closure, wraps := strings.CutPrefix(frame.Call, p.Trace[last].Call)
+		if wraps && (closure == "::{{closure}}" || closure == "::{closure#0}") {
+			return
+		}
+	}
+	p.Trace = append(p.Trace, frame)
+}

@@ -1,0 +1,80 @@
+package junit
+
+import (
+	"regexp"
+	"strings"
+
+	"fixloop/internal/clip"
+	"fixloop/internal/event"
+)
+
+const longestReason = 2000
+
+// buildLog is what a build tool's output says that its reports do not.
+type buildLog struct {
+	events []event.Event
+	// failed says that the build did, though a script may hide its status.
+	failed bool
+	// empty says that it failed for finding no test.
+	empty bool
+	// complete says that its failure kept nothing from running.
+	complete bool
+}
+
+func (b *buildLog) fail(test event.Test, problem event.Problem) {
+	problem.Message = clip.Ends(problem.Message, longestReason)
+	b.events = append(b.events, event.Event{Type: event.Failure, Test: test, Problems: []event.Problem{problem}})
+}
+
+func (b *buildLog) distrust(reason string) {
+	b.events = append(b.events, event.Event{Type: event.Error, Text: clip.Ends(reason, longestReason)})
+}
+
+func (b *buildLog) note(text string) {
+	b.events = append(b.events, event.Event{Type: event.Note, Text: text})
+}
+
+func (b *buildLog) emit(to func(event.Event)) {
+	for _, e := range b.events {
+		to(e)
+	}
+	end := event.Event{Type: event.RunEnded, Empty: b.empty}
+	if b.failed {
+		end.Exit, end.Bailed = 1, !b.complete
+	}
+	to(end)
+}
+
+func isCrash(e event.Event) bool { return len(e.Problems) > 0 && e.Problems[0].Kind == event.Crash }
+
+var (
+	// compileError matches javac, kotlinc, scalac and groovyc, bare and as Maven writes them.
+	compileError = regexp.MustCompile(`^(?:\[(?i:error)\] +|e: )?(?:file://)?(\S.*?\.(?:java|kt|scala|groovy)):` +
+		`(?:\[(\d+)(?:,\d+)?\]| \((\d+), \d+\):?| ?(\d+)(?::\d+)?:?) (?:error: )?(.+)`)
+	compileDetail = regexp.MustCompile(`^(?:\[ERROR\] )?\s+((?:symbol|location|required|found|reason|method|constructor)\b.*)`)
+)
+
+// addCompileErrors reports whether the log has any in the project's files.
+func (b *buildLog) addCompileErrors(log string, in *project) bool {
+	type place struct{ file, line, text string }
+	seen, open := map[place]bool{}, -1
+	for line := range strings.SplitSeq(log, "\n") {
+		if detail := compileDetail.FindStringSubmatch(line); detail != nil && open >= 0 {
+			b.events[open].Problems[0].Message += "\n  " + detail[1]
+			continue
+		} else if strings.HasPrefix(line, " ") || strings.HasPrefix(line, "\t") {
+			continue // the source line and its caret
+		}
+		open = -1
+		match := compileError.FindStringSubmatch(line)
+		if match == nil || strings.HasPrefix(line, "[W") || strings.HasPrefix(line, "[I") || strings.HasPrefix(line, "w: ") || strings.HasPrefix(match[5], "warning:") {
+			continue
+		}
+		at := place{in.file(match[1]), match[2] + match[3] + match[4], match[5]}
+		if at.file != "" && !seen[at] {
+			seen[at], open = true, len(b.events)
+			b.fail(event.Test{}, event.Problem{Kind: event.Build, File: at.file, Line: number(at.line), Message: at.text})
+		}
+	}
+	return len(seen) > 0
+}

@@ -1,0 +1,102 @@
+package junit
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+
+	"fixloop/internal/event"
+)
+
+// comparisons match the messages in which it is certain which side is which.
+var comparisons = []*regexp.Regexp{
+	regexp.MustCompile(`(?s)expected: ?(?:[\w.$@]+)?<(?P<expected>.*)> but was: ?(?:[\w.$@]+)?<(?P<actual>.*)>`), // JUnit
+	regexp.MustCompile(`(?s)expected \[(?P<expected>.*)\] but found \[(?P<actual>.*)\]`),                         // TestNG
+	regexp.MustCompile(`(?s)Expected:<(?P<expected>.*)>\. Actual:<(?P<actual>.*)>\.`),                            // MSTest
+	regexp.MustCompile(`(?s)(?:^|\n)expected: ?(?P<expected>.*?)\s*\n but was: ?(?P<actual>.*)$`),                // AssertJ
+	// Jest, RSpec, xUnit, NUnit, Hamcrest, Minitest, testify and fixloop
+	regexp.MustCompile(`(?im)^\s*expected(?: value| string| length)? *: +(?:is )?(?P<expected>.*)\n` +
+		`\s*(?:(?:received|actual)(?: value| string| length)? *:|got:|but was *:|but: was) +(?P<actual>.*)`),
+	regexp.MustCompile(`(?m)^Failed asserting that (?P<actual>.*) (?:is identical to|matches expected|is equal to) (?P<expected>.*)\.$`), // PHPUnit
+	regexp.MustCompile(`^expected (?P<actual>.*) to (?:(?:deeply |strictly )?equal (?P<expected>.*)|be (?P<expected>.*) // Object\.is equality)`),
+	regexp.MustCompile(`^Expected values to be strictly equal:\s+(?P<actual>.*) !== (?P<expected>.*)`), // node:assert
+	regexp.MustCompile(`(?m)(?:\bgot:?| =) (?P<actual>.+?)[,;] want:? (?P<expected>.+)$`),              // Go
+	regexp.MustCompile(`(?m)^assert (?P<actual>.+?) == (?P<expected>.+)$`),                             // pytest
+}
+
+var (
+	diffHeader = regexp.MustCompile(`(?m)^ *(?:--- Expected\n *\+\+\+ Actual|- Expected.*\n *\+ Received.*)\n+`)
+	googleTest = regexp.MustCompile(`Expected equality of these values:\n  (.*)(?:\n    Which is: (.*))?\n  (.*)(?:\n    Which is: (.*))?`)
+	wanted     = regexp.MustCompile(`(?i)expect|want|^[\d"'-]|^(?:true|false|nullptr)$`)
+	// negated matches sides that state a condition and not a value.
+	negated  = regexp.MustCompile(`^(?:[Nn]ot |[<>]=? |value != )| (?:==|and|or) `)
+	brackets = regexp.MustCompile(`(?s)^([^\[]*)\[(.*)\]([^\]]*)$`)
+)
+
+// compare finds the two sides of a failed comparison in its message.
+func compare(class, message string) *event.Comparison {
+	if at := diffHeader.FindStringIndex(message); at != nil && !strings.Contains(message, "Error Trace:") {
+		if strings.Contains(message[at[0]:at[1]], "Received") {
+			return fromDiff(strings.Split(message[at[1]:], "\n"), 2)
+		}
+		return fromDiff(strings.Split(message[at[1]:], "\n"), 1)
+	}
+	if match := googleTest.FindStringSubmatch(message); match != nil {
+		return fromGoogleTest([2]string(match[1:3]), [2]string(match[3:5]))
+	}
+	for _, form := range comparisons {
+		match := form.FindStringSubmatch(message)
+		if match == nil {
+			continue
+		}
+		sides := &event.Comparison{Actual: match[form.SubexpIndex("actual")]}
+		for i, name := range form.SubexpNames() {
+			if name == "expected" {
+				sides.Expected += match[i]
+			}
+		}
+		if strings.HasSuffix(class, "ComparisonFailure") {
+			// JUnit 4 marks the part that differs.
+			sides.Expected, sides.Actual = brackets.ReplaceAllString(sides.Expected, "$1$2$3"), brackets.ReplaceAllString(sides.Actual, "$1$2$3")
+		} else if !strings.Contains(match[0], "> but was") && negated.MatchString(sides.Expected) && !strings.ContainsAny(sides.Expected[:1], `"'`) {
+			return nil
+		}
+		return sides
+	}
+	return nil
+}
+
+// fromDiff rebuilds the sides from a diff whose lines start with a mark of the given width.
+func fromDiff(lines []string, width int) *event.Comparison {
+	var expected, actual []string
+	for _, line := range lines {
+		if strings.HasPrefix(line, "@@") {
+			continue
+		} else if line == "" || !strings.Contains("-+ ", line[:1]) {
+			break
+		}
+		text := line[min(width, len(line)):]
+		if line[0] != '+' {
+			expected = append(expected, text)
+		}
+		if line[0] != '-' {
+			actual = append(actual, text)
+		}
+	}
+	if len(expected)+len(actual) == 0 {
+		return nil
+	}
+	return &event.Comparison{Expected: strings.Join(expected, "\n"), Actual: strings.Join(actual, "\n")}
+}
+
+// fromGoogleTest takes each side's code and value. EXPECT_EQ has no order, so the code must tell.
+func fromGoogleTest(first, second [2]string) *event.Comparison {
+	value := func(side [2]string) string { return cmp.Or(side[1], side[0]) }
+	switch firstWanted := wanted.MatchString(first[0]); {
+	case firstWanted == wanted.MatchString(second[0]):
+		return nil
+	case firstWanted:
+		return &event.Comparison{Expected: value(first), Actual: value(second)}
+	}
+	return &event.Comparison{Expected: value(second), Actual: value(first)}
+}

@@ -1,0 +1,186 @@
+package junit
+
+import (
+	_ "embed" // for the init script
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"fixloop/internal/event"
+	"fixloop/internal/runner"
+)
+
+//go:embed fixloop.init.gradle
+var initScript []byte
+
+const (
+	recordsVariable = "FIXLOOP_GRADLE"
+	recordsFile     = "records.tsv"
+)
+
+type gradle struct{}
+
+func (gradle) name() string       { return "gradle" }
+func (gradle) programs() []string { return []string{"gradle", "gradlew"} }
+
+func (gradle) marks(dir string) runner.Mark {
+	switch {
+	case runner.Holds(dir, "settings.gradle", "settings.gradle.kts"):
+		return runner.Workspace
+	case runner.Holds(dir, "build.gradle", "build.gradle.kts"):
+		return runner.Project
+	}
+	return runner.Unmarked
+}
+
+func (gradle) testCommand(_, dir string, program func(string) string) runner.Command {
+	return runner.Command{Args: []string{program(dir), "test", "--continue"}, Dir: dir}
+}
+
+func parseGradle(args []string) runner.Args {
+	return runner.ParseArgs(args[1:], []string{
+		"--tests", "-x", "--exclude-task", "-p", "--project-dir", "-P", "--project-prop", "-D", "--system-prop", "-I", "--init-script",
+		"-g", "--gradle-user-home", "-b", "--build-file", "-c", "--settings-file", "--console", "--warning-mode", "--max-workers",
+		"--include-build", "--project-cache-dir", "--priority", "-F", "--dependency-verification", "--configuration-cache-problems",
+	})
+}
+
+func (gradle) runsTests(args []string) bool {
+	return !parseGradle(args).Has("-h", "-?", "--help", "-v", "--version", "-m", "--dry-run", "--stop", "--status")
+}
+
+func (gradle) dir(command runner.Command) string {
+	dir, _ := parseGradle(command.Args).Value("-p", "--project-dir")
+	return runner.Abs(command.Dir, dir)
+}
+
+// selecting replaces the tasks, since --tests belongs to the one before it and `check` takes none.
+func (gradle) selecting(args []string, tests []selector) []string {
+	filters, whole := map[string][]string{}, map[string]bool{}
+	var tasks []string
+	for _, test := range tests {
+		for _, task := range tasksFor(test, args) {
+			if !slices.Contains(tasks, task) {
+				tasks = append(tasks, task)
+			}
+			filters[task] = append(filters[task], "--tests", strings.TrimSuffix(test.class+"."+test.method, "."))
+			whole[task] = whole[task] || test.class == ""
+		}
+	}
+	selected := []string{args[0]}
+	for _, task := range tasks {
+		if selected = append(selected, task); !whole[task] {
+			selected = append(selected, filters[task]...)
+		}
+	}
+	return append(selected, parseGradle(args).Without("", "--tests").Words()...)
+}
+
+var testTask = regexp.MustCompile(`(?:^|:)(?:test\w*Test|[a-z]\w*Test|test)$`)
+
+// tasksFor returns a selector's own task, or else the test tasks of the command.
+func tasksFor(test selector, args []string) []string {
+	if test.task != "" {
+		return []string{test.task}
+	}
+	tasks := slices.DeleteFunc(parseGradle(args).Operands(), func(task string) bool {
+		return !testTask.MatchString(task) || strings.Contains(task, "clean")
+	})
+	if len(tasks) == 0 {
+		return []string{"test"}
+	}
+	return tasks
+}
+
+func (gradle) listen(launch runner.Launch) (runner.Session, error) {
+	script := filepath.Join(launch.Scratch, "fixloop.init.gradle")
+	return runner.Session{
+		Args: slices.Insert(slices.Clone(launch.Command.Args), 1, "--init-script", script),
+		Env:  []string{recordsVariable + "=" + filepath.Join(launch.Scratch, recordsFile)},
+	}, os.WriteFile(script, initScript, 0o600)
+}
+
+// reportAt reads MODULE/build/test-results/TASK, and takes a project's path to be its folder's.
+func (g gradle) reportAt(path string) (dir, task string, usual bool) {
+	results := filepath.Dir(filepath.Dir(path))
+	dir = filepath.Dir(filepath.Dir(results))
+	root, _ := buildAround(g, dir)
+	if root == "" || filepath.Base(results) != "test-results" {
+		return dir, "", false
+	}
+	project := runner.PathArg(root, filepath.Join(dir, filepath.Base(filepath.Dir(path))))
+	return dir, ":" + strings.ReplaceAll(project, "/", ":"), true
+}
+
+func (gradle) leftNothingOut(args []string, _ string) bool {
+	line := parseGradle(args)
+	return line.Has("--continue") && !line.Has("--fail-fast") &&
+		!slices.ContainsFunc(line.Operands(), func(task string) bool { return task != "clean" && !testTask.MatchString(task) })
+}
+
+// gradleRecords is what the init script wrote.
+type gradleRecords struct {
+	// tasks has the task that writes to each folder.
+	tasks map[string]string
+	exits []event.Event
+}
+
+func readGradleRecords(scratch string) gradleRecords {
+	records := gradleRecords{tasks: map[string]string{}}
+	content, _ := os.ReadFile(filepath.Join(scratch, recordsFile)) // there is none if no test task was to run
+	running := ""
+	for line := range strings.Lines(string(content)) {
+		switch fields := strings.SplitN(strings.TrimSuffix(line, "\n"), "\t", 3); {
+		case len(fields) < 3:
+		case fields[0] == "reports":
+			records.tasks[filepath.Clean(fields[2])] = fields[1]
+		case strings.HasPrefix(fields[2], "Gradle Test Executor "):
+			records.exits = append(records.exits, event.Event{
+				Type: event.Failure, Test: event.Test{Suite: running, Selector: selector{task: fields[1]}.String()},
+				Problems: []event.Problem{{Kind: event.Crash, Message: "the JVM that ran " + fields[1] +
+					" ended early, with status 0: System.exit was called, and Gradle took the unfinished tests for skipped"}},
+			})
+		default:
+			running = fields[2] // what was cut short is closed from the inside outwards
+		}
+	}
+	return records
+}
+
+var (
+	gradleError = regexp.MustCompile(`(?ms)^\* What went wrong:\n(.*?)\n+(?:\* Try:|BUILD FAILED)`)
+	failedTask  = regexp.MustCompile(`^Execution failed for task '([^']+)'`)
+	workerDied  = regexp.MustCompile(`Process 'Gradle Test Executor \d+' finished with non-zero exit value (\d+)`)
+	idleTask    = regexp.MustCompile(`(?m)^> Task (\S+) (UP-TO-DATE|FROM-CACHE)$`)
+)
+
+func (gradle) readLog(log string, in *project) buildLog {
+	var b buildLog
+	for _, block := range gradleError.FindAllStringSubmatch(log, -1) {
+		b.failed = true
+		text, task := block[1], failedTask.FindStringSubmatch(block[1])
+		switch died := workerDied.FindStringSubmatch(text); {
+		case task == nil, strings.Contains(text, "Could not resolve "):
+			b.distrust(text)
+		case died != nil:
+			b.fail(event.Test{Selector: selector{task: task[1]}.String()}, event.Problem{
+				Kind:    event.Crash,
+				Message: "the JVM that ran " + task[1] + " ended early, with status " + died[1] + ": it crashed, or System.exit was called",
+			})
+		case strings.Contains(text, "There were failing tests"):
+		case strings.Contains(text, "No tests found for given includes"):
+			b.empty = true
+		case strings.Contains(task[1], "ompile") && b.addCompileErrors(log, in):
+		default:
+			b.fail(event.Test{}, event.Problem{Kind: event.Build, Message: text})
+		}
+	}
+	for _, idle := range idleTask.FindAllStringSubmatch(log, -1) {
+		if testTask.MatchString(idle[1]) && !strings.Contains(idle[1], "clean") && !strings.Contains(idle[1], "ompile") {
+			b.note("Gradle did not run " + idle[1] + " (" + idle[2] + "); --rerun after the task's name makes it")
+		}
+	}
+	return b
+}

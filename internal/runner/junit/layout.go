@@ -1,0 +1,89 @@
+package junit
+
+import (
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"fixloop/internal/runner"
+)
+
+// These keep the look for a build cheap, since it precedes every script in any project.
+const (
+	deepestBuild = 2
+	mostFolders  = 300
+)
+
+var buildFiles = []string{"pom.xml", "build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"}
+
+// holdsBuild reports whether Maven or Gradle has a project in root or just below it.
+func holdsBuild(root string) bool {
+	level, looked := []string{root}, 0
+	for range deepestBuild + 1 {
+		var next []string
+		for _, dir := range level {
+			if looked++; looked > mostFolders {
+				return false
+			}
+			entries, _ := os.ReadDir(dir)
+			for _, entry := range entries {
+				if slices.Contains(buildFiles, entry.Name()) {
+					return true
+				} else if entry.IsDir() && !isForeignFolder(entry.Name()) {
+					next = append(next, filepath.Join(dir, entry.Name()))
+				}
+			}
+		}
+		level = next
+	}
+	return false
+}
+
+// isBuildOutput reports whether dir is where a module's build writes.
+func isBuildOutput(dir string) bool {
+	base := filepath.Base(dir)
+	return (base == "target" || base == "build") && runner.Holds(filepath.Dir(dir), buildFiles...)
+}
+
+// detect returns the command that tests the module around a folder.
+func detect(tool buildTool, from string) (runner.Command, bool) {
+	root, module := buildAround(tool, from)
+	if root == "" {
+		return runner.Command{}, false
+	}
+	return tool.testCommand(root, module, func(dir string) string { return program(tool, root, dir) }), true
+}
+
+// buildAround returns the root of the build around a folder, and the nearest module.
+func buildAround(tool buildTool, from string) (root, module string) {
+	for dir := range runner.Upwards(from) {
+		mark := tool.marks(dir)
+		if mark != runner.Unmarked && module == "" {
+			root, module = dir, dir
+		}
+		if mark == runner.Workspace {
+			return dir, module
+		}
+	}
+	return root, module
+}
+
+// program names the build's wrapper for a command that runs in dir, or else the tool itself.
+func program(tool buildTool, root, dir string) string {
+	wrapper := tool.programs()[1]
+	for _, suffix := range []string{".cmd", ".bat"} {
+		if runtime.GOOS == "windows" && runner.Holds(root, wrapper+suffix) {
+			wrapper += suffix
+		}
+	}
+	if !runner.Holds(root, wrapper) {
+		return tool.programs()[0]
+	}
+	path := runner.PathArg(dir, filepath.Join(root, wrapper))
+	if !strings.Contains(path, "/") {
+		return "./" + path
+	}
+	return path
+}

@@ -1,0 +1,218 @@
+package junit
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"fixloop/internal/event"
+	"fixloop/internal/runner"
+)
+
+// The plugins that run Maven's tests, as a selector's task.
+const (
+	surefire = "surefire"
+	failsafe = "failsafe"
+)
+
+type maven struct{}
+
+func (maven) name() string       { return "maven" }
+func (maven) programs() []string { return []string{"mvn", "mvnw", "mvnd"} }
+
+// marks takes only the outermost of nested aggregators for the workspace.
+func (maven) marks(dir string) runner.Mark {
+	pom, err := os.ReadFile(filepath.Join(dir, "pom.xml"))
+	switch {
+	case err != nil:
+		return runner.Unmarked
+	case bytes.Contains(pom, []byte("<module>")) && (runner.Holds(dir, ".git", ".mvn") || !runner.Holds(filepath.Dir(dir), "pom.xml")):
+		return runner.Workspace
+	}
+	return runner.Project
+}
+
+// testCommand starts at the root, since a module alone would take its siblings from the last install.
+func (m maven) testCommand(root, dir string, program func(string) string) runner.Command {
+	args := []string{program(root), "test"}
+	if dir != root {
+		args = append(args, "-pl", runner.PathArg(root, dir), "-am")
+	}
+	if m.marks(root) == runner.Workspace {
+		args = append(args, "--fail-at-end")
+	}
+	return runner.Command{Args: args, Dir: root}
+}
+
+func parseMaven(args []string) runner.Args {
+	return runner.ParseArgs(args[1:], []string{
+		"-D", "--define", "-P", "--activate-profiles", "-pl", "--projects", "-f", "--file", "-s", "--settings", "-gs", "--global-settings",
+		"-t", "--toolchains", "-gt", "--global-toolchains", "-T", "--threads", "-rf", "--resume-from", "-l", "--log-file", "-b", "--builder", "--color",
+	})
+}
+
+func (maven) runsTests(args []string) bool {
+	return !parseMaven(args).Has("-h", "--help", "-v", "--version")
+}
+
+func (maven) dir(command runner.Command) string {
+	file, _ := parseMaven(command.Args).Value("-f", "--file")
+	if strings.HasSuffix(file, ".xml") {
+		file = filepath.Dir(file)
+	}
+	return runner.Abs(command.Dir, file)
+}
+
+// propertyOf returns the name that -D sets, in any of its spellings.
+func propertyOf(arg runner.Arg) string {
+	if arg.Flag == "-D" || arg.Flag == "--define" {
+		name, _, _ := strings.Cut(arg.Value, "=")
+		return name
+	} else if name, sets := strings.CutPrefix(arg.Flag, "-D"); sets {
+		return name
+	}
+	return ""
+}
+
+func (maven) selecting(args []string, tests []selector) []string {
+	patterns := map[string][]string{}
+	for _, test := range tests {
+		if test.class == "" {
+			return args
+		}
+		patterns[test.task] = append(patterns[test.task], strings.TrimSuffix(test.class+"#"+test.method, "#"))
+	}
+	selected, verifies := []string{args[0]}, false
+	for _, arg := range parseMaven(args) {
+		switch property := propertyOf(arg); {
+		case property == "test", property == "it.test", strings.HasSuffix(property, ".failIfNoSpecifiedTests"):
+		case arg.Flag == "" && slices.Contains([]string{"verify", "install", "deploy"}, arg.Value):
+			selected, verifies = append(selected, "verify"), true // a few tests are no ground for publishing
+		default:
+			selected, verifies = append(selected, arg.Words...), verifies || strings.Contains(arg.Value, "integration-test")
+		}
+	}
+	if len(patterns[failsafe]) > 0 && !verifies {
+		selected, verifies = append(selected, "verify"), true
+	}
+	filter := func(property, plugin string) {
+		list := strings.Join(patterns[plugin], ",")
+		if list == "" {
+			list = "none"
+		}
+		// The other modules of the build have no such test.
+		selected = append(selected, "-D"+property+"="+list, "-D"+plugin+".failIfNoSpecifiedTests=false")
+	}
+	if filter("test", surefire); verifies {
+		filter("it.test", failsafe)
+	}
+	return selected
+}
+
+// listen asks for whole traces, which Surefire 2 cuts down to the test's own class.
+func (maven) listen(launch runner.Launch) (runner.Session, error) {
+	return runner.Session{Args: slices.Insert(slices.Clone(launch.Command.Args), 1, "-DtrimStackTrace=false")}, nil
+}
+
+func (maven) reportAt(path string) (dir, task string, usual bool) {
+	dir = filepath.Dir(filepath.Dir(filepath.Dir(path)))
+	switch filepath.Base(filepath.Dir(path)) {
+	case "failsafe-reports":
+		return dir, failsafe, runner.Holds(dir, "pom.xml")
+	case "surefire-reports":
+		return dir, surefire, runner.Holds(dir, "pom.xml")
+	}
+	return dir, surefire, false
+}
+
+func (maven) leftNothingOut(args []string, log string) bool {
+	line := parseMaven(args)
+	return strings.Contains(log, "[INFO] BUILD FAILURE") && !skippedModule.MatchString(log) &&
+		!slices.ContainsFunc(line.Operands(), func(goal string) bool { return goal != "clean" && goal != "test" }) &&
+		!slices.ContainsFunc(line, func(arg runner.Arg) bool { return strings.HasSuffix(propertyOf(arg), "skipAfterFailureCount") })
+}
+
+var (
+	// mavenError matches one entry of the summary with which a failed build ends.
+	mavenError   = regexp.MustCompile(`(?ms)^\[ERROR\] (Failed to execute goal .*?)-> \[Help \d+\]`)
+	mavenRefusal = regexp.MustCompile(`(?m)^\[(?:ERROR|FATAL)\] +(.*\S) +-> \[Help \d+\]|^(Unable to parse command line options.*)`)
+	mavenPrefix  = regexp.MustCompile(`(?m)^\[ERROR\] ?`)
+	mavenAdvice  = regexp.MustCompile(`(?m)^(?:Please refer to |See .* for the individual|See dump files|Command was |\s+at ).*\n?`)
+	testPlugin   = regexp.MustCompile(`^Failed to execute goal \S*maven-(?:surefire|failsafe)-plugin`)
+	noTests      = regexp.MustCompile(`No tests (?:matching pattern|were executed|to run)`)
+	forkDied     = regexp.MustCompile(`(?m)^\[ERROR\] .*The forked VM terminated without properly saying goodbye.*\n(?:.*\n){0,3}?` +
+		`\[ERROR\] Process Exit Code: (\d+)\n(?:\[ERROR\] Crashed tests:\n((?:\[ERROR\] [\pL\pN_.$]+\n)+))?`)
+	forkFailed    = regexp.MustCompile(`(?m)^\[ERROR\] (?:.*: )?(There was (?:a timeout|an error)(?: or other error)? in the fork.*(?:\n\[ERROR\] [^\n:]*\w.*)?)`)
+	skippedModule = regexp.MustCompile(`(?m)^\[INFO\] (.+?) \.* ?SKIPPED$`)
+)
+
+func (maven) readLog(log string, in *project) buildLog {
+	var b buildLog
+	if !strings.Contains(log, "[ERROR] ") && !strings.Contains(log, "Unable to parse command line options") {
+		return b
+	}
+	b.failed = strings.Contains(log, "[INFO] BUILD FAILURE") || strings.Contains(log, "[ERROR] [Help 1] http")
+	b.addDeadForks(log, in)
+	forkExplains, goals := len(b.events) > 0, mavenError.FindAllStringSubmatch(log, -1)
+	compiled := strings.Contains(log, "ompilation failure") && len(goals) > 0 && b.addCompileErrors(log, in)
+	for _, goal := range goals {
+		text := strings.TrimSpace(mavenAdvice.ReplaceAllString(mavenPrefix.ReplaceAllString(goal[1], ""), ""))
+		switch tests := testPlugin.MatchString(text); {
+		case tests && noTests.MatchString(text):
+			b.empty = true
+		case tests && (forkExplains || strings.Contains(text, "There are test failures")):
+		case compiled && strings.Contains(text, "ompilation failure"):
+		case strings.HasPrefix(text, "Failed to execute goal on project"), strings.Contains(text, "could not be resolved"):
+			b.distrust(text)
+		case strings.Contains(text, "compile") && b.addCompileErrors(log, in):
+		default:
+			b.fail(event.Test{}, event.Problem{Kind: event.Build, Message: text})
+		}
+	}
+	if refusal := mavenRefusal.FindStringSubmatch(log); refusal != nil && len(goals) == 0 {
+		b.distrust(refusal[1] + refusal[2])
+	}
+	var skipped []string
+	for _, match := range skippedModule.FindAllStringSubmatch(log, mostDetails) {
+		skipped = append(skipped, match[1])
+	}
+	if len(skipped) > 0 {
+		b.note("Maven did not get to these modules: " + strings.Join(skipped, ", "))
+	}
+	return b
+}
+
+// addDeadForks reports each JVM that died. Surefire writes no report on the class that was running.
+func (b *buildLog) addDeadForks(log string, in *project) {
+	for _, match := range forkDied.FindAllStringSubmatch(log, -1) {
+		problem := event.Problem{Kind: event.Crash, Message: "the JVM that ran the tests ended early, with status " + match[1] + ": it crashed, or System.exit was called"}
+		classes := strings.Fields(mavenPrefix.ReplaceAllString(match[2], ""))
+		if len(classes) == 0 {
+			b.fail(event.Test{}, problem)
+		}
+		for _, class := range classes {
+			b.fail(event.Test{Suite: class, File: in.classFile(class), Selector: selector{task: pluginOf(class), class: class}.String()}, problem)
+		}
+	}
+	if match := forkFailed.FindStringSubmatch(log); match != nil {
+		problem := event.Problem{Kind: event.Crash, Message: mavenPrefix.ReplaceAllString(match[1], "")}
+		if strings.Contains(match[1], "a timeout") {
+			problem.Kind = event.Timeout
+			problem.Message, _, _ = strings.Cut(problem.Message, "\n")
+		}
+		b.fail(event.Test{}, problem)
+	}
+}
+
+// integrationTest matches Failsafe's default includes.
+var integrationTest = regexp.MustCompile(`(?:^|\.)(?:IT\w*|\w*IT|\w*ITCase)(?:\$|$)`)
+
+func pluginOf(class string) string {
+	if integrationTest.MatchString(class) {
+		return failsafe
+	}
+	return surefire
+}

@@ -1,0 +1,138 @@
+package junit
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"fixloop/internal/event"
+	"fixloop/internal/runner/cargo/panics"
+)
+
+const noMessage = "the test failed with no message"
+
+// problems reads one <failure> or <error>. output is what its test printed.
+func (p *project) problems(d detail, test event.Test, output string) []event.Problem {
+	var problems []event.Problem
+	for _, read := range []func(detail) []event.Problem{readOwn, readPython, p.readJVM, readGo} {
+		if problems = read(d); len(problems) > 0 {
+			break
+		}
+	}
+	if len(problems) == 0 {
+		problems = readRust(d, output)
+	}
+	if len(problems) == 0 {
+		problems = []event.Problem{readLines(d)}
+	}
+	for i := range problems {
+		problem := &problems[i]
+		if problem.Message == "" && problem.Type == "" {
+			problem.Message = noMessage
+		}
+		if problem.Comparison == nil {
+			problem.Comparison = compare(problem.Type, problem.Message)
+		}
+		problem.Kind = cmp.Or(problem.Kind, kindOf(d.element, problem))
+		p.locate(problem, test)
+	}
+	return problems
+}
+
+// locate gives a problem the project's paths, and drops the frames that have none.
+func (p *project) locate(problem *event.Problem, test event.Test) {
+	find := func(file string) string {
+		if strings.HasSuffix(file, ".go") && !strings.Contains(file, "/") {
+			return p.goFile(test.Suite, file)
+		}
+		return p.file(file)
+	}
+	if problem.File = find(problem.File); problem.File == "" {
+		problem.Line = 0
+	}
+	var trace []event.Frame
+	for _, frame := range problem.Trace {
+		if frame.File = find(frame.File); frame.File != "" {
+			frame.Call = strings.Clone(frame.Call)
+			trace = append(trace, frame)
+		}
+	}
+	// Cloning lets go of the long text that these are a part of.
+	problem.Trace, problem.Type, problem.Message = trace, strings.Clone(problem.Type), strings.Clone(problem.Message)
+	for i := range problem.Causes {
+		p.locate(&problem.Causes[i], test)
+	}
+}
+
+// goFile finds a file that Go names without its folder, by the end of its package's path.
+func (p *project) goFile(pkg, name string) string {
+	return cmp.Or(p.file(pkg+"/"+name), p.file(name))
+}
+
+var (
+	assertionClass = regexp.MustCompile(`(?i)assert|expectation|comparison|MultipleFailures|MultipleExpect|ConditionNotSatisfied|` +
+		`TestFailedException|^Xunit\.Sdk\.|mockito\.exceptions\.verification|^Failed$`)
+	assertionText = regexp.MustCompile(`^(?:Error: )?expect\(|^assert |^Assert\.|^Failed asserting`)
+	timeout       = regexp.MustCompile(`(?i)^\S*(?:TimeoutException|TimedOutException|TimeoutError|testTimeoutFailure)\b|` +
+		`^ ?(?:Error:? +)?(?:thrown: "Exceeded timeout|timeout of \d+ms exceeded|test timed out|test timeout)|^Failed Timeout `)
+	exceptionClass = regexp.MustCompile(`(?:Error|Exception|Throwable)$|[.:\\]\pL`)
+)
+
+// kindOf goes by the class where there is one, since many writers file everything under <failure>.
+func kindOf(element string, problem *event.Problem) event.Kind {
+	switch {
+	case timeout.MatchString(problem.Type + " " + problem.Message[:min(len(problem.Message), 200)]):
+		return event.Timeout
+	case assertionClass.MatchString(problem.Type), assertionText.MatchString(problem.Message):
+		return event.Assertion
+	case exceptionClass.MatchString(problem.Type), strings.HasSuffix(strings.ToLower(element), "error"):
+		return event.Exception
+	}
+	return event.Assertion
+}
+
+// classOf returns the type attribute, unless it is a word that says nothing.
+func classOf(d detail) string {
+	if strings.Contains(d.class, " ") || slices.Contains([]string{"failure", "error", "failed", "testcodefailure"}, strings.ToLower(d.class)) {
+		return ""
+	}
+	return d.class
+}
+
+// readRust reads cargo-nextest, whose whole panic may be in the output alone.
+func readRust(d detail, output string) []event.Problem {
+	if !strings.HasPrefix(d.class, "test ") && !strings.Contains(d.message+d.body, "' panicked at ") && !strings.Contains(d.message+d.body, ") panicked at ") {
+		return nil
+	}
+	for _, text := range []string{plain(output), d.body, d.message + ":\n" + d.body} {
+		if found, _ := panics.Split(text); len(found) > 0 {
+			return []event.Problem{found[len(found)-1].Problem}
+		}
+	}
+	kind := event.Exception
+	if strings.Contains(d.class, "timeout") {
+		kind = event.Timeout
+	} else if strings.Contains(d.class, "abort") {
+		kind = event.Crash
+	}
+	return []event.Problem{{Kind: kind, Message: cmp.Or(strings.TrimSpace(d.body), d.message, d.class)}}
+}
+
+var (
+	libtestLine = regexp.MustCompile(`(?m)^(?:running 1 test|test \S+ (?:- should panic )?\.\.\. FAILED|failures:(?:\n    \S+)?|test result: FAILED\..*)$\n*`)
+	pytestRule  = regexp.MustCompile(`(?m)^-{10,} Captured \w+ -{10,}$\n*`)
+)
+
+// testOutput takes out of a test's output what its runner wrote.
+func testOutput(output string) string {
+	output = plain(output)
+	if strings.Contains(output, "running 1 test\n") {
+		_, output = panics.Split(output)
+		output = libtestLine.ReplaceAllString(output, "")
+	}
+	if strings.Contains(output, "- Captured ") {
+		output = pytestRule.ReplaceAllString(output, "")
+	}
+	return strings.Trim(output, "\n")
+}

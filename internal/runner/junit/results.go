@@ -1,0 +1,282 @@
+package junit
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+
+	"fixloop/internal/clip"
+	"fixloop/internal/event"
+)
+
+const (
+	// A suite holds its failures back, since what follows may add to them, up to these sizes.
+	mostHeld      = 500
+	mostHeldBytes = 4 << 20
+	// suiteOutputLimit is small because that output may all be other tests'.
+	suiteOutputLimit = 2000
+)
+
+// results turns the suites and cases of any number of files into events.
+type results struct {
+	project *project
+	emit    func(event.Event)
+	// task is the build tool's name for what wrote the current file, if that is known.
+	task string
+	// onlyJVM refuses <testsuites>, the root of the runners that fixloop hears by other means.
+	onlyJVM bool
+	// seen counts tests by a short hash of their names, so that a million take 10 MB.
+	seen map[[6]byte]uint16
+}
+
+func newResults(root string, emit func(event.Event)) *results {
+	return &results{project: newProject(root), emit: emit, seen: map[[6]byte]uint16{}}
+}
+
+// suite is a <testsuite> or <testsuites> that is being read.
+type suite struct {
+	element
+	parent     *suite
+	name, file string
+	output     string
+	// red counts the failures within, at any depth; errors those written as <error>.
+	red, errors int
+	// casesHaveOutput says that the writer tells the tests' output apart.
+	casesHaveOutput bool
+	ranByJUnit4     bool
+	held            []*event.Event
+	heldBytes       int
+	lastPassed      event.Test
+	tree            goTree
+}
+
+func newSuite(e element, parent *suite) *suite {
+	return &suite{
+		element: e, parent: parent, name: cmp.Or(e.attr("name"), parent.name),
+		file: cmp.Or(e.attr("file"), e.attr("filepath"), parent.file),
+	}
+}
+
+func (r *results) addCase(c *testcase, s *suite) {
+	e := r.eventOf(c, s)
+	s.casesHaveOutput = s.casesHaveOutput || c.output != ""
+	if len(e.Problems) > 0 {
+		s.red++
+	}
+	s.ranByJUnit4 = s.ranByJUnit4 || len(c.failures) > 0 && strings.Contains(c.failures[0].body, "at org.junit.runners.")
+	if slices.ContainsFunc(c.failures, func(d detail) bool { return d.element == "error" }) {
+		s.errors++
+	}
+	switch {
+	case e.Status == event.Failed && e.Test.Suite == "fixloop" && e.Test.Name == "the run":
+		r.emit(event.Event{Type: event.Error, Text: e.Problems[0].Message})
+	case e.Status == event.Failed && asSuiteFailure(&e, c):
+		r.hold(&e, s)
+	case s.mergeRepeat(&e, c):
+	default:
+		r.addTest(&e, s)
+	}
+}
+
+func (r *results) addTest(e *event.Event, s *suite) {
+	if s.name == "pytest" && s.lastPassed.Suite == e.Test.Suite && s.lastPassed.Name == e.Test.Name && e.Test.Name != "" {
+		// pytest-rerunfailures writes each failed try as an empty testcase.
+		e.Test.Occurrence, e.Replaces, e.Flaky = s.lastPassed.Occurrence, event.Passed, e.Status == event.Passed
+	} else {
+		e.Test.Occurrence = r.occurrence(e.Test)
+	}
+	if s.lastPassed = (event.Test{}); e.Status == event.Passed {
+		s.lastPassed = e.Test
+	}
+	s.tree.place(e, s.held, r.emit)
+	if e.Status == event.Failed {
+		r.hold(e, s)
+	} else {
+		r.emit(*e)
+	}
+}
+
+func (r *results) occurrence(test event.Test) int {
+	sum := sha256.Sum256([]byte(test.Suite + "\x00" + test.Name))
+	key := [6]byte(sum[:])
+	earlier := r.seen[key]
+	r.seen[key] = min(earlier, math.MaxUint16-1) + 1
+	return int(earlier)
+}
+
+func (r *results) eventOf(c *testcase, s *suite) event.Event {
+	e := event.Event{Type: event.TestEnded, Status: statusOf(c), Seconds: seconds(c.attr("time"))}
+	e.Assertions = number(c.attr("assertions"))
+	e.Test = event.Test{Suite: strings.TrimSpace(cmp.Or(c.class(), s.name)), Name: strings.TrimSpace(c.attr("name"))}
+	if e.Test.Suite == e.Test.Name && strings.Contains(e.Test.Name, " ") {
+		e.Test.Suite = strings.TrimPrefix(s.name, "undefined") // jest-junit's default repeats the name
+	}
+	if e.Test.File = r.project.testFile(cmp.Or(c.attr("file"), s.file), e.Test.Suite, s.name); e.Test.File != "" {
+		e.Test.Line = number(c.attr("line"))
+	}
+	details := c.failures
+	switch {
+	case e.Status == event.Skipped && c.skipped != nil:
+		e.Text = strings.TrimSpace(cmp.Or(c.skipped.message, c.skipped.body))
+		if c.skipped.class == "pytest.xfail" || c.skipped.class == "todo" {
+			e.Label = event.Incomplete
+		}
+	case len(details) == 0 && len(c.retries) > 0:
+		details, e.Flaky = c.retries[:1], e.Status == event.Passed
+	}
+	for _, d := range details {
+		e.Problems = append(e.Problems, r.project.problems(d, e.Test, c.output)...)
+	}
+	if e.Status == event.Failed && len(e.Problems) == 0 {
+		e.Problems = []event.Problem{{Kind: event.Assertion, Message: "the report marks this test as failed, and gives no reason"}}
+	}
+	if len(e.Problems) > 0 {
+		e.Output = testOutput(c.output)
+		r.describeFailed(&e, s)
+	}
+	return e
+}
+
+// describeFailed adds what is too dear to work out for every test.
+func (r *results) describeFailed(e *event.Event, s *suite) {
+	method := methodOf(e.Test.Name)
+	declared := r.project.declaration(e.Test.File, method)
+	if declared == 0 {
+		method, declared = r.project.testOnStack(e.Test.File, e.Problems[0].Trace) // the name is a display name
+	}
+	e.Test.Line = cmp.Or(e.Test.Line, declared)
+	if r.task == "" {
+		return
+	}
+	if method != "" && strings.HasPrefix(e.Test.Name, method+"[") {
+		method += "*" // JUnit 4 takes the parameters for a part of the name
+	}
+	// Where a class has a display name, the suite still has the real one.
+	for _, class := range []string{e.Test.Suite, s.name} {
+		if className.MatchString(class) && r.project.classFile(class) != "" {
+			e.Test.Selector = selector{task: r.task, class: class, method: method}.String()
+			return
+		}
+	}
+	e.Test.Selector = selector{task: r.task}.String()
+}
+
+func statusOf(c *testcase) event.Status {
+	switch status := strings.ToLower(c.attr("status")); {
+	case c.skipped != nil && c.skipped.class == "todo": // node:test writes a todo's failure too
+		return event.Skipped
+	case len(c.failures) > 0, slices.ContainsFunc(c.retries, func(d detail) bool { return strings.HasPrefix(d.element, "rerun") }):
+		return event.Failed
+	case c.skipped != nil, slices.Contains([]string{"notrun", "disabled", "skipped", "ignored", "pending"}, status),
+		c.attr("result") == "skipped", c.attr("result") == "suppressed":
+		return event.Skipped
+	case slices.Contains([]string{"fail", "failed", "failure", "error"}, status):
+		return event.Failed
+	}
+	return event.Passed
+}
+
+var (
+	// Writers invent these tests for what fails around a whole class or file.
+	suiteHooks   = []string{"", "initializationError", "classMethod", "executionError", "failed to execute tests", "TestMain"}
+	mochaHook    = regexp.MustCompile(`"(?:before|after) all" hook`)
+	loadFailure  = regexp.MustCompile(`^collection failure$|Test suite failed to run|\[(?:build|setup) failed\]`)
+	ownNonTest   = regexp.MustCompile(`^(build|setup|crash|exception|timeout|race|assertion) failure(?: in |$)`)
+	uniqueMethod = regexp.MustCompile(`^[\pL_$][\pL\pN_$]*(\(\))?$`)
+)
+
+// asSuiteFailure turns a failed case that is no real test into a failure of its suite.
+func asSuiteFailure(e *event.Event, c *testcase) bool {
+	first, name, said := &e.Problems[0], e.Test.Name, detail{}
+	if len(c.failures) > 0 {
+		said = c.failures[0]
+	}
+	own := ownNonTest.FindStringSubmatch(name)
+	switch {
+	case own != nil:
+		first.Kind = event.Kind(own[1])
+	case loadFailure.MatchString(said.message), loadFailure.MatchString(c.class()), name == "TestMain" && loadFailure.MatchString(said.body):
+		first.Kind = event.Build
+	case slices.Contains(suiteHooks, name), mochaHook.MatchString(name),
+		name == c.class() && className.MatchString(name) && strings.Contains(name, "."):
+		first.Kind = event.Setup
+	default:
+		return false
+	}
+	e.Type, e.Status, e.Test.Name = event.Failure, "", ""
+	return true
+}
+
+// mergeRepeat adds a case to the failed one that it repeats. Equal names alone
+// are not enough: a pass of one test must never hide the failure of its namesake.
+func (s *suite) mergeRepeat(e *event.Event, c *testcase) bool {
+	at := slices.IndexFunc(s.held, func(held *event.Event) bool {
+		return held.Status == event.Failed && held.Test.Name == e.Test.Name && held.Test.Suite == e.Test.Suite
+	})
+	if at < 0 {
+		return false
+	}
+	switch earlier := s.held[at]; {
+	case len(c.failures) > 0 && strings.Contains(c.failures[0].message, "teardown") && len(earlier.Problems) < mostDetails:
+		earlier.Problems = append(earlier.Problems, e.Problems...) // pytest
+	case !s.retriesByRepeating(earlier):
+		return false
+	case e.Status == event.Passed:
+		earlier.Status, earlier.Flaky = event.Passed, true
+	}
+	return true
+}
+
+// retriesByRepeating recognises Gradle's report on a method that a class can run
+// only once: "name()" of JUnit 5, or a bare name of JUnit 4. TestNG repeats bare names.
+func (s *suite) retriesByRepeating(failed *event.Event) bool {
+	byGradle := s.parent.parent == nil && s.element.name == "testsuite" && s.name == failed.Test.Suite && s.attr("timestamp") != ""
+	match := uniqueMethod.FindStringSubmatch(failed.Test.Name)
+	return byGradle && match != nil && (match[1] != "" || s.ranByJUnit4)
+}
+
+func (r *results) hold(e *event.Event, s *suite) {
+	s.held, s.heldBytes = append(s.held, e), s.heldBytes+len(e.Output)
+	for _, problem := range e.Problems {
+		s.heldBytes += len(problem.Message)
+	}
+	if len(s.held) >= mostHeld || s.heldBytes >= mostHeldBytes {
+		r.release(s)
+	}
+}
+
+func (r *results) release(s *suite) {
+	shared := ""
+	if !s.casesHaveOutput && s.output != "" {
+		shared = "(printed by the whole suite)\n" + clip.Tail(plain(s.output), suiteOutputLimit)
+	}
+	for _, e := range s.held {
+		e.Output = cmp.Or(e.Output, shared)
+		r.emit(*e)
+	}
+	s.held, s.heldBytes = nil, 0
+}
+
+// endSuite believes a header only where it admits a failure that no case shows:
+// its counts are often wrong, but a file that did not load may leave no other trace.
+func (r *results) endSuite(s *suite, whole bool) {
+	failures, errors := number(s.attr("failures")), number(s.attr("errors"))
+	unexplained := s.red == 0 && failures+errors > 0 || strings.HasPrefix(s.name, "rspec") && s.errors == 0 && errors > 0
+	if whole && unexplained {
+		s.red++
+		s.errors++
+		s.held = append(s.held, &event.Event{
+			Type: event.Failure, Test: event.Test{Suite: s.name, File: r.project.testFile(s.file, s.name, "")},
+			Problems: []event.Problem{{Kind: event.Setup, Message: fmt.Sprintf(
+				`the report counts failures="%d" errors="%d" here, more than its tests show: something failed outside them, such as loading a file`,
+				failures, errors)}},
+		})
+	}
+	r.release(s)
+	s.parent.red += s.red
+	s.parent.errors += s.errors
+}

@@ -1,0 +1,127 @@
+package junit
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"fixloop/internal/event"
+	"fixloop/internal/runner"
+)
+
+// selector chooses tests in a build. An empty field leaves the choice open.
+type selector struct{ task, class, method string }
+
+func (s selector) String() string { return s.task + "|" + s.class + "|" + s.method }
+
+func parseSelector(text string) (selector, bool) {
+	fields := strings.SplitN(text, "|", 3)
+	if len(fields) < 3 {
+		return selector{}, false
+	}
+	return selector{fields[0], fields[1], fields[2]}, true
+}
+
+// special are the characters that mean something in a filter, and that neither tool can escape.
+const special = `,#!%+*?[]`
+
+// Rerun implements runner.Runner. Only Maven and Gradle can choose tests.
+func (Runner) Rerun(of event.Invocation, _ string, tests []event.Test) []runner.Command {
+	if len(of.Args) == 0 {
+		return nil
+	}
+	whole := []runner.Command{{Args: of.Args, Dir: of.Dir, Env: of.Env}}
+	var selectors []selector
+	for _, test := range tests {
+		s, known := parseSelector(test.Selector)
+		if !known {
+			return whole
+		}
+		if strings.ContainsAny(strings.TrimSuffix(s.method, "*"), special) {
+			s.method = ""
+		}
+		if !slices.Contains(selectors, s) {
+			selectors = append(selectors, s)
+		}
+	}
+	if tool := toolOf(of.Args); tool != nil && len(selectors) > 0 {
+		whole[0].Args = tool.selecting(of.Args, selectors)
+	}
+	return whole
+}
+
+// Narrow implements runner.Runner.
+func (Runner) Narrow(command runner.Command, at runner.Site, to runner.Selection) (runner.Command, error) {
+	tool := toolOf(command.Args)
+	if strings.ContainsAny(to.Name, special) {
+		return command, fmt.Errorf("%s cannot look for a name with any of %s in it", tool.name(), special)
+	}
+	var selectors []selector
+	for _, place := range to.Places {
+		found := selectorsAt(place)
+		if len(found) == 0 {
+			return command, fmt.Errorf("%s holds no test that %s runs", runner.PathArg(at.Workdir, place.Path), tool.name())
+		}
+		selectors = append(selectors, found...)
+	}
+	if to.Name != "" {
+		selectors = withName(selectors, to.Name, tool)
+	}
+	if len(selectors) == 0 {
+		return command, fmt.Errorf("no test at that place has %q in its name", to.Name)
+	}
+	if tool == (maven{}) {
+		for i := range selectors {
+			selectors[i].task = pluginOf(strings.TrimSuffix(selectors[i].class, "$*"))
+		}
+	}
+	command.Args = tool.selecting(command.Args, selectors)
+	return command, nil
+}
+
+func withName(selectors []selector, name string, tool buildTool) []selector {
+	pattern := "*" + name + "*"
+	if len(selectors) == 0 && tool == (maven{}) {
+		return []selector{{class: pattern}, {class: "*", method: pattern}}
+	} else if len(selectors) == 0 {
+		return []selector{{class: pattern}} // Gradle matches it with the class and method together
+	}
+	selectors = slices.DeleteFunc(selectors, func(s selector) bool { return s.method != "" && !strings.Contains(s.method, name) })
+	for i, s := range selectors {
+		if s.method == "" && !strings.Contains(s.class, name) {
+			selectors[i].method = pattern
+		}
+	}
+	return selectors
+}
+
+// selectorsAt chooses the test classes in a file or folder, with those nested in them.
+func selectorsAt(place runner.Place) []selector {
+	var selectors []selector
+	_ = filepath.WalkDir(place.Path, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() && path != place.Path && (isForeignFolder(entry.Name()) || isBuildOutput(path)) {
+			return fs.SkipDir
+		}
+		if err != nil || !slices.Contains(jvmExtensions, filepath.Ext(path)) {
+			return nil
+		}
+		content, _ := os.ReadFile(path)
+		source, base := string(content), strings.TrimSuffix(entry.Name(), filepath.Ext(path))
+		if !testAnnotation.MatchString(source) && !strings.Contains(base, "Test") && !strings.HasSuffix(base, "Spec") {
+			return nil
+		}
+		method, _ := testAround(source, place.Line)
+		if strings.ContainsAny(method, special) {
+			method = ""
+		}
+		class := strings.TrimPrefix(packageOf(source)+"."+base, ".")
+		if selectors = append(selectors, selector{class: class, method: method}); strings.Count(source, "class ") > 1 {
+			selectors = append(selectors, selector{class: class + "$*", method: method})
+		}
+		return nil
+	})
+	return selectors
+}

@@ -1,0 +1,244 @@
+package junit
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"fixloop/internal/clip"
+	"fixloop/internal/event"
+	"fixloop/internal/runner"
+)
+
+// watch reads the reports that one command writes. It compares the files before
+// and after, and not their times with a clock, which a container may not share.
+type watch struct {
+	runner.Launch
+	globs []string
+	// tool is set if the command is Maven or Gradle itself.
+	tool   buildTool
+	before map[string]fs.FileInfo
+}
+
+func (w *watch) snapshot() (map[string]fs.FileInfo, error) {
+	files := map[string]fs.FileInfo{}
+	add := func(path string) {
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+			files[path] = info
+		}
+	}
+	if len(w.globs) == 0 {
+		walkReports(w.Root, add)
+	}
+	for _, glob := range w.globs {
+		paths, err := w.expand(glob)
+		if err != nil {
+			return nil, fmt.Errorf("--junit %s: %w", glob, err)
+		}
+		for _, path := range paths {
+			add(path)
+		}
+	}
+	return files, nil
+}
+
+// expand takes a pattern, a folder, or the name of a file, whatever characters that has.
+func (w *watch) expand(glob string) ([]string, error) {
+	base, pattern := runner.Abs(w.Workdir, glob), "**/*.xml"
+	if info, err := os.Stat(base); err != nil {
+		base, pattern = doublestar.SplitPattern(filepath.ToSlash(filepath.Clean(glob)))
+		base = runner.Abs(w.Workdir, base)
+	} else if !info.IsDir() {
+		return []string{base}, nil
+	}
+	paths, err := doublestar.Glob(os.DirFS(base), pattern, doublestar.WithFilesOnly(), doublestar.WithNoFollow())
+	for i, path := range paths {
+		paths[i] = filepath.Join(base, path)
+	}
+	return paths, err
+}
+
+// holdNoReports are large, or hold sample projects that tests build.
+var holdNoReports = []string{"src", "classes", "test-classes", "generated", "generated-sources", "intermediates", "tmp", "testdata", "fixtures"}
+
+// walkReports finds the files that are named as Surefire and Gradle name their reports.
+func walkReports(root string, found func(path string)) {
+	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil || path == root:
+		case !entry.IsDir():
+			if strings.HasPrefix(entry.Name(), "TEST-") && strings.HasSuffix(path, ".xml") {
+				found(path)
+			}
+		// In junitreports, TestNG repeats what Surefire has reported.
+		case isForeignFolder(entry.Name()), entry.Name() == "junitreports":
+			return fs.SkipDir
+		case slices.Contains(holdNoReports, entry.Name()) && !holdsModules(path), insideOutput(root, path) && runner.Holds(path, buildFiles...):
+			return fs.SkipDir
+		}
+		return nil
+	})
+}
+
+// holdsModules tells a "src" that groups a build's modules from a module's own.
+func holdsModules(dir string) bool {
+	return runner.Holds(dir, buildFiles...) || filepath.Base(dir) == "src" && !runner.Holds(dir, "main", "test")
+}
+
+func insideOutput(root, path string) bool {
+	for dir := filepath.Dir(path); len(dir) > len(root); dir = filepath.Dir(dir) {
+		if isBuildOutput(dir) && !runner.Holds(dir, buildFiles...) {
+			return true
+		}
+	}
+	return false
+}
+
+// written lists the files that are new or changed.
+func (w *watch) written() ([]string, error) {
+	after, err := w.snapshot()
+	maps.DeleteFunc(after, func(path string, now fs.FileInfo) bool {
+		was := w.before[path]
+		return was != nil && was.ModTime().Equal(now.ModTime()) && was.Size() == now.Size() && os.SameFile(was, now)
+	})
+	return slices.Sorted(maps.Keys(after)), err
+}
+
+func (w *watch) finish(ending runner.Ending) {
+	paths, err := w.written()
+	if err != nil {
+		w.Emit(event.Event{Type: event.Error, Text: err.Error()})
+	}
+	r, log := newResults(w.Root, w.Emit), strings.ReplaceAll(clip.Colour(ending.Log), "\r\n", "\n")
+	switch {
+	case w.tool != nil:
+		w.finishBuild(r, paths, log, ending)
+	case w.Direct:
+		w.finishCommand(r, paths)
+	default:
+		for _, tool := range tools {
+			w.finishScript(r, tool, paths, log)
+		}
+	}
+	w.requireGlobs(paths, ending)
+}
+
+func (w *watch) finishCommand(r *results, paths []string) {
+	w.start(event.Invocation{Runner: name, Args: w.Command.Args, Dir: w.Command.Dir, Env: w.Command.Env}, r)
+	for _, path := range paths {
+		w.readFile(r, path)
+	}
+	r.emit(event.Event{Type: event.RunEnded, Bailed: true}) // nothing tells that it did not
+}
+
+func (w *watch) finishBuild(r *results, paths []string, log string, ending runner.Ending) {
+	w.start(event.Invocation{Runner: w.tool.name(), Args: w.Command.Args, Dir: w.Command.Dir, Env: w.Command.Env}, r)
+	recorded := readGradleRecords(w.Scratch)
+	for _, path := range paths {
+		_, task, usual := w.tool.reportAt(path)
+		known := recorded.tasks[filepath.Dir(path)]
+		if r.task = cmp.Or(known, task); usual || known != "" || !isCopy(path, paths, w.tool) {
+			w.readFile(r, path)
+		}
+	}
+	build := w.tool.readLog(log, r.project)
+	build.failed, build.complete = build.failed || ending.Code != 0, w.tool.leftNothingOut(w.Command.Args, log)
+	if !slices.ContainsFunc(build.events, isCrash) {
+		build.events = append(build.events, recorded.exits...)
+	}
+	if len(paths)+len(build.events) == 0 && !build.empty && ending.Code != 0 {
+		build.distrust(fmt.Sprintf("%s failed (%s) before any test ran", w.tool.name(), ending.Status))
+	}
+	build.emit(r.emit)
+}
+
+// isCopy reports whether a file has the name of a report in the tool's usual place.
+func isCopy(path string, paths []string, tool buildTool) bool {
+	return slices.ContainsFunc(paths, func(other string) bool {
+		if filepath.Base(other) != filepath.Base(path) {
+			return false
+		}
+		_, _, usual := tool.reportAt(other)
+		return usual
+	})
+}
+
+// finishScript reports each build whose results a script has left in the usual places.
+func (w *watch) finishScript(r *results, tool buildTool, paths []string, log string) {
+	current, started := "", false
+	for _, path := range paths {
+		module, task, usual := tool.reportAt(path)
+		if !usual {
+			continue
+		}
+		if root, _ := buildAround(tool, module); root != current || !started {
+			if started {
+				r.emit(event.Event{Type: event.RunEnded})
+			}
+			current, started = root, true
+			w.start(usualInvocation(tool, root), r)
+		}
+		r.task, r.onlyJVM = task, true
+		w.readFile(r, path)
+	}
+	build := tool.readLog(log, r.project)
+	if !started && len(build.events) > 0 {
+		started = true
+		w.start(event.Invocation{Runner: tool.name()}, r)
+	}
+	if started {
+		build.emit(r.emit)
+	}
+}
+
+func usualInvocation(tool buildTool, root string) event.Invocation {
+	command, _ := detect(tool, root)
+	return event.Invocation{Runner: tool.name(), Args: command.Args, Dir: command.Dir}
+}
+
+// start begins a run, and sends all that r emits from now on to it.
+func (w *watch) start(invocation event.Invocation, r *results) {
+	r.emit = func(e event.Event) {
+		e.Run = invocation.Runner + " " + invocation.Dir
+		w.Emit(e)
+	}
+	r.emit(event.Event{Type: event.RunStarted, Invocation: &invocation})
+}
+
+func (w *watch) readFile(r *results, path string) {
+	file, err := os.Open(path)
+	if err == nil {
+		defer func() { _ = file.Close() }()
+		r.project.moveNear(filepath.Dir(path))
+		err = r.read(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
+	}
+	// A wide pattern also finds coverage reports and the like.
+	if err != nil && !errors.Is(err, errOtherXML) {
+		r.emit(event.Event{Type: event.Error, Text: fmt.Sprintf("%s: %v", runner.PathArg(w.Workdir, path), err)})
+	}
+}
+
+// requireGlobs refuses a run in which a pattern found nothing: that report may have held the failures.
+func (w *watch) requireGlobs(written []string, ending runner.Ending) {
+	for _, glob := range w.globs {
+		matched, _ := w.expand(glob)
+		if slices.ContainsFunc(matched, func(path string) bool { _, found := slices.BinarySearch(written, path); return found }) {
+			continue
+		}
+		text := fmt.Sprintf("the command ended (%s) without writing a file that matches --junit %s", ending.Status, glob)
+		if len(matched) > 0 {
+			text += "; those that match are from an earlier run"
+		}
+		w.Emit(event.Event{Type: event.Error, Text: text})
+	}
+}

@@ -39,6 +39,8 @@ type Outcome struct {
 	Notes  []string
 	// Errors are the reasons why no verdict can be trusted.
 	Errors []string
+	// ErrorOutput is the part of the output that the first error is about, if that is known.
+	ErrorOutput string
 }
 
 // Collector gathers the events of one or more commands. It is not safe for concurrent use.
@@ -99,6 +101,9 @@ func (c *Collector) Add(e *event.Event) {
 	case event.Note:
 		c.outcome.Notes = addOnce(c.outcome.Notes, e.Text)
 	case event.Error:
+		if len(c.outcome.Errors) == 0 {
+			c.outcome.ErrorOutput = e.Output
+		}
 		c.Distrust(e.Text)
 	case event.Secret:
 		if c.observer.Secret != nil {

@@ -23,7 +23,8 @@ const (
 	Failure Type = "failure"
 	// Note carries Text that the reader should see even on a green run.
 	Note Type = "note"
-	// Error carries in Text the reason why no verdict can be trusted.
+	// Error carries in Text the reason why no verdict can be trusted. Its Output, if
+	// set, is shown in place of the end of the runner's.
 	Error Type = "error"
 	// Secret carries in Text a value, such as a typed password, to keep out of all output.
 	Secret Type = "secret"

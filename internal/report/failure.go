@@ -106,14 +106,17 @@ type Omitted struct {
 
 // Title names what failed: the test, or else the kind and its suite.
 func (f *Failure) Title() string {
-	switch {
-	case f.Test != "":
+	if f.Test != "" {
 		return f.Test
-	case f.Suite != "" && f.Suite != f.File:
-		return string(f.Kind) + " failure in " + f.Suite
-	default:
-		return string(f.Kind) + " failure"
 	}
+	title := string(f.Kind)
+	if f.Kind == Build || f.Kind == Setup || f.Kind == Assertion {
+		title += " failure"
+	}
+	if f.Suite != "" && f.Suite != f.File {
+		title += " in " + f.Suite
+	}
+	return title
 }
 
 // FirstLine returns the first line of the message that has any text.

@@ -67,8 +67,12 @@ func (a *Accountant) Findings(failures []collect.Failure) []*Finding {
 func (a *Accountant) Report(done Execution, allowEmpty bool) (*report.Report, []*Finding) {
 	r := &report.Report{Version: report.Version, Run: a.plan.describe(done.Invocations), Summary: done.Summary}
 	r.Result, r.Error = collect.Verdict(done.Summary, done.Errors, allowEmpty)
-	if r.Error = a.Text(r.Error); r.Error != "" && len(done.Running) == 0 && done.Summary.Tests == 0 {
-		r.Output = a.Text(tail(done.Log))
+	r.Error = a.Text(r.Error)
+	explained := len(done.Running) > 0 || len(done.Errors) == 0 && done.Summary.Skipped > 0
+	if r.Result == report.Error && !explained {
+		if output := a.Text(cmp.Or(done.ErrorOutput, tail(done.Log))); !strings.Contains(r.Error, output) {
+			r.Output = output
+		}
 	}
 	for _, note := range slices.Concat(a.plan.Notes, done.Notes) {
 		r.Notes = append(r.Notes, a.Text(note))

@@ -102,7 +102,7 @@ func (d *decoder) handle(r *record) {
 		d.builds.add(r.ImportPath, r.Output)
 	case action == "build-fail":
 		d.reportBuild(r.ImportPath)
-	case len(r.Test) > 0:
+	case len(r.Test) > 0 && !d.packageOf(r).takeMisfiledEnd(r):
 		d.packageOf(r).handleTest(r)
 	case action == "output":
 		d.packageOf(r).output.write(r.Output, &d.held)
@@ -139,6 +139,9 @@ func (d *decoder) flush() (unfinished []string) {
 
 func (d *decoder) commandEnded(ending runner.Ending, coverProfile string) {
 	unfinished := d.flush()
+	if d.plain != nil {
+		d.plain.close()
+	}
 	switch {
 	case ending.Stopped, len(unfinished) > 0:
 	case d.damaged > 0:

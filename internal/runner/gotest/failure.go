@@ -46,7 +46,7 @@ func (p *packageRun) reportFailed(t *testRun, died *death) {
 	for _, m := range errors[:min(len(errors), mostErrors)] {
 		ended.Problems = append(ended.Problems, p.problemOf(m))
 	}
-	ended.Output = joinLogs(logs) + joinLogs(errors[min(len(errors), mostErrors):])
+	ended.Output = p.project.withoutRoot(joinLogs(logs) + joinLogs(errors[min(len(errors), mostErrors):]))
 	if died != nil {
 		ended.Problems, ended.NotRun = slices.Insert(ended.Problems, 0, died.problem), died.notRun
 	}
@@ -141,7 +141,9 @@ func (p *packageRun) problemOf(m message) event.Problem {
 		problem.Message, problem.Comparison = heading, sides
 	} else {
 		problem.Message = steadyCmpIndent(m.text)
-		problem.Comparison = compare(m.text)
+		if problem.Comparison = compare(m.text); problem.Comparison == nil {
+			problem.Message = p.project.withoutRoot(problem.Message)
+		}
 	}
 	return problem
 }

@@ -53,6 +53,24 @@ func (p *packageRun) end(failed bool, failedBuild string) {
 	}
 }
 
+// takeMisfiledEnd recognises the package's result where go has filed it under a
+// test that never ended. After syscall.Exit(0), that test would seem to pass.
+func (p *packageRun) takeMisfiledEnd(r *record) bool {
+	t := p.last
+	if t == nil || t.resultSeen || t.name != string(r.Test) || string(r.Action) != "pass" && string(r.Action) != "fail" {
+		return false
+	}
+	printed := t.output.String()
+	lastLine := strings.LastIndexByte(strings.TrimSuffix(printed, "\n"), '\n') + 1
+	for _, verdict := range []string{"ok  \t", "FAIL\t"} {
+		if at := strings.LastIndex(printed, verdict+p.path+"\t"); at >= lastLine {
+			t.replaceOutput(printed[:at], &p.held)
+			return true
+		}
+	}
+	return false
+}
+
 // running returns the open tests, in the order in which they began.
 func (p *packageRun) running() []*testRun {
 	return slices.SortedFunc(maps.Values(p.open), func(a, b *testRun) int { return a.order - b.order })
@@ -111,6 +129,10 @@ func (p *packageRun) takeCrash(failed bool) (*crash, *testRun) {
 	}
 	p.output.release(&p.held)
 	p.output.write([]byte(before), &p.held)
+	// An Example gets its result before its panic is printed.
+	if n := len(p.waiting); n > 0 && len(c.goroutines) > 0 && mentions(c.goroutines[0].calls, p.waiting[n-1].name) {
+		return c, p.waiting[n-1]
+	}
 	return c, nil
 }
 
@@ -236,7 +258,7 @@ func (p *packageRun) quoteFatal(t *testRun, problem *event.Problem) {
 // reportOwnFailure explains a package that failed although none of its tests did.
 func (p *packageRun) reportOwnFailure(printed string) {
 	if refused := flagRefused.FindString(printed); refused != "" && p.begun == 0 {
-		p.emit(event.Event{Type: event.Error, Text: "go test was given a bad flag: " + refused})
+		p.emit(event.Event{Type: event.Error, Text: "go test was given a bad flag: " + refused, Output: refused})
 		return
 	}
 	if buildVerdict.MatchString(printed) {

@@ -20,13 +20,20 @@ type plainView struct {
 	// local says that no package was named, or that benchmarks run: go then hides nothing.
 	local    bool
 	packages map[string]*plainPackage
+	// queue holds the packages that are not printed yet, in the order in which go lists them.
+	queue []*plainPackage
+	// closing is go's last line.
+	closing string
+	named   bool
 }
 
 type plainPackage struct {
 	printed clip.Buffer
 	lines   *clip.Lines
 	test    string // whose output is being written
+	shown   string // the test that the last verbose line named
 	verdict string
+	ended   bool
 	// logs holds what each open test logged, and the reports of its failed subtests.
 	logs map[string]*clip.Buffer
 }
@@ -34,7 +41,7 @@ type plainPackage struct {
 func newPlainView(to io.Writer, line commandLine) *plainView {
 	return &plainView{
 		to: to, verbose: line.enabled("v"), fullPath: line.enabled("fullpath"),
-		local: len(line.packages) == 0 || line.has("bench", "fuzz"), packages: map[string]*plainPackage{},
+		local: len(line.packages) == 0 || line.has("bench", "fuzz"), named: len(line.packages) > 0, packages: map[string]*plainPackage{},
 	}
 }
 
@@ -47,7 +54,7 @@ func (v *plainView) show(r *record) {
 	if p == nil {
 		p = &plainPackage{printed: clip.Buffer{Limit: roomy}, logs: map[string]*clip.Buffer{}}
 		p.lines = clip.NewLines(roomy, func(line []byte) { v.showLine(p, line) })
-		v.packages[string(r.Package)] = p
+		v.packages[string(r.Package)], v.queue = p, append(v.queue, p)
 	}
 	// A result may follow output that did not end its line.
 	if string(r.Test) != p.test || frameOf(r.Output, p.test) != noFrame {
@@ -56,12 +63,27 @@ func (v *plainView) show(r *record) {
 	p.test = string(r.Test)
 	_, _ = p.lines.Write(r.Output)
 	if action := string(r.Action); p.test == "" && (action == "pass" || action == "fail" || action == "skip") {
-		if action == "fail" || v.verbose || v.local {
-			_, _ = v.to.Write(p.printed.Bytes())
+		if action == "fail" && v.named {
+			v.closing = "FAIL\n"
+		} else if action != "fail" && !v.verbose && !v.local {
+			p.printed.Reset()
 		}
-		_, _ = io.WriteString(v.to, p.verdict)
+		p.ended = true
 		delete(v.packages, string(r.Package))
+		v.printQueue(false)
 	}
+}
+
+func (v *plainView) printQueue(all bool) {
+	for ; len(v.queue) > 0 && (all || v.queue[0].ended); v.queue = v.queue[1:] {
+		v.queue[0].lines.Flush()
+		_, _ = io.WriteString(v.to, v.queue[0].printed.String()+v.queue[0].verdict)
+	}
+}
+
+func (v *plainView) close() {
+	v.printQueue(true)
+	_, _ = io.WriteString(v.to, v.closing)
 }
 
 func (v *plainView) showLine(p *plainPackage, raw []byte) {
@@ -79,6 +101,10 @@ func (v *plainView) showLine(p *plainPackage, raw []byte) {
 	case p.test != "" && strings.HasPrefix(line, "    ") && !v.verbose:
 		_, _ = io.WriteString(p.logsOf(p.test), line)
 	default:
+		if frame == noFrame && strings.HasPrefix(line, "    ") && p.test != "" && p.test != p.shown {
+			line = "=== NAME  " + p.test + "\n" + line
+		}
+		p.shown = p.test
 		_, _ = io.WriteString(&p.printed, line)
 	}
 }

@@ -197,6 +197,17 @@ func (p *project) resolveFrame(printed, importPath string) string {
 	return ""
 }
 
+var sourcePlace = regexp.MustCompile(`[^\s\[(]+\.go:\d`)
+
+// withoutRoot shortens the places in source that mock libraries put in their messages.
+func (p *project) withoutRoot(text string) string {
+	root := filepath.ToSlash(p.root) + "/"
+	if !strings.Contains(text, root) {
+		return text
+	}
+	return sourcePlace.ReplaceAllStringFunc(text, func(place string) string { return strings.TrimPrefix(place, root) })
+}
+
 var missingPackage = regexp.MustCompile(`package (\S+?)[; ]`)
 
 // missingPackageHints tells a mistyped import of the project's own from a missing dependency.

@@ -1,0 +1,134 @@
+package exunit
+
+import (
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"fixloop/internal/event"
+	"fixloop/internal/runner"
+)
+
+var (
+	handle       = regexp.MustCompile(`#(PID|Reference|Port)<[\d.]+>`)
+	functionHash = regexp.MustCompile(`#Function<\d+\.\d+`)
+	logTime      = regexp.MustCompile(`(?m)^(?:\x1b\[\d+m)?(?:\d{4}-\d\d-\d\d )?\d\d:\d\d:\d\d\.\d{3} `)
+	blankLines   = regexp.MustCompile(`\n(?:\s*\n)+`)
+	hookCall     = regexp.MustCompile(`\.__ex_unit_setup|\.__ex_unit__/2|^ExUnit\.OnExitHandler\.`)
+	expectedCode = regexp.MustCompile(`^@?(?:expected|want)\w*$`)
+)
+
+func withoutNoise(text string) string {
+	return functionHash.ReplaceAllString(handle.ReplaceAllString(text, "#$1<…>"), "#Function<…")
+}
+
+// capturedLog drops the clock and the empty lines of Logger's default format.
+func capturedLog(text string) string {
+	return strings.TrimSpace(blankLines.ReplaceAllString(logTime.ReplaceAllString(withoutNoise(text), ""), "\n"))
+}
+
+func (m *machine) problems(failures []failure) []event.Problem {
+	var problems []event.Problem
+	for _, from := range failures {
+		problems = append(problems, m.problem(from))
+	}
+	return problems
+}
+
+func (m *machine) problem(from failure) event.Problem {
+	problem := event.Problem{Kind: event.Exception, Type: from.Class, Message: strings.TrimSpace(from.Message), Trace: m.ownFrames(from.Frames)}
+	switch {
+	case from.Assertion != nil:
+		problem.Kind, problem.Comparison = event.Assertion, from.Assertion.comparison()
+		if problem.Comparison == nil {
+			problem.Message += from.Assertion.details()
+		}
+	case from.Class == "ExUnit.TimeoutError":
+		problem.Kind = event.Timeout
+		problem.Message, _, _ = strings.Cut(problem.Message, " You can change the timeout")
+	case from.Class == "":
+		problem.Type = from.How
+	}
+	if from.How == "linked" {
+		problem.Hints = []string{"this ended a linked process, which took the test's own process with it"}
+		if problem.Type == from.How {
+			problem.Type = "exit"
+		}
+	}
+	if problem.Kind != event.Timeout && slices.ContainsFunc(from.Frames, func(f frame) bool { return hookCall.MatchString(f.Call) }) {
+		problem.Kind = event.Setup
+	}
+	problem.Message = withoutNoise(problem.Message)
+	return problem
+}
+
+// ownFrames finds each frame's file. Those of Elixir and of dependencies are relative
+// too, and "lib/task.ex" must not be taken for the project's file of that name.
+func (m *machine) ownFrames(frames []frame) []event.Frame {
+	var own []event.Frame
+	for _, from := range frames {
+		dir := m.suite.Deps[from.App]
+		if from.App == "" || from.App == m.suite.App {
+			dir = m.suite.Dir
+		}
+		file := runner.Abs(dir, strings.TrimPrefix(from.File, "(for doctest at) "))
+		// ExUnit's generated dispatcher points at the module's first line.
+		if dir != "" && from.File != "" && owns(m.launch.Root, file) && !strings.HasSuffix(from.Call, ".__ex_unit__/2") {
+			own = append(own, event.Frame{File: file, Line: from.Line, Call: from.Call})
+		}
+	}
+	return own
+}
+
+// owns reports whether a file exists and is the project's own.
+func owns(root, file string) bool {
+	relative, err := filepath.Rel(root, file)
+	if err != nil || !filepath.IsLocal(relative) || !runner.Holds(root, relative) {
+		return false
+	}
+	dir := root
+	for folder := range strings.SplitSeq(relative, string(filepath.Separator)) {
+		if (folder == "deps" || folder == "_build") && runner.Holds(dir, "mix.exs") {
+			return false
+		}
+		dir = filepath.Join(dir, folder)
+	}
+	return true
+}
+
+// comparison is nil for operators such as < and =~, which have no expected side.
+func (a *assertion) comparison() *event.Comparison {
+	sides := &event.Comparison{Actual: withoutNoise(a.Left), Expected: withoutNoise(a.Right), Expression: a.Code}
+	switch {
+	case a.Left == "" || a.Right == "" || strings.HasPrefix(a.Code, "refute"):
+		return nil
+	case !a.Pattern && !a.Doctest && a.Operator != "==" && a.Operator != "===":
+		return nil
+	case a.Pattern, !a.Doctest && looksExpected(a.LeftCode, a.Left) && !looksExpected(a.RightCode, a.Right):
+		sides.Expected, sides.Actual = sides.Actual, sides.Expected
+	}
+	return sides
+}
+
+// looksExpected reports whether code is a literal, or is named for what it holds.
+func looksExpected(code, value string) bool { return code == value || expectedCode.MatchString(code) }
+
+// details is the rest of an assertion, under the labels that ExUnit prints.
+func (a *assertion) details() string {
+	parts := [][2]string{{"code:  ", a.Code}, {"left:  ", a.Left}, {"right: ", a.Right}}
+	for i, arg := range a.Args {
+		parts = append(parts, [2]string{"argument " + strconv.Itoa(i+1) + ": ", arg})
+	}
+	for _, message := range a.Mailbox {
+		parts = append(parts, [2]string{"mailbox: ", message})
+	}
+	var text strings.Builder
+	for _, part := range parts {
+		if part[1] != "" {
+			text.WriteString("\n" + part[0] + strings.ReplaceAll(part[1], "\n", "\n       "))
+		}
+	}
+	return text.String()
+}

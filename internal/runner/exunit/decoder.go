@@ -70,5 +70,6 @@ func lastWords(log string) string {
 	if at := strings.LastIndex("\n"+log, "\n** (Mix) "); at > 0 && !strings.Contains(log, "Unchecked dependencies") {
 		log = log[at:]
 	}
+	log, _, _ = strings.Cut(log, "\nSupported options:")
 	return clip.Tail(strings.TrimSpace(log), longestRefusal)
 }

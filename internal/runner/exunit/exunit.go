@@ -41,7 +41,7 @@ func (Runner) Names() []string { return []string{name} }
 // Programs implements runner.Shimmer.
 func (Runner) Programs() []string { return []string{"mix"} }
 
-// AlsoAttaches lets the probe hear the tests that an alias or another task runs.
+// AlsoAttaches implements runner.Hybrid, so that the probe hears the tests that an alias or another task runs.
 func (Runner) AlsoAttaches() {}
 
 // Marks implements runner.Runner.

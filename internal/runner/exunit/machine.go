@@ -146,11 +146,17 @@ func (m *machine) covered(from record) {
 
 // end accounts for the way in which the machine stopped.
 func (m *machine) end(ending runner.Ending, log string) {
-	// An umbrella's next application may be what did not load.
 	unfinished := m.inSuite || !m.started || m.suite.Umbrella
 	var problems []event.Problem
-	if m.failed && unfinished {
+	switch {
+	case !m.failed:
+	case m.inSuite || !m.started:
 		problems = readLog(log, m.launch.Root, m.dir)
+	case m.suite.Umbrella:
+		// The next application may be what did not load. What comes before the last summary, tests printed.
+		if at := strings.LastIndex(log, "\nFinished in "); at >= 0 || strings.Contains(log, "== Compilation error") {
+			problems = readLog(log[max(at, 0):], m.launch.Root, m.dir)
+		}
 	}
 	switch {
 	case problems != nil:
@@ -166,12 +172,15 @@ func (m *machine) end(ending runner.Ending, log string) {
 		return
 	case m.inSuite || unfinished && !m.exited:
 		m.died(ending)
-	case m.failed && unfinished && !strings.Contains(log, `"mix test" failed`):
-		m.emit(event.Event{Type: event.Error, Text: "mix stopped before the end of the umbrella: " + lastWords(log)})
 	case !m.executed && strings.Contains(log, unmatchedPaths):
 		m.emit(event.Event{Type: event.Error, Text: lastWords(log[strings.Index(log, unmatchedPaths):])})
 	}
-	m.emit(event.Event{Type: event.RunEnded, Empty: !m.executed, Bailed: m.bailed || m.inSuite || m.failed})
+	raises := m.suite.Umbrella && slices.Contains(m.suite.Args, "--raise")
+	ended := event.Event{Type: event.RunEnded, Empty: !m.executed, Bailed: m.bailed || m.inSuite || problems != nil || raises}
+	if m.failed && !m.launch.Direct {
+		ended.Exit = 1 // a script may hide the status
+	}
+	m.emit(ended)
 }
 
 // died blames the test that was running, if only one was.

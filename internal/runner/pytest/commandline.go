@@ -67,7 +67,10 @@ func parseArguments(words []string, isOperand func(string) bool) runner.Args {
 		switch {
 		case word == "--":
 			for _, operand := range words[i+1:] {
-				args = append(args, runner.Arg{Value: operand, Words: []string{runner.PathArg("", operand)}})
+				if strings.HasPrefix(operand, "-") {
+					operand = "./" + operand
+				}
+				args = append(args, runner.Arg{Value: operand, Words: []string{operand}})
 			}
 			return args
 		case valuedShort.MatchString(word) && i+1 < len(words), open && slices.Contains(pathValued, word):

@@ -76,16 +76,27 @@ func (r *run) test(id string) *test {
 	return r.declare(item{ID: id, File: runner.Abs(r.rootdir, file), Name: cmp.Or(within, file)})
 }
 
-func (r *run) begin(t *test) {
+func (r *run) begin(t *test) *attempt {
 	if t.attempt == nil {
 		t.attempt, t.due = &attempt{}, max(t.due-1, 0)
 		r.emit(event.Event{Type: event.TestStarted, Test: t.Test})
 	}
+	return t.attempt
+}
+
+// protocolEnded finishes a test, unless a plugin has kept its result back to run it again.
+func (r *run) protocolEnded(t *test) {
+	switch a := t.attempt; {
+	case a == nil:
+	case a.retrying || a.end.Status == "" && a.problems == nil:
+		a.retrying, a.subtests = true, nil
+	default:
+		r.finish(t)
+	}
 }
 
 func (r *run) phase(t *test, from record) {
-	r.begin(t)
-	a := t.attempt
+	a := r.begin(t)
 	if from.Subtest != "" {
 		a.subtests = append(a.subtests, r.subtest(t, from))
 		return
@@ -182,8 +193,6 @@ func (r *run) finish(t *test) {
 	switch {
 	case a.problems != nil:
 		end.Status, end.Label, end.Text, end.Problems, end.Output = event.Failed, "", "", a.problems, a.output
-	case end.Status == "":
-		end.Status = event.NotRun
 	case end.Status == event.Passed && a.subtests != nil:
 		end.Status = event.Group
 	case end.Status == event.Passed && a.earlier != nil:

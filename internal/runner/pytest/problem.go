@@ -34,6 +34,7 @@ var noises = []struct {
 	{regexp.MustCompile(`\.\.\.(?:t? ?0?x)?[0-9a-f]{6,}>`), "...>"}, // an address that pytest has cut
 	{regexp.MustCompile(`(Mock\b[^<>\n]*) id='\d+'>`), "$1>"},
 	{regexp.MustCompile(`(pytest-of-[^/\\\s]+[/\\]+pytest-)\d+(?:[/\\]+popen-gw\d+)?`), "${1}N"},
+	{regexp.MustCompile(`(?s)\+{3,} Timeout \+{3,}\n.*?\+{3,} Timeout \+{3,}\n?`), ""}, // pytest-timeout's dump of other threads
 	{regexp.MustCompile(`\b(worker) '?gw\d+'?`), "$1"},
 }
 
@@ -168,6 +169,14 @@ func (s side) brief() string {
 // short, and differently in CI. The test's message and the "where" lines stay.
 func (c *comparison) shorten(message string) string {
 	left, right := c.Sides[0], c.Sides[1]
+	if !c.Operator && c.oriented() != nil {
+		// unittest's diff would contradict ours, since its minus is the first argument.
+		summary, _, cut := strings.Cut(message, "\n")
+		if cut && c.Note != "" {
+			summary += " : " + c.Note
+		}
+		return summary
+	}
 	start := strings.LastIndex("\n"+message, "\nassert ")
 	if !c.Operator || c.Explained || left.isApproximate() || right.isApproximate() || start < 0 {
 		return message

@@ -42,6 +42,12 @@ type settings struct {
 // Names implements runner.Runner.
 func (Runner) Names() []string { return []string{name} }
 
+// Programs implements runner.Shimmer. A stand-in hears a script that replaces PYTHONPATH.
+func (Runner) Programs() []string { return []string{name, "python", "python3"} }
+
+// AlsoAttaches implements runner.Hybrid, for the many ways to start pytest that do not search PATH.
+func (Runner) AlsoAttaches() {}
+
 // Claims implements runner.Runner.
 func (Runner) Claims(args []string) runner.Claim {
 	line, isPytest := parseCommandLine(args, anyOperand)
@@ -85,7 +91,7 @@ func attach(launch runner.Launch, listing bool) (runner.Session, error) {
 	}
 	// Naming the plugin loads it where entry points are turned off, but is fatal if it cannot be found.
 	if line, _ := parseCommandLine(launch.Command.Args, anyOperand); launch.Direct && line.keepsPythonPath() {
-		session.Args = slices.Concat(line.program, []string{"-p", plugin}, line.args.Words())
+		session.Args = slices.Insert(slices.Clone(launch.Command.Args), len(line.program), "-p", plugin)
 	}
 	return session, nil
 }

@@ -71,6 +71,8 @@ type comparison struct {
 	Sides [2]side `json:"sides"`
 	// Operator tells `assert a == b` from assertEqual.
 	Operator bool `json:"operator"`
+	// Note is the message given to assertEqual.
+	Note string `json:"note"`
 	// Explained says that the project has a hook of its own to explain comparisons.
 	Explained bool `json:"explained"`
 }

@@ -53,13 +53,11 @@ func (r *run) add(from record) {
 	case "collector":
 		r.collector(from)
 	case "begin":
-		r.begin(r.test(from.ID))
+		r.begin(r.test(from.ID)).retrying = false
 	case "phase":
 		r.phase(r.test(from.ID), from)
 	case "finish":
-		if t := r.test(from.ID); t.attempt != nil && !t.attempt.retrying {
-			r.finish(t)
-		}
+		r.protocolEnded(r.test(from.ID))
 	case "lines":
 		r.covered(from)
 	case "no-driver":
@@ -107,7 +105,7 @@ func (r *run) end(from record) {
 		r.emit(event.Event{Type: event.Error, Text: "pytest ended without running every test that it collected"})
 	}
 	r.emitCoverage()
-	r.emit(event.Event{Type: event.RunEnded, Exit: from.Exit, Empty: from.Exit == noTestsCollected, Bailed: bailed})
+	r.emit(event.Event{Type: event.RunEnded, Exit: from.Exit, Empty: from.Exit == noTestsCollected, Bailed: bailed || r.stop != nil})
 	r.ended, r.tests, r.order, r.lines = true, nil, nil, nil
 }
 
@@ -143,7 +141,7 @@ func (r *run) crash(problem event.Problem) {
 	}
 	var running []*test
 	for _, t := range r.order {
-		if t.attempt != nil {
+		if t.attempt != nil && !t.attempt.retrying {
 			running = append(running, t)
 		}
 	}
@@ -155,10 +153,14 @@ func (r *run) crash(problem event.Problem) {
 	r.finish(running[0])
 }
 
-// abandonRest reports the tests that were collected and never begun, and counts them.
+// abandonRest reports the tests that were collected and have no result, and counts them.
 func (r *run) abandonRest() (count int) {
 	for _, t := range r.order {
-		if t.attempt != nil && len(t.attempt.problems) > 0 {
+		if a := t.attempt; a != nil {
+			if a.problems == nil {
+				a.end.Status = event.NotRun
+				count++
+			}
 			r.finish(t)
 		}
 		for ; t.due > 0; t.due-- {

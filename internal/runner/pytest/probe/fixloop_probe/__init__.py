@@ -9,5 +9,5 @@ import sys
 
 import pytest
 
-if sys.version_info >= (3, 8) and int(pytest.__version__.split(".")[0]) >= 7:  # noqa: UP036
+if sys.version_info >= (3, 8) and getattr(pytest, "version_tuple", (0,))[0] >= 7:  # noqa: UP036
     from .start import pytest_load_initial_conftests  # noqa: F401

@@ -94,6 +94,6 @@ def _outcome(report: pytest.TestReport | pytest.CollectReport) -> dict[str, obje
         fields["text"] = str(report.longrepr[2])
     elif not report.passed:
         if "errors" not in fields:
-            fields["text"] = bounded(report.longreprtext)
+            fields["text"] = bounded(str(report.longrepr))
         fields["output"] = bounded("".join(text.rstrip("\n") + "\n" for _, text in report.sections))
     return fields

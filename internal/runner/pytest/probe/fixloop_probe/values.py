@@ -112,7 +112,8 @@ def comparison(error: AssertionError, compared: Compared | None) -> dict[str, ob
             for node, source in _nodes_at(*caller):
                 if isinstance(node, ast.Call) and getattr(node.func, "attr", "") == "assertEqual" and node.args[1:]:
                     values = _sides(frame.f_locals.get("first"), frame.f_locals.get("second"))
-                    return {"sides": _with_code(values, node.args, source)}
+                    note = printed(frame.f_locals.get("msg") or "", str)
+                    return {"sides": _with_code(values, node.args, source), "note": bounded(note)}
     return None
 
 

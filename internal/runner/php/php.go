@@ -1,25 +1,92 @@
-// Package php is not implemented yet: it detects nothing and claims nothing.
+// Package php adapts PHPUnit 9 to 13 and Codeception 5. Both are heard through
+// one probe that PHP prepends to every script, so a wrapper needs no flag.
 package php
 
 import (
-	"fixloop/internal/event"
+	"path/filepath"
+	"slices"
+
 	"fixloop/internal/runner"
 )
 
-// Runner holds this runner's place in the list.
-type Runner struct{ runner.Runner }
+// The runners' names.
+const (
+	phpunit     = "phpunit"
+	codeception = "codeception"
+)
+
+// tools says what people call each runner.
+var tools = map[string]string{phpunit: "PHPUnit", codeception: "Codeception"}
+
+var (
+	phpunitConfigs     = []string{"phpunit.xml", "phpunit.dist.xml", "phpunit.xml.dist"}
+	codeceptionConfigs = []string{"codeception.yml", "codeception.dist.yml"}
+)
+
+// Runner implements runner.Runner, runner.Lister and runner.Unwrapper.
+type Runner struct{}
 
 // Names implements runner.Runner.
-func (Runner) Names() []string { return nil }
+func (Runner) Names() []string { return []string{codeception, phpunit} }
 
 // Marks implements runner.Runner.
-func (Runner) Marks(string) runner.Mark { return runner.Unmarked }
+func (Runner) Marks(dir string) runner.Mark {
+	if runner.Holds(dir, "composer.json") {
+		return runner.Project
+	}
+	// A configuration that is kept with the tests leaves the code in the folder above.
+	withTests := slices.Contains([]string{"tests", "test"}, filepath.Base(dir)) && runner.Holds(filepath.Dir(dir), "composer.json")
+	if !withTests && runner.Holds(dir, slices.Concat(phpunitConfigs, codeceptionConfigs)...) {
+		return runner.Project
+	}
+	return runner.Unmarked
+}
+
+// Detect implements runner.Runner. The project's own test script comes first if
+// it is a runner's plain command, since it has the flags that the project needs.
+func (Runner) Detect(at runner.Site) []runner.Choice {
+	var choices []runner.Choice
+	offer := func(name string, args ...string) {
+		choices = append(choices, runner.Choice{Runner: name, Command: runner.Command{Args: args, Dir: at.Root}})
+	}
+	project := readManifest(at.Root)
+	if line, plain := project.plainScript("test"); plain {
+		offer(line.runner, line.words()...)
+	}
+	if runner.Holds(at.Root, codeceptionConfigs...) {
+		offer(codeception, append(project.program("codecept"), "run")...)
+	}
+	if runner.Holds(at.Root, phpunitConfigs...) {
+		offer(phpunit, project.program(phpunit)...)
+	}
+	switch {
+	case len(choices) > 0:
+	case project.Scripts["test"] != nil && project.installs("codecept"):
+		offer(codeception, "composer", "test")
+	case project.Scripts["test"] != nil:
+		offer(phpunit, "composer", "test")
+	case !project.installs(phpunit) && project.RequireDev["phpunit/phpunit"] == "":
+	case runner.Holds(filepath.Join(at.Root, "tests"), phpunitConfigs...):
+		offer(phpunit, append(project.program(phpunit), "-c", "tests")...)
+	case runner.Holds(at.Root, "tests"):
+		offer(phpunit, append(project.program(phpunit), "tests")...)
+	}
+	return choices
+}
 
 // Claims implements runner.Runner.
-func (Runner) Claims([]string) runner.Claim { return runner.Unclaimed }
+func (Runner) Claims(args []string) runner.Claim {
+	if line, ours := parseCommand(args); ours && line.runsTests() {
+		return runner.Direct
+	}
+	if _, isScript := composerScript(args); isScript {
+		return runner.Script
+	}
+	return runner.Unclaimed
+}
 
-// Rerun implements runner.Runner.
-func (Runner) Rerun(event.Invocation, string, []event.Test) []runner.Command { return nil }
-
-// Attach implements runner.Runner.
-func (Runner) Attach(runner.Launch) (runner.Session, error) { return runner.Session{}, nil }
+// RunsOnlyTests implements runner.Unwrapper.
+func (Runner) RunsOnlyTests(command runner.Command) bool {
+	_, err := ownCommand(command)
+	return err == nil
+}

@@ -1,0 +1,115 @@
+package php
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/shell"
+
+	"fixloop/internal/runner"
+)
+
+// manifest is what fixloop needs of a composer.json.
+type manifest struct {
+	Scripts    map[string]any
+	RequireDev map[string]string `json:"require-dev"`
+	Config     struct {
+		BinDir    string `json:"bin-dir"`
+		VendorDir string `json:"vendor-dir"`
+	}
+
+	dir string
+}
+
+// readManifest keeps what it can of a faulty file. Composer itself refuses one,
+// and says why, while the runners need none.
+func readManifest(dir string) manifest {
+	m := manifest{dir: dir}
+	if content, err := os.ReadFile(filepath.Join(dir, "composer.json")); err == nil {
+		_ = json.Unmarshal(content, &m)
+	}
+	return m
+}
+
+func (m manifest) binary(name string) string {
+	return path.Join(cmp.Or(m.Config.BinDir, path.Join(cmp.Or(m.Config.VendorDir, "vendor"), "bin")), name)
+}
+
+func (m manifest) installs(name string) bool {
+	return runner.Holds("", runner.Abs(m.dir, m.binary(name)))
+}
+
+// program returns the words that start the project's own copy of a tool, or else the one on PATH.
+func (m manifest) program(name string) []string {
+	for _, own := range []string{m.binary(name), "bin/" + name, name + ".phar"} {
+		if runner.Holds("", runner.Abs(m.dir, own)) {
+			if isExecutable(runner.Abs(m.dir, own)) && strings.Contains(own, "/") {
+				return []string{own}
+			}
+			return []string{"php", own}
+		}
+	}
+	return []string{name}
+}
+
+func isExecutable(file string) bool {
+	info, err := os.Stat(file)
+	return err == nil && runtime.GOOS != "windows" && info.Mode()&0o111 != 0
+}
+
+// plainScript returns the command of a script that is one runner and nothing else.
+func (m manifest) plainScript(name string) (commandLine, bool) {
+	steps, isList := m.Scripts[name].([]any)
+	if !isList {
+		steps = []any{m.Scripts[name]}
+	}
+	steps = slices.DeleteFunc(slices.Clone(steps), func(step any) bool { return step == `Composer\Config::disableProcessTimeout` })
+	if len(steps) != 1 || m.Scripts["pre-"+name] != nil || m.Scripts["post-"+name] != nil {
+		return commandLine{}, false
+	}
+	text, _ := steps[0].(string)
+	if text = strings.TrimSpace(text); strings.HasPrefix(text, "@php ") {
+		text = text[1:]
+	}
+	words, err := shell.Fields(text, nil)
+	if err != nil || strings.ContainsAny(text, "$`*?~@#\\") {
+		return commandLine{}, false
+	}
+	line, ours := parseCommand(words)
+	// Composer puts the project's tools first on PATH.
+	if ours && len(line.program) == 1 && !strings.Contains(line.program[0], "/") {
+		line.program = m.program(line.program[0])
+	}
+	return line, ours && line.runsTests()
+}
+
+// composerScript returns the script's name and then its arguments, if Composer is asked to run one.
+func composerScript(args []string) (call []string, isScript bool) {
+	_, rest, found := cutProgram(args, func(name string) bool { return name == "composer" })
+	if len(rest) > 0 && (rest[0] == "run" || rest[0] == "run-script") {
+		rest = rest[1:]
+	}
+	return rest, found && len(rest) > 0
+}
+
+// ownCommand returns the runner's command, be it the given one or that of a plain script of Composer's.
+func ownCommand(command runner.Command) (commandLine, error) {
+	if line, ours := parseCommand(command.Args); ours {
+		return line, nil
+	}
+	if call, isScript := composerScript(command.Args); isScript && (len(call) == 1 || call[1] == "--") {
+		if line, plain := readManifest(command.Dir).plainScript(call[0]); plain {
+			line, _ = parseCommand(append(line.words(), call[min(2, len(call)):]...))
+			return line, nil
+		}
+	}
+	return commandLine{}, fmt.Errorf("`%s` is more than one plain call of a runner: give PHPUnit's or Codeception's own command after --",
+		command.Shell(command.Dir))
+}

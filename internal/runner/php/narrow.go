@@ -1,0 +1,144 @@
+package php
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"fixloop/internal/runner"
+)
+
+// testFile matches the names of the files that each runner loads from a folder.
+var testFile = map[string]*regexp.Regexp{
+	phpunit:     regexp.MustCompile(`Test\.php$|\.phpt$`),
+	codeception: regexp.MustCompile(`(Test|Cest|Cept)\.php$|\.feature$`),
+}
+
+// Narrow implements runner.Runner.
+func (Runner) Narrow(command runner.Command, _ runner.Site, to runner.Selection) (runner.Command, error) {
+	line, err := ownCommand(command)
+	if err != nil {
+		return command, err
+	}
+	line = line.spellOutFilter()
+	var patterns []string
+	for _, place := range to.Places {
+		if place.Path == command.Dir {
+			patterns, to.Places = nil, nil
+			break
+		}
+		more, err := line.patternsAt(place, len(to.Places) > 1)
+		if err != nil {
+			return command, fmt.Errorf("%s: %w", runner.PathArg(command.Dir, place.Path), err)
+		}
+		patterns = append(patterns, more...)
+	}
+	// Codeception takes one path, and PHPUnit 9 ignores all but the first.
+	if len(to.Places) == 1 {
+		line = line.on(runner.PathArg(command.Dir, to.Places[0].Path))
+	} else if len(to.Places) > 1 && line.args.Has(filterFlags...) {
+		return command, errors.New("several paths need " + tools[line.runner] + "'s --filter, which the command already has")
+	}
+	filter := anyOf(patterns)
+	switch {
+	case to.Name != "" && filter != "":
+		filter = `^(?=.*` + literal(to.Name) + `).*(?:` + filter + `)`
+	case to.Name != "":
+		filter = literal(to.Name)
+	}
+	if len(filter) > 4*longestFilter {
+		return command, errors.New("these paths hold too many files for one filter: give one folder, or fewer files")
+	} else if filter != "" {
+		line = line.filtered("/" + filter + "/")
+	}
+	command.Args = line.words()
+	return command, nil
+}
+
+// patternsAt returns the filter's alternatives for a place. A path that is the
+// only one goes to the runner as it is, and needs none but for a line.
+func (l commandLine) patternsAt(place runner.Place, amongOthers bool) (patterns []string, err error) {
+	found := false
+	err = filepath.WalkDir(place.Path, func(path string, entry fs.DirEntry, err error) error {
+		// PHPUnit runs a file that is named to it, whatever its suffix.
+		named := path == place.Path && l.runner == phpunit && strings.HasSuffix(path, ".php") && !strings.HasSuffix(path, "Cest.php")
+		if err != nil || entry.IsDir() || !named && !testFile[l.runner].MatchString(path) {
+			return err
+		}
+		if found = true; !amongOthers && place.Line == 0 {
+			return fs.SkipAll
+		}
+		source, err := os.ReadFile(path)
+		if err != nil {
+			return err
+		}
+		pattern, err := l.patternIn(filepath.Base(path), string(source), place.Line, amongOthers)
+		if pattern != "" {
+			patterns = append(patterns, pattern)
+		}
+		return err
+	})
+	if err == nil && !found && !l.args.Has("--test-suffix") {
+		err = errors.New("no test of " + tools[l.runner] + " is there")
+	}
+	return patterns, err
+}
+
+var (
+	namespaceLine = regexp.MustCompile(`(?m)(?:^|<\?php\b.*?)[ \t]*\bnamespace\s+([\w\\\pL]+)\s*[;{]`)
+	methodLine    = regexp.MustCompile(`^\s*(?:#\[.*\]\s*)?(?:(?:public|protected|private|static|final)\s+)*function\s+&?([\w\pL]+)`)
+	scenarioLine  = regexp.MustCompile(`^\s*(?:Scenario|Example)(?: Outline| Template)?:\s*(.*?)\s*$`)
+	// leadIn matches a line that belongs to the declaration below it.
+	leadIn = regexp.MustCompile(`^\s*(/\*|\*|#\[|@|//)`)
+)
+
+func (l commandLine) patternIn(name, source string, line int, amongOthers bool) (string, error) {
+	stem := strings.TrimSuffix(name, filepath.Ext(name))
+	switch {
+	case strings.HasSuffix(name, ".phpt") && amongOthers:
+		return "", errors.New("PHPUnit's filter cannot choose a phpt file, so give it alone")
+	case strings.HasSuffix(name, ".phpt"):
+		return "", nil
+	case strings.HasSuffix(name, "Cept.php"):
+		return "^" + literal(stem) + "$", nil
+	case strings.HasSuffix(name, ".feature"):
+		if title := declaredAround(source, line, scenarioLine); title != "" {
+			return "^" + literal(stem+":"+title) + `( \| |$)`, nil
+		}
+		return "^" + literal(stem) + ":", nil
+	}
+	if namespace := namespaceLine.FindStringSubmatch(source); namespace != nil {
+		stem = namespace[1] + `\` + stem
+	}
+	if method := declaredAround(source, line, methodLine); method != "" {
+		if !amongOthers {
+			return l.separator() + literal(method) + "( |$)", nil
+		}
+		return l.methodPattern(stem, method), nil
+	} else if !amongOthers {
+		return "", nil
+	}
+	return l.methodPattern(stem, "class"), nil
+}
+
+// declaredAround returns the name in the declaration that a line belongs to, if there is one.
+func declaredAround(source string, line int, declaration *regexp.Regexp) string {
+	lines := strings.Split(source, "\n")
+	at, below := min(line, len(lines))-1, line-1
+	for below >= 0 && below < len(lines) && !declaration.MatchString(lines[below]) && leadIn.MatchString(lines[below]) {
+		below++
+	}
+	if below >= 0 && below < len(lines) && declaration.MatchString(lines[below]) {
+		at = below
+	}
+	for ; at >= 0; at-- {
+		if match := declaration.FindStringSubmatch(lines[at]); match != nil {
+			return match[1]
+		}
+	}
+	return ""
+}

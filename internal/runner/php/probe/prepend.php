@@ -1,0 +1,20 @@
+<?php
+
+// PHP runs this file ahead of every script of the command, on any version of PHP.
+
+if (
+    PHP_SAPI === 'cli'
+    && PHP_VERSION_ID >= 70400
+    && getenv('FIXLOOP_INSIDE') === false
+    && strpos(__DIR__, getenv('FIXLOOP_RUN') . DIRECTORY_SEPARATOR) === 0
+) {
+    require_once __DIR__ . '/Watcher.php';
+    require_once __DIR__ . '/Launcher.php';
+    require_once __DIR__ . '/composer.php';
+    Fixloop\Launcher::wait();
+}
+
+// The auto_prepend_file that this one displaced.
+if (get_cfg_var('fixloop.displaced')) {
+    require_once get_cfg_var('fixloop.displaced');
+}

@@ -1,0 +1,145 @@
+package php
+
+import (
+	"context"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"fixloop/internal/clip"
+	"fixloop/internal/event"
+	"fixloop/internal/process"
+	"fixloop/internal/runner"
+	"fixloop/internal/runner/probe"
+)
+
+//go:embed probe/*.php
+var embedded embed.FS
+
+// The files that, beside the probe, ask it for coverage or for a list of the tests.
+const (
+	coverSwitch = "cover"
+	listSwitch  = "list"
+)
+
+const scanVariable = "PHP_INI_SCAN_DIR"
+
+// Attach implements runner.Runner.
+func (Runner) Attach(launch runner.Launch) (runner.Session, error) {
+	session, err := inject(launch)
+	if err != nil {
+		return session, err
+	}
+	decoder := newDecoder(launch)
+	drain, err := probe.Follow(launch.Scratch, decoder.add)
+	if err != nil {
+		return session, err
+	}
+	session.Finish = func(ending runner.Ending) {
+		if err := drain(); err != nil {
+			launch.Emit(event.Event{Type: event.Error, Text: err.Error()})
+		}
+		decoder.finish(ending)
+	}
+	return session, nil
+}
+
+// inject installs the probe, and returns the environment that makes PHP load it.
+func inject(launch runner.Launch) (runner.Session, error) {
+	files, _ := fs.Sub(embedded, "probe")
+	if err := probe.Install(launch.Scratch, files); err != nil {
+		return runner.Session{}, err
+	}
+	prepend := filepath.Join(launch.Scratch, "prepend.php")
+	// ${name} is the value that an earlier file gave the setting.
+	settings := "fixloop.displaced = ${auto_prepend_file}\nauto_prepend_file = " + iniString(prepend) + "\n"
+	session := runner.Session{Env: []string{scanVariable + "=" + scanPath(launch.Environ, launch.Scratch)}}
+	var err error
+	if launch.Cover != runner.NoCover {
+		settings += "pcov.enabled = 1\npcov.directory = " + iniString(launch.Root) + "\n"
+		session.Env = append(session.Env, "XDEBUG_MODE=coverage")
+		err = os.WriteFile(filepath.Join(launch.Scratch, coverSwitch), nil, 0o600)
+	}
+	// `php -n` reads no folder of settings.
+	if line, ours := parseCommand(launch.Command.Args); ours && launch.Direct && slices.Contains(line.program, "-n") {
+		session.Args = slices.Insert(slices.Clone(launch.Command.Args), 1, "-d", "auto_prepend_file="+iniString(prepend))
+	}
+	return session, errors.Join(err, os.WriteFile(filepath.Join(launch.Scratch, "fixloop.ini"), []byte(settings), 0o600))
+}
+
+// scanPath adds a folder to those that PHP reads settings from. An empty entry
+// stands for PHP's own folder, but an empty variable for none.
+func scanPath(environ []string, dir string) string {
+	earlier := process.Getenv(environ, scanVariable)
+	if earlier == "" && slices.Contains(environ, scanVariable+"=") {
+		return dir
+	}
+	return earlier + string(os.PathListSeparator) + dir
+}
+
+func iniString(path string) string {
+	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, `$`, `\$`).Replace(filepath.ToSlash(path)) + `"`
+}
+
+// Units implements runner.Lister. The runner itself loads the tests, so that its
+// configuration and the command's filters hold.
+func (Runner) Units(ctx context.Context, command runner.Command, at runner.Site) (event.Invocation, []event.Test, error) {
+	line, err := ownCommand(command)
+	if err != nil {
+		return event.Invocation{}, nil, err
+	}
+	command.Args = line.words()
+	invocation := event.Invocation{Runner: line.runner, Args: command.Args, Dir: command.Dir, Env: command.Env}
+	scratch, err := os.MkdirTemp("", "fixloop-")
+	if err != nil {
+		return invocation, nil, err
+	}
+	defer func() { _ = os.RemoveAll(scratch) }()
+	if scratch, err = filepath.EvalSymlinks(scratch); err != nil {
+		return invocation, nil, err
+	}
+	log := &clip.Buffer{Limit: 2000}
+	launch := runner.Launch{Site: at, Command: command, Direct: true, Scratch: filepath.Join(scratch, "php"), Stdout: log, Stderr: log}
+	launch.Environ = slices.Concat(at.Environ, command.Env, []string{probe.RunVariable + "=" + scratch})
+	launch.Environ = slices.DeleteFunc(launch.Environ, func(v string) bool { return strings.HasPrefix(v, probe.InsideVariable+"=") })
+	units, err := list(ctx, launch)
+	if err != nil {
+		err = fmt.Errorf("%w\n%s", err, strings.TrimSpace(clip.Colour(log.String())))
+	}
+	return invocation, units, err
+}
+
+func list(ctx context.Context, launch runner.Launch) ([]event.Test, error) {
+	session, err := inject(launch)
+	if err = errors.Join(err, os.WriteFile(filepath.Join(launch.Scratch, listSwitch), nil, 0o600)); err != nil {
+		return nil, err
+	}
+	var names *namer
+	var tests []testRecord
+	drain, err := probe.Follow(launch.Scratch, func(r record) {
+		switch {
+		case r.Type == "launched":
+			names = newNamer(launch.Root, r)
+		case r.Type == "listed":
+			tests = append(tests, r.Tests...)
+		case r.Type == "broken" && r.Test != nil: // its data provider failed, so that it is in no list
+			tests = append(tests, *r.Test)
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	exit, err := process.Run(ctx, launch.Spec(session))
+	switch err = errors.Join(err, drain()); {
+	case err != nil:
+		return nil, err
+	case exit.Code != 0 || names == nil:
+		return nil, errors.New("the runner ended (" + exit.Status + ") before it had loaded them")
+	}
+	return names.units(tests), nil
+}

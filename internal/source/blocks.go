@@ -39,16 +39,15 @@ var (
 // Blocks lists the suites, tests and hooks that a JavaScript or Pest file declares, in source order.
 func (f *File) Blocks() []Block {
 	var blocks []Block
-	var feature []string // CodeceptJS's Feature holds the scenarios after it, not inside it
+	var feature []string
 	var visit func(n *syntax.Node, suites []string)
 	visit = func(n *syntax.Node, suites []string) {
 		if block, ok := f.block(n); ok {
-			isFeature := block.Kind == Suite && strings.HasSuffix(block.Names[0], "Feature")
-			if !isFeature {
+			if !block.IsFeature() {
 				block.Suites = slices.Concat(feature, suites)
 			}
 			blocks = append(blocks, block)
-			if isFeature {
+			if block.IsFeature() {
 				feature = []string{block.Title}
 			} else if block.Kind != Hook {
 				suites = append(slices.Clip(suites), block.Title)
@@ -95,11 +94,10 @@ func (f *File) block(call *syntax.Node) (Block, bool) {
 	}
 	title, literal := f.String(values[0])
 	switch {
-	case b.Kind == Hook && (b.Body != nil || strings.HasPrefix(strings.ToLower(word), "before") || strings.HasPrefix(strings.ToLower(word), "after")):
-		b.Title = word
 	case b.Kind == Hook:
-		return b, false
-	case literal && (len(b.Names) == 1 || len(values) > 1 || slices.Contains(b.Names, "todo") || b.Kind == Suite) && b.Names[0] != "" && (b.Body != nil || isDeclarer(b.Names[0])):
+		b.Title = word
+		return b, b.Body != nil || strings.HasSuffix(word, "Each") || strings.HasSuffix(word, "All")
+	case literal && (b.Body != nil || isDeclarer(b.Names[0])):
 		b.Title = title
 	case !literal && len(values) > 1 && b.Body != nil && values[0] != b.Body:
 		b.Title, b.Computed = f.Code(values[0]), true
@@ -131,4 +129,25 @@ func kindOf(names []string) (Kind, string) {
 		}
 	}
 	return "", ""
+}
+
+// IsFeature reports whether the block is CodeceptJS's Feature, which holds the scenarios after it.
+func (b Block) IsFeature() bool { return b.Kind == Suite && strings.HasSuffix(b.Names[0], "Feature") }
+
+// Marks returns the block's modifiers, with xit, fit and Data spelled skip, only and each.
+func (b Block) Marks() []string {
+	var marks []string
+	for _, name := range b.Names {
+		switch {
+		case slices.Contains(modifiers, name):
+			marks = append(marks, name)
+		case name == "Data":
+			marks = append(marks, "each")
+		case strings.HasPrefix(name, "x") && (isDeclarer(name) || name == "xData"):
+			marks = append(marks, "skip")
+		case name == "fit" || name == "fdescribe":
+			marks = append(marks, "only")
+		}
+	}
+	return marks
 }

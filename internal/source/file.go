@@ -35,7 +35,12 @@ func SpanOf(n *syntax.Node) Span { return Span{n.Start, n.End, n.Line, n.EndLine
 // Parse parses a text in the language that its path tells. Syntax errors do not fail it: see Errors.
 // It fails with syntax.ErrUnsupported, syntax.ErrUnavailable or syntax.ErrTooLarge.
 func Parse(path string, text []byte) (*File, error) {
-	f := &File{Path: path, Text: text, Language: syntax.LanguageOf(path)}
+	return ParseAs(syntax.LanguageOf(path), path, text)
+}
+
+// ParseAs is Parse for a given language.
+func ParseAs(language syntax.Language, path string, text []byte) (*File, error) {
+	f := &File{Path: path, Text: text, Language: language}
 	var err error
 	switch {
 	case f.Language == "":

@@ -78,7 +78,7 @@ func Parse(language Language, text []byte) (*Node, error) {
 	defer cursor.Close()
 	count := root.DescendantCount()
 	c := copier{grammar: g, cursor: cursor, lines: NewLines(text), nodes: make([]Node, 0, count), links: make([]*Node, 0, count)}
-	return c.copy(nil, 0)
+	return c.copy(nil, 0, true)
 }
 
 // copier turns the parser's tree into Nodes, which it takes from two blocks of memory.
@@ -91,7 +91,8 @@ type copier struct {
 	pending []*Node // the children so far of each node that is being copied
 }
 
-func (c *copier) copy(parent *Node, depth int) (*Node, error) {
+// copy takes the node at the cursor. Only a suspect, whose parent holds an error, can hold one.
+func (c *copier) copy(parent *Node, depth int, suspect bool) (*Node, error) {
 	if depth > MaxDepth {
 		return nil, ErrTooLarge
 	}
@@ -101,16 +102,21 @@ func (c *copier) copy(parent *Node, depth int) (*Node, error) {
 	node.Line, node.EndLine = c.lines.Of(node.Start), c.lines.Of(max(node.Start, node.End-1))
 	if id := int(from.KindId()); id < len(c.kinds) {
 		node.Kind, node.Named = c.kinds[id], c.named[id]
-		node.Broken = node.Start == node.End && from.IsMissing()
 	} else {
-		node.Kind, node.Named, node.Broken = "ERROR", true, true
+		node.Kind, node.Named = "ERROR", true
 	}
+	faulty := suspect && from.HasError()
+	node.Broken = faulty || node.Kind == "ERROR"
 	if !c.cursor.GotoFirstChild() {
 		return node, nil
 	}
 	first := len(c.pending)
 	for more := true; more; more = c.cursor.GotoNextSibling() {
-		child, err := c.copy(node, depth+1)
+		// The fault is the child's, if one has it. A made-up token may be hidden, and then none does.
+		if faulty && node.Kind != "ERROR" && c.cursor.Node().HasError() {
+			node.Broken = false
+		}
+		child, err := c.copy(node, depth+1, faulty)
 		if err != nil {
 			return nil, err
 		}

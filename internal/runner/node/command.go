@@ -36,25 +36,53 @@ var nodeValued = []string{
 func parseCall(words []string, dir string) (call, bool) {
 	for at := 0; at < len(words); {
 		program := runner.Program(words[at])
-		if t, found := toolFor(words[at]); found && t.runsTests(words[at+1:]) {
-			return call{tool: t, launcher: slices.Clip(words[:at+1]), args: slices.Clip(words[at+1:]), dir: dir}, true
+		if t, found := toolFor(words[at]); found {
+			c := call{tool: t, launcher: slices.Clip(words[:at+1]), args: slices.Clip(words[at+1:]), dir: dir}.pastNpm()
+			if t.runsTests(c.args) {
+				return c, true
+			}
 		}
 		valued, launches := launchers[program]
-		if program == "node" {
+		if program == "node" || program == "tsx" {
 			valued, launches = nodeValued, true
 		}
 		if !launches {
 			break
 		}
-		at = afterFlags(words, at+1, valued)
+		if at = afterFlags(words, at+1, valued); at < len(words) && program == "yarn" && words[at] == "node" {
+			continue
+		}
 		switch {
 		case at < len(words) && slices.Contains([]string{"exec", "x", "dlx"}, words[at]):
 			at = afterFlags(words, at+1, valued)
 		case program == "npm":
 			return call{}, false
 		}
+		if isManager(program) && moves(words[1:min(at, len(words))]) {
+			break
+		}
 	}
 	return call{}, false
+}
+
+func isManager(program string) bool {
+	return slices.Contains([]string{"npm", "npx", "pnpm", "pnpx", "yarn"}, program)
+}
+
+// moves reports whether a package manager's flags make it work in other folders.
+func moves(flags []string) bool {
+	return runner.ParseArgs(flags, nil).Has("-w", "--workspace", "-ws", "--workspaces", "--prefix", "-C", "--dir", "-F", "--filter", "-r", "--recursive", "--cwd")
+}
+
+// pastNpm puts the "--" of "npm exec jest -- flags" before the program, so that more flags can follow.
+func (c call) pastNpm() call {
+	if runner.Program(c.launcher[0]) == "npm" && !slices.Contains(c.launcher, "--") {
+		c.launcher = slices.Insert(slices.Clone(c.launcher), len(c.launcher)-1, "--")
+		if at := slices.Index(c.args, "--"); at >= 0 {
+			c.args = slices.Delete(slices.Clone(c.args), at, at+1)
+		}
+	}
+	return c
 }
 
 // afterFlags returns the index of the first operand at or after from.
@@ -82,6 +110,6 @@ func toolFor(word string) (*tool, bool) {
 }
 
 // command puts the call together again, with other arguments.
-func (c call) command(args, env []string) runner.Command {
-	return runner.Command{Args: slices.Concat(c.launcher, args), Dir: c.dir, Env: env}
+func (c call) command(args []string) runner.Command {
+	return runner.Command{Args: slices.Concat(c.launcher, args), Dir: c.dir, Env: c.env}
 }

@@ -4,8 +4,10 @@
 package node
 
 import (
+	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"fixloop/internal/event"
 	"fixloop/internal/runner"
@@ -23,36 +25,65 @@ func (Runner) Names() []string {
 	return names
 }
 
-// Marks implements runner.Runner.
-func (Runner) Marks(dir string) runner.Mark {
-	if runner.Holds(dir, "package.json") {
-		return runner.Project
-	}
-	return runner.Unmarked
-}
-
-// Detect implements runner.Runner.
-func (Runner) Detect(runner.Site) []runner.Choice { return nil }
-
 // Claims implements runner.Runner.
 func (Runner) Claims(args []string) runner.Claim {
 	if _, direct := parseCall(args, ""); direct {
 		return runner.Direct
 	}
-	if len(args) > 0 && slices.Contains([]string{"npm", "npx", "pnpm", "yarn", "node"}, runner.Program(args[0])) {
+	if len(args) > 0 && (isManager(runner.Program(args[0])) || runner.Program(args[0]) == "node") {
 		return runner.Script
 	}
 	return runner.Unclaimed
 }
 
-// Narrow implements runner.Runner.
-func (Runner) Narrow(command runner.Command, _ runner.Site, to runner.Selection) (runner.Command, error) {
-	c, direct := parseCall(command.Args, command.Dir)
-	if !direct {
-		return command, fmt.Errorf("paths and --name cannot narrow `%s`: give the runner's own command after --", command.Shell(command.Dir))
+// RunsOnlyTests implements runner.Unwrapper.
+func (Runner) RunsOnlyTests(command runner.Command) bool {
+	all := stepsOf(command, nil)
+	return len(all) == 1 && all[0].call.tool != nil
+}
+
+// Narrow implements runner.Runner. Of a script, it keeps the steps that come
+// before the runner, since they may build what is to be tested.
+func (Runner) Narrow(command runner.Command, at runner.Site, to runner.Selection) (runner.Command, error) {
+	if member, found := memberHolding(command, at, to.Places); found {
+		command = member
 	}
-	args, err := c.tool.narrow(c, to)
-	return c.command(args, command.Env), err
+	err := fmt.Errorf("paths and --name cannot narrow `%s`: give the runner's own command after --", command.Shell(command.Dir))
+	var before []string
+	for _, s := range stepsOf(command, at.Environ) {
+		if s.call.tool == nil {
+			before = append(before, s.text)
+			continue
+		}
+		var args []string
+		if err = s.call.tool.owns(to.Places); err == nil {
+			args, err = s.call.tool.narrow(s.call, to)
+		}
+		if err != nil {
+			continue
+		}
+		narrowed := s.call.command(args)
+		if len(before) == 0 {
+			return narrowed, nil
+		}
+		script := strings.Join(append(before, narrowed.Shell(command.Dir)), " && ")
+		return runner.Command{Args: []string{"npx", "-c", script}, Dir: command.Dir, Env: command.Env}, nil
+	}
+	return command, err
+}
+
+// Units implements runner.Lister.
+func (Runner) Units(ctx context.Context, command runner.Command, at runner.Site) (event.Invocation, []event.Test, error) {
+	all := stepsOf(command, at.Environ)
+	if len(all) != 1 || all[0].call.tool == nil || all[0].call.tool.list == nil {
+		return event.Invocation{}, nil, fmt.Errorf("`%s` cannot be split into shards: give one runner's own command after --", command.Shell(command.Dir))
+	}
+	c := all[0].call
+	args, files, err := c.tool.list(ctx, c, at)
+	for i := range files {
+		files[i].Suite = runner.PathArg(at.Root, files[i].File)
+	}
+	return event.Invocation{Runner: c.tool.name, Tool: c.tool.title, Args: c.command(args).Args, Dir: c.dir, Env: c.env}, files, err
 }
 
 // Rerun implements runner.Runner.
@@ -61,18 +92,18 @@ func (Runner) Rerun(of event.Invocation, root string, tests []event.Test) []runn
 	if !direct {
 		return nil
 	}
-	tests = slices.Clone(tests)
+	c.env, tests = of.Env, slices.Clone(tests)
 	for i := range tests {
 		if tests[i].File != "" {
 			tests[i].File = runner.Abs(root, tests[i].File)
 		}
 	}
 	if len(tests) == 0 || slices.ContainsFunc(tests, func(test event.Test) bool { return test.File == "" }) {
-		return []runner.Command{c.command(c.args, of.Env)}
+		return []runner.Command{c.command(c.args)}
 	}
 	var commands []runner.Command
 	for _, args := range c.tool.rerun(c, tests) {
-		commands = append(commands, c.command(args, of.Env))
+		commands = append(commands, c.command(args))
 	}
 	return commands
 }

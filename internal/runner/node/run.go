@@ -48,6 +48,9 @@ func (r *run) take(rec record) {
 			r.invocation = how.invocation(r.tool, r.launch)
 		}
 	case rec.Type == exited:
+		if r.exit != nil {
+			rec.Errors = r.exit.Errors // the runner had started itself again, and that process ended first
+		}
 		r.exit = &rec
 	case r.listener != nil:
 		r.listener.hear(rec)
@@ -103,10 +106,14 @@ func (r *run) close(ending runner.Ending) {
 	}
 	switch {
 	case r.distrusted && r.end == nil:
+	case !r.started && r.exit != nil && r.exit.Exit == 0:
+		r.emit(event.Event{Type: event.Error, Text: r.title() + " ran no test, or is of a version that fixloop cannot follow: " + ownWords(ending.Log)})
 	case !r.started:
 		r.emit(event.Event{Type: event.Error, Text: r.title() + " stopped before it ran any test: " + ownWords(ending.Log)})
 	case r.end == nil && r.exit != nil && len(r.exit.Errors) > 0:
 		r.died(r.exit.Errors[0].crash())
+	case r.exit != nil && len(r.exit.Errors) > 0 && r.exit.Errors[0].Name != "":
+		r.emit(event.Event{Type: event.Failure, Problems: []event.Problem{r.exit.Errors[0].crash()}}) // thrown after the last test
 	}
 	if r.end == nil {
 		return

@@ -3,6 +3,7 @@ package node
 import (
 	"embed"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -17,9 +18,20 @@ var probes embed.FS
 
 // Attach implements runner.Runner.
 func (Runner) Attach(launch runner.Launch) (runner.Session, error) {
+	return attach(launch, map[runner.Cover]string{runner.CoverTotal: "total", runner.CoverEach: "each"}[launch.Cover])
+}
+
+// taskVariable tells the probes what is wanted beside results. See probes/unit.cjs.
+const taskVariable = "FIXLOOP_NODE_TASK"
+
+func attach(launch runner.Launch, task string) (runner.Session, error) {
 	files, err := fs.Sub(probes, "probes")
 	if err == nil {
 		err = probe.Install(launch.Scratch, files)
+	}
+	standsIn := false
+	if err == nil && !launch.Direct {
+		standsIn, err = installStandIn(launch)
 	}
 	if err != nil {
 		return runner.Session{}, err
@@ -37,7 +49,11 @@ func (Runner) Attach(launch runner.Launch) (runner.Session, error) {
 	}
 	// The project's own preloads come first, since Yarn's makes packages loadable.
 	options := process.Getenv(launch.Environ, "NODE_OPTIONS") + " " + preloadOption(launch.Scratch)
-	return runner.Session{Env: []string{"NODE_OPTIONS=" + strings.TrimSpace(options)}, Finish: finish}, nil
+	env := []string{"NODE_OPTIONS=" + strings.TrimSpace(options), taskVariable + "=" + task}
+	if standsIn {
+		env = append(env, "PATH="+standInFolder(launch.Scratch)+string(os.PathListSeparator)+process.Getenv(launch.Environ, "PATH"))
+	}
+	return runner.Session{Env: env, Finish: finish}, nil
 }
 
 // preloadOption is quoted in the way of NODE_OPTIONS.

@@ -1,9 +1,16 @@
 package node
 
 import (
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
 
 	"fixloop/internal/event"
+	"fixloop/internal/process"
+	"fixloop/internal/redact"
 	"fixloop/internal/runner"
 )
 
@@ -19,10 +26,81 @@ type startup struct {
 // invocation returns a command that starts the runner in the same way, with no script around it.
 func (s startup) invocation(t *tool, launch runner.Launch) event.Invocation {
 	invocation := event.Invocation{Runner: t.name, Tool: t.title, Dir: s.Dir}
-	if c, direct := parseCall(launch.Command.Args, launch.Command.Dir); direct && c.tool.name == t.name && c.dir == s.Dir {
+	if c, direct := parseCall(launch.Command.Args, launch.Command.Dir); direct && c.tool.name == t.name && c.dir == s.Dir && c.endsWith(s.Args) {
 		invocation.Args, invocation.Env = launch.Command.Args, launch.Command.Env
 		return invocation
 	}
-	invocation.Args = slices.Concat([]string{"npx", t.programs[0]}, s.Args)
+	invocation.Args = slices.Concat(s.launcher(t), s.Args)
+	invocation.Env = slices.Concat(launch.Command.Env, s.addedEnv(launch))
 	return invocation
+}
+
+// endsWith is false where "yarn jest" was a script of that name, with arguments of its own.
+func (c call) endsWith(args []string) bool {
+	return len(args) <= len(c.args) && slices.Equal(c.args[len(c.args)-len(args):], args)
+}
+
+func (s startup) launcher(t *tool) []string {
+	node := []string{"node"}
+	var flags []string
+	for _, arg := range runner.ParseArgs(s.Flags, nodeValued) {
+		if strings.Contains(filepath.ToSlash(arg.Value), "/tsx/dist/") {
+			node = inPackages(s.Dir, "tsx") // which gives node these flags, with absolute paths
+		} else {
+			flags = append(flags, arg.Words...)
+		}
+	}
+	switch {
+	case t.name == "nodetest" && slices.Contains(flags, "--test"):
+		return slices.Concat(node, flags)
+	case t.name == "nodetest":
+		return slices.Concat(node, flags, []string{"--test"})
+	case len(s.Flags) > 0:
+		return slices.Concat(node, flags, []string{runner.PathArg(s.Dir, s.Program)})
+	}
+	for _, wrapper := range jestWrappers {
+		if strings.Contains(s.Program, wrapper) && strings.HasSuffix(s.Program, "test.js") {
+			return append(inPackages(s.Dir, wrapper), "test")
+		}
+	}
+	return inPackages(s.Dir, t.programs[0])
+}
+
+// inPackages returns the words that start a program of the project's packages, and never download it.
+func inPackages(dir, program string) []string {
+	for folder := range runner.Upwards(dir) {
+		if runner.Holds(folder, filepath.Join("node_modules", ".bin", program)) {
+			return []string{"npx", program}
+		}
+		if runner.Holds(folder, ".pnp.cjs") {
+			return []string{"yarn", program}
+		}
+	}
+	return []string{"npx", "--no-install", program}
+}
+
+var (
+	// passing matches the variables that shells, package managers and task runners set on their way.
+	passing = regexp.MustCompile(`^(?:(?i:npm|pnpm|yarn|berry|corepack|fixloop|turbo|nx|nyc|lerna|make|volta|asdf|tsx|__)\w*|` +
+		`PATH|Path|_|PWD|OLDPWD|SHLVL|COLOR|FORCE_COLOR|EDITOR|INIT_CWD|PROJECT_CWD|MFLAGS|NODE|NODE_V8_COVERAGE|NODE_TEST_\w+|NODE_PRELOAD_\w+)$`)
+	// addedOption matches what fixloop, Yarn and nyc add to NODE_OPTIONS.
+	addedOption = regexp.MustCompile(`--require "[^"]*preload\.cjs"|--\S+ "?\S*(?:\.pnp\.(?:cjs|loader\.mjs)|node-preload\S*)"?`)
+)
+
+// addedEnv returns what a script has set for the runner. A rerun command is
+// printed as it is, so it cannot hold a secret.
+func (s startup) addedEnv(launch runner.Launch) []string {
+	var added []string
+	secrets := redact.New(launch.Environ, os.DirFS(launch.Root))
+	for _, name := range slices.Sorted(maps.Keys(s.Env)) {
+		value, before := s.Env[name], process.Getenv(launch.Environ, name)
+		if name == "NODE_OPTIONS" {
+			value, before = strings.TrimSpace(addedOption.ReplaceAllString(value, "")), strings.TrimSpace(addedOption.ReplaceAllString(before, ""))
+		}
+		byManager := passing.MatchString(name) || name == "NODE_PATH" && strings.Contains(value, "node_modules")
+		if value != before && !byManager && !redact.IsSecretName(name) && secrets.Text(value) == value {
+			added = append(added, name+"="+value)
+		}
+	}
+	return added
 }

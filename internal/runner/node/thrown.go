@@ -14,6 +14,8 @@ type thrown struct {
 	// Expected and Actual are printed values.
 	Expected, Actual *string
 	Causes           []thrown
+	// During is "load", "exit" or the name of a hook, and Diff is the runner's own. See unitProblem.
+	During, Diff string
 }
 
 func problems(errors []thrown) []event.Problem {

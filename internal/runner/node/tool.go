@@ -1,6 +1,8 @@
 package node
 
 import (
+	"context"
+
 	"fixloop/internal/event"
 	"fixloop/internal/runner"
 )
@@ -27,6 +29,9 @@ type tool struct {
 	// listen returns what interprets the records of one run. If it is nil, they
 	// are all given to run.forward.
 	listen func(r *run) listener
+	// list returns the test files that the call would run, each as a Test with an
+	// absolute File, and the call's arguments for running some of them. It may be nil.
+	list func(ctx context.Context, c call, at runner.Site) (args []string, files []event.Test, err error)
 }
 
 // listener interprets the records of one run. Its methods are never called at the same time.
@@ -41,7 +46,7 @@ type listener interface {
 // tools lists the runners. Where a project has several and its test script
 // names none, the earlier one is chosen.
 func tools() []*tool {
-	return []*tool{playwright(), codeceptjs()}
+	return []*tool{vitest(), jest(), mocha(), playwright(), codeceptjs(), nodeTest()}
 }
 
 func toolNamed(name string) (*tool, bool) {
@@ -61,4 +66,6 @@ type call struct {
 	args     []string
 	// dir is the absolute folder in which the runner works.
 	dir string
+	// env holds the NAME=value pairs that the call adds to the environment.
+	env []string
 }

@@ -22,6 +22,8 @@ const mostErrors = 8;
  * @property {string} [operator]
  * @property {string} [expected]
  * @property {string} [actual]
+ * @property {string} [during] "load", "exit", or the hook that threw it.
+ * @property {string} [diff]
  * @property {Thrown[]} [causes] Its cause, or the parts of an AggregateError.
  */
 
@@ -36,6 +38,7 @@ let run = process.env.FIXLOOP_INSIDE;
  * @returns {void}
  */
 function emit(...records) {
+  if (records.length === 0) return;
   events ??= openSync(path.join(__dirname, 'events.jsonl'), 'a');
   writeSync(events, records.map((record) => `${stringify({ run, ...record })}\n`).join(''));
 }
@@ -43,34 +46,40 @@ function emit(...records) {
 /**
  * Makes this process the runner, and records how it was started and how it exits.
  * @param {string} name
+ * @param {string[]} [args]
  * @returns {void}
  */
-function launched(name) {
+function launched(name, args = process.argv.slice(2)) {
   run = `${name}:${process.pid}:${process.hrtime.bigint()}`;
   const { argv, execArgv, env } = process;
-  emit({ type: 'launched', data: { program: argv[1], args: argv.slice(2), flags: execArgv, dir: process.cwd(), env } });
-  process.env.FIXLOOP_INSIDE = run;
+  emit({ type: 'launched', data: { program: argv[1], args, flags: execArgv, dir: process.cwd(), env } });
+  env.FIXLOOP_INSIDE = run;
+  env.PATH &&= env.PATH.replaceAll(path.join(__dirname, 'bin') + path.delimiter, ''); // tests get the real node
   onExit((exit, errors) => emit({ type: 'exited', exit, errors }));
 }
 
 /**
- * Calls back as the process ends, with its status and the call of process.exit, if there was one.
- * @param {(status: number, call: Thrown[]) => void} listener
+ * Calls back as the process ends, with its status and, if there was one, the
+ * call of process.exit or the error that nothing caught.
+ * @param {(status: number, cause: Thrown[]) => void} listener
  * @returns {void}
  */
 function onExit(listener) {
+  /** @type {Thrown[]} */
+  let cause = [];
   const { emit: announce } = process;
   // Runners set their status in listeners of their own, so this has to come after them all.
   process.emit = /** @type {any} */ (
     /** @type {(this: unknown, ...args: any[]) => boolean} */
     function announceAndRecord(...args) {
-      if (args[0] !== 'exit') return Reflect.apply(announce, this, args);
+      if (this === process && args[0] === 'uncaughtException' && process.listenerCount(args[0]) === 0) cause = [thrown(args[1])];
+      if (this !== process || args[0] !== 'exit') return Reflect.apply(announce, this, args);
       const stack = stackHere();
-      const call = /^\s+at process\.exit /m.test(stack) ? [{ message: `process.exit(${args[1]}) was called`, stack }] : [];
+      if (stack.includes('node:internal/process/per_thread')) cause = [{ message: `process.exit(${args[1]}) was called`, stack }];
       try {
         return Reflect.apply(announce, this, args);
       } finally {
-        listener(Number(process.exitCode ?? args[1]), call);
+        listener(Number(process.exitCode ?? args[1]), cause);
       }
     }
   );

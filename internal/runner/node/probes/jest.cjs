@@ -1,8 +1,84 @@
-// The probe for jest.
+// The probe for Jest. It adds a reporter, and follows jest-circus wherever that runs.
+// No project's config is changed, since it is a part of the key of Jest's cache.
 'use strict';
 
+const { createRequire } = require('node:module');
+const { emit, hasFlag, onRequire, thrown } = require('./common.cjs');
+const { task } = require('./unit.cjs');
+
+const runsNoTests = ['--help', '-h', '--version', '-v', '--init', '--listTests', '--showConfig', '--clearCache', '--collectTests'];
+
 /** @type {(args: string[]) => boolean} */
-exports.runsTests = () => false;
+exports.runsTests = (args) => !hasFlag(args, runsNoTests);
 
 /** @type {(entry: string) => void} */
-exports.main = () => {};
+exports.main = (entry) => {
+  let configured = false;
+
+  /** @type {(read: (...args: any[]) => Promise<any>) => (...args: any[]) => Promise<any>} */
+  const withReporter = (read) => async (argv, ...rest) => {
+    argv.watch = argv.watchAll = false; // on this very object, which decides the exit status too
+    const resolved = await read(argv, ...rest);
+    configured = true;
+    emit({ type: 'configured' });
+    numberUnnamedProjects(resolved.configs);
+    return { ...resolved, globalConfig: Object.freeze(adjusted(resolved.globalConfig, entry)) };
+  };
+
+  /** @type {(run: (...args: any[]) => Promise<any>) => (...args: any[]) => Promise<any>} */
+  const withErrors = (run) => (...args) =>
+    run(...args).catch((error) => {
+      const [, hook] = /^Jest: Got error running (global\w+)/.exec(error?.message) ?? [];
+      if (configured && hook) emit({ type: 'failure', errors: [{ ...thrown(error), during: hook }] }, { type: 'run-ended' });
+      throw error;
+    });
+
+  onRequire((request, loaded) => {
+    if (request === 'jest-config') return Object.create(loaded, { readConfigs: { value: withReporter(loaded.readConfigs) } });
+    if (request === '@jest/core') return Object.create(loaded, { runCLI: { value: withErrors(loaded.runCLI) } });
+    return followCircus(request, loaded);
+  });
+};
+
+/** @type {(entry: string) => void} */
+exports.descendant = (entry) => {
+  if (!/\/jest-worker\/build\/(?:workers\/)?(?:process|thread)Child\.js$/.test(entry)) return;
+  require('./jest-circus.cjs').reportDeath();
+  onRequire(followCircus);
+};
+
+/** @type {(request: string, loaded: any) => unknown} */
+function followCircus(request, loaded) {
+  if (!/jest-circus[\\/](?:build[\\/])?runner\.js$/.test(request)) return undefined;
+  return require('./jest-circus.cjs').following(loaded.default ?? loaded);
+}
+
+/**
+ * Gives names to projects that may run the same files, and would not be told apart.
+ * @param {any[]} configs
+ * @returns {void}
+ */
+function numberUnnamedProjects(configs) {
+  const unnamed = configs.filter((config) => !config.displayName);
+  const alike = unnamed.filter((config) => unnamed.some((other) => other !== config && other.rootDir === config.rootDir));
+  process.env.FIXLOOP_JEST_PROJECTS = alike.map((config) => config.id).join();
+}
+
+/**
+ * @param {any} config Jest's global config.
+ * @param {string} entry
+ * @returns {any}
+ */
+function adjusted(config, entry) {
+  const reporters = [...(config.reporters ?? [['default', {}]]), [require.resolve('./jest-reporter.cjs'), {}]];
+  const changed = { ...config, reporters, watch: false, watchAll: false };
+  if (task && !config.collectCoverage) {
+    Object.assign(changed, { collectCoverage: true, coverageReporters: ['none'], coverageThreshold: undefined });
+  }
+  if (task === 'each') {
+    changed.coverageProvider = 'babel';
+    const through = ['jest-cli', '@jest/core', '@jest/reporters'];
+    require('./jest-reporter.cjs').requireOfJest = through.reduce((from, name) => createRequire(from.resolve(name)), createRequire(entry));
+  }
+  return changed;
+}

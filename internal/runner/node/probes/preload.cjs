@@ -44,6 +44,38 @@ function probeOf(name) {
   return require(`./${name}.cjs`);
 }
 
+/**
+ * Keeps the stand-in for node within reach of a script that replaces NODE_OPTIONS.
+ * @param {string} entry
+ * @returns {void}
+ */
+function offerStandIn(entry) {
+  const standIn = path.join(__dirname, 'bin', 'node');
+  if (!fs.existsSync(standIn)) return;
+  process.env.PATH &&= path.dirname(standIn) + path.delimiter + process.env.PATH;
+  // Yarn puts a wrapper of this path ahead of all else on PATH.
+  if (/\/yarn(?:pkg|-[\d.]+)?\.c?js$/.test(entry)) process.execPath = standIn;
+}
+
+/**
+ * Calls back when node:test makes its stream of events, to which it listens at
+ * once. Nothing public tells of a program that imports node:test.
+ * @param {(stream: import('node:stream').Readable) => void} listener
+ * @returns {void}
+ */
+function onTestsStream(listener) {
+  const { prototype } = /** @type {any} */ (require('node:stream').Readable);
+  const { on } = prototype;
+  /** @type {(type: unknown, handler: unknown) => unknown} */
+  prototype.on = function onOrFollow(type, handler) {
+    if (type === 'test:fail' || type === 'test:summary') {
+      prototype.on = on;
+      listener(this);
+    }
+    return on.call(this, type, handler);
+  };
+}
+
 /** @returns {void} */
 function attach() {
   const { FIXLOOP_RUN: folder, FIXLOOP_INSIDE: inside } = process.env;
@@ -51,14 +83,23 @@ function attach() {
 
   const entry = entryPoint();
   const name = isMainThread ? Object.keys(entries).find((each) => entries[each].test(entry)) : undefined;
-  if (inside) {
-    const [, outer] = /^(\w+):\d+:/.exec(inside) ?? [];
+  const [, outer, owner] = /^(\w+):(\d+):/.exec(inside ?? '') ?? [];
+  if (outer === 'nodetest') {
+    if (isMainThread && process.env.NODE_TEST_CONTEXT && Number(owner) === process.ppid) {
+      onTestsStream(require('./nodetest.cjs').testFile(entry));
+    }
+  } else if (inside) {
     if (name) process.env.FIXLOOP_INSIDE = 'nested';
     else if (outer in entries) probeOf(outer).descendant?.(entry);
   } else if (name && probeOf(name).runsTests(process.argv.slice(2))) {
     const { launched, guarded } = require('./common.cjs');
     launched(name);
     guarded(probeOf(name).main)(entry);
+  } else if (isMainThread && process.execArgv.includes('--test')) {
+    onTestsStream(require('./nodetest.cjs').runner());
+  } else if (isMainThread) {
+    offerStandIn(entry);
+    onTestsStream((stream) => require('./nodetest.cjs').program(entry, stream));
   }
 }
 

@@ -1,0 +1,216 @@
+package node
+
+import (
+	"cmp"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"fixloop/internal/process"
+	"fixloop/internal/runner"
+)
+
+// Marks implements runner.Runner.
+func (Runner) Marks(dir string) runner.Mark {
+	if !runner.Holds(dir, "package.json", "pnpm-workspace.yaml") {
+		return runner.Unmarked
+	}
+	if m, _ := readManifest(dir); m.isWorkspace() {
+		return runner.Workspace
+	}
+	return runner.Project
+}
+
+// Detect implements runner.Runner. In a workspace, the nearest package with tests is the one meant.
+func (Runner) Detect(at runner.Site) []runner.Choice {
+	for dir := range runner.Upwards(at.Workdir) {
+		if choices := choicesIn(dir, at.Environ); len(choices) > 0 || dir == at.Root {
+			return choices
+		}
+	}
+	return nil
+}
+
+// choicesIn puts the package's test script first, and then each runner that it does not start.
+func choicesIn(dir string, environ []string) []runner.Choice {
+	if !runner.Holds(dir, "package.json", "pnpm-workspace.yaml") {
+		return nil
+	}
+	m, err := readManifest(dir)
+	used := slices.DeleteFunc(tools(), func(t *tool) bool { return !t.usedBy(m) })
+	npm := installedManager(dir, environ)
+	script := runner.Command{Args: []string{npm, "test"}, Dir: dir}
+
+	var choices []runner.Choice
+	switch {
+	case m.hasTestScript():
+		for _, s := range stepsOf(script, environ) {
+			if s.call.tool != nil {
+				choices = append(choices, runner.Choice{Runner: s.call.tool.name, Command: script})
+			}
+		}
+		if len(choices) == 0 {
+			choices = []runner.Choice{{Runner: likelyRunner(m, used), Command: script}}
+		}
+	case err != nil && !os.IsNotExist(err):
+		return []runner.Choice{{Runner: likelyRunner(m, used), Command: script}} // which names the fault
+	case m.isWorkspace() && !slices.ContainsFunc(used, func(t *tool) bool { return t.configuredBy(m) }):
+		if member, found := memberWithTests(dir); found {
+			choices = []runner.Choice{{Runner: choicesIn(member, environ)[0].Runner, Command: runner.Command{Args: everyMember(npm, dir), Dir: dir}}}
+		}
+	}
+	for _, t := range used {
+		if !slices.ContainsFunc(choices, func(c runner.Choice) bool { return c.Runner == t.name }) {
+			choices = append(choices, runner.Choice{Runner: t.name, Command: runner.Command{Args: slices.Concat(inPackages(dir, t.programs[0]), t.start), Dir: dir}})
+		}
+	}
+	if len(choices) == 0 && importsNodeTest(dir) {
+		choices = []runner.Choice{{Runner: "nodetest", Command: runner.Command{Args: []string{"node", "--test"}, Dir: dir}}}
+	}
+	return choices
+}
+
+// installedManager falls back on npm, which can run any package's scripts.
+func installedManager(dir string, environ []string) string {
+	name := manager(dir)
+	if _, err := process.LookPath(name, dir, environ); err != nil {
+		return "npm"
+	}
+	return name
+}
+
+func (t *tool) usedBy(m manifest) bool {
+	return slices.ContainsFunc(t.packages, m.depends) || t.configuredBy(m)
+}
+
+func (t *tool) configuredBy(m manifest) bool {
+	if t.name == "jest" && len(m.Jest) > 0 || t.name == "mocha" && len(m.Mocha) > 0 {
+		return true
+	}
+	return slices.ContainsFunc(t.configs, func(pattern string) bool {
+		found, _ := fs.Glob(os.DirFS(m.dir), pattern)
+		return len(found) > 0
+	})
+}
+
+// likelyRunner names the runner of a script that cannot be seen into.
+func likelyRunner(m manifest, used []*tool) string {
+	for _, t := range used {
+		if strings.Contains(m.script("test"), t.name) {
+			return t.name
+		}
+	}
+	if len(used) > 0 {
+		return used[0].name
+	}
+	return "nodetest"
+}
+
+// memberWithTests finds a package of a workspace that has a test script.
+func memberWithTests(workspace string) (member string, found bool) {
+	const deepest = 3
+	_ = fs.WalkDir(os.DirFS(workspace), ".", func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.IsDir() || path == "." {
+			return nil
+		}
+		if isForeign(entry.Name()) || strings.Count(path, "/") >= deepest {
+			return fs.SkipDir
+		}
+		if m, _ := readManifest(filepath.Join(workspace, path)); m.hasTestScript() {
+			member, found = m.dir, true
+			return fs.SkipAll
+		}
+		return nil
+	})
+	return member, found
+}
+
+func isForeign(folder string) bool { return folder == "node_modules" || strings.HasPrefix(folder, ".") }
+
+// everyMember runs the test script of each package of a workspace that has one.
+func everyMember(manager, workspace string) []string {
+	switch {
+	case manager == "pnpm":
+		return []string{"pnpm", "--recursive", "--no-bail", "test"}
+	case manager == "yarn" && runner.Holds(workspace, ".yarnrc.yml"):
+		return []string{"yarn", "workspaces", "foreach", "--all", "run", "test"}
+	}
+	return []string{"npm", "test", "--workspaces", "--if-present"} // Yarn 1 fails on a package with no such script
+}
+
+// memberHolding returns the tests of the one package that holds all the places,
+// for a command that only hands on to the packages of a workspace.
+func memberHolding(command runner.Command, at runner.Site, places []runner.Place) (runner.Command, bool) {
+	if len(places) == 0 || slices.ContainsFunc(stepsOf(command, at.Environ), func(s step) bool { return s.call.tool != nil }) {
+		return command, false
+	}
+	dir := nearestManifest(places[0].Path).dir
+	if dir == command.Dir || slices.ContainsFunc(places, func(p runner.Place) bool { return nearestManifest(p.Path).dir != dir }) {
+		return command, false
+	}
+	choices := choicesIn(dir, at.Environ)
+	if len(choices) == 0 {
+		return command, false
+	}
+	return choices[0].Command, true
+}
+
+// importsNodeTest looks where node:test's files usually are, since it leaves no other trace.
+func importsNodeTest(dir string) bool {
+	const most = 20
+	var paths []string
+	for _, pattern := range []string{"*test*.*[jt]s", "test/*.*[jt]s", "tests/*.test.*[jt]s", "src/*.test.*[jt]s", "lib/*.test.*[jt]s"} {
+		found, _ := fs.Glob(os.DirFS(dir), pattern)
+		paths = append(paths, found[:min(len(found), most)]...)
+	}
+	return slices.ContainsFunc(paths, func(path string) bool { return runnerOf(readSource(filepath.Join(dir, path))) == "nodetest" })
+}
+
+var (
+	scriptFile   = regexp.MustCompile(`\.(?:[cm]?[jt]sx?|coffee|feature)$`)
+	runnerImport = regexp.MustCompile(`(?m)^(?:import|const|let|var|\})[^'"\n]*['"](vitest|@jest/globals|mocha|node:test|@playwright/test)['"]|^(Feature)\(`)
+)
+
+// runnerOf names the runner that a test file is written for, if it says.
+func runnerOf(source string) string {
+	found := runnerImport.FindStringSubmatch(source)
+	if found == nil {
+		return ""
+	}
+	names := map[string]string{"@jest/globals": "jest", "node:test": "nodetest", "@playwright/test": "playwright", "Feature": "codeceptjs"}
+	return cmp.Or(names[found[1]+found[2]], found[1])
+}
+
+// owns refuses a file in another language, or one written for another runner.
+func (t *tool) owns(places []runner.Place) error {
+	for _, place := range places {
+		if isFolder(place.Path) {
+			continue
+		}
+		// Other runners' tests borrow the mocks of node:test.
+		meant := runnerOf(readSource(place.Path))
+		if !scriptFile.MatchString(place.Path) || meant != "" && meant != t.name && meant != "nodetest" {
+			return fmt.Errorf("%s is not a test file of %s", filepath.Base(place.Path), cmp.Or(t.title, t.name))
+		}
+	}
+	return nil
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// readSource returns a file's text, or none: what is read from it only adds to a report.
+func readSource(path string) string {
+	const largest = 8 << 20
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > largest {
+		return ""
+	}
+	content, _ := os.ReadFile(path)
+	return strings.TrimPrefix(string(content), "\ufeff")
+}

@@ -1,0 +1,118 @@
+package node
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"fixloop/internal/event"
+	"fixloop/internal/runner"
+)
+
+// jestWrappers are the programs whose "test" command is Jest with a config of theirs.
+var jestWrappers = []string{"react-scripts", "craco"}
+
+func jest() *tool {
+	return &tool{
+		name:     "jest",
+		programs: append([]string{"jest"}, jestWrappers...),
+		packages: []string{"jest", "jest-cli"},
+		configs:  []string{"jest.config.*"},
+		runsTests: func(args []string) bool {
+			return !parseJest(args).Has("--help", "-h", "--version", "-v", "--init", "--listTests", "--showConfig", "--clearCache", "--collectTests")
+		},
+		narrow: func(c call, to runner.Selection) ([]string, error) {
+			chosen, err := chooseSelection(to, fullTitle)
+			return jestArguments(c, chosen), err
+		},
+		rerun:  rerunning(jestArguments),
+		listen: newLedger,
+		list: func(ctx context.Context, c call, at runner.Site) ([]string, []event.Test, error) {
+			listing := append(parseJest(c.args).Without("--json", "--outputFile", "--watch", "--watchAll").Words(), "--listTests")
+			files, err := listByOutput(ctx, c, listing, at)
+			return c.args, asUnits(files), err
+		},
+	}
+}
+
+var (
+	jestValued = strings.Fields(`-c -t -w --env --cacheDirectory --changedSince --collectCoverageFrom --config --coverageDirectory
+		--coverageProvider --coverageThreshold --filter --globalSetup --globalTeardown --globals --haste --maxWorkers --moduleNameMapper
+		--notifyMode --outputFile --preset --prettierPath --resolver --rootDir --runner --shard --testEnvironment --testEnvironmentOptions
+		--testFailureExitCode --testNamePattern --testResultsProcessor --testRunner --testSequencer --transform --maxConcurrency
+		--openHandlesTimeout --seed --testTimeout --workerGracefulExitTimeout --workerIdleMemoryLimit`)
+	// jestLists take all the operands that follow them.
+	jestLists = strings.Fields(`--coveragePathIgnorePatterns --coverageReporters --ignoreProjects --moduleDirectories
+		--moduleFileExtensions --modulePathIgnorePatterns --modulePaths --projects --reporters --roots --selectProjects --setupFiles
+		--setupFilesAfterEnv --snapshotSerializers --testMatch --testPathIgnorePatterns --testPathPattern --testPathPatterns --testRegex
+		--transformIgnorePatterns --unmockedModulePathPatterns --watchPathIgnorePatterns`)
+	// jestFileFilters choose among files.
+	jestFileFilters = strings.Fields(`-- -o -f --testPathPattern --testPathPatterns --runTestsByPath --findRelatedTests --onlyChanged
+		--onlyFailures --lastCommit --changedSince --changedFilesWithAncestor --shard`)
+)
+
+// parseJest reads arguments as yargs does, and gives each flag its camel-case name.
+func parseJest(words []string) runner.Args {
+	var args runner.Args
+	for _, arg := range runner.ParseArgs(words, nil) {
+		if last := len(args) - 1; arg.Flag == "" && last >= 0 && jestTakes(args[last], arg.Value) {
+			args[last].Value, args[last].Words = arg.Value, slices.Concat(args[last].Words, arg.Words)
+			continue
+		}
+		arg.Flag = camelCase(arg.Flag)
+		args = append(args, arg)
+	}
+	return args
+}
+
+func jestTakes(flag runner.Arg, word string) bool {
+	bare := flag.Flag != "" && len(flag.Words) == 1 && !strings.Contains(flag.Words[0], "=")
+	isBail := (flag.Flag == "--bail" || flag.Flag == "-b") && number(word) > 0
+	return slices.Contains(jestLists, flag.Flag) || bare && (slices.Contains(jestValued, flag.Flag) || word == "true" || word == "false" || isBail)
+}
+
+// camelCase turns --test-name-pattern into --testNamePattern.
+func camelCase(flag string) string {
+	name, long := strings.CutPrefix(flag, "--")
+	if !long {
+		return flag
+	}
+	parts := strings.Split(name, "-")
+	for i, part := range parts {
+		if i > 0 && part != "" {
+			parts[i] = strings.ToUpper(part[:1]) + part[1:]
+		}
+	}
+	return "--" + strings.Join(parts, "")
+}
+
+func jestArguments(c call, chosen choice) []string {
+	var words []string
+	args := parseJest(c.args).Without("--watch", "--watchAll")
+	if len(args) > 0 && args[0].Value == "test" && slices.Contains(jestWrappers, runner.Program(c.launcher[len(c.launcher)-1])) {
+		words, args = []string{"test"}, args[1:]
+	}
+	if len(chosen.files) > 0 {
+		args = args.Without(jestFileFilters...).Without("")
+	}
+	if chosen.pattern != "" {
+		args = args.Without("-t", "--testNamePattern")
+		words = append(words, "-t", chosen.pattern)
+	}
+	switch {
+	case len(chosen.files) == 0:
+		return append(words, args.Words()...)
+	case !slices.ContainsFunc(chosen.files, isFolder):
+		return slices.Concat(words, args.Words(), []string{"--runTestsByPath"}, c.paths(chosen.files))
+	}
+	for _, path := range chosen.files {
+		pattern := literal(filepath.ToSlash(path))
+		if isFolder(path) {
+			words = append(words, pattern+"/")
+		} else {
+			words = append(words, pattern+"$")
+		}
+	}
+	return append(words, args.Words()...)
+}

@@ -1,0 +1,83 @@
+package node
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"fixloop/internal/runner"
+)
+
+// manifest is a package.json.
+type manifest struct {
+	Scripts                       map[string]any
+	Dependencies, DevDependencies map[string]any
+	PackageManager                string
+	Workspaces, Jest, Mocha       json.RawMessage
+
+	dir string
+}
+
+// readManifest fails where dir has no package.json, or one that is not JSON.
+func readManifest(dir string) (manifest, error) {
+	m := manifest{dir: dir}
+	content, err := os.ReadFile(filepath.Join(dir, "package.json"))
+	if err == nil {
+		content, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), content)
+	}
+	if err == nil {
+		err = json.Unmarshal(content, &m)
+	}
+	return m, err
+}
+
+// nearestManifest is the package.json whose scripts a package manager in dir runs.
+func nearestManifest(dir string) manifest {
+	for folder := range runner.Upwards(dir) {
+		if runner.Holds(folder, "package.json") {
+			m, _ := readManifest(folder) // the package manager will say what is wrong with it
+			return m
+		}
+	}
+	return manifest{dir: dir}
+}
+
+func (m manifest) script(name string) string {
+	text, _ := m.Scripts[name].(string)
+	return text
+}
+
+// hasTestScript is false for the script that `npm init` writes.
+func (m manifest) hasTestScript() bool {
+	return m.script("test") != "" && !strings.Contains(m.script("test"), "no test specified")
+}
+
+func (m manifest) depends(name string) bool {
+	return m.Dependencies[name] != nil || m.DevDependencies[name] != nil
+}
+
+func (m manifest) isWorkspace() bool {
+	return len(m.Workspaces) > 0 || runner.Holds(m.dir, "pnpm-workspace.yaml")
+}
+
+// manager returns the package manager of the project in dir.
+func manager(dir string) string {
+	for folder := range runner.Upwards(dir) {
+		m, _ := readManifest(folder)
+		switch name, _, _ := strings.Cut(m.PackageManager, "@"); {
+		case isManager(name):
+			return name
+		case runner.Holds(folder, "pnpm-lock.yaml", "pnpm-workspace.yaml"):
+			return "pnpm"
+		case runner.Holds(folder, "package-lock.json"):
+			return "npm"
+		case runner.Holds(folder, "yarn.lock"):
+			return "yarn"
+		}
+	}
+	return "npm"
+}

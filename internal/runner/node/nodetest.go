@@ -1,0 +1,125 @@
+package node
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"fixloop/internal/event"
+	"fixloop/internal/runner"
+	"fixloop/internal/source"
+)
+
+func nodeTest() *tool {
+	return &tool{
+		name:     "nodetest",
+		title:    "node:test",
+		programs: []string{"node", "tsx"},
+		runsTests: func(args []string) bool {
+			flags, _ := splitNode(args)
+			return flags.Has("--test") && !flags.Has("--help", "-h", "--version", "-v")
+		},
+		narrow: narrowNodeTest,
+		rerun:  rerunning(nodeTestArguments),
+		listen: newLedger,
+		list: func(ctx context.Context, c call, at runner.Site) ([]string, []event.Test, error) {
+			args := c.args
+			c.args = slices.DeleteFunc(slices.Clone(args), withoutIsolation.MatchString)
+			files, _, err := listByProbe(ctx, c, at)
+			return args, asUnits(files), err
+		},
+	}
+}
+
+var withoutIsolation = regexp.MustCompile(`test-isolation=none$`)
+
+// splitNode parts node's arguments at the first operand, after which it reads no flag.
+func splitNode(words []string) (flags runner.Args, operands []string) {
+	at := min(afterFlags(words, 0, nodeValued), len(words))
+	return runner.ParseArgs(words[:at], nodeValued), words[at:]
+}
+
+func nodeTestArguments(c call, chosen choice) []string {
+	flags, operands := splitNode(c.args)
+	flags = flags.Without("--watch", "--")
+	if len(chosen.files) > 0 {
+		flags, operands = flags.Without("--test-shard"), c.paths(chosen.files)
+	}
+	if chosen.pattern == "" {
+		return append(flags.Words(), operands...)
+	}
+	return slices.Concat(flags.Without("--test-name-pattern").Words(), []string{"--test-name-pattern", chosen.pattern}, operands)
+}
+
+func narrowNodeTest(c call, to runner.Selection) ([]string, error) {
+	// Node 20 matches a test's own name, or that of anything around it.
+	chosen, err := chooseSelection(to, func(block source.Block) string { return "^" + titlePattern(block.Title, block.Computed) + "$" })
+	if err != nil {
+		return nil, err
+	}
+	var files []string
+	for _, path := range chosen.files {
+		found := []string{path}
+		if isFolder(path) {
+			found = nodeTestFiles(c.dir, path) // Node 22 takes no folder
+		}
+		if len(found) == 0 {
+			return nil, fmt.Errorf("%s holds no test file", runner.PathArg(c.dir, path))
+		}
+		files = append(files, found...)
+	}
+	chosen.files = distinct(files)
+	return nodeTestArguments(c, chosen), nil
+}
+
+var nodeTestName = regexp.MustCompile(`(?:(?:^|/)test/.*|(?:^|/)test(?:-[^/]+)?|[._-](?:test|spec))\.[cm]?[jt]s$`)
+
+func nodeTestFiles(dir, folder string) []string {
+	var files []string
+	_ = filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+		case entry.IsDir() && path != folder && isForeign(entry.Name()):
+			return fs.SkipDir
+		case !entry.IsDir() && nodeTestName.MatchString(runner.PathArg(dir, path)):
+			files = append(files, path)
+		}
+		return nil
+	})
+	return files
+}
+
+// processEnd is how node:test saw the process of a test file end.
+type processEnd struct {
+	Message, Signal string
+	TimedOut        bool
+	ExitCode        int
+}
+
+// processFailed reports a file whose process has failed, unless what that process recorded explains it.
+func (l *ledger) processFailed(file *fileState, rec record) {
+	var end processEnd
+	if !l.run.decode(rec, &end) || file.ended && file.failed && !end.TimedOut {
+		return
+	}
+	e := rec.Event
+	err, before, fatal := fatalError(rec.Output)
+	switch {
+	case end.TimedOut:
+		err = thrown{Message: end.Message}
+	case fatal && len(file.told)+len(file.held)+len(file.running) == 0:
+		err.During, e.Output = duringLoad, before
+	case fatal:
+		err.During, e.Output = duringExit, before
+	case end.Signal != "":
+		err = thrown{During: duringExit, Message: "the process of this file was killed by " + end.Signal}
+	default:
+		err = thrown{During: duringExit, Message: fmt.Sprintf("the process of this file exited with status %d", end.ExitCode)}
+	}
+	e.Problems = []event.Problem{l.problem(err, rec.Test)}
+	l.blame(file, e)
+	file.running = nil
+}

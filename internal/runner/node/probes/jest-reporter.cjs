@@ -1,0 +1,64 @@
+// The reporter in Jest's main process: the run's start and end, each file's end, and coverage.
+'use strict';
+
+const { emit, guarded, thrown } = require('./common.cjs');
+const { scopeOf } = require('./jest-circus.cjs');
+const { emitCoverage, namer, task } = require('./unit.cjs');
+
+/** @type {Record<string, string>} */
+const statuses = { passed: 'passed', failed: 'failed', pending: 'skipped', skipped: 'skipped', disabled: 'skipped', todo: 'skipped' };
+
+/**
+ * Records the tests of a file that jest-circus did not run, with the less that a reporter knows.
+ * @param {import('./unit.cjs').Test} scope
+ * @param {any[]} results
+ * @returns {void}
+ */
+function emitTests(scope, results) {
+  const name = namer(scope);
+  for (const { ancestorTitles, title, status, failureMessages } of results) {
+    const errors = (failureMessages ?? []).map((/** @type {string} */ stack) => thrown({ stack }));
+    emit({ type: 'test-ended', test: name([...ancestorTitles, title]), status: statuses[status] ?? status, errors });
+  }
+}
+
+module.exports = class Reporter {
+  /**
+   * Finds the libraries that Jest's own reporters use.
+   * @type {NodeJS.Require}
+   */
+  static requireOfJest = require;
+
+  /** @param {any} config */
+  constructor(config) {
+    this.config = config;
+  }
+
+  /** @returns {void} */
+  onRunStart() {
+    emit({ type: 'run-started' });
+  }
+
+  /** @type {(test: any, result: any) => Promise<void>} */
+  onTestFileResult = async (test, result) => {
+    const scope = scopeOf(test.path, test.context.config);
+    guarded(() => {
+      if (!result.followedByFixloop) emitTests(scope, result.testResults);
+      const error = result.followedByFixloop ? undefined : result.testExecError;
+      const died = /^(?:Jest worker|A jest worker process|Call retries were exceeded)/.test(error?.message);
+      emit({ type: 'file-ended', test: scope, errors: error ? [{ ...thrown(error), during: died ? 'exit' : 'load' }] : [] });
+    })();
+    if (task === 'each' && result.coverage) {
+      const map = Reporter.requireOfJest('istanbul-lib-coverage').createCoverageMap(JSON.parse(JSON.stringify(result.coverage)));
+      emitCoverage(await Reporter.requireOfJest('istanbul-lib-source-maps').createSourceMapStore().transformCoverage(map), scope);
+    }
+  };
+
+  /** @type {(contexts: unknown, results: any) => void} */
+  onRunComplete = (_, results) => {
+    if (results.runExecError) return;
+    emit({ type: 'run-ended', bailed: this.config.bail > 0 && results.numFailedTests >= this.config.bail });
+    // The map is made by a reporter that comes after this one.
+    if (task === 'total') process.once('exit', () => results.coverageMap && emitCoverage(results.coverageMap));
+  };
+};

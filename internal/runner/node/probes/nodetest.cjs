@@ -1,0 +1,133 @@
+// The probe for node:test. The process of each test file records its own tests,
+// with their live errors; the runner's process records how those processes ended.
+'use strict';
+
+const path = require('node:path');
+const { emit, guarded, launched, onExit } = require('./common.cjs');
+const { TestTree } = require('./nodetest-tree.cjs');
+const { Output, task } = require('./unit.cjs');
+
+/** @typedef {import('node:stream').Readable} Stream */
+
+/**
+ * Calls listener with each event, as it happens. A reporter would hear of it later, or never.
+ * @param {Stream} stream
+ * @param {(type: string, data: any) => void} listener
+ * @returns {void}
+ */
+function listen(stream, listener) {
+  const safely = guarded(listener);
+  for (const type of ['dequeue', 'start', 'pass', 'fail', 'complete', 'plan', 'diagnostic', 'stderr', 'watch:drained']) {
+    stream.on(`test:${type}`, (data) => safely(type, data));
+  }
+}
+
+/** @type {(type: string, data: any) => boolean} The root's last words. */
+const isEnd = (type, data) => type === 'diagnostic' && data.nesting === 0 && data.message.startsWith('duration_ms ');
+
+/**
+ * Follows the tests that run in this process.
+ * @param {Stream} stream
+ * @param {string} [file] The program, if it is the one test file.
+ * @param {Record<string, unknown>} [last] The record that marks the end.
+ * @returns {TestTree}
+ */
+function followTests(stream, file, last) {
+  const tree = new TestTree(file);
+  listen(stream, (type, data) => {
+    tree.hear(type, data);
+    if (isEnd(type, data)) {
+      tree.ended = true;
+      emit(last ?? { type: 'run-ended' });
+    }
+  });
+  return tree;
+}
+
+/**
+ * Prepares the process of `node --test`.
+ * @returns {(stream: Stream) => void}
+ */
+exports.runner = () => {
+  launched('nodetest', process.argv.slice(1));
+  const flags = `${process.execArgv.join(' ')} ${process.env.NODE_OPTIONS}`;
+  return (stream) => void (/test-isolation[= ]none/.test(flags) ? followTests(stream) : followFiles(stream));
+};
+
+/**
+ * Takes a program that turns out to use node:test for a runner.
+ * @param {string} entry
+ * @param {Stream} stream
+ * @returns {void}
+ */
+exports.program = (entry, stream) => {
+  if (process.env.FIXLOOP_INSIDE) return;
+  launched('nodetest', process.argv.slice(1, 2));
+  // Only the stream of run() is listened to by other code than node's own.
+  if (/node:internal\/test_runner\/harness/.test(String(new Error().stack))) followTests(stream, entry);
+  else followFiles(stream);
+};
+
+/**
+ * Prepares the process of one test file.
+ * @param {string} file
+ * @returns {(stream: Stream) => void}
+ */
+exports.testFile = (file) => {
+  if (task === 'list') {
+    emit({ type: 'listed', test: { file } });
+    process.exit(0);
+  }
+  process.setSourceMapsEnabled(true);
+  /** @type {TestTree | undefined} */
+  let tree;
+  const end = { type: 'file-ended', test: { file } };
+  onExit((status, [cause]) => {
+    if (tree?.ended || cause?.name) return;
+    if (cause && tree?.idle() && /TestHook/.test(String(cause.stack))) emit(end); // as an after hook's last step
+    else if (cause) emit({ ...end, errors: [{ ...cause, during: 'exit' }] });
+    else if (!tree && status === 0 && isPlainTest()) emit({ type: 'test-ended', test: { file, name: path.basename(file) }, status: 'passed' }, end);
+  });
+  return (stream) => void (tree = followTests(stream, file, end));
+};
+
+/** @returns {boolean} Whether this is a script of assertions, which is one test, and not a helper or an emptied file. */
+function isPlainTest() {
+  const loaded = /** @type {any} */ (process).moduleLoadList;
+  const filtered = process.execArgv.some((flag) => /^--test-(?:name-pattern|only)/.test(flag));
+  return !filtered && loaded.includes('NativeModule assert') && !loaded.includes('NativeModule test');
+}
+
+/**
+ * Follows the processes that the runner starts.
+ * @param {Stream} stream
+ * @returns {void}
+ */
+function followFiles(stream) {
+  /** @type {Map<string, Output>} */
+  const stderr = new Map();
+  /** @type {Map<string, any>} */
+  const failed = new Map();
+  const end = () => {
+    for (const [file, { message, failureType, exitCode, signal }] of failed) {
+      const data = { message, timedOut: failureType === 'testTimeoutFailure', exitCode, signal };
+      emit({ type: 'process-failed', test: { file }, output: stderr.get(file)?.take(), data });
+    }
+    emit({ type: 'run-ended' });
+  };
+  listen(stream, (type, data) => {
+    const file = data?.file && path.resolve(data.file);
+    if (type === 'stderr') {
+      if (!stderr.has(file)) stderr.set(file, new Output());
+      stderr.get(file)?.add(data.message);
+    } else if (type === 'complete' || type === 'fail') {
+      const { error } = data.details;
+      if (error && error.failureType !== 'hookFailed' && data.nesting === 0 && path.resolve(data.name) === file) failed.set(file, error);
+    } else if (isEnd(type, data)) {
+      end();
+    } else if (type === 'watch:drained') {
+      end();
+      process.exit(failed.size > 0 ? 1 : 0);
+    }
+  });
+}

@@ -1,0 +1,99 @@
+// What the probes of Jest, Vitest, Mocha and node:test share. unit.go reads their records.
+'use strict';
+
+const { bounded, emit } = require('./common.cjs');
+
+/**
+ * An event.Test, in which suite is only the runner's name for the project.
+ * @typedef {object} Test
+ * @property {string} [file]
+ * @property {string} [suite]
+ * @property {string} [name]
+ * @property {number} [occurrence]
+ * @property {number} [line]
+ * @property {string} [selector] The titles as filters see them, where the name does not tell.
+ */
+
+const separator = ' > ';
+const longestOutput = 200_000;
+
+/**
+ * Returns what names the tests of one file. It must be given them in the order of their declaration.
+ * @param {Test} scope
+ * @returns {(titles: string[], uncounted?: boolean) => Test}
+ */
+function namer(scope) {
+  /** @type {Map<string, number>} */
+  const counts = new Map();
+  return (titles, uncounted) => {
+    const name = titles.join(separator) || '(no name)';
+    const occurrence = counts.get(name) ?? 0;
+    if (!uncounted) counts.set(name, occurrence + 1);
+    const selector = titles.join(' ');
+    return { ...scope, name, occurrence, selector: name.replaceAll(separator, ' ') === selector ? undefined : selector };
+  };
+}
+
+/**
+ * Says which hook threw an error.
+ * @param {string} type
+ * @param {string[]} titles Of the block that holds it.
+ * @returns {string}
+ */
+function hookName(type, titles) {
+  return titles.length > 0 ? `the ${type} hook of "${titles.join(separator)}"` : `a top-level ${type} hook`;
+}
+
+/** Keeps the end of what a test prints. */
+class Output {
+  text = '';
+  paused = false;
+
+  /**
+   * @param {string} more
+   * @returns {void}
+   */
+  add(more) {
+    this.text += more;
+    if (this.text.length > 2 * longestOutput) this.text = `…${this.text.slice(-longestOutput)}`;
+  }
+
+  /** @returns {string | undefined} All since the last call. */
+  take() {
+    const { text } = this;
+    this.text = '';
+    return bounded(text) || undefined;
+  }
+
+  /** @returns {this} Which from now on gets a copy of this process's two streams. */
+  tap() {
+    for (const stream of [process.stdout, process.stderr]) {
+      const { write } = stream;
+      stream.write = (/** @type {any[]} */ ...args) => {
+        if (!this.paused && typeof args[0] === 'string') this.add(args[0]); // node:test sends its own events as buffers
+        return Reflect.apply(write, stream, args);
+      };
+    }
+    return this;
+  }
+}
+
+/**
+ * Records the lines in one of Istanbul's coverage maps.
+ * @param {any} map
+ * @param {Test} [test] The test file that ran them, if they are not the whole run's.
+ * @returns {void}
+ */
+function emitCoverage(map, test) {
+  for (const file of map.files()) {
+    const counts = Object.entries(map.fileCoverageFor(file).getLineCoverage());
+    /** @type {(ran: boolean) => number[]} */
+    const lines = (ran) => counts.filter(([, count]) => count > 0 === ran).map(([line]) => Number(line));
+    emit({ type: 'covered', test, coverage: { file, hit: lines(true), missed: lines(false) } });
+  }
+}
+
+/** What fixloop asks of this run: "total" or "each" for coverage, or "list" for the test files alone. */
+const task = process.env.FIXLOOP_NODE_TASK;
+
+module.exports = { Output, emitCoverage, hookName, namer, separator, task };

@@ -1,0 +1,150 @@
+package node
+
+import (
+	"os"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
+
+	"fixloop/internal/runner"
+)
+
+// step is one of the commands that a script joins with &&.
+type step struct {
+	// text is, for a shell, a step that is no runner.
+	text string
+	// call has no tool unless the step is a runner.
+	call call
+}
+
+// mostNesting ends the search through scripts that call each other in a circle.
+const mostNesting = 5
+
+// stepsOf returns what a command runs, in order, through package.json's scripts and their pre and post scripts.
+func stepsOf(command runner.Command, environ []string) []step {
+	return scripts{environ: environ}.command(command)
+}
+
+// scripts reads the scripts of one package.
+type scripts struct {
+	environ []string
+	depth   int
+}
+
+func (s scripts) command(command runner.Command) []step {
+	m := nearestManifest(command.Dir)
+	if name, extra, found := scriptCall(command.Args, m); found && s.depth < mostNesting {
+		s.depth++
+		command.Dir = m.dir
+		own := strings.TrimSpace(m.script(name) + " " + shellWords(extra...))
+		return slices.Concat(s.text(m.script("pre"+name), command), s.text(own, command), s.text(m.script("post"+name), command))
+	}
+	if len(command.Args) == 3 && command.Args[0] == "npx" && command.Args[1] == "-c" && s.depth == 0 {
+		return scripts{s.environ, 1}.text(command.Args[2], command) // as Narrow writes it
+	}
+	c, direct := parseCall(command.Args, command.Dir)
+	if !direct {
+		return []step{{text: command.Shell(command.Dir)}}
+	}
+	// A script has the packages' programs on its PATH.
+	if program := c.launcher[0]; s.depth > 0 && program != "node" && !isManager(program) && program == runner.Program(program) {
+		c.launcher = slices.Concat(inPackages(c.dir, program), c.launcher[1:])
+	}
+	c.env = command.Env
+	return []step{{call: c}}
+}
+
+// scriptCall recognises "npm test", "pnpm run unit -- -x" and "yarn unit -x".
+func scriptCall(words []string, m manifest) (name string, extra []string, found bool) {
+	if len(words) < 2 || !slices.Contains([]string{"npm", "pnpm", "yarn"}, runner.Program(words[0])) {
+		return "", nil, false
+	}
+	isNpm := runner.Program(words[0]) == "npm"
+	at := afterFlags(words, 1, nil)
+	explicit := at < len(words) && (words[at] == "run" || words[at] == "run-script")
+	if explicit {
+		at = afterFlags(words, at+1, nil)
+	}
+	if at >= len(words) || moves(words[1:at]) {
+		return "", nil, false
+	}
+	if name, extra = words[at], words[at+1:]; !explicit && (name == "t" || name == "tst") {
+		name = "test"
+	}
+	if isNpm { // which keeps the flags before "--" for itself
+		own := runner.ParseArgs(extra, nil)
+		if moves(extra) || !explicit && name != "test" {
+			return "", nil, false
+		}
+		extra = own.Operands()
+		if last := len(own) - 1; last >= 0 && own[last].Flag == "--" {
+			extra = append(extra, own[last].Words[1:]...)
+		}
+	} else if len(extra) > 0 && extra[0] == "--" {
+		extra = extra[1:]
+	}
+	return name, extra, m.script(name) != ""
+}
+
+// text returns the steps of a script that runs in the folder and environment of within.
+func (s scripts) text(script string, within runner.Command) []step {
+	parsed, err := syntax.NewParser().Parse(strings.NewReader(script), "")
+	switch {
+	case err != nil || len(parsed.Stmts) > 1:
+		return []step{{text: "(" + script + ")"}}
+	case len(parsed.Stmts) == 0:
+		return nil
+	}
+	var all []step
+	for _, statement := range andChain(parsed.Stmts[0]) {
+		source := script[statement.Pos().Offset():min(int(statement.End().Offset()), len(script))]
+		command, plain := s.plain(statement, within)
+		_, declares := statement.Cmd.(*syntax.DeclClause)
+		if declares || plain && slices.Contains([]string{"cd", ".", "source", "set"}, command.Args[0]) {
+			return []step{{text: "(" + script + ")"}} // what follows runs somewhere else, or in another way
+		}
+		if plain && !strings.Contains(source, "npm_") { // the package manager has variables of its own
+			all = append(all, s.command(command)...)
+		} else {
+			all = append(all, step{text: "(" + source + ")"})
+		}
+	}
+	return all
+}
+
+func andChain(statement *syntax.Stmt) []*syntax.Stmt {
+	if both, binary := statement.Cmd.(*syntax.BinaryCmd); binary && both.Op == syntax.AndStmt {
+		return append(andChain(both.X), andChain(both.Y)...)
+	}
+	return []*syntax.Stmt{statement}
+}
+
+// plain expands a statement that is one program with its arguments and variables.
+func (s scripts) plain(statement *syntax.Stmt, within runner.Command) (runner.Command, bool) {
+	simple, isCall := statement.Cmd.(*syntax.CallExpr)
+	if !isCall || len(statement.Redirs) > 0 || statement.Negated || statement.Background {
+		return within, false
+	}
+	config := &expand.Config{
+		Env:      expand.ListEnviron(slices.Concat(s.environ, within.Env, []string{"PWD=" + within.Dir})...),
+		ReadDir2: os.ReadDir,
+	}
+	command := runner.Command{Dir: within.Dir, Env: slices.Clone(within.Env)}
+	for _, assignment := range simple.Assigns {
+		value, err := expand.Literal(config, assignment.Value)
+		if err != nil {
+			return within, false
+		}
+		command.Env = append(command.Env, assignment.Name.Value+"="+value)
+	}
+	words, err := expand.Fields(config, simple.Args...)
+	if len(words) > 1 && (words[0] == "cross-env" || words[0] == "env") && !strings.HasPrefix(words[1], "-") {
+		for words = words[1:]; len(words) > 0 && strings.Contains(words[0], "="); words = words[1:] {
+			command.Env = append(command.Env, words[0])
+		}
+	}
+	command.Args = words
+	return command, err == nil && len(words) > 0
+}

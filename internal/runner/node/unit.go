@@ -1,0 +1,252 @@
+package node
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"fixloop/internal/clip"
+	"fixloop/internal/event"
+	"fixloop/internal/runner"
+)
+
+// The types of record that the probes of Jest, Vitest, Mocha and node:test add.
+const (
+	// fileEnded says that no test of the file will be tried again. Errors say why it ended early.
+	fileEnded event.Type = "file-ended"
+	// workerDied carries the cause of a death that the runner will report without one.
+	workerDied event.Type = "worker-died"
+	// processFailed is how node:test saw the process of a file end. See nodetest.go.
+	processFailed event.Type = "process-failed"
+	// focused says that a .only in the file may be hiding tests.
+	focused event.Type = "focused"
+	// ignored carries an error that the runner lets pass.
+	ignored event.Type = "ignored"
+	// configured says that Jest has accepted its config.
+	configured event.Type = "configured"
+)
+
+// ledger is the listener of the four unit-test runners. It counts each test
+// once, however often it is tried, by holding failures back until their file ends.
+type ledger struct {
+	run *run
+	// files is by suite, which is a file in one of the runner's projects.
+	files map[string]*fileState
+	// source is the file that was read last.
+	source struct{ path, text string }
+
+	configured, failed bool
+	notRun             int
+}
+
+type fileState struct {
+	told map[event.Identity]event.Status
+	held map[event.Identity]heldFailure
+	// running is in the order of starting.
+	running []event.Test
+	death   []thrown
+
+	ended, failed bool
+}
+
+type heldFailure struct{ first, last event.Event }
+
+func newLedger(r *run) listener { return &ledger{run: r, files: map[string]*fileState{}} }
+
+func (l *ledger) hear(rec record) {
+	if rec.Test.File != "" {
+		rec.Test.Suite = l.suiteOf(rec.Test)
+	}
+	file := l.file(rec.Test.Suite)
+	switch rec.Type {
+	case configured:
+		l.configured = true
+	case event.TestStarted:
+		file.running = append(file.running, rec.Test)
+	case event.TestEnded:
+		l.endTest(file, l.interpret(rec))
+	case event.Failure:
+		l.fail(file, l.interpret(rec))
+	case workerDied:
+		file.death = rec.Errors
+	case fileEnded:
+		l.endFile(file, rec)
+	case processFailed:
+		l.processFailed(file, rec)
+	case focused:
+		l.noteFocus(rec.Test.File)
+	case ignored:
+		for _, err := range rec.Errors {
+			l.note("an error that nothing handled did not fail the run: " + firstLine(err.Message) + l.where(err.problem().Trace))
+		}
+	default:
+		l.run.forward(rec)
+	}
+}
+
+func (l *ledger) suiteOf(test event.Test) string {
+	suite := runner.PathArg(l.run.launch.Root, test.File)
+	if test.Suite != "" {
+		suite += " (" + test.Suite + ")"
+	}
+	return suite
+}
+
+func (l *ledger) file(suite string) *fileState {
+	file, known := l.files[suite]
+	if !known {
+		file = &fileState{told: map[event.Identity]event.Status{}, held: map[event.Identity]heldFailure{}}
+		l.files[suite] = file
+	}
+	return file
+}
+
+func (l *ledger) endTest(file *fileState, e event.Event) {
+	id := e.Test.Identity()
+	file.running = slices.DeleteFunc(file.running, func(test event.Test) bool {
+		return test.Name == id.Name && (test.Occurrence <= id.Occurrence || e.Status == event.Group)
+	})
+	earlier, isHeld := file.held[id]
+	switch {
+	case e.Status == event.Group || file.told[id] == event.Failed:
+	case e.Status == event.Failed && isHeld:
+		file.held[id] = heldFailure{earlier.first, e}
+	case e.Status == event.Failed:
+		file.held[id] = heldFailure{e, e}
+	case isHeld && e.Flaky:
+		delete(file.held, id)
+		e.Problems, e.Output, e.Test = earlier.first.Problems, earlier.first.Output, earlier.first.Test
+		l.tell(file, e)
+	case !isHeld:
+		e.Flaky = e.Flaky && len(e.Problems) > 0
+		l.tell(file, e)
+	}
+}
+
+func (l *ledger) tell(file *fileState, e event.Event) {
+	id := e.Test.Identity()
+	e.Replaces, file.told[id] = file.told[id], e.Status
+	if e.Replaces == event.NotRun {
+		l.notRun--
+	}
+	switch e.Status {
+	case event.NotRun:
+		l.notRun++
+	case event.Failed:
+		l.failed, file.failed = true, true
+	}
+	l.run.emit(e)
+}
+
+func (l *ledger) fail(file *fileState, e event.Event) {
+	l.failed, file.failed = true, true
+	e.Type = event.Failure
+	l.run.emit(e)
+}
+
+func (l *ledger) endFile(file *fileState, rec record) {
+	if len(rec.Errors) > 0 && rec.Errors[0].During == duringExit {
+		for _, death := range [][]thrown{l.file("").death, file.death} {
+			if len(death) > 0 {
+				rec.Errors = []thrown{death[0]}
+				rec.Errors[0].During = duringExit
+			}
+		}
+	}
+	if len(rec.Errors) > 0 {
+		l.blame(file, l.interpret(rec))
+	}
+	file.ended, file.running = true, nil
+	l.release(file)
+}
+
+// blame gives the end of a file's process to the test that was running, or else to the file.
+func (l *ledger) blame(file *fileState, e event.Event) {
+	if len(file.running) == 0 {
+		l.fail(file, e)
+		return
+	}
+	e.Type, e.Status, e.Test = event.TestEnded, event.Failed, file.running[len(file.running)-1]
+	l.endTest(file, e)
+}
+
+func (l *ledger) release(file *fileState) {
+	byName := func(a, b event.Identity) int { return cmp.Or(cmp.Compare(a.Name, b.Name), a.Occurrence-b.Occurrence) }
+	for _, id := range slices.SortedFunc(maps.Keys(file.held), byName) {
+		l.tell(file, file.held[id].last)
+	}
+	clear(file.held)
+}
+
+var (
+	missedThreshold = regexp.MustCompile(`(?m)\b(?:Jest|ERROR): (.*(?i:coverage|uncovered).*\bthreshold.*|Coverage data for .* was not found\.)\r?$`)
+	noTestsFound    = regexp.MustCompile(`No tests found|No failed test found|No test files found`)
+)
+
+func (l *ledger) finish(ending runner.Ending) {
+	r := l.run
+	for _, suite := range slices.Sorted(maps.Keys(l.files)) {
+		file := l.files[suite]
+		l.release(file)
+		if len(file.running) > 0 && r.end == nil {
+			r.emit(event.Event{Type: event.TestStarted, Test: file.running[len(file.running)-1]})
+		} else {
+			l.notRun += len(file.running)
+		}
+	}
+	if r.end != nil && l.notRun > 0 && !l.failed {
+		r.emit(event.Event{Type: event.Error, Text: fmt.Sprintf("%s left %d of its tests out, and gave no reason", r.title(), l.notRun)})
+	}
+	// The rest is told to no reporter.
+	switch {
+	case !r.started && (l.configured || r.tool.name == "mocha") && noTestsFound.MatchString(ending.Log):
+		r.emit(event.Event{Type: event.RunEnded, Empty: true})
+	case r.end != nil && r.exit != nil && r.exit.Exit != 0 && strings.Contains(ending.Log, "overage"):
+		var missed []string
+		for _, found := range missedThreshold.FindAllStringSubmatch(clip.Colour(ending.Log), -1) {
+			missed = append(missed, strings.TrimSpace(found[1]))
+		}
+		if len(missed) > 0 {
+			r.emit(event.Event{Type: event.Failure, Problems: []event.Problem{{Kind: event.Assertion, Message: strings.Join(missed, "\n")}}})
+		}
+	}
+}
+
+// onlyCall matches a call such as test.only, describe.only.each or fit, and node:test's option.
+var onlyCall = regexp.MustCompile(`(?m)^[ \t]*(?:await )?(?:(?:it|test|describe|suite|context|specify)(?:\.\w+)*(?:\.only\b|\(.*\{ *only: *true)|f(?:it|describe)[.(])`)
+
+func (l *ledger) noteFocus(path string) {
+	text := l.read(path)
+	if at := onlyCall.FindStringIndex(text); at != nil {
+		l.note(".only" + l.where([]event.Frame{{File: path, Line: lineAt(text, at[0])}}) + " keeps other tests from running")
+	}
+}
+
+func (l *ledger) note(text string) { l.run.emit(event.Event{Type: event.Note, Text: text}) }
+
+// where names the first frame that is in the project.
+func (l *ledger) where(frames []event.Frame) string {
+	for _, frame := range frames {
+		if path := runner.PathArg(l.run.launch.Root, frame.File); !strings.HasPrefix(path, "../") && !strings.Contains(path, "node_modules/") {
+			return fmt.Sprintf(" at %s:%d", path, frame.Line)
+		}
+	}
+	return ""
+}
+
+func (l *ledger) read(path string) string {
+	if l.source.path != path {
+		l.source.path, l.source.text = path, readSource(path)
+	}
+	return l.source.text
+}
+
+func lineAt(text string, offset int) int { return strings.Count(text[:offset], "\n") + 1 }
+
+func firstLine(text string) string {
+	line, _, _ := strings.Cut(text, "\n")
+	return line
+}

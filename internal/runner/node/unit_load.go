@@ -1,0 +1,103 @@
+package node
+
+import (
+	"path"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"fixloop/internal/clip"
+	"fixloop/internal/event"
+	"fixloop/internal/runner"
+)
+
+var (
+	// placed holds the ways in which compilers give a place: TypeScript (two),
+	// esbuild, Babel, and swc or oxc. The groups are the file and the line.
+	placed = []*regexp.Regexp{
+		regexp.MustCompile(`(?m)^(.+):(\d+):\d+ - error TS`),
+		regexp.MustCompile(`(?m)^(.+)\((\d+),\d+\): error TS`),
+		regexp.MustCompile(`(?m)^(.+):(\d+):\d+: ERROR: `),
+		regexp.MustCompile(`(?m)^(?:SyntaxError: )?((?:/|[A-Z]:\\).+?): .*\((\d+):\d+\):?$`),
+		regexp.MustCompile(`(?:,-|╭─)\[ ?(.+?):(\d+):\d+ ?\]`),
+	}
+	// arrow is the place, the line of code and the pointer that Node prints before an error.
+	arrow = regexp.MustCompile(`(?m)^(\S.*):(\d+)\r?\n.*\n[ \t]*\^*\r?\n(?:.*\n)??(?:\r?\n)?(\w*(?:Error|Exception)\b)`)
+	// excerpt matches the lines of code that Babel and TypeScript print; the report has its own.
+	excerpt      = regexp.MustCompile(`(?m)^(?:>? *\d* *\|.*|\d+ .*\n +~+ *)$\n?`)
+	importedFrom = regexp.MustCompile(`['"](.+?)['"] (?:imported )?from ['"]?([^'"\n]+)`)
+	errorHead    = regexp.MustCompile(`^(\w*(?:Error|Exception))(?: \[\w+\])?: `)
+	blankLines   = regexp.MustCompile(`\n\s*\n`)
+)
+
+// loadProblem interprets an error that kept a test file from loading.
+func (l *ledger) loadProblem(err thrown, p event.Problem) event.Problem {
+	p.Kind, p.Comparison = event.Build, nil
+	// Jest explains at length what an unexpected token may mean, before it says where.
+	for _, text := range []string{clip.Colour(err.Stack), p.Message} {
+		if _, details, found := strings.Cut(text, "Details:\n"); found && strings.Contains(text, "Jest encountered an unexpected token") {
+			err.Stack = strings.TrimSpace(details)
+			p.Message, _ = splitStack(err.Stack)
+			break
+		}
+	}
+	if at := arrow.FindStringSubmatchIndex(p.Message); at != nil {
+		p.Message = p.Message[at[6]:]
+	}
+	if found := arrow.FindStringSubmatch(err.Stack); found != nil && !strings.HasPrefix(found[1], "node:") {
+		p.File, p.Line = filePath(found[1]), number(found[2])
+	}
+	for _, pattern := range placed {
+		if found := pattern.FindStringSubmatch(p.Message); found != nil {
+			p.File, p.Line = runner.Abs(l.run.invocation.Dir, strings.TrimSpace(found[1])), number(found[2])
+			p.Message, p.Trace, p.Causes = excerpt.ReplaceAllString(p.Message, ""), nil, nil
+			break
+		}
+	}
+	p.Message, _, _ = strings.Cut(p.Message, "\nRequire stack:")
+	if head := errorHead.FindStringSubmatch(p.Message); head != nil {
+		p.Type, p.Message = strings.TrimPrefix(head[1], "Error"), p.Message[len(head[0]):]
+	}
+	p.Message = strings.TrimSpace(blankLines.ReplaceAllString(p.Message, "\n"))
+	if found := importedFrom.FindStringSubmatch(p.Message); found != nil && p.File == "" && l.where(p.Trace) == "" {
+		p.File = runner.Abs(l.run.invocation.Dir, filePath(found[2]))
+		p.Line = importLine(l.read(p.File), found[1])
+	}
+	return p
+}
+
+// importLine finds the import of a module, which Node may have named by its absolute path.
+func importLine(source, module string) int {
+	name := regexp.QuoteMeta(path.Base(filepath.ToSlash(module)))
+	pattern, err := regexp.Compile(`['"](?:[^'"\n]*/)?` + name + `(?:/[^'"\n]*)?['"]`)
+	if err != nil {
+		return 0
+	}
+	if at := pattern.FindStringIndex(source); at != nil {
+		return lineAt(source, at[0])
+	}
+	return 0
+}
+
+// fatalError reads the error with which Node has ended a process from its stderr,
+// and returns what was printed before it.
+func fatalError(stderr string) (err thrown, before string, found bool) {
+	all := arrow.FindAllStringSubmatchIndex(stderr, -1)
+	if len(all) == 0 {
+		return thrown{}, stderr, false
+	}
+	last := all[len(all)-1]
+	err.Stack = stderr[last[0]:]
+	err.Message, _ = splitStack(stderr[last[6]:])
+	err.Message, _, _ = strings.Cut(err.Message, "\n\nNode.js v")
+	if head := errorHead.FindStringSubmatch(err.Message); head != nil {
+		err.Name, err.Message = head[1], err.Message[len(head[0]):]
+	}
+	return err, stderr[:last[0]], true
+}
+
+func number(digits string) int {
+	n, _ := strconv.Atoi(digits)
+	return n
+}

@@ -1,0 +1,139 @@
+package node
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"fixloop/internal/event"
+	"fixloop/internal/runner"
+)
+
+func vitest() *tool {
+	return &tool{
+		name:     "vitest",
+		programs: []string{"vitest"},
+		packages: []string{"vitest"},
+		configs:  []string{"vitest.config.*", "vitest.workspace.*"},
+		start:    []string{"run"},
+		runsTests: func(args []string) bool {
+			other := len(args) > 0 && slices.Contains([]string{"list", "init", "bench", "complete"}, args[0])
+			return !other && !parseVitest(args).Has("--help", "-h", "--version", "-v", "--clearCache", "--listTags", "--standalone")
+		},
+		narrow: narrowVitest,
+		rerun:  rerunVitest,
+		listen: newLedger,
+		list:   listVitest,
+	}
+}
+
+var (
+	// vitestValued matches the flags that take the next word, if that is no flag.
+	vitestValued = regexp.MustCompile(`^(?:-[rct]|--(?:root|config|testNamePattern|dir|api(?:\.port|\.host)?|reporters?|outputFile(?:\..+)?|mode|` +
+		`browser(?:\.name|\.provider)?|pool|execArgv|vmMemoryLimit|(?:max|min)Workers|environment|shard|changed|workspace|bail|exclude|project|` +
+		`maxConcurrency|(?:test|hook|teardown)Timeout|slowTestThreshold|attachmentsDir|configLoader|mergeReports|tagsFilter|` +
+		`retry(?:\..+)?|diff(?:\.(?:[a-z]+(?:Annotation|Indicator|Lines|Threshold)|maxDepth))?|expect\.poll\..+|poolOptions\..+(?:Forks|Threads)|` +
+		`sequence\.(?:seed|hooks|setupFiles)|typecheck\.(?:checker|tsconfig|spawnTimeout)|` +
+		`coverage\.(?:provider|include|exclude|extension|reportsDirectory|reporter|customProviderModule|processingConcurrency|changed|` +
+		`watermarks\..+|thresholds\.(?:lines|functions|branches|statements))))$`)
+	vitestCommands = []string{"run", "watch", "dev", "related"}
+)
+
+func parseVitest(words []string) runner.Args {
+	var args runner.Args
+	for _, arg := range runner.ParseArgs(words, nil) {
+		if last := len(args) - 1; arg.Flag == "" && last >= 0 && vitestTakes(args[last], arg.Value) {
+			args[last].Value, args[last].Words = arg.Value, slices.Concat(args[last].Words, arg.Words)
+			continue
+		}
+		arg.Flag = camelCase(arg.Flag)
+		args = append(args, arg)
+	}
+	return args
+}
+
+func vitestTakes(flag runner.Arg, word string) bool {
+	bare := flag.Flag != "" && len(flag.Words) == 1 && !strings.Contains(flag.Words[0], "=")
+	return bare && (vitestValued.MatchString(flag.Flag) || slices.Contains([]string{"true", "false", "passed-only"}, word))
+}
+
+// vitestArguments runs the files that the filters match, or with none the call's own.
+func vitestArguments(c call, filters []string, pattern string) []string {
+	args := parseVitest(c.args).Without("--watch", "-w", "--run", "--ui")
+	command := "run"
+	if at := slices.IndexFunc(args, func(arg runner.Arg) bool { return arg.Flag == "" }); at >= 0 && slices.Contains(vitestCommands, args[at].Value) {
+		if args[at].Value == "related" && len(filters) == 0 {
+			command = "related"
+		}
+		args = slices.Delete(args, at, at+1)
+	}
+	if len(filters) > 0 {
+		args = args.Without("", "--shard", "--changed")
+	}
+	words := append([]string{command}, filters...)
+	if pattern != "" {
+		args = args.Without("-t", "--testNamePattern")
+		words = append(words, "-t", pattern)
+	}
+	return append(words, args.Words()...)
+}
+
+func narrowVitest(c call, to runner.Selection) ([]string, error) {
+	var filters []string
+	for _, place := range to.Places {
+		filter := runner.PathArg(c.dir, place.Path)
+		switch {
+		case place.Line > 0: // Vitest wants the very line of a declaration
+			chosen, err := chooseSelection(to, fullTitle)
+			return vitestArguments(c, c.paths(chosen.files), chosen.pattern), err
+		case isFolder(place.Path):
+			filter = filepath.ToSlash(place.Path) + "/"
+		}
+		filters = append(filters, filter)
+	}
+	if to.Name == "" {
+		return vitestArguments(c, filters, ""), nil
+	}
+	return vitestArguments(c, filters, namePattern(to.Name)), nil
+}
+
+func rerunVitest(c call, tests []event.Test) [][]string {
+	var commands [][]string
+	for _, chosen := range choose(tests) {
+		var excluded []string
+		for _, test := range tests {
+			for other := range strings.Lines(test.Selector) {
+				other = strings.TrimSuffix(other, "\n")
+				if _, wanted := slices.BinarySearch(chosen.files, other); test.Name == "" && !wanted {
+					excluded = append(excluded, "--exclude="+globSpecial.ReplaceAllString(filepath.ToSlash(other), `\$0`))
+				}
+			}
+		}
+		commands = append(commands, append(vitestArguments(c, c.paths(chosen.files), chosen.pattern), distinct(excluded)...))
+	}
+	return commands
+}
+
+var globSpecial = regexp.MustCompile(`[*?\[\](){}!+@|]`)
+
+// listVitest names in each unit's Selector the other files that its path would
+// select, since Vitest takes a filter for any part of a path.
+func listVitest(ctx context.Context, c call, at runner.Site) ([]string, []event.Test, error) {
+	files, _, err := listByProbe(ctx, c, at)
+	units := asUnits(files)
+	lowered := make([]string, len(units))
+	for i, unit := range units {
+		lowered[i] = strings.ToLower(runner.PathArg(c.dir, unit.File))
+	}
+	for i := range units {
+		for j, other := range units {
+			if i != j && strings.Contains(lowered[j], lowered[i]) {
+				units[i].Selector += fmt.Sprintln(other.File)
+			}
+		}
+	}
+	return c.args, units, err
+}

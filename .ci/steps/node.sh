@@ -1,0 +1,20 @@
+# shellcheck shell=bash disable=SC2154
+command -v npm >/dev/null || apt_install nodejs npm
+apt_install chromium &
+browser_install=$!
+
+# Each folder of .ci/npm is one pinned set of packages. casetest.NodeModules finds them.
+export FIXLOOP_NPM_SETS="$tools/npm"
+install_npm_set() {
+  local folder="$FIXLOOP_NPM_SETS/$1"
+  cmp -s ".ci/npm/$1/package.json" "$folder/installed" && return
+  mkdir -p "$folder"
+  cp ".ci/npm/$1/package.json" "$folder"
+  (cd "$folder" && npm install --no-audit --no-fund --ignore-scripts --loglevel=error && cp package.json installed)
+}
+for npm_set in .ci/npm/*/; do install_npm_set "$(basename "$npm_set")"; done
+wait "$browser_install"
+
+js_tools="$FIXLOOP_NPM_SETS/tools/node_modules"
+NODE_PATH="$js_tools" "$js_tools/.bin/eslint" --config .ci/eslint.config.cjs --max-warnings 0 internal
+"$js_tools/.bin/tsc" --project .ci/tsconfig.json --typeRoots "$js_tools/@types"

@@ -23,9 +23,11 @@ var (
 
 func (f *file) findByLayout(test event.Test) history.Code {
 	lines := strings.Split(f.text, "\n")
-	found := -1
+	found, inTestFile := -1, testPath.MatchString(f.path)
 	for i, line := range lines {
-		if declares(line, test.Name) && (found < 0 || distance(i+1, test.Line) < distance(found+1, test.Line)) {
+		// Beside the code under test, only a function with an attribute can be a test.
+		possible := inTestFile || i > 0 && attribute.MatchString(lines[i-1])
+		if possible && declares(line, test.Name) && (found < 0 || distance(i+1, test.Line) < distance(found+1, test.Line)) {
 			found = i
 		}
 	}

@@ -175,7 +175,7 @@ func (p *Plan) nearestOffers(from, wanted string) []offer {
 func rootFor(command runner.Command) string {
 	claimant, claim := known.Claiming(command.Args)
 	if claim == runner.Unclaimed {
-		return nearestRoot(command.Dir)
+		return NearestRoot(command.Dir)
 	}
 	dir := command.Dir
 	if mover, moves := claimant.(runner.Mover); moves {
@@ -187,8 +187,8 @@ func rootFor(command runner.Command) string {
 	return command.Dir
 }
 
-// nearestRoot is the root of the nearest project of any kind, or else dir.
-func nearestRoot(dir string) string {
+// NearestRoot is the root of the nearest project of any kind, or else dir.
+func NearestRoot(dir string) string {
 	for folder := range runner.Upwards(dir) {
 		for _, r := range known.Runners() {
 			if r.Marks(folder) != runner.Unmarked {

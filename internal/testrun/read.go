@@ -34,7 +34,7 @@ type Reading struct {
 
 // Read reports on results that exist, and stores the report as the project's last.
 func Read(ctx context.Context, reading Reading) Result {
-	plan := Plan{Site: runner.Site{Root: nearestRoot(reading.Workdir), Workdir: reading.Workdir, Environ: reading.Environ}}
+	plan := Plan{Site: runner.Site{Root: NearestRoot(reading.Workdir), Workdir: reading.Workdir, Environ: reading.Environ}}
 	in := &inputs{Reading: reading, job: begin(plan, reading.Options)}
 	in.collector = collect.New(in.job.observer())
 	for _, name := range reading.Files {

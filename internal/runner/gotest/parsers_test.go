@@ -86,8 +86,8 @@ func TestExactPatternMatchesOnlyItsName(t *testing.T) {
 
 func TestUsersFlagsAreKeptOnce(t *testing.T) {
 	for given, want := range map[string]string{
-		"go test":                                   "go test -json -fullpath",
-		"go test -v -json -race ./...":              "go test ./... -json -fullpath -race",
+		"go test":                      "go test -json -fullpath",
+		"go test -v -json -race ./...": "go test ./... -json -fullpath -race",
 		"go -C svc test -fullpath -run -v ./a ./b":  "go -C svc test ./a ./b -json -fullpath -run -v",
 		"go test -C=svc ./a -update x -test.v=true": "go test -C=svc ./a -json -fullpath -update x",
 		"go test -tags e2e . -args -v -json":        "go test . -json -fullpath -tags e2e -args -v -json",

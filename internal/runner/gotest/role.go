@@ -66,10 +66,8 @@ func (p *project) reportersAt(place placeKey) []reporter {
 		return nil
 	}
 	var reporters []reporter
-	for call := range callsIn(file.syntax) {
-		if file.line(call.Lparen) == place.line || file.line(call.Pos()) == place.line {
-			reporters = append(reporters, p.reportersOf(call, file, 0)...)
-		}
+	for _, call := range file.indexed().calls[place.line] {
+		reporters = append(reporters, p.reportersOf(call, file, 0)...)
 	}
 	return reporters
 }
@@ -122,7 +120,9 @@ func (p *project) callees(call *ast.CallExpr, in *sourceFile) []helper {
 		found = append(found, helper{f.file, f.Body})
 	}
 	if _, isLocal := call.Fun.(*ast.Ident); isLocal && len(found) == 0 {
-		found = closuresNamed(name, in)
+		for _, body := range in.indexed().closures[name] {
+			found = append(found, helper{in, body})
+		}
 	}
 	return slices.DeleteFunc(found, func(h helper) bool {
 		for inner := range callsIn(h.body) {
@@ -134,17 +134,25 @@ func (p *project) callees(call *ast.CallExpr, in *sourceFile) []helper {
 	})
 }
 
-func closuresNamed(name string, in *sourceFile) []helper {
-	var found []helper
-	for node := range ast.Preorder(in.syntax) {
-		if assignment, is := node.(*ast.AssignStmt); is && len(assignment.Lhs) == 1 && len(assignment.Rhs) == 1 {
-			variable, isName := assignment.Lhs[0].(*ast.Ident)
-			if closure, isFunction := assignment.Rhs[0].(*ast.FuncLit); isName && isFunction && variable.Name == name {
-				found = append(found, helper{in, closure.Body})
+func (f *sourceFile) indexed() *sourceFile {
+	if f.calls != nil {
+		return f
+	}
+	f.calls, f.closures = map[int][]*ast.CallExpr{}, map[string][]*ast.BlockStmt{}
+	for node := range ast.Preorder(f.syntax) {
+		switch node := node.(type) {
+		case *ast.CallExpr:
+			for _, line := range slices.Compact([]int{f.line(node.Pos()), f.line(node.Lparen)}) {
+				f.calls[line] = append(f.calls[line], node)
+			}
+		case *ast.AssignStmt:
+			variable, isName := node.Lhs[0].(*ast.Ident)
+			if closure, isFunction := node.Rhs[0].(*ast.FuncLit); isName && isFunction {
+				f.closures[variable.Name] = append(f.closures[variable.Name], closure.Body)
 			}
 		}
 	}
-	return found
+	return f
 }
 
 func receiverName(call *ast.CallExpr) string {

@@ -1,25 +1,107 @@
-// Package cargo is not implemented yet: it detects nothing and claims nothing.
+// Package cargo adapts `cargo test`. Stable Rust has no machine-readable test
+// results, so it reads libtest's text, and trusts only what libtest's own totals confirm.
 package cargo
 
 import (
+	"os"
+	"path/filepath"
+	"regexp"
+
 	"fixloop/internal/event"
+	"fixloop/internal/process"
 	"fixloop/internal/runner"
 )
 
-// Runner holds this runner's place in the list.
-type Runner struct{ runner.Runner }
+const (
+	name     = "cargo"
+	manifest = "Cargo.toml"
+)
+
+// Runner is `cargo test`.
+type Runner struct{}
 
 // Names implements runner.Runner.
-func (Runner) Names() []string { return nil }
+func (Runner) Names() []string { return []string{name} }
+
+// Programs implements runner.Shimmer.
+func (Runner) Programs() []string { return []string{name} }
+
+var workspaceTable = regexp.MustCompile(`(?m)^\W*?\[\s*workspace\s*[\].]`)
 
 // Marks implements runner.Runner.
-func (Runner) Marks(string) runner.Mark { return runner.Unmarked }
+func (Runner) Marks(dir string) runner.Mark {
+	content, err := os.ReadFile(filepath.Join(dir, manifest))
+	switch {
+	case err != nil:
+		return runner.Unmarked
+	case workspaceTable.Match(content):
+		return runner.Workspace
+	}
+	return runner.Project
+}
+
+// Detect tests the package around the working directory, or at a workspace's root all its members.
+func (r Runner) Detect(at runner.Site) []runner.Choice {
+	args := []string{name, "test"}
+	for dir := range runner.Upwards(at.Workdir) {
+		if mark := r.Marks(dir); mark == runner.Workspace && !manifestMatches(dir, defaultMembers) {
+			args = append(args, "--workspace")
+			break
+		} else if mark != runner.Unmarked {
+			break
+		}
+	}
+	return []runner.Choice{{Runner: name, Command: runner.Command{Args: args, Dir: at.Workdir}}}
+}
+
+var (
+	defaultMembers = regexp.MustCompile(`(?m)^\s*default-members\s*=`)
+	customHarness  = regexp.MustCompile(`(?m)^[^#\n]*\bharness\s*=\s*false`)
+)
+
+func manifestMatches(dir string, pattern *regexp.Regexp) bool {
+	content, err := os.ReadFile(filepath.Join(dir, manifest))
+	return err == nil && pattern.Match(content)
+}
 
 // Claims implements runner.Runner.
-func (Runner) Claims([]string) runner.Claim { return runner.Unclaimed }
+func (Runner) Claims(args []string) runner.Claim {
+	if line, isTest := parseCommandLine(args); isTest && line.runsTests() {
+		return runner.Direct
+	}
+	return runner.Unclaimed
+}
 
-// Rerun implements runner.Runner.
-func (Runner) Rerun(event.Invocation, string, []event.Test) []runner.Command { return nil }
+// Dir implements runner.Mover.
+func (Runner) Dir(command runner.Command) string {
+	line, _ := parseCommandLine(command.Args)
+	if path, given := line.cargo.Value("--manifest-path"); given {
+		return filepath.Dir(runner.Abs(command.Dir, path))
+	}
+	return command.Dir
+}
 
 // Attach implements runner.Runner.
-func (Runner) Attach(runner.Launch) (runner.Session, error) { return runner.Session{}, nil }
+func (r Runner) Attach(launch runner.Launch) (runner.Session, error) {
+	line, _ := parseCommandLine(launch.Command.Args)
+	backtraceChosen := process.Getenv(launch.Environ, "RUST_BACKTRACE") != ""
+	d := newDecoder(launch, line, r.Dir(launch.Command), newView(launch, line, !backtraceChosen))
+	// One pipe keeps cargo's name for each binary, on stderr, in order with its results, on stdout.
+	session := runner.Session{Args: line.forListening(launch.Shimmed), Stdout: d.lines, Stderr: d.lines, Finish: d.finish}
+	session.Env = []string{"CARGO_TERM_QUIET=false"}
+	if !backtraceChosen {
+		session.Env = append(session.Env, "RUST_BACKTRACE=1")
+		// Errors that capture a backtrace must read as they would have, since tests compare them.
+		if process.Getenv(launch.Environ, "RUST_LIB_BACKTRACE") == "" {
+			session.Env = append(session.Env, "RUST_LIB_BACKTRACE=0")
+		}
+	}
+	if launch.Cover != runner.NoCover {
+		return d.withCoverage(session)
+	}
+	return session, nil
+}
+
+func invocationOf(command runner.Command) event.Invocation {
+	return event.Invocation{Runner: name, Tool: "cargo test", Args: command.Args, Dir: command.Dir, Env: command.Env}
+}

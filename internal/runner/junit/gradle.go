@@ -16,8 +16,9 @@ import (
 var initScript []byte
 
 const (
-	recordsVariable = "FIXLOOP_GRADLE"
-	recordsFile     = "records.tsv"
+	recordsVariable   = "FIXLOOP_GRADLE"
+	gradleTestsFailed = "There were failing tests"
+	recordsFile       = "records.tsv"
 )
 
 type gradle struct{}
@@ -169,7 +170,7 @@ func (gradle) readLog(log string, in *project) buildLog {
 				Kind:    event.Crash,
 				Message: "the JVM that ran " + task[1] + " ended early, with status " + died[1] + ": it crashed, or System.exit was called",
 			})
-		case strings.Contains(text, "There were failing tests"):
+		case strings.Contains(text, gradleTestsFailed):
 		case strings.Contains(text, "No tests found for given includes"):
 			b.empty = true
 		case strings.Contains(task[1], "ompile") && b.addCompileErrors(log, in):

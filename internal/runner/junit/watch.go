@@ -153,8 +153,12 @@ func (w *watch) finishBuild(r *results, paths []string, log string, ending runne
 	}
 	build := w.tool.readLog(log, r.project)
 	build.failed, build.complete = build.failed || ending.Code != 0, w.tool.leftNothingOut(w.Command.Args, log)
-	if !slices.ContainsFunc(build.events, isCrash) {
-		build.events = append(build.events, recorded.exits...)
+	// --fail-fast ends workers too.
+	if !slices.ContainsFunc(build.events, isCrash) && !strings.Contains(log, gradleTestsFailed) {
+		for _, exit := range recorded.exits {
+			exit.Test.File = r.project.classFile(exit.Test.Suite)
+			build.events = append(build.events, exit)
+		}
 	}
 	if len(paths)+len(build.events) == 0 && !build.empty && ending.Code != 0 {
 		build.distrust(fmt.Sprintf("%s failed (%s) before any test ran", w.tool.name(), ending.Status))

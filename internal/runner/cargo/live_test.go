@@ -1,0 +1,127 @@
+package cargo_test
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"fixloop/internal/casetest"
+	"fixloop/internal/report"
+	"fixloop/internal/runner"
+	"fixloop/internal/runner/cargo"
+	"fixloop/internal/testrun"
+)
+
+func TestCases(t *testing.T) {
+	casetest.Need(t, "cargo")
+	casetest.RunCases(t, "testdata/cases", nil)
+}
+
+const shop = `
+-- Cargo.toml --
+[package]
+name = "shop"
+version = "0.1.0"
+edition = "2021"
+-- src/lib.rs --
+pub mod cart;
+
+/// ` + "```" + `
+/// assert_eq!(shop::one(), 1);
+/// ` + "```" + `
+pub fn one() -> u32 { 1 }
+-- src/cart.rs --
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn adds() {
+        assert_eq!(crate::one() + 1, 3);
+    }
+
+    #[test]
+    fn removes() {}
+
+    #[test]
+    #[ignore]
+    fn later() {}
+}
+-- tests/orders.rs --
+#[test]
+fn places() {}
+`
+
+func read(t *testing.T, p *casetest.Project, name string) string {
+	t.Helper()
+	content, err := os.ReadFile(filepath.Join(p.Root, name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(content)
+}
+
+// The subtests share one project, and so one build.
+func TestOneProject(t *testing.T) {
+	casetest.Need(t, "cargo", "sh")
+	t.Parallel()
+	p := casetest.New(t, shop)
+	if got := p.Test(); got.Summary.Passed != 3 || got.Summary.Failed != 1 || got.Summary.Skipped != 1 {
+		t.Fatalf("detected run: %+v", got)
+	}
+
+	t.Run("a script sees what it would have seen, and nothing is rebuilt", func(t *testing.T) {
+		for _, flags := range []string{"", "-q"} {
+			command := "cargo test " + flags + " --lib -- --test-threads=1 >$0.out 2>$0.err; echo $? >>$0.out"
+			p.Test("sh", "-c", "export FIXLOOP_INSIDE=test; "+command, "bare")
+			got := p.Test("sh", "-c", command, "heard")
+			if got.Result != report.Failed || len(got.Failures) != 1 || got.Failures[0].Where() != "src/cart.rs:5" {
+				t.Errorf("%+v", got)
+			}
+			for _, stream := range []string{".out", ".err"} {
+				bare, heard := steady(read(t, p, "bare"+stream)), steady(read(t, p, "heard"+stream))
+				if bare != heard || strings.Contains(bare, "Compiling") {
+					t.Errorf("with %q, %s is\n%s\nand not\n%s", flags, stream, heard, bare)
+				}
+			}
+		}
+	})
+
+	t.Run("narrowing", func(t *testing.T) {
+		for _, c := range []struct {
+			path, name string
+			tests      int
+		}{
+			{"src/cart.rs", "", 3}, {"src/cart.rs:5", "", 1}, {"src/cart.rs", "rem", 1}, {"tests", "", 1},
+			{"src/lib.rs:4", "", 1}, {"", "places", 1}, {".", "", 5},
+		} {
+			got := p.Run(testrun.Request{Target: testrun.Target{Paths: strings.Fields(c.path), Name: c.name}}).Report
+			if got.Summary.Tests != c.tests {
+				t.Errorf("%+v ran %d tests with %q: %s", c, got.Summary.Tests, got.Run.Command, got.Error)
+			}
+		}
+		if got := p.Run(testrun.Request{Target: testrun.Target{Paths: []string{"Cargo.toml"}}}).Report; !strings.Contains(got.Error, "holds no test") {
+			t.Errorf("a file with no tests: %+v", got)
+		}
+	})
+
+	t.Run("no green without a test", func(t *testing.T) {
+		for says, args := range map[string][]string{"no test was executed": {"nothing"}, "bogus": {"--", "--bogus"}, "--wrong": {"--wrong"}} {
+			if got := p.Test(append([]string{"cargo", "test", "--lib"}, args...)...); got.Result != report.Error || !strings.Contains(got.Error, says) {
+				t.Errorf("%q: %+v", args, got)
+			}
+		}
+	})
+
+	t.Run("units", func(t *testing.T) {
+		command := runner.Command{Args: []string{"cargo", "test"}, Dir: p.Root}
+		_, units, err := cargo.Runner{}.Units(t.Context(), command, runner.Site{Root: p.Root, Workdir: p.Root, Environ: p.Environ})
+		var suites []string
+		for _, unit := range units {
+			suites = append(suites, unit.Suite)
+		}
+		if want := []string{"shop", "shop::doc", "shop::test/orders"}; err != nil || !slices.Equal(suites, want) {
+			t.Errorf("got %q, %v; want %q", suites, err, want)
+		}
+	})
+}

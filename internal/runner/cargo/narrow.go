@@ -1,0 +1,145 @@
+package cargo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"fixloop/internal/runner"
+)
+
+// deepestModule ends the walk of modules whose #[path] attributes form a circle.
+const deepestModule = 32
+
+// choice is what some places select.
+type choice struct {
+	packages []string
+	targets  []target
+	// filters are module paths and tests' names; tests are all the tests within them that the source shows.
+	filters, tests []string
+	// wholePackage and wholeTarget say that something was chosen which filters would cut into.
+	wholePackage, wholeTarget bool
+}
+
+// Narrow implements runner.Runner.
+func (r Runner) Narrow(command runner.Command, at runner.Site, to runner.Selection) (runner.Command, error) {
+	line, _ := parseCommandLine(command.Args)
+	if strings.HasPrefix(to.Name, "-") {
+		return command, errors.New("cargo test cannot look for a name that starts with a dash")
+	}
+	var c choice
+	if len(to.Places) > 0 {
+		m, err := readMetadata(context.Background(), line, command, at)
+		if err != nil {
+			return command, err
+		}
+		in := newSources(r.Dir(command))
+		for _, place := range to.Places {
+			if !c.add(place, m, in) {
+				return command, fmt.Errorf("%s holds no test that cargo runs", runner.PathArg(at.Workdir, place.Path))
+			}
+		}
+		line.cargo = append(flags(c.flags(len(m.Packages) > 1)...), line.cargo.Without(slices.Concat(packageFlags, targetFlags)...)...)
+	}
+	switch partial := len(c.filters) > 0 && !c.wholePackage && !c.wholeTarget; {
+	case partial && to.Name != "":
+		// libtest runs what matches any filter, so the tests that match both are named.
+		named := slices.DeleteFunc(c.tests, func(test string) bool { return !strings.Contains(test, to.Name) })
+		if len(named) == 0 {
+			return command, fmt.Errorf("no test at that place has %q in its name", to.Name)
+		}
+		line = line.filtered(named)
+	case partial:
+		line = line.filtered(c.filters)
+	case to.Name != "":
+		line = line.filtered([]string{to.Name})
+	}
+	command.Args = line.words()
+	return command, nil
+}
+
+func (c *choice) flags(namesPackages bool) []string {
+	var words []string
+	for _, pkg := range slices.Compact(slices.Sorted(slices.Values(c.packages))) {
+		if namesPackages {
+			words = append(words, "-p", pkg)
+		}
+	}
+	// cargo takes --doc only by itself; with no target it runs doctests and all.
+	docs := slices.ContainsFunc(c.targets, func(t target) bool { return t.kind == doctests })
+	if c.wholePackage || docs && slices.ContainsFunc(c.targets, func(t target) bool { return t.kind != doctests }) {
+		return words
+	}
+	seen := map[string]bool{}
+	for _, t := range c.targets {
+		if key := strings.Join(t.flags(), " "); !seen[key] {
+			seen[key], words = true, append(words, t.flags()...)
+		}
+	}
+	return words
+}
+
+// add reports whether the place holds any tests.
+func (c *choice) add(place runner.Place, m metadata, in *sources) bool {
+	before := len(c.packages)
+	for _, p := range m.Packages {
+		if within(place.Path, p.dir()) {
+			c.packages, c.wholePackage = append(c.packages, p.Name), true
+			continue
+		}
+		for _, info := range p.Targets {
+			if t := newTarget(p.Name, p.Manifest, info); !slices.Contains(info.Kind, "custom-build") {
+				c.addTarget(place, t, info, in)
+			}
+		}
+	}
+	return len(c.packages) > before
+}
+
+func (c *choice) addTarget(place runner.Place, t target, info targetInfo, in *sources) {
+	before, holdsPlace := len(c.filters), false
+	var walk func(module moduleFile, prefix string, depth int)
+	walk = func(module moduleFile, prefix string, depth int) {
+		o := in.outline(module)
+		if within(place.Path, module.path) {
+			holdsPlace = true
+			c.addFile(o, prefix, place.Line, strings.Contains(read(module.path), "#[cfg(test)]") || t.kind == "test")
+		}
+		for _, path := range slices.Sorted(maps.Keys(o.modules)) {
+			if depth < deepestModule {
+				walk(o.modules[path], prefix+path+"::", depth+1)
+			}
+		}
+	}
+	if !within(t.dir, place.Path) && !within(place.Path, t.source) {
+		return
+	}
+	walk(rootModule(t.source), "", 0)
+	switch found := len(c.filters) > before; {
+	case place.Line == 0 && within(place.Path, t.source) && (info.Test && t.kind != library || found):
+		c.wholeTarget = true
+	case found:
+	case holdsPlace && info.Doctest && strings.Contains(read(place.Path), "```"):
+		t.kind, c.filters = doctests, append(c.filters, doctestFilter(runner.PathArg(in.workspace, place.Path)))
+	default:
+		return
+	}
+	c.packages, c.targets = append(c.packages, t.pkg), append(c.targets, t)
+}
+
+// addFile chooses the test around a line or, with no line, the file's module if it may have tests.
+func (c *choice) addFile(o *outline, prefix string, line int, mayHaveTests bool) {
+	for _, name := range slices.Sorted(maps.Keys(o.functions)) {
+		if f := o.functions[name]; f.isTest && (line == 0 || f.first <= line && line <= f.last) {
+			if c.tests, mayHaveTests = append(c.tests, prefix+name), true; line > 0 {
+				c.filters = append(c.filters, prefix+name)
+			}
+		}
+	}
+	if line == 0 && mayHaveTests {
+		c.filters = append(c.filters, prefix)
+	}
+}

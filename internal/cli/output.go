@@ -94,6 +94,7 @@ func (out *output) render(w io.Writer, format render.Format, result testrun.Resu
 	if err != nil {
 		return err
 	}
+	options.Whole, options.Tests = one, nil
 	return format.Write(w, one, options)
 }
 

@@ -63,7 +63,7 @@ type run struct {
 	running    map[event.Identity]event.Test
 	end        *event.Event
 	executed   int
-	explained  bool // a failure or an error accounts for a non-zero exit
+	failures   int // any one accounts for a non-zero exit
 }
 
 // cause is what makes two failures without a test the same one.
@@ -164,6 +164,7 @@ func (c *Collector) endTest(e *event.Event, r *run) {
 		c.count(e.Replaces, -1, r)
 	}
 	if e.Replaces == event.Failed {
+		r.failures--
 		c.withdraw(e.Test.Identity())
 	}
 	c.count(e.Status, +1, r)
@@ -236,7 +237,7 @@ func (c *Collector) addCause(e *event.Event, r *run) {
 		key.suite = e.Test.Suite + "\x00" + e.Test.Name + "\x00" + e.Test.File
 	}
 	if i, seen := c.causes[key]; seen {
-		r.explained = true
+		r.failures++
 		c.outcome.Summary.NotRun += e.NotRun
 		earlier := &c.outcome.Failures[i]
 		earlier.NotRun += e.NotRun
@@ -253,7 +254,7 @@ func (c *Collector) addCause(e *event.Event, r *run) {
 }
 
 func (c *Collector) addFailure(e *event.Event, r *run) {
-	r.explained = true
+	r.failures++
 	c.outcome.Summary.NotRun += e.NotRun
 	if !c.limits.admits(len(c.outcome.Failures)) {
 		c.outcome.Notes = addOnce(c.outcome.Notes, tooManyFailures)

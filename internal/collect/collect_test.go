@@ -58,6 +58,7 @@ func TestVerdict(t *testing.T) {
 		"no results, allowed empty":   {nil, 0, true, report.Error, 0},
 		"one cause twice":             {[]event.Event{start, build, build, end}, 1, false, report.Failed, 1},
 		"passed on a retry":           {[]event.Event{start, fail, ended("a", event.Passed, event.Failed), end}, 0, false, report.Passed, 0},
+		"a retry excuses no status":   {[]event.Event{start, fail, ended("a", event.Passed, event.Failed), end}, 1, false, report.Failed, 1},
 		"an unknown status":           {[]event.Event{start, pass, ended("b", "exploded", ""), end}, 0, false, report.Error, 0},
 	} {
 		if got, outcome := judge(tc.code, tc.allowEmpty, tc.events); got != tc.want || len(outcome.Failures) != tc.failures {

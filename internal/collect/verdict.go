@@ -27,7 +27,7 @@ func (c *Collector) CommandEnded(exit Exit) {
 	for _, r := range c.runs {
 		c.settle(r, exit)
 	}
-	explained := len(c.outcome.Errors) > 0 || slices.ContainsFunc(c.runs, func(r *run) bool { return r.explained })
+	explained := len(c.outcome.Errors) > 0 || slices.ContainsFunc(c.runs, func(r *run) bool { return r.failures > 0 })
 	switch {
 	case explained:
 	case len(c.runs) == 0:
@@ -71,7 +71,7 @@ func (c *Collector) settle(r *run, exit Exit) {
 		}
 	case r.end == nil:
 		c.blame(r, name+" ended ("+exit.Status+") before its run was complete", exit.Tail)
-	case r.explained:
+	case r.failures > 0:
 		c.outcome.Summary.NotRun += len(r.running)
 		clear(r.running)
 	case len(r.running) > 0:

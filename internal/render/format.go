@@ -29,6 +29,9 @@ type Options struct {
 	Checkout string
 	// Tests is every test of the run, for a Format that NeedsTests.
 	Tests []report.Test
+	// Whole and View are the report before the view, and the view. Format.View sets them.
+	Whole *report.Report
+	View  view.Options
 }
 
 // Format is one way to write a report.
@@ -83,6 +86,7 @@ func (f Format) View(w io.Writer, whole *report.Report, through view.Options, o 
 	if f.Unfiltered {
 		through = through.Unfiltered()
 	}
+	o.Whole, o.View = whole, through
 	seen := view.Apply(whole, o.Tests, through)
 	if f.NeedsTests {
 		seen.Coverage = whole.Coverage // such a format lists lines one by one too

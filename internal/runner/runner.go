@@ -116,6 +116,8 @@ type Session struct {
 	Args []string
 	// Env is added to the command's environment.
 	Env []string
+	// Path lists folders to put first on its PATH.
+	Path []string
 	// Stdout and Stderr take the command's streams in place of the Launch's.
 	Stdout, Stderr io.Writer
 	// Finish is called once, after the command has ended or failed to start.

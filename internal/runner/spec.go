@@ -1,7 +1,9 @@
 package runner
 
 import (
+	"os"
 	"slices"
+	"strings"
 
 	"fixloop/internal/process"
 )
@@ -11,6 +13,10 @@ func (l Launch) Spec(sessions ...Session) process.Spec {
 	spec := process.Spec{Args: l.Command.Args, Dir: l.Command.Dir, Env: slices.Clone(l.Environ), Stdout: l.Stdout, Stderr: l.Stderr}
 	for _, session := range sessions {
 		spec.Env = append(spec.Env, session.Env...)
+		if len(session.Path) > 0 {
+			folders := append(slices.Clone(session.Path), process.Getenv(spec.Env, "PATH"))
+			spec.Env = append(spec.Env, "PATH="+strings.Join(folders, string(os.PathListSeparator)))
+		}
 		if session.Args != nil {
 			spec.Args = session.Args
 		}

@@ -32,7 +32,7 @@ func (programs Shims) Attach(launch runner.Launch) (runner.Session, error) {
 	if err != nil {
 		return runner.Session{}, err
 	}
-	path := process.Getenv(launch.Environ, "PATH")
+	var path []string
 	for _, program := range programs {
 		// A script that asks whether the program is installed must get the true answer.
 		if _, err := process.LookPath(program, launch.Command.Dir, launch.Environ); err != nil {
@@ -44,14 +44,14 @@ func (programs Shims) Attach(launch runner.Launch) (runner.Session, error) {
 		if err := errors.Join(os.Mkdir(bin, 0o700), os.WriteFile(filepath.Join(bin, program), []byte(script), 0o700)); err != nil {
 			return runner.Session{}, err
 		}
-		path = bin + string(os.PathListSeparator) + path
+		path = append(path, bin)
 	}
 	finish, err := probe.Follow(launch.Scratch, launch.Emit)
 	if err != nil {
 		return runner.Session{}, err
 	}
 	return runner.Session{
-		Env: []string{"PATH=" + path},
+		Path: path,
 		Finish: func(runner.Ending) {
 			if err := finish(); err != nil {
 				launch.Emit(event.Event{Type: event.Error, Text: err.Error()})

@@ -1,12 +1,219 @@
 package node
 
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"fixloop/internal/event"
+	"fixloop/internal/runner"
+)
+
 func codeceptjs() *tool {
 	return &tool{
-		name:      "codeceptjs",
-		programs:  []string{"codeceptjs"},
-		packages:  []string{"codeceptjs"},
-		configs:   []string{"codecept.conf.*"},
-		start:     []string{"run"},
-		runsTests: func([]string) bool { return false },
+		name:     "codeceptjs",
+		programs: []string{"codeceptjs"},
+		packages: []string{"codeceptjs"},
+		configs:  []string{"codecept.conf.*"},
+		start:    []string{"run"},
+		runsTests: func(args []string) bool {
+			return len(args) > 0 && slices.Contains(codeceptCommands, args[0]) && !codeceptArgs(args).Has("-h", "--help")
+		},
+		narrow: narrowCodecept,
+		rerun:  rerunCodecept,
+		listen: newCodeceptListener,
 	}
+}
+
+var (
+	codeceptCommands = []string{"run", "run-workers", "run-rerun", "run-multiple"}
+	codeceptValued   = []string{
+		"-c", "--config", "-o", "--override", "--profile", "-p", "--plugins", "--shard", "-O", "--reporter-options",
+		"-R", "--reporter", "-g", "--grep", "-f", "--fgrep", "--compilers", "--child", "--by",
+	}
+	codeceptFilters = []string{"-g", "--grep", "-f", "--fgrep", "-i", "--invert"}
+)
+
+// codeceptArgs parses what follows the command's name.
+func codeceptArgs(args []string) runner.Args { return runner.ParseArgs(args[1:], codeceptValued) }
+
+// rerunCodecept takes from each test's Selector a pattern for its full title, or for those of its feature.
+func rerunCodecept(c call, tests []event.Test) [][]string {
+	var titled, whole, patterns []string
+	for _, test := range tests {
+		if test.Selector == "" {
+			whole = append(whole, test.File)
+		} else {
+			titled, patterns = append(titled, test.File), append(patterns, test.Selector)
+		}
+	}
+	commands := codeceptOn(c, codeceptArgs(c.args), whole)
+	if len(titled) == 0 {
+		return commands
+	}
+	args := codeceptArgs(c.args).Without(codeceptFilters...).Without("--shard")
+	args = append(args, runner.Arg{Flag: "--grep", Words: []string{"--grep", eitherPattern(patterns)}})
+	if c.args[0] != "run" {
+		return append(commands, slices.Concat(c.args[:1], args.Words()))
+	}
+	return append(commands, codeceptOn(c, args, titled)...)
+}
+
+// codeceptOn returns the commands that run some files. It takes two only for Gherkin and JavaScript together in workers.
+func codeceptOn(c call, args runner.Args, files []string) [][]string {
+	if len(files) == 0 {
+		return nil
+	}
+	if c.args[0] == "run" {
+		return [][]string{slices.Concat(c.args[:1], []string{codeceptGlob(c, files)}, args.Without("").Words())}
+	}
+	// The other commands take no file, so the config's own patterns are replaced.
+	var commands [][]string
+	for _, flag := range []string{"--tests", "--features"} {
+		chosen := slices.DeleteFunc(slices.Clone(files), func(file string) bool { return strings.HasSuffix(file, ".feature") != (flag == "--features") })
+		if len(chosen) == 0 {
+			continue
+		}
+		var override map[string]any
+		if given, _ := args.Value("-o", "--override"); json.Unmarshal([]byte(given), &override) != nil || override == nil {
+			override = map[string]any{}
+		}
+		if flag == "--tests" {
+			override["tests"] = codeceptGlob(c, chosen)
+		} else {
+			override["gherkin"] = map[string]string{"features": codeceptGlob(c, chosen)}
+		}
+		text, _ := json.Marshal(override) // it came from JSON
+		kept := args.Without("-o", "--override", "--tests", "--features").Words()
+		commands = append(commands, slices.Concat(c.args[:1], kept, []string{flag, "--override", string(text)}))
+	}
+	return commands
+}
+
+// codeceptGlobSyntax is put in brackets, which unlike a backslash also last through the expansion of braces.
+var codeceptGlobSyntax = regexp.MustCompile(`[*?\[()]`)
+
+// codeceptBase is the config's folder, from which patterns for files start.
+func codeceptBase(c call) string {
+	config, _ := codeceptArgs(c.args).Value("-c", "--config")
+	base := runner.Abs(c.dir, config)
+	if config != "" && filepath.Ext(base) != "" {
+		return filepath.Dir(base)
+	}
+	return base
+}
+
+// codeceptGlob is one pattern for some files.
+func codeceptGlob(c call, files []string) string {
+	base := codeceptBase(c)
+	var patterns []string
+	for _, file := range slices.Compact(slices.Sorted(slices.Values(files))) {
+		pattern := codeceptGlobSyntax.ReplaceAllString(runner.PathArg(base, file), "[$0]")
+		patterns = append(patterns, strings.NewReplacer("{", `\{`, "}", `\}`, ",", `\,`).Replace(pattern))
+	}
+	if len(patterns) == 1 {
+		return patterns[0]
+	}
+	return "{" + strings.Join(patterns, ",") + "}"
+}
+
+// codeceptDeclaration has a scenario's title, quoted or in Gherkin, where that is written out.
+var codeceptDeclaration = regexp.MustCompile(
+	`(?m)^[ \t]*Scenario(?: Outline)?: *([^\r\n<]*)|\bx?Scenario(?:\.\w+)?\(\s*(?:'([^'\\\n]*)'|"([^"\\\n]*)"|` + "`([^`$\\\\]*)`)?")
+
+func narrowCodecept(c call, to runner.Selection) ([]string, error) {
+	var files, patterns []string
+	for _, place := range to.Places {
+		found, err := codeceptFilesAt(c, place.Path)
+		if err != nil {
+			return nil, err
+		}
+		if files = append(files, found...); place.Line == 0 {
+			continue
+		}
+		groups, _, err := declarationAbove(place, codeceptDeclaration)
+		if err != nil {
+			return nil, err
+		}
+		title := strings.TrimSpace(strings.Join(groups[1:], ""))
+		if title == "" {
+			return nil, fmt.Errorf("the title of the scenario at line %d is not plain text: choose it with --name", place.Line)
+		}
+		// Data rows, tags and examples are added to a title.
+		patterns = append(patterns, ": "+titlePattern(title)+`( [|@{].*)?$`)
+	}
+	switch {
+	case len(patterns) > 0 && (len(patterns) < len(to.Places) || to.Name != ""):
+		return nil, errors.New("CodeceptJS has one filter for all files, so a line cannot be given together with whole files or --name")
+	case to.Name != "":
+		patterns = []string{"(?:" + titlePattern(to.Name) + ")"}
+	}
+	args := codeceptArgs(c.args)
+	if len(patterns) > 0 {
+		args = append(args.Without(codeceptFilters...), runner.Arg{Flag: "--grep", Words: []string{"--grep", eitherPattern(patterns)}})
+	}
+	switch commands := codeceptOn(c, args, files); len(commands) {
+	case 0:
+		return slices.Concat(c.args[:1], args.Words()), nil
+	case 1:
+		return commands[0], nil
+	}
+	return nil, fmt.Errorf("%s cannot be narrowed to feature files and JavaScript files at once", c.args[0])
+}
+
+// codeceptFilesAt returns the test file at path, or those of the project that are in the folder there.
+func codeceptFilesAt(c call, path string) ([]string, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	files := []string{path}
+	if info.IsDir() {
+		files, err = listCodecept(context.Background(), c, runner.Site{Environ: os.Environ()})
+		files = slices.DeleteFunc(files, func(file string) bool { return !strings.HasPrefix(file, path+string(filepath.Separator)) })
+	} else if !strings.HasSuffix(path, ".feature") && !browserSource.MatchString(path) {
+		files = nil
+	}
+	if err == nil && len(files) == 0 {
+		err = fmt.Errorf("%s holds no test of CodeceptJS", runner.PathArg(c.dir, path))
+	}
+	return files, err
+}
+
+// codeceptListed is the line that dry-run prints for each feature.
+var codeceptListed = regexp.MustCompile(`(?m)^.* -- ((?:/|[A-Za-z]:\\).*?\.(?:[cm]?[jt]sx?|feature))(?: -- \d+ tests)?\r?$`)
+
+func listCodecept(ctx context.Context, c call, at runner.Site) ([]string, error) {
+	args := codeceptArgs(c.args)
+	if given, _ := args.Value("-o", "--override"); strings.Contains(given, `"tests"`) || strings.Contains(given, `"features"`) {
+		return nil, errors.New("CodeceptJS cannot list the tests that an --override names")
+	}
+	listing := []string{"dry-run"}
+	for _, arg := range args {
+		if slices.Contains([]string{"-c", "--config", "--tests", "--features"}, arg.Flag) {
+			listing = append(listing, arg.Words...)
+		}
+	}
+	environ := slices.Clip(at.Environ)
+	if profile, found := args.Value("--profile"); found {
+		environ = append(environ, "profile="+profile)
+	}
+	out, err := askBrowserRunner(ctx, c, listing, environ)
+	var files []string
+	for _, line := range codeceptListed.FindAllStringSubmatch(out, -1) {
+		files = append(files, line[1])
+	}
+	if operands := args.Operands(); err == nil && c.args[0] == "run" && len(operands) > 0 {
+		pattern := filepath.ToSlash(runner.Abs(codeceptBase(c), operands[0]))
+		files = slices.DeleteFunc(files, func(file string) bool { return !doublestar.MatchUnvalidated(pattern, filepath.ToSlash(file)) })
+	}
+	return slices.Compact(slices.Sorted(slices.Values(files))), err
 }

@@ -1,8 +1,99 @@
-// The probe for playwright.
+// The probe for Playwright Test: a reporter in the runner, and in each worker a watch on its pages.
 'use strict';
 
+const path = require('node:path');
+const { guarded, hasFlag, onRequire } = require('./common.cjs');
+
+const workerEntry = /^(.*\/playwright)\/lib\/(?:worker\/workerProcessEntry|common\/process)\.js$/;
+
 /** @type {(args: string[]) => boolean} */
-exports.runsTests = () => false;
+exports.runsTests = (args) => args[0] === 'test' && !hasFlag(args, ['-h', '--help', '--list', '--ui', '--ui-host', '--ui-port']);
+
+/** @type {() => void} */
+exports.main = () => {
+  const reporter = path.join(__dirname, 'playwright-reporter.cjs');
+  // The variable works in every version; the flag, which is newer, is for when the project has taken it.
+  if (process.env.PW_TEST_REPORTER) process.argv.splice(3, 0, `--add-reporter=${reporter}`);
+  else process.env.PW_TEST_REPORTER = reporter;
+  // After a failure the HTML reporter would serve its report until it is interrupted.
+  process.env.PLAYWRIGHT_HTML_OPEN = 'never';
+};
 
 /** @type {(entry: string) => void} */
-exports.main = () => {};
+exports.descendant = (entry) => {
+  const [, folder] = workerEntry.exec(entry) ?? [];
+  if (!folder) return;
+  let watching = false;
+  onRequire((request, library) => {
+    if (request !== 'playwright-core' || watching || !library._instrumentation) return;
+    watching = true;
+    watchPages(library._instrumentation, folder);
+  });
+};
+
+/**
+ * Saves the page that a failed test last used, before its hooks can change it or else before it closes.
+ * @param {any} instrumentation
+ * @param {string} folder Of the playwright package.
+ * @returns {void}
+ */
+function watchPages(instrumentation, folder) {
+  const { capture, watchTyping } = require('./page.cjs');
+  /** @type {any} */
+  let lastPage;
+  /** @type {WeakSet<object>} */
+  const saved = new WeakSet();
+
+  /** @type {() => any} */
+  const currentTest = () => {
+    try {
+      return require(`${folder}/test.js`).test.info();
+    } catch {
+      return undefined; // between tests
+    }
+  };
+
+  /** @type {() => Promise<void>} */
+  const saveIfFailed = async () => {
+    const test = currentTest();
+    if (!test?.errors.length || test.status === test.expectedStatus || saved.has(test) || !lastPage || lastPage.isClosed()) return;
+    saved.add(test);
+    test._setIgnoreTimeouts?.(true);
+    await capture(lastPage, `${test.testId}-${test.retry}`);
+    test._setIgnoreTimeouts?.(false);
+  };
+
+  const opened = guarded((/** @type {any} */ page) => {
+    if (!lastPage) {
+      watchTyping(page);
+      onFrameCall(page, (frame) => (lastPage = frame.page() ?? lastPage));
+    }
+    lastPage = page;
+  });
+
+  instrumentation.addListener({
+    onApiCallBegin: () => currentTest()?._onDidFinishTestFunctionCallbacks?.add(saveIfFailed),
+    runAfterCreateBrowserContext: (/** @type {any} */ context) => {
+      context.pages().forEach(opened);
+      context.on('page', opened);
+    },
+    runBeforeCloseBrowserContext: saveIfFailed,
+  });
+}
+
+/**
+ * Calls back with the frame of each action and assertion. One page does for all.
+ * @param {any} page
+ * @param {(frame: any) => void} listener
+ * @returns {void}
+ */
+function onFrameCall(page, listener) {
+  const frames = Object.getPrototypeOf(page.mainFrame());
+  const wrap = frames._wrapApiCall;
+  /** @type {(this: any, ...args: unknown[]) => unknown} */
+  const noteAndWrap = function (...args) {
+    listener(this);
+    return wrap.apply(this, args);
+  };
+  if (wrap) frames._wrapApiCall = noteAndWrap;
+}

@@ -1,0 +1,95 @@
+package node
+
+import (
+	"regexp"
+	"slices"
+
+	"fixloop/internal/clip"
+	"fixloop/internal/event"
+)
+
+// codeceptTest is a scenario as probes/codeceptjs.cjs describes it.
+type codeceptTest struct {
+	File, Feature, Title string
+	Occurrence           int
+	Tags                 []string
+	// Line is known in Gherkin. Otherwise it is somewhere in Stack.
+	Line  int
+	Stack string
+}
+
+// codeceptStep is one call on I. Its Text is code.
+type codeceptStep struct {
+	Text, Stack, Snippet string
+	Failed               bool
+	// Story is the Gherkin step that made the call.
+	Story *event.Step
+}
+
+func (l *codeceptListener) identify(t codeceptTest) event.Test {
+	title := t.Feature + ": " + t.Title
+	test := event.Test{
+		Suite: browserSuite(l.run, t.File), Name: title + l.variant, Occurrence: t.Occurrence,
+		File: t.File, Line: t.Line, Selector: "^" + titlePattern(title) + "$",
+	}
+	_, frames := splitStack(t.Stack)
+	if i := slices.IndexFunc(frames, func(frame event.Frame) bool { return frame.File == t.File }); i >= 0 && t.Line == 0 {
+		test.Line = frames[i].Line
+	}
+	return test
+}
+
+func (s codeceptStep) frames(r *run) []event.Frame {
+	_, frames := splitStack(s.Stack)
+	return ownFrames(r, frames)
+}
+
+// codeceptSteps places each step at its call, and puts before it the step of the feature file that it is part of.
+func codeceptSteps(r *run, recorded []codeceptStep, file string) []event.Step {
+	var steps []event.Step
+	var story event.Step
+	for _, each := range recorded {
+		if each.Story != nil && *each.Story != story {
+			story = *each.Story
+			steps = append(steps, event.Step{Text: story.Text, File: file, Line: story.Line})
+		}
+		step := event.Step{Text: each.Text, Failed: each.Failed, Snippet: each.Snippet}
+		if frames := each.frames(r); len(frames) > 0 {
+			step.File, step.Line, step.Column = frames[0].File, frames[0].Line, frames[0].Column
+		}
+		steps = append(steps, step)
+	}
+	return steps
+}
+
+var (
+	codeceptTimeout = regexp.MustCompile(`Timeout \d+m?s exceeded|(?:still not|did not|was not|wasn't) .* after [\d.]+ sec|timed out`)
+	// codeceptMissing matches the errors of a step that found no element.
+	codeceptMissing = regexp.MustCompile(`not found|still not|to be seen|not seen|is not visible|waiting for `)
+)
+
+// explain gives a failure its problem, steps, output and page.
+func (l *codeceptListener) explain(e *event.Event, data codeceptRecord) {
+	problem := data.Error.problem()
+	problem.Message, problem.Trace = steadyCallLog(clip.Colour(problem.Message)), ownFrames(l.run, problem.Trace)
+	if problem.Kind != event.Assertion && (codeceptTimeout.MatchString(problem.Message) || slices.Contains(codeceptTimeouts, problem.Type)) {
+		problem.Kind = event.Timeout
+	}
+	seeker := ""
+	// The error of a step has no frame of the test, which had long returned when the step ran.
+	if i := slices.IndexFunc(data.Steps, func(step codeceptStep) bool { return step.Failed }); i >= 0 {
+		step := data.Steps[i]
+		problem.Trace = slices.Concat(problem.Trace, step.frames(l.run))
+		if step.Story != nil {
+			problem.Trace = append(problem.Trace, event.Frame{File: data.Test.File, Line: step.Story.Line})
+		}
+		if codeceptMissing.MatchString(problem.Message) {
+			seeker = step.Text
+		}
+	}
+	e.Problems, e.Output = []event.Problem{problem}, data.Output
+	e.Steps = stepsToFailure(l.run, codeceptSteps(l.run, data.Steps, data.Test.File))
+	l.pages.attach(e, data.Capture, seeker)
+}
+
+var codeceptTimeouts = []string{"TimeoutError", "TestTimeoutError", "StepTimeoutError"}

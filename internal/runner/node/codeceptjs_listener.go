@@ -1,0 +1,245 @@
+package node
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"fixloop/internal/clip"
+	"fixloop/internal/event"
+	"fixloop/internal/runner"
+)
+
+// codeceptRecord is the Data of any record of probes/codeceptjs.cjs.
+type codeceptRecord struct {
+	Thread  int
+	Test    codeceptTest
+	Seconds float64
+	Reason  string
+	Healed  []codeceptStep
+
+	Error           thrown
+	Steps           []codeceptStep
+	Capture, Output string
+
+	// Assigned counts the tests given to a worker, and Lost those of them that it did not find.
+	Assigned, Lost int
+	Only, Bail     bool
+	// File failed to load, and Syntax is what node --check says of it.
+	File, Syntax string
+}
+
+// codeceptThread is the main thread, or one worker.
+type codeceptThread struct {
+	// busy says that it has tests to run and has not come to their end.
+	busy    bool
+	running *event.Test
+	cause   *event.Problem
+}
+
+type codeceptListener struct {
+	run   *run
+	pages *savedPages
+	// variant names the browser of a process of run-multiple.
+	variant string
+	threads map[int]*codeceptThread
+	told    map[event.Identity]event.Status
+	// firstFailures explain a later pass as flaky.
+	firstFailures map[event.Identity]event.Event
+	// hookFailures are held back, since under run-rerun the next round may pass.
+	hookFailures           []event.Event
+	unloadable             *codeceptRecord
+	inWorkers, ended, bail bool
+}
+
+func newCodeceptListener(r *run) listener {
+	return &codeceptListener{
+		run: r, pages: newSavedPages(r), threads: map[int]*codeceptThread{},
+		told: map[event.Identity]event.Status{}, firstFailures: map[event.Identity]event.Event{},
+	}
+}
+
+func (l *codeceptListener) hear(rec record) {
+	var data codeceptRecord
+	switch {
+	case rec.Type == event.Secret:
+		l.pages.hide(rec.Text)
+	case rec.Type == "variant":
+		l.variant = " [" + rec.Text + "]"
+	case rec.Data == nil:
+		l.run.forward(rec)
+	case l.run.decode(rec, &data):
+		if l.threads[data.Thread] == nil {
+			l.threads[data.Thread] = &codeceptThread{}
+		}
+		if data.Test.File != "" && rec.Type != "hook-failed" {
+			l.hearOfTest(rec.Type, data, l.threads[data.Thread])
+		} else {
+			l.hearOfThread(rec, data, l.threads[data.Thread])
+		}
+	}
+}
+
+func (l *codeceptListener) hearOfThread(rec record, data codeceptRecord, thread *codeceptThread) {
+	switch rec.Type {
+	case "worker":
+		l.inWorkers, thread.busy = true, data.Assigned > 0
+	case "begin":
+		thread.busy = true
+		if !l.inWorkers {
+			l.hookFailures = nil
+		}
+		l.run.emit(event.Event{Type: event.RunStarted})
+		if data.Lost > 0 {
+			text := "a worker did not find all the tests that it was given: their titles must be the same each time that they are loaded"
+			l.run.emit(event.Event{Type: event.Error, Text: text})
+		}
+	case "end":
+		thread.busy, l.ended, l.bail = false, true, l.bail || data.Bail
+		if data.Only {
+			l.run.emit(event.Event{Type: event.Note, Text: "a Scenario.only or Feature.only kept the other tests from running"})
+		}
+	case "hook-failed":
+		l.hookFailed(data, thread)
+	case "unloadable":
+		l.unloadable = &data
+	case "uncaught", "worker-exited":
+		thread.busy = thread.busy || rec.Exit != 0
+		if len(rec.Errors) > 0 && thread.cause == nil {
+			cause := rec.Errors[0].crash()
+			thread.cause = &cause
+		}
+	}
+}
+
+func (l *codeceptListener) hearOfTest(what event.Type, data codeceptRecord, thread *codeceptThread) {
+	e := event.Event{Type: event.TestEnded, Test: l.identify(data.Test), Seconds: data.Seconds}
+	identity := e.Test.Identity()
+	if len(data.Healed) > 0 {
+		l.run.emit(event.Event{Type: event.Healed, Test: e.Test, Steps: codeceptSteps(l.run, data.Healed, data.Test.File)})
+	}
+	for _, tag := range data.Test.Tags {
+		if e.Tags == nil {
+			e.Tags = map[string]string{}
+		}
+		e.Tags[strings.TrimPrefix(tag, "@")] = ""
+	}
+	switch thread.running = nil; what {
+	case "attempting":
+		thread.running, thread.cause = &e.Test, nil
+		l.run.emit(event.Event{Type: event.TestStarted, Test: e.Test})
+		return
+	case "failed", "retrying":
+		e.Status = event.Failed
+		l.explain(&e, data)
+		if _, known := l.firstFailures[identity]; !known {
+			l.firstFailures[identity] = e
+		}
+		if what == "retrying" {
+			return
+		}
+	case "passed":
+		if e.Status = event.Passed; l.inWorkers && l.told[identity] == event.Failed {
+			// Tests of one title run in every worker that was given any of them, and a pass there undoes no failure.
+			e = l.firstFailures[identity]
+		} else if first, failed := l.firstFailures[identity]; failed {
+			e.Flaky, e.Problems, e.Steps, e.Artifacts, e.Output = true, first.Problems, first.Steps, first.Artifacts, first.Output
+			delete(l.firstFailures, identity)
+		}
+	case "skipped":
+		if e.Status, e.Text = event.Skipped, data.Reason; data.Reason == "Test not implemented!" {
+			e.Label = event.Incomplete
+		}
+	case "filtered":
+		if e.Status = event.Excluded; data.Only {
+			e.Status, e.Text = event.Skipped, "left out by .only"
+		}
+	default:
+		e.Status = event.NotRun
+		if first, failed := l.firstFailures[identity]; failed {
+			e = first // a hook ended the feature before the retry
+		}
+	}
+	e.Replaces, l.told[identity] = l.told[identity], e.Status
+	l.run.emit(e)
+}
+
+func (l *codeceptListener) hookFailed(data codeceptRecord, thread *codeceptThread) {
+	failure := event.Event{Type: event.Failure}
+	if file := data.Test.File; file != "" {
+		failure.Test = event.Test{Suite: browserSuite(l.run, file), File: file, Selector: "^" + titlePattern(data.Test.Feature) + ": "}
+	}
+	l.explain(&failure, data)
+	failure.Problems[0].Kind = event.Setup
+	l.hookFailures, thread.running = append(l.hookFailures, failure), nil
+}
+
+func (l *codeceptListener) finish(ending runner.Ending) {
+	defer l.pages.prune()
+	for _, failure := range l.hookFailures {
+		l.run.emit(failure)
+	}
+	failed := len(l.hookFailures) > 0
+	if l.unloadable != nil {
+		l.run.emit(codeceptLoadFailure(l.run, *l.unloadable, ending.Log))
+		l.run.emit(event.Event{Type: event.RunEnded, Bailed: true})
+		return
+	}
+	died := false
+	for _, id := range slices.Sorted(maps.Keys(l.threads)) {
+		// Where the main thread ended for no known reason, the run's missing end tells of it.
+		if thread := l.threads[id]; thread.busy && l.run.started && (l.inWorkers || thread.cause != nil) {
+			l.run.emit(thread.death(ending.Log))
+			died = true
+		} else if thread.busy {
+			return
+		}
+	}
+	leftOut := false
+	for _, status := range l.told {
+		failed, leftOut = failed || status == event.Failed, leftOut || status == event.NotRun
+	}
+	if leftOut && !failed && !died {
+		l.run.emit(event.Event{Type: event.Error, Text: "CodeceptJS left some tests unrun, although none failed"})
+	}
+	if died || (l.ended || l.inWorkers) && l.run.exit != nil {
+		l.run.emit(event.Event{Type: event.RunEnded, Bailed: l.bail || leftOut || died, Empty: l.ended && len(l.run.running) == 0})
+	}
+}
+
+// death is the failure of a thread that did not come to its end, which CodeceptJS may yet call a success.
+func (t *codeceptThread) death(log string) event.Event {
+	e := event.Event{Type: event.Failure, Problems: []event.Problem{{Kind: event.Crash, Message: "a worker ended before it had run its tests"}}}
+	if t.cause != nil {
+		e.Problems[0] = *t.cause
+	}
+	if t.running != nil {
+		e.Type, e.Status, e.Test = event.TestEnded, event.Failed, *t.running
+		return e
+	}
+	if said := codeceptWorkerError.FindStringSubmatch(clip.Colour(log)); said != nil {
+		e.Problems[0].Message = "a worker ended before it had run its tests: " + said[1]
+	}
+	return e
+}
+
+var (
+	codeceptWorkerError = regexp.MustCompile(`(?m)^\[Worker \d+\] ((?:FATAL|FAILED|ERROR).*)`)
+	codeceptBanner      = regexp.MustCompile(`(?m)^(?:CodeceptJS v\d|Running tests in \d|creating output directory|Error loading test file).*`)
+	codeceptSyntaxError = regexp.MustCompile(`(?s)^[^\n]*:(\d+)\r?\n.*?\nSyntaxError: ([^\r\n]*)`)
+)
+
+// codeceptLoadFailure explains a test file that did not load. CodeceptJS only prints the error.
+func codeceptLoadFailure(r *run, data codeceptRecord, log string) event.Event {
+	problem := event.Problem{Kind: event.Build}
+	if found := codeceptSyntaxError.FindStringSubmatch(data.Syntax); found != nil {
+		place, _ := parseLocation(fmt.Sprintf("%s:%s", data.File, found[1]))
+		problem.Type, problem.Message, problem.File, problem.Line = "SyntaxError", found[2], data.File, place.Line
+	} else {
+		head, frames := splitStack(codeceptBanner.ReplaceAllString(clip.Colour(log), ""))
+		problem.Message, problem.Trace = ownWords(head), ownFrames(r, frames)
+	}
+	return event.Event{Type: event.Failure, Test: event.Test{Suite: browserSuite(r, data.File), File: data.File}, Problems: []event.Problem{problem}}
+}

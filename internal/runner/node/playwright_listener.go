@@ -1,0 +1,314 @@
+package node
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"fixloop/internal/clip"
+	"fixloop/internal/event"
+	"fixloop/internal/locator"
+	"fixloop/internal/runner"
+)
+
+// playwrightTest is a test as probes/playwright-reporter.cjs describes it.
+type playwrightTest struct {
+	ID, Project, File string
+	Line, Repeat      int
+	Titles, Tags      []string
+	// Series holds the titles of the serial group that the test cannot run without, if there is one.
+	Series []string
+}
+
+// playwrightAttempt is one try at a test. It has details only if it went otherwise than expected.
+type playwrightAttempt struct {
+	Test             playwrightTest
+	Status, Expected string
+	Retry, Retries   int
+	Seconds          float64
+	Annotations      []struct{ Type, Description string }
+
+	Errors      []playwrightError
+	Steps       []playwrightStep
+	Attachments []struct{ Name, Path string }
+	Output      string
+}
+
+// playwrightOutcome is what the attempts at one test amount to so far.
+type playwrightOutcome struct {
+	// told is the status that has been emitted, if any.
+	told event.Status
+	// pending is what to emit unless another attempt follows.
+	pending []event.Event
+	// firstFailure explains a later pass as flaky.
+	firstFailure *event.Event
+	toldFlaky    bool
+}
+
+type playwrightListener struct {
+	run      *run
+	pages    *savedPages
+	outcomes map[string]*playwrightOutcome
+	order    []*playwrightOutcome
+	// troubles are the errors outside any test.
+	troubles []playwrightError
+	setup    []string
+	tests    int
+	// status is Playwright's verdict, which it gives at its end.
+	status                 string
+	failed, flaky, leftOut bool
+}
+
+func newPlaywrightListener(r *run) listener {
+	return &playwrightListener{run: r, pages: newSavedPages(r), outcomes: map[string]*playwrightOutcome{}}
+}
+
+func (l *playwrightListener) hear(rec record) {
+	switch rec.Type {
+	case event.Secret:
+		l.pages.hide(rec.Text)
+	case "begin":
+		l.begin(rec)
+	case "attempting":
+		var test playwrightTest
+		if l.run.decode(rec, &test) && l.outcomes[test.ID] == nil {
+			l.run.emit(event.Event{Type: event.TestStarted, Test: l.identify(test)})
+		}
+	case "attempt":
+		var attempt playwrightAttempt
+		if l.run.decode(rec, &attempt) {
+			l.attempted(attempt)
+		}
+	case "trouble":
+		var trouble playwrightError
+		if l.run.decode(rec, &trouble) {
+			l.troubles = append(l.troubles, trouble)
+		}
+	case "end":
+		var end struct {
+			Status    string
+			Unreached []playwrightTest
+		}
+		if l.run.decode(rec, &end) {
+			l.status = end.Status
+			for _, test := range end.Unreached {
+				l.attempted(playwrightAttempt{Test: test, Status: "skipped"})
+			}
+		}
+	default:
+		l.run.forward(rec)
+	}
+}
+
+func (l *playwrightListener) begin(rec record) {
+	var begin struct {
+		Tests int
+		Only  *event.Frame
+		Setup []string
+	}
+	if !l.run.decode(rec, &begin) {
+		return
+	}
+	if l.tests, l.setup = begin.Tests, begin.Setup; l.tests > 0 {
+		l.run.emit(event.Event{Type: event.RunStarted})
+	}
+	if only := begin.Only; only != nil {
+		l.run.emit(event.Event{Type: event.Note, Text: fmt.Sprintf(".only at %s:%d kept the other tests from running", browserSuite(l.run, only.File), only.Line)})
+	}
+}
+
+func (l *playwrightListener) identify(test playwrightTest) event.Test {
+	name := strings.Join(test.Titles, " › ")
+	if test.Project != "" {
+		name += " [" + test.Project + "]"
+	}
+	// --grep sees the project, the file and the titles, each title followed by its tags.
+	titles, between, end := test.Titles, " ", "$"
+	if len(test.Tags) > 0 {
+		between, end = `( @\S+)* `, `( @\S+)*$`
+	}
+	if test.Series != nil {
+		titles, end = test.Series, " "
+	}
+	selector := playwrightSelector{project: test.Project}
+	for i, title := range titles {
+		if i > 0 {
+			selector.pattern += between
+		}
+		selector.pattern += titlePattern(title)
+	}
+	if selector.pattern != "" {
+		selector.pattern = " " + selector.pattern + end
+	}
+	return event.Test{Suite: browserSuite(l.run, test.File), Name: name, Occurrence: test.Repeat, File: test.File, Line: test.Line, Selector: selector.String()}
+}
+
+// attempted takes one attempt. In a serial group even a pass may be followed by another.
+func (l *playwrightListener) attempted(a playwrightAttempt) {
+	outcome := l.outcomes[a.Test.ID]
+	if outcome == nil {
+		outcome = &playwrightOutcome{}
+		l.outcomes[a.Test.ID], l.order = outcome, append(l.order, outcome)
+	}
+	ended := event.Event{Type: event.TestEnded, Test: l.identify(a.Test), Seconds: a.Seconds}
+	for _, tag := range a.Test.Tags {
+		if ended.Tags == nil {
+			ended.Tags = map[string]string{}
+		}
+		ended.Tags[strings.TrimPrefix(tag, "@")] = ""
+	}
+	switch {
+	case a.Status == "interrupted", a.Status == "skipped" && a.Expected != "skipped":
+		if ended.Status = event.NotRun; outcome.told == "" && outcome.pending == nil {
+			outcome.pending = []event.Event{ended}
+		}
+		return
+	case a.Status == "skipped":
+		ended.Status = event.Skipped
+		for _, note := range a.Annotations {
+			if note.Type == "skip" || note.Type == "fixme" {
+				ended.Text = cmp.Or(ended.Text, note.Description)
+			}
+			if note.Type == "fixme" {
+				ended.Label = event.Incomplete
+			}
+		}
+	case a.Status == a.Expected:
+		ended.Status = event.Passed
+	default:
+		outcome.pending = l.failures(a, ended)
+		outcome.firstFailure = cmp.Or(outcome.firstFailure, &outcome.pending[0])
+		if a.Retry >= a.Retries {
+			l.settle(outcome)
+		}
+		return
+	}
+	if first := outcome.firstFailure; first != nil && !outcome.toldFlaky {
+		ended.Flaky, ended.Problems, ended.Steps, ended.Artifacts, ended.Output = true, first.Problems, first.Steps, first.Artifacts, first.Output
+		outcome.toldFlaky, l.flaky = true, true
+	}
+	outcome.pending = []event.Event{ended}
+	l.settle(outcome)
+}
+
+// failures returns the events of a failed attempt, a failure first. Playwright
+// charges a test with the errors of its file's hooks, which are not its own.
+func (l *playwrightListener) failures(a playwrightAttempt, ended event.Event) []event.Event {
+	byHook := map[string][]playwrightError{}
+	for _, err := range a.Errors {
+		hook := suiteHookOf(err, a.Steps)
+		byHook[hook] = append(byHook[hook], err)
+	}
+	var events []event.Event
+	for _, hook := range []string{"", "beforeAll", "afterAll"} {
+		if len(byHook[hook]) == 0 {
+			continue
+		}
+		failure := ended
+		failure.Status, failure.Output = event.Failed, a.Output
+		failure.Problems, failure.Steps = playwrightAccount(l.run, byHook[hook], a.Steps, hook)
+		if hook != "" {
+			failure.Type, failure.Status, failure.Tags = event.Failure, "", nil
+			failure.Test = event.Test{Suite: ended.Test.Suite, File: ended.Test.File, Selector: playwrightSelector{project: a.Test.Project}.String()}
+		}
+		if len(events) == 0 {
+			l.attachAll(&failure, a)
+		}
+		events = append(events, failure)
+	}
+	switch {
+	case len(byHook[""]) > 0:
+		return events
+	case len(byHook["beforeAll"]) > 0:
+		ended.Status = event.NotRun
+	case len(byHook["afterAll"]) > 0:
+		ended.Status = event.Passed
+	case a.Status == "passed":
+		ended.Status, ended.Problems = event.Failed, []event.Problem{{Kind: event.Assertion, Message: "Expected to fail, but passed."}}
+	default:
+		ended.Status, ended.Problems = event.Failed, []event.Problem{{Kind: event.Exception, Message: "the test ended as " + a.Status + " with no error"}}
+	}
+	return append(events, ended)
+}
+
+func (l *playwrightListener) attachAll(failure *event.Event, a playwrightAttempt) {
+	l.pages.attach(failure, fmt.Sprintf("%s-%d", a.Test.ID, a.Retry), locator.PlaywrightStep(failure.Problems[0].Message))
+	// Playwright's error-context is left out: it shows the values of password fields.
+	for _, attachment := range a.Attachments {
+		name := attachment.Name
+		for _, side := range []string{"expected", "actual", "diff"} {
+			if strings.Contains(attachment.Name, "-"+side+".") {
+				name = side
+			}
+		}
+		if attachment.Path != "" && failure.Artifacts[name] == "" && slices.Contains([]string{"screenshot", "trace", "expected", "actual", "diff"}, name) {
+			addArtifact(failure, name, attachment.Path)
+		}
+	}
+	if sides := failure.Problems[0].Comparison; sides != nil {
+		sides.Snapshot = failure.Artifacts["expected"]
+	}
+}
+
+func (l *playwrightListener) settle(outcome *playwrightOutcome) {
+	for _, e := range outcome.pending {
+		if e.Type == event.TestEnded {
+			e.Replaces, outcome.told = outcome.told, e.Status
+		}
+		l.failed = l.failed || e.Type == event.Failure || e.Status == event.Failed
+		l.leftOut = l.leftOut || e.Status == event.NotRun
+		l.run.emit(e)
+	}
+	outcome.pending = nil
+}
+
+func (l *playwrightListener) finish(runner.Ending) {
+	defer l.pages.prune()
+	for _, outcome := range l.order {
+		l.settle(outcome)
+	}
+	end := event.Event{Type: event.RunEnded, Bailed: l.leftOut}
+	for _, trouble := range l.troubles {
+		switch message := clip.Colour(trouble.Message); {
+		case strings.Contains(message, "No tests found"):
+			end.Empty = true
+		case strings.HasPrefix(message, "Testing stopped early"):
+			end.Bailed = true
+		default:
+			l.report(trouble)
+		}
+	}
+	switch {
+	case l.status == "":
+		return
+	case l.status == "interrupted" && !l.failed:
+		l.run.emit(event.Event{Type: event.Error, Text: "Playwright was interrupted"})
+	case l.status == "failed" && l.flaky && !l.failed:
+		message := "a test is flaky, and Playwright is set to fail on flaky tests"
+		l.run.emit(event.Event{Type: event.Failure, Problems: []event.Problem{{Kind: event.Assertion, Message: message}}})
+	case l.leftOut && !l.failed && !l.run.distrusted:
+		l.run.emit(event.Event{Type: event.Error, Text: "Playwright left some tests unrun, although none failed"})
+	}
+	l.run.emit(end)
+}
+
+// report emits an error that belongs to no test.
+func (l *playwrightListener) report(trouble playwrightError) {
+	problem := trouble.problem(l.run)
+	failure := event.Event{Type: event.Failure}
+	inSetup := slices.ContainsFunc(problem.Trace, func(frame event.Frame) bool { return slices.Contains(l.setup, frame.File) })
+	switch {
+	case strings.HasPrefix(problem.Message, "Timed out waiting") && !strings.Contains(problem.Message, "webServer"):
+		problem.Kind = event.Timeout
+	case len(problem.Trace) == 0 && len(l.order) == 0 && !strings.Contains(problem.Message, "Cannot find"):
+		l.run.emit(event.Event{Type: event.Error, Text: "playwright stopped before it ran any test: " + problem.Message})
+		return
+	case l.tests == 0 && !inSetup:
+		problem.Kind = event.Build
+	default:
+		problem.Kind = event.Setup
+	}
+	failure.Problems, l.failed = []event.Problem{problem}, true
+	l.run.emit(failure)
+}

@@ -1,0 +1,163 @@
+// What the browser probes share: saving the page of a failed test, and noticing typed passwords.
+'use strict';
+
+const { writeFileSync } = require('node:fs');
+const path = require('node:path');
+const { emit } = require('./common.cjs');
+
+// Tests replace the timers.
+const { setTimeout, clearTimeout } = globalThis;
+
+// A page that shows a dialog or is stuck in a loop never answers.
+const capturePatience = 10_000;
+const questionPatience = 2000;
+
+const passwordWords = /pass(?:word|wd|code|phrase|wort)|\bpass\b|pwd|secret/i;
+
+/** @type {Set<string>} */
+const secrets = new Set();
+
+/**
+ * @param {unknown} value
+ * @returns {void}
+ */
+function keepSecret(value) {
+  if (typeof value !== 'string' || value === '' || secrets.has(value)) return;
+  secrets.add(value);
+  emit({ type: 'secret', text: value });
+}
+
+/**
+ * Keeps what is typed secret if the field's locator speaks of a password.
+ * @param {string} locator
+ * @param {unknown} value
+ * @returns {void}
+ */
+function typedInto(locator, value) {
+  if (passwordWords.test(locator)) keepSecret(value);
+}
+
+/**
+ * Asks something of a page or frame without it showing among the test's steps.
+ * @template Answer
+ * @param {any} owner
+ * @param {number} patience
+ * @param {() => Promise<Answer>} question
+ * @returns {Promise<Answer | undefined>} Nothing if the page is gone or does not answer.
+ */
+async function quietly(owner, patience, question) {
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  let timer;
+  try {
+    const answer = owner._wrapApiCall ? owner._wrapApiCall(question, { internal: true }) : question();
+    return await Promise.race([answer, new Promise((resolve) => (timer = setTimeout(resolve, patience)))]);
+  } catch {
+    return undefined;
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+/**
+ * Runs in the page.
+ * @returns {boolean}
+ */
+function passwordHasFocus() {
+  let field = /** @type {any} */ (globalThis).document.activeElement;
+  while (field?.shadowRoot?.activeElement) field = field.shadowRoot.activeElement;
+  return field?.type === 'password' || /password/.test(field?.autocomplete ?? '');
+}
+
+/** @type {WeakSet<object>} */
+const watched = new WeakSet();
+
+/**
+ * Makes Playwright's ways of typing report what goes into a password field. One page does for all.
+ * @param {any} page
+ * @returns {void}
+ */
+function watchTyping(page) {
+  const frames = Object.getPrototypeOf(page.mainFrame());
+  const keyboards = Object.getPrototypeOf(page.keyboard);
+  if (watched.has(frames)) return;
+  watched.add(frames);
+  for (const method of ['fill', 'type']) {
+    const type = frames[method];
+    /** @type {(this: any, selector: string, text: string, ...rest: unknown[]) => Promise<void>} */
+    const typeAndAsk = function (selector, text, ...rest) {
+      typedInto(selector, text);
+      return afterTyping(type.call(this, selector, text, ...rest), this, text);
+    };
+    frames[method] = typeAndAsk;
+  }
+  for (const method of ['type', 'insertText']) {
+    const type = keyboards[method];
+    /** @type {(this: any, text: string, ...rest: unknown[]) => Promise<void>} */
+    const typeAndAsk = function (text, ...rest) {
+      return afterTyping(type.call(this, text, ...rest), this._page, text);
+    };
+    keyboards[method] = typeAndAsk;
+  }
+}
+
+/**
+ * @param {Promise<void>} typing
+ * @param {any} frame
+ * @param {string} text
+ * @returns {Promise<void>}
+ */
+async function afterTyping(typing, frame, text) {
+  await typing;
+  if (text && !secrets.has(text) && (await quietly(frame, questionPatience, () => frame.evaluate(passwordHasFocus)))) keepSecret(text);
+}
+
+/**
+ * Runs in the page. The HTML has open shadow roots and a mark on what styles hide,
+ * and has neither scripts nor the values of password and hidden fields.
+ * @returns {{html: string, passwords: string[]} | undefined} Nothing for a blank page.
+ */
+function serialize() {
+  const { document, getComputedStyle } = /** @type {any} */ (globalThis);
+  if (!document.body?.hasChildNodes()) return undefined;
+  const childless = /^(?:area|base|br|col|embed|hr|img|input|link|meta|source|track|wbr)$/;
+  /** @type {string[]} */
+  const passwords = [];
+  /** @type {(text: string) => string} */
+  const escaped = (text) => text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('"', '&quot;');
+  /** @type {(parent: any) => string} */
+  const inside = (parent) => Array.from(parent.childNodes, write).join('');
+  /** @type {(node: any) => string} */
+  const write = (node) => {
+    if (node.nodeType === node.TEXT_NODE) return node.parentNode.localName === 'style' ? node.data : escaped(node.data);
+    const tag = node.localName;
+    if (node.nodeType !== node.ELEMENT_NODE || tag === 'script' || tag === 'noscript') return '';
+    if (tag === 'input' && node.type === 'password') passwords.push(node.value);
+    const confidential = tag === 'input' && (node.type === 'password' || node.type === 'hidden');
+    const kept = Array.from(node.attributes).filter(({ name }) => !(confidential && name === 'value'));
+    const { display, visibility } = getComputedStyle(node);
+    const mark = (display === 'none' || visibility === 'hidden') && !node.closest('head') ? ' data-fixloop-hidden' : '';
+    const start = `<${tag}${kept.map(({ name, value }) => ` ${name}="${escaped(value)}"`).join('')}${mark}>`;
+    const shadow = node.shadowRoot ? `<template shadowrootmode="open">${inside(node.shadowRoot)}</template>` : '';
+    return childless.test(tag) ? start : `${start}${shadow}${inside(node)}</${tag}>`;
+  };
+  return { html: `<!doctype html>\n${write(document.documentElement)}\n`, passwords };
+}
+
+/**
+ * Saves a page as name.html and name.png beside the probe, as far as it answers.
+ * @param {any} page
+ * @param {string} name
+ * @returns {Promise<void>}
+ */
+async function capture(page, name) {
+  const file = path.join(__dirname, name);
+  await quietly(page, capturePatience, async () => {
+    const content = await page.evaluate(serialize);
+    if (!content) return;
+    content.passwords.forEach(keepSecret);
+    writeFileSync(`${file}.html`, content.html);
+    writeFileSync(`${file}.png`, await page.screenshot({ caret: 'initial' }));
+  });
+}
+
+module.exports = { capture, keepSecret, typedInto, watchTyping };

@@ -148,7 +148,7 @@ func narrowCodecept(c call, to runner.Selection) ([]string, error) {
 			return nil, fmt.Errorf("the title of the scenario at line %d is not plain text: choose it with --name", place.Line)
 		}
 		// Data rows, tags and examples are added to a title.
-		patterns = append(patterns, ": "+titlePattern(title)+`( [|@{].*)?$`)
+		patterns = append(patterns, " "+titlePattern(title)+`( [|@{].*)?$`)
 	}
 	switch {
 	case len(patterns) > 0 && (len(patterns) < len(to.Places) || to.Name != ""):

@@ -27,10 +27,9 @@ type codeceptStep struct {
 }
 
 func (l *codeceptListener) identify(t codeceptTest) event.Test {
-	title := t.Feature + ": " + t.Title
 	test := event.Test{
-		Suite: browserSuite(l.run, t.File), Name: title + l.variant, Occurrence: t.Occurrence,
-		File: t.File, Line: t.Line, Selector: "^" + titlePattern(title) + "$",
+		Suite: browserSuite(l.run, t.File), Name: t.Feature + ": " + t.Title + l.variant, Occurrence: t.Occurrence,
+		File: t.File, Line: t.Line, Selector: featurePattern(t.Feature) + titlePattern(t.Title) + "$",
 	}
 	_, frames := splitStack(t.Stack)
 	if i := slices.IndexFunc(frames, func(frame event.Frame) bool { return frame.File == t.File }); i >= 0 && t.Line == 0 {
@@ -38,6 +37,9 @@ func (l *codeceptListener) identify(t codeceptTest) event.Test {
 	}
 	return test
 }
+
+// featurePattern matches the start of a full title. That of a retry has no colon, and --grep would drop it.
+func featurePattern(feature string) string { return "^" + titlePattern(feature) + ":? " }
 
 func (s codeceptStep) frames(r *run) []event.Frame {
 	_, frames := splitStack(s.Stack)

@@ -159,7 +159,7 @@ func (l *codeceptListener) hearOfTest(what event.Type, data codeceptRecord, thre
 	default:
 		e.Status = event.NotRun
 		if first, failed := l.firstFailures[identity]; failed {
-			e = first // a hook ended the feature before the retry
+			e = first // its retry never came
 		}
 	}
 	e.Replaces, l.told[identity] = l.told[identity], e.Status
@@ -169,7 +169,7 @@ func (l *codeceptListener) hearOfTest(what event.Type, data codeceptRecord, thre
 func (l *codeceptListener) hookFailed(data codeceptRecord, thread *codeceptThread) {
 	failure := event.Event{Type: event.Failure}
 	if file := data.Test.File; file != "" {
-		failure.Test = event.Test{Suite: browserSuite(l.run, file), File: file, Selector: "^" + titlePattern(data.Test.Feature) + ": "}
+		failure.Test = event.Test{Suite: browserSuite(l.run, file), File: file, Selector: featurePattern(data.Test.Feature)}
 	}
 	l.explain(&failure, data)
 	failure.Problems[0].Kind = event.Setup

@@ -185,7 +185,7 @@ function listen(runner, scenario, store) {
   /** @type {(type: string, test: any, data?: Record<string, unknown>) => void} */
   const tell = (type, test, data) => {
     const original = test.retriedTest() ?? test;
-    if (type !== 'attempting') unreached.delete(original);
+    if (type !== 'attempting' && type !== 'retrying') unreached.delete(original);
     emit({ type, data: { thread, test: tests.get(original), seconds: test.duration / 1000 || 0, healed: scenario.takeHealed(), ...data } });
   };
   /** @type {(test: any, error: unknown) => Record<string, unknown>} */

@@ -1,37 +1,18 @@
 package node
 
 import (
-	"bytes"
-	"cmp"
-	"context"
-	"fmt"
-	"io"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
-	"fixloop/internal/clip"
 	"fixloop/internal/event"
-	"fixloop/internal/process"
-	"fixloop/internal/runner"
 )
 
 // What the adapters of Playwright Test and CodeceptJS share.
 
 // mostBrowserSteps is how many of the steps before a failure are kept.
 const mostBrowserSteps = 200
-
-var browserSource = regexp.MustCompile(`\.[cm]?[jt]sx?$`)
-
-// browserSuite is a test file's name in a test's identity.
-func browserSuite(r *run, file string) string {
-	if relative, err := filepath.Rel(r.launch.Root, file); err == nil {
-		file = relative
-	}
-	return filepath.ToSlash(file)
-}
 
 // ownFrames leaves out the frames of packages and of the probes, and those whose line is unknown.
 func ownFrames(r *run, frames []event.Frame) []event.Frame {
@@ -78,47 +59,4 @@ func steadyCallLog(message string) string {
 		}
 	}
 	return strings.TrimSpace(head) + strings.Join(entries, "")
-}
-
-// titlePattern is a regular expression for a title, on one line.
-func titlePattern(title string) string {
-	return strings.NewReplacer("\n", `\n`, "\r", `\r`).Replace(regexp.QuoteMeta(title))
-}
-
-// eitherPattern joins regular expressions, each once.
-func eitherPattern(patterns []string) string {
-	return strings.Join(slices.Compact(slices.Sorted(slices.Values(patterns))), "|")
-}
-
-// declarationAbove returns the groups of the last match that starts at or before a place's line, and its own line.
-func declarationAbove(place runner.Place, declaration *regexp.Regexp) (groups []string, line int, err error) {
-	content, err := os.ReadFile(place.Path)
-	if err != nil {
-		return nil, 0, err
-	}
-	source := strings.TrimPrefix(string(content), "\ufeff")
-	at, read := 1, 0
-	for _, match := range declaration.FindAllStringIndex(source, -1) {
-		at, read = at+strings.Count(source[read:match[0]], "\n"), match[0]
-		if at > place.Line {
-			break
-		}
-		groups, line = declaration.FindStringSubmatch(source[match[0]:match[1]]), at
-	}
-	if groups == nil {
-		return nil, 0, fmt.Errorf("no test starts at or above line %d of %s", place.Line, filepath.Base(place.Path))
-	}
-	return groups, line, nil
-}
-
-// askBrowserRunner returns the output of a command that lists tests.
-func askBrowserRunner(ctx context.Context, c call, args, environ []string) (string, error) {
-	var out bytes.Buffer
-	log := clip.Buffer{Limit: 64 << 10}
-	spec := process.Spec{Args: c.command(args, nil).Args, Dir: c.dir, Env: environ, Stdout: io.MultiWriter(&out, &log), Stderr: &log}
-	exit, err := process.Run(ctx, spec)
-	if err == nil && exit.Code != 0 {
-		err = cmp.Or(context.Cause(ctx), fmt.Errorf("%s cannot list its tests (%s): %s", c.tool.name, exit.Status, ownWords(log.String())))
-	}
-	return clip.Colour(out.String()), err
 }

@@ -13,8 +13,11 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"fixloop/internal/clip"
 	"fixloop/internal/event"
+	"fixloop/internal/process"
 	"fixloop/internal/runner"
+	"fixloop/internal/source"
 )
 
 func codeceptjs() *tool {
@@ -30,6 +33,10 @@ func codeceptjs() *tool {
 		narrow: narrowCodecept,
 		rerun:  rerunCodecept,
 		listen: newCodeceptListener,
+		list: func(ctx context.Context, c call, at runner.Site) ([]string, []event.Test, error) {
+			files, err := listCodecept(ctx, c, at)
+			return c.args, asUnits(files), err
+		},
 	}
 }
 
@@ -60,7 +67,11 @@ func rerunCodecept(c call, tests []event.Test) [][]string {
 		return commands
 	}
 	args := codeceptArgs(c.args).Without(codeceptFilters...).Without("--shard")
-	args = append(args, runner.Arg{Flag: "--grep", Words: []string{"--grep", eitherPattern(patterns)}})
+	pattern := anyOf(distinct(patterns))
+	if len(pattern) > longestPattern {
+		return append(commands, codeceptOn(c, args, titled)...)
+	}
+	args = append(args, runner.Arg{Flag: "--grep", Words: []string{"--grep", pattern}})
 	if c.args[0] != "run" {
 		return append(commands, slices.Concat(c.args[:1], args.Words()))
 	}
@@ -115,7 +126,7 @@ func codeceptBase(c call) string {
 func codeceptGlob(c call, files []string) string {
 	base := codeceptBase(c)
 	var patterns []string
-	for _, file := range slices.Compact(slices.Sorted(slices.Values(files))) {
+	for _, file := range distinct(files) {
 		pattern := codeceptGlobSyntax.ReplaceAllString(runner.PathArg(base, file), "[$0]")
 		patterns = append(patterns, strings.NewReplacer("{", `\{`, "}", `\}`, ",", `\,`).Replace(pattern))
 	}
@@ -125,9 +136,30 @@ func codeceptGlob(c call, files []string) string {
 	return "{" + strings.Join(patterns, ",") + "}"
 }
 
-// codeceptDeclaration has a scenario's title, quoted or in Gherkin, where that is written out.
-var codeceptDeclaration = regexp.MustCompile(
-	`(?m)^[ \t]*Scenario(?: Outline)?: *([^\r\n<]*)|\bx?Scenario(?:\.\w+)?\(\s*(?:'([^'\\\n]*)'|"([^"\\\n]*)"|` + "`([^`$\\\\]*)`)?")
+// gherkinScenario has a scenario's title up to its first placeholder.
+var gherkinScenario = regexp.MustCompile(`^\s*Scenario(?: Outline)?: *([^\r\n<]*)(<?)`)
+
+// codeceptPatternAt matches the full titles of the scenario or feature around a line.
+func codeceptPatternAt(place runner.Place) (string, error) {
+	// Data rows, tags and examples are added to a title.
+	const additions = `( [|@{].*)?$`
+	if !strings.HasSuffix(place.Path, ".feature") {
+		block, err := blockAt(place)
+		if block.Kind == source.Suite {
+			return "^" + titlePattern(block.Title, block.Computed) + "( @.*)?:? ", err
+		}
+		return " " + titlePattern(block.Title, block.Computed) + additions, err
+	}
+	lines := strings.Split(readSource(place.Path), "\n")
+	for _, line := range slices.Backward(lines[:min(place.Line, len(lines))]) {
+		if found := gherkinScenario.FindStringSubmatch(line); found != nil && found[2] != "" {
+			return " " + literal(found[1]), nil
+		} else if found != nil {
+			return " " + literal(strings.TrimSpace(found[1])) + additions, nil
+		}
+	}
+	return "", fmt.Errorf("line %d of %s is in no scenario", place.Line, filepath.Base(place.Path))
+}
 
 func narrowCodecept(c call, to runner.Selection) ([]string, error) {
 	var files, patterns []string
@@ -139,26 +171,21 @@ func narrowCodecept(c call, to runner.Selection) ([]string, error) {
 		if files = append(files, found...); place.Line == 0 {
 			continue
 		}
-		groups, _, err := declarationAbove(place, codeceptDeclaration)
+		pattern, err := codeceptPatternAt(place)
 		if err != nil {
 			return nil, err
 		}
-		title := strings.TrimSpace(strings.Join(groups[1:], ""))
-		if title == "" {
-			return nil, fmt.Errorf("the title of the scenario at line %d is not plain text: choose it with --name", place.Line)
-		}
-		// Data rows, tags and examples are added to a title.
-		patterns = append(patterns, " "+titlePattern(title)+`( [|@{].*)?$`)
+		patterns = append(patterns, pattern)
 	}
 	switch {
 	case len(patterns) > 0 && (len(patterns) < len(to.Places) || to.Name != ""):
 		return nil, errors.New("CodeceptJS has one filter for all files, so a line cannot be given together with whole files or --name")
 	case to.Name != "":
-		patterns = []string{"(?:" + titlePattern(to.Name) + ")"}
+		patterns = []string{strings.ReplaceAll(namePattern(to.Name), ": ", ":? ")}
 	}
 	args := codeceptArgs(c.args)
 	if len(patterns) > 0 {
-		args = append(args.Without(codeceptFilters...), runner.Arg{Flag: "--grep", Words: []string{"--grep", eitherPattern(patterns)}})
+		args = append(args.Without(codeceptFilters...), runner.Arg{Flag: "--grep", Words: []string{"--grep", anyOf(distinct(patterns))}})
 	}
 	switch commands := codeceptOn(c, args, files); len(commands) {
 	case 0:
@@ -171,17 +198,11 @@ func narrowCodecept(c call, to runner.Selection) ([]string, error) {
 
 // codeceptFilesAt returns the test file at path, or those of the project that are in the folder there.
 func codeceptFilesAt(c call, path string) ([]string, error) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return nil, err
+	if !isFolder(path) {
+		return []string{path}, nil
 	}
-	files := []string{path}
-	if info.IsDir() {
-		files, err = listCodecept(context.Background(), c, runner.Site{Environ: os.Environ()})
-		files = slices.DeleteFunc(files, func(file string) bool { return !strings.HasPrefix(file, path+string(filepath.Separator)) })
-	} else if !strings.HasSuffix(path, ".feature") && !browserSource.MatchString(path) {
-		files = nil
-	}
+	files, err := listCodecept(context.Background(), c, runner.Site{Environ: os.Environ()})
+	files = slices.DeleteFunc(files, func(file string) bool { return !strings.HasPrefix(file, path+string(filepath.Separator)) })
 	if err == nil && len(files) == 0 {
 		err = fmt.Errorf("%s holds no test of CodeceptJS", runner.PathArg(c.dir, path))
 	}
@@ -202,18 +223,24 @@ func listCodecept(ctx context.Context, c call, at runner.Site) ([]string, error)
 			listing = append(listing, arg.Words...)
 		}
 	}
-	environ := slices.Clip(at.Environ)
+	var stdout strings.Builder
+	stderr := &clip.Buffer{Limit: 1 << 20}
+	launch := runner.Launch{Site: at, Command: c.command(listing), Stdout: &stdout, Stderr: stderr}
+	launch.Environ = slices.Concat(at.Environ, c.env)
 	if profile, found := args.Value("--profile"); found {
-		environ = append(environ, "profile="+profile)
+		launch.Environ = append(launch.Environ, "profile="+profile)
 	}
-	out, err := askBrowserRunner(ctx, c, listing, environ)
+	exit, err := process.Run(ctx, launch.Spec())
+	if err == nil && exit.Code != 0 {
+		err = c.cannotList(stdout.String() + stderr.String())
+	}
 	var files []string
-	for _, line := range codeceptListed.FindAllStringSubmatch(out, -1) {
+	for _, line := range codeceptListed.FindAllStringSubmatch(clip.Colour(stdout.String()), -1) {
 		files = append(files, line[1])
 	}
 	if operands := args.Operands(); err == nil && c.args[0] == "run" && len(operands) > 0 {
 		pattern := filepath.ToSlash(runner.Abs(codeceptBase(c), operands[0]))
 		files = slices.DeleteFunc(files, func(file string) bool { return !doublestar.MatchUnvalidated(pattern, filepath.ToSlash(file)) })
 	}
-	return slices.Compact(slices.Sorted(slices.Values(files))), err
+	return distinct(files), err
 }

@@ -6,6 +6,7 @@ import (
 
 	"fixloop/internal/clip"
 	"fixloop/internal/event"
+	"fixloop/internal/runner"
 )
 
 // codeceptTest is a scenario as probes/codeceptjs.cjs describes it.
@@ -28,8 +29,8 @@ type codeceptStep struct {
 
 func (l *codeceptListener) identify(t codeceptTest) event.Test {
 	test := event.Test{
-		Suite: browserSuite(l.run, t.File), Name: t.Feature + ": " + t.Title + l.variant, Occurrence: t.Occurrence,
-		File: t.File, Line: t.Line, Selector: featurePattern(t.Feature) + titlePattern(t.Title) + "$",
+		Suite: runner.PathArg(l.run.launch.Root, t.File), Name: t.Feature + ": " + t.Title + l.variant, Occurrence: t.Occurrence,
+		File: t.File, Line: t.Line, Selector: featurePattern(t.Feature) + literal(t.Title) + "$",
 	}
 	_, frames := splitStack(t.Stack)
 	if i := slices.IndexFunc(frames, func(frame event.Frame) bool { return frame.File == t.File }); i >= 0 && t.Line == 0 {
@@ -39,7 +40,7 @@ func (l *codeceptListener) identify(t codeceptTest) event.Test {
 }
 
 // featurePattern matches the start of a full title. That of a retry has no colon, and --grep would drop it.
-func featurePattern(feature string) string { return "^" + titlePattern(feature) + ":? " }
+func featurePattern(feature string) string { return "^" + literal(feature) + ":? " }
 
 func (s codeceptStep) frames(r *run) []event.Frame {
 	_, frames := splitStack(s.Stack)

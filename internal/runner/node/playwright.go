@@ -1,9 +1,9 @@
 package node
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -28,6 +28,7 @@ func playwright() *tool {
 		narrow: narrowPlaywright,
 		rerun:  rerunPlaywright,
 		listen: newPlaywrightListener,
+		list:   listPlaywright,
 	}
 }
 
@@ -99,10 +100,10 @@ func rerunPlaywright(c call, tests []event.Test) [][]string {
 	for _, g := range order {
 		kept := playwrightArgs(c.args).Without(playwrightChoosing...)
 		var chosen []string
-		if g.named {
-			chosen = []string{"--grep", eitherPattern(patterns[g])}
-		} else if tests[0].Selector == "" {
-			kept = playwrightArgs(c.args).Without("", "--") // a shard keeps the user's filters
+		if pattern := anyOf(distinct(patterns[g])); g.named && len(pattern) <= longestPattern {
+			chosen = []string{"--grep", pattern}
+		} else if !g.named && g.project == "" {
+			kept = playwrightArgs(c.args).Without("", "--") // whole files keep the user's filters
 		}
 		if g.project != "" {
 			kept, chosen = kept.Without("--project"), append(chosen, "--project="+g.project)
@@ -125,66 +126,58 @@ func playwrightFileFilter(dir, file string) string {
 	return pattern
 }
 
-var playwrightDeclaration = regexp.MustCompile(
-	"(?m)^[ \t]*(?:test|it|setup|teardown)(?:\\.(?:describe|serial|parallel|only|skip|fixme|fail))*\\(\\s*(?:['\"`]|[\\w.]+\\s*,\\s*(?:async|\\(|\\{))")
-
 func narrowPlaywright(c call, to runner.Selection) ([]string, error) {
 	args := playwrightArgs(c.args)
 	var files, grep []string
 	for _, place := range to.Places {
-		filter := "^" + regexp.QuoteMeta(filepath.ToSlash(place.Path))
-		info, err := os.Stat(place.Path)
+		filter := "^" + literal(filepath.ToSlash(place.Path))
 		switch {
-		case err != nil:
-			return nil, err
-		case info.IsDir():
+		case isFolder(place.Path):
 			filter += "/"
-		case !browserSource.MatchString(place.Path):
-			return nil, fmt.Errorf("%s is not a test file of Playwright", runner.PathArg(c.dir, place.Path))
 		case place.Line > 0:
-			_, line, err := declarationAbove(place, playwrightDeclaration)
+			// Playwright takes only the line on which a test starts.
+			block, err := blockAt(place)
 			if err != nil {
 				return nil, err
 			}
-			filter += "$:" + strconv.Itoa(line)
+			filter += "$:" + strconv.Itoa(block.Call.Line)
 		default:
 			filter += "$"
 		}
 		files, args = append(files, filter), args.Without("", "--")
 	}
 	if to.Name != "" {
-		// In a group, so that a name between slashes is not taken for a pattern with flags.
-		args, grep = args.Without("-g", "--grep"), []string{"--grep=(?:" + titlePattern(to.Name) + ")"}
+		args, grep = args.Without("-g", "--grep"), []string{"--grep", namePattern(strings.ReplaceAll(to.Name, " › ", " "))}
 	}
 	return slices.Concat(c.args[:1], files, grep, args.Words()), nil
 }
 
-func listPlaywright(ctx context.Context, c call, at runner.Site) ([]string, error) {
+func listPlaywright(ctx context.Context, c call, at runner.Site) ([]string, []event.Test, error) {
 	scratch, err := os.MkdirTemp("", "fixloop-")
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
 	// A config may print, so the list goes to a file.
 	path := filepath.Join(scratch, "list.json")
+	at.Environ = append(slices.Clip(at.Environ), "PLAYWRIGHT_JSON_OUTPUT_FILE="+path)
 	args := slices.Concat(c.args[:1], []string{"--list", "--reporter=json"}, playwrightArgs(c.args).Without("--reporter", "--add-reporter").Words())
-	if _, err := askBrowserRunner(ctx, c, args, append(slices.Clip(at.Environ), "PLAYWRIGHT_JSON_OUTPUT_FILE="+path)); err != nil {
-		return nil, err
-	}
+	_, failure := listByOutput(ctx, c, args, at)
 	var list struct {
 		Config struct{ RootDir string }
 		Suites []struct{ File string }
+		Errors []playwrightError
 	}
 	content, err := os.ReadFile(path)
 	if err == nil {
 		err = json.Unmarshal(content, &list)
 	}
-	if err != nil {
-		return nil, fmt.Errorf("reading Playwright's list of tests: %w", err)
+	if len(list.Errors) > 0 {
+		failure = c.cannotList(list.Errors[0].Message)
 	}
 	var files []string
 	for _, suite := range list.Suites {
 		files = append(files, runner.Abs(list.Config.RootDir, suite.File))
 	}
-	return slices.Compact(slices.Sorted(slices.Values(files))), nil
+	return c.args, asUnits(files), cmp.Or(failure, err)
 }

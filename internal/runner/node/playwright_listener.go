@@ -114,7 +114,7 @@ func (l *playwrightListener) begin(rec record) {
 		l.run.emit(event.Event{Type: event.RunStarted})
 	}
 	if only := begin.Only; only != nil {
-		l.run.emit(event.Event{Type: event.Note, Text: fmt.Sprintf(".only at %s:%d kept the other tests from running", browserSuite(l.run, only.File), only.Line)})
+		l.run.emit(event.Event{Type: event.Note, Text: fmt.Sprintf(".only at %s:%d kept the other tests from running", runner.PathArg(l.run.launch.Root, only.File), only.Line)})
 	}
 }
 
@@ -136,12 +136,12 @@ func (l *playwrightListener) identify(test playwrightTest) event.Test {
 		if i > 0 {
 			selector.pattern += between
 		}
-		selector.pattern += titlePattern(title)
+		selector.pattern += literal(title)
 	}
 	if selector.pattern != "" {
 		selector.pattern = " " + selector.pattern + end
 	}
-	return event.Test{Suite: browserSuite(l.run, test.File), Name: name, Occurrence: test.Repeat, File: test.File, Line: test.Line, Selector: selector.String()}
+	return event.Test{Suite: runner.PathArg(l.run.launch.Root, test.File), Name: name, Occurrence: test.Repeat, File: test.File, Line: test.Line, Selector: selector.String()}
 }
 
 // attempted takes one attempt. In a serial group even a pass may be followed by another.
@@ -246,8 +246,9 @@ func (l *playwrightListener) attachAll(failure *event.Event, a playwrightAttempt
 			addArtifact(failure, name, attachment.Path)
 		}
 	}
-	if sides := failure.Problems[0].Comparison; sides != nil {
-		sides.Snapshot = failure.Artifacts["expected"]
+	if first, snapshot := &failure.Problems[0], failure.Artifacts["expected"]; snapshot != "" {
+		first.Comparison = cmp.Or(first.Comparison, &event.Comparison{})
+		first.Comparison.Snapshot = snapshot
 	}
 }
 

@@ -104,7 +104,7 @@ func (l commandLine) words() []string { return slices.Concat(l.program, l.args.W
 // filterFlags are the flags that choose tests by name.
 var filterFlags = []string{"--filter", "--grep", "--run-test-id"}
 
-// spellOutFilter turns the name in Codeception's PATH:NAME into the --filter that it stands for.
+// spellOutFilter turns the name in Codeception's PATH:NAME into the filter that it stands for.
 func (l commandLine) spellOutFilter() commandLine {
 	for i, arg := range l.args {
 		// Two colons part an included application from its suite, and one may follow a drive's letter.
@@ -122,7 +122,11 @@ func (l commandLine) spellOutFilter() commandLine {
 
 // filtered replaces the choice by name.
 func (l commandLine) filtered(pattern string) commandLine {
-	l.args = append(l.args.Without(filterFlags...), runner.Arg{Flag: "--filter", Value: pattern, Words: []string{"--filter", pattern}})
+	flag := "--filter"
+	if l.runner == codeception {
+		flag = "--grep" // its --filter refuses to work without a suite
+	}
+	l.args = append(l.args.Without(filterFlags...), runner.Arg{Flag: flag, Value: pattern, Words: []string{flag, pattern}})
 	return l
 }
 

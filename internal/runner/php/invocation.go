@@ -63,7 +63,7 @@ func within(dir, path string) bool {
 
 var (
 	// plumbing matches the variables that shells, Composer, make, npm and fixloop set for themselves.
-	plumbing = regexp.MustCompile(`^(_|PWD|OLDPWD|SHLVL|PATH|COLUMNS|LINES|COLOR|EDITOR|INIT_CWD|MFLAGS|SHELL_VERBOSITY|` +
+	plumbing = regexp.MustCompile(`^(_|PWD|OLDPWD|SHLVL|PATH|COLUMNS|LINES|COLOR|EDITOR|GIT_ASKPASS|LANGUAGE|INIT_CWD|MFLAGS|SHELL_VERBOSITY|` +
 		`PHP_BINARY|PHP_INI_SCAN_DIR|PHPRC|XDEBUG_HANDLER_SETTINGS|(COMPOSER|MAKE|FIXLOOP|NODE|PYTEST|PYTHON|ELIXIR|ERL|npm)\w*)$`)
 	variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 	urlPassword  = regexp.MustCompile(`://[^/\s]*:[^/\s]+@`)

@@ -41,7 +41,7 @@ func (Runner) Narrow(command runner.Command, _ runner.Site, to runner.Selection)
 	if len(to.Places) == 1 {
 		line = line.on(runner.PathArg(command.Dir, to.Places[0].Path))
 	} else if len(to.Places) > 1 && line.args.Has(filterFlags...) {
-		return command, errors.New("several paths need " + tools[line.runner] + "'s --filter, which the command already has")
+		return command, errors.New("several paths need " + tools[line.runner] + "'s filter, which the command already has")
 	}
 	filter := anyOf(patterns)
 	switch {

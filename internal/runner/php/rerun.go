@@ -142,7 +142,10 @@ func (l commandLine) pattern(class string, test event.Test) string {
 // PHPUnit 9 holds the filter against the complaint about a faulty data provider,
 // which has the method's name in its middle.
 func (l commandLine) methodPattern(class, method string) string {
-	pattern := "(^|for )" + literal(class) + l.separator()
+	pattern := "(^|for )" + literal(class) + "::"
+	if l.runner == codeception {
+		pattern = "^" + literal(class) + ":"
+	}
 	if method == "class" {
 		return pattern
 	}

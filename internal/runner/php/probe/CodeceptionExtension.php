@@ -77,7 +77,7 @@ final class CodeceptionExtension implements EventSubscriberInterface
     {
         $record = ['thrown' => Describe::thrown($error)];
         // Codeception names the test file even if the error is in another that it loads.
-        if ($error instanceof TestParseException && preg_match("/'(.+)' on line/", $error->getMessage(), $named)) {
+        if ($error instanceof TestParseException && preg_match("/ '(.+)' on line/", $error->getMessage(), $named)) {
             try {
                 $record['parses'] = (bool) token_get_all((string) file_get_contents($named[1]), TOKEN_PARSE);
             } catch (ParseError) {
@@ -134,7 +134,8 @@ final class CodeceptionExtension implements EventSubscriberInterface
     /** A failed canSee goes on the list of failures with no event. Only a test's last is thrown again. */
     public function checkStep(StepEvent $event): void
     {
-        $last = $event->getStep()->hasFailed() ? $this->current?->getResultAggregator()->getLastFailure() : null;
+        $failures = $event->getStep()->hasFailed() ? $this->current?->getResultAggregator()->failures() : [];
+        $last = $failures ? $failures[array_key_last($failures)] : null;
         if ($last?->getFail() instanceof ConditionalAssertionFailed) {
             $this->fail($last, Events::TEST_FAIL);
         }

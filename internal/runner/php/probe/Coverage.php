@@ -45,7 +45,7 @@ final class Coverage
         if (!self::start(null)) {
             return [];
         }
-        $flags = ['--override=coverage: enabled: true'];
+        $flags = ['--override=coverage: enabled: true', '--override=coverage: show_uncovered: true'];
         if (!$own) {
             array_push($flags, '--coverage=' . self::path('php'), '--coverage-xml=' . self::path('xml'));
         }

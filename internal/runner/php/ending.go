@@ -45,6 +45,8 @@ func (r *run) earlyExit(log string) event.Problem {
 	return event.Problem{Kind: event.Crash, Message: "exit or die ended PHP before the run was complete"}
 }
 
+func skips(mark record) bool { return mark.Status == "skipped" || mark.Status == "incomplete" }
+
 // die blames the end of the process on the test or the class that was running.
 func (r *run) die(problem event.Problem) {
 	if r.began && (problem.Kind != event.Build || r.current != nil) && problem.Kind != event.Setup {
@@ -52,7 +54,7 @@ func (r *run) die(problem event.Problem) {
 	} else if problem.Kind == event.Exception {
 		problem.Kind = event.Setup
 	}
-	if test := r.current; test != nil && len(test.marks) == 0 {
+	if test := r.current; test != nil && !slices.ContainsFunc(test.marks, skips) {
 		test.Problems = append(test.Problems, problem)
 		test.NotRun = max(0, r.planned-r.accounted-1)
 		r.closeTest()

@@ -22,7 +22,8 @@ func invocationOf(launched record, launch runner.Launch) *event.Invocation {
 		invocation.Args, invocation.Dir, invocation.Env = launch.Command.Args, launch.Command.Dir, launch.Command.Env
 	} else if len(launched.Argv) > 0 && len(launched.Interpreter) > 0 {
 		invocation.Args = append(programOf(launched, launch), launched.Argv[1:]...)
-		invocation.Env = append(slices.Clone(launch.Command.Env), setByScript(launched.Env, launch.Environ)...)
+		given := slices.Concat(launch.Environ, coverEnv(launch))
+		invocation.Env = append(slices.Clone(launch.Command.Env), setByScript(launched.Env, given)...)
 	}
 	return invocation
 }
@@ -34,6 +35,10 @@ func programOf(launched record, launch runner.Launch) []string {
 		return err == nil && sameFile(found, file)
 	}
 	interpreter, script := slices.Clone(launched.Interpreter), runner.Abs(launched.Dir, launched.Argv[0])
+	// Composer's @php repeats two settings that PHP has anyway.
+	if at := slices.Index(interpreter, "allow_url_fopen=1"); at > 1 && slices.Index(interpreter, "disable_functions=") == at+2 {
+		interpreter = slices.Delete(interpreter, at-1, at+3)
+	}
 	if onPath("php", interpreter[0]) {
 		interpreter[0] = "php"
 	}

@@ -35,9 +35,10 @@ func (f refiner) inProject(file string) bool {
 var (
 	hookCall = regexp.MustCompile(`(->|::)(setUp|tearDown|_setUp|_tearDown|_before|_after|assertPreConditions)$`)
 	// died matches the messages for a test's own process that died, and for a signal.
-	died        = regexp.MustCompile(`^Test was run in child process and ended unexpectedly|^(PHP )?Fatal error: |\nTESTS EXECUTION TERMINATED\n`)
-	timedOut    = regexp.MustCompile(`aborted after \d+ second`)
-	invalidTest = regexp.MustCompile(`\\(InvalidTestException|InjectionException|ParseException)$|^Behat\\`)
+	died           = regexp.MustCompile(`^Test was run in child process and ended unexpectedly|^(PHP )?Fatal error: |\nTESTS EXECUTION TERMINATED\n`)
+	otherException = regexp.MustCompile(`(?s)^(.*Failed asserting that exception of type .*)\n\.$`)
+	timedOut       = regexp.MustCompile(`aborted after \d+ second`)
+	invalidTest    = regexp.MustCompile(`\\(InvalidTestException|InjectionException|ParseException)$|^Behat\\`)
 )
 
 // ofOutcome explains the failure of one test.
@@ -58,6 +59,12 @@ func (f refiner) ofOutcome(outcome record) event.Problem {
 		problem.Kind = event.Setup
 	case strings.HasSuffix(strings.ToLower(outcome.Status), "failed") || problem.Type == "AssertionError":
 		problem.Kind = event.Assertion
+	}
+	// The exception that came in place of an expected one is only in the message, with its stack.
+	if m := otherException.FindStringSubmatch(problem.Message); m != nil {
+		if message, frames := cutFrames(m[1]); len(frames) > 0 {
+			problem.Message, problem.Trace = strings.TrimSuffix(message, " at"), append(f.frames(frames), problem.Trace...)
+		}
 	}
 	problem.Comparison = comparisonOf(chain[0])
 	return problem

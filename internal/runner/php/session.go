@@ -58,11 +58,10 @@ func inject(launch runner.Launch) (runner.Session, error) {
 	prepend := filepath.Join(launch.Scratch, "prepend.php")
 	// ${name} is the value that an earlier file gave the setting.
 	settings := "fixloop.displaced = ${auto_prepend_file}\nauto_prepend_file = " + iniString(prepend) + "\n"
-	session := runner.Session{Env: []string{scanVariable + "=" + scanPath(launch.Environ, launch.Scratch)}}
+	session := runner.Session{Env: append(coverEnv(launch), scanVariable+"="+scanPath(launch.Environ, launch.Scratch))}
 	var err error
 	if launch.Cover != runner.NoCover {
 		settings += "pcov.enabled = 1\npcov.directory = " + iniString(launch.Root) + "\n"
-		session.Env = append(session.Env, "XDEBUG_MODE=coverage")
 		err = os.WriteFile(filepath.Join(launch.Scratch, coverSwitch), nil, 0o600)
 	}
 	// `php -n` reads no folder of settings.
@@ -70,6 +69,14 @@ func inject(launch runner.Launch) (runner.Session, error) {
 		session.Args = slices.Insert(slices.Clone(launch.Command.Args), 1, "-d", "auto_prepend_file="+iniString(prepend))
 	}
 	return session, errors.Join(err, os.WriteFile(filepath.Join(launch.Scratch, "fixloop.ini"), []byte(settings), 0o600))
+}
+
+// coverEnv turns on Xdebug's coverage, which the variable decides over any setting.
+func coverEnv(launch runner.Launch) []string {
+	if launch.Cover == runner.NoCover {
+		return nil
+	}
+	return []string{"XDEBUG_MODE=coverage"}
 }
 
 // scanPath adds a folder to those that PHP reads settings from. An empty entry

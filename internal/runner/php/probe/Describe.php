@@ -6,6 +6,7 @@ namespace Fixloop;
 
 use PHPUnit\Framework\ExceptionWrapper;
 use PHPUnit\Framework\ExpectationFailedException;
+use PHPUnit\Framework\PHPTAssertionFailedError;
 use PHPUnit\Framework\SyntheticError;
 use ReflectionClass;
 use Throwable;
@@ -56,14 +57,20 @@ final class Describe
         for ($depth = 0; $error !== null && $depth <= self::MOST_CAUSES; $depth++) {
             $wrapped = $error instanceof ExceptionWrapper;
             $sides = $error instanceof ExpectationFailedException ? $error->getComparisonFailure() : null;
+            $message = $error->getMessage() . ($error instanceof PHPTAssertionFailedError ? $error->getDiff() : '');
             $chain[] = [
                 'class' => $wrapped ? $error->getClassName() : get_class($error),
-                'message' => Recorder::cut($error->getMessage(), $depth ? self::LONGEST_CAUSE : Recorder::LONGEST_TEXT),
+                'message' => self::message($message, $depth),
                 'trace' => self::trace($error),
             ] + ($sides && !$depth ? self::sides($sides->getExpectedAsString(), $sides->getActualAsString()) : []);
             $error = $wrapped ? $error->getPreviousWrapped() : $error->getPrevious();
         }
         return $chain;
+    }
+
+    public static function message(string $text, int $depth): string
+    {
+        return Recorder::cut($text, $depth > 0 ? self::LONGEST_CAUSE : Recorder::LONGEST_TEXT);
     }
 
     /** @return array{expected: string, actual: string} cut, if they must be, so that the first difference stays */

@@ -193,9 +193,11 @@ final class PhpUnitTracer implements Tracer
     {
         $chain = [];
         for ($depth = 0; $error !== null && $depth <= Describe::MOST_CAUSES; $depth++) {
+            // The difference that a phpt found is only in its description.
+            $isPhpt = str_ends_with($error->className(), 'PhptAssertionFailedError');
             $chain[] = [
                 'class' => $error->className(),
-                'message' => Recorder::cut($error->message(), $depth ? Describe::LONGEST_CAUSE : Recorder::LONGEST_TEXT),
+                'message' => Describe::message($isPhpt ? $error->description() : $error->message(), $depth),
                 'stack' => Recorder::cut($error->stackTrace(), Describe::LONGEST_CAUSE),
             ];
             $error = $error->hasPrevious() ? $error->previous() : null;

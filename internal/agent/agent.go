@@ -90,6 +90,15 @@ func New(settings Settings) (*Agent, error) {
 	return a, nil
 }
 
+// Beside returns another agent, which shares this one's bound on parallel calls.
+func (a *Agent) Beside(settings Settings) (*Agent, error) {
+	other, err := New(settings)
+	if err == nil {
+		other.gate.turns = a.gate.turns
+	}
+	return other, err
+}
+
 // String names the agent, without any password or key.
 func (a *Agent) String() string { return a.backend.String() }
 
@@ -133,6 +142,9 @@ func newGate(settings Settings) gate {
 }
 
 func (g gate) pass(ctx context.Context, name string, call func(context.Context) error) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
 	select {
 	case g.turns <- struct{}{}:
 		defer func() { <-g.turns }()

@@ -1,0 +1,116 @@
+package comprehend
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"fixloop/internal/comprehend/grounding"
+	"fixloop/internal/comprehend/meaning"
+	"fixloop/internal/comprehend/naming"
+	"fixloop/internal/comprehend/predict"
+	"fixloop/internal/comprehend/results"
+	"fixloop/internal/comprehend/stability"
+	"fixloop/internal/comprehend/testgen"
+)
+
+// check makes all the checks of one target.
+func (r *run) check(ctx context.Context, j *job) results.Target {
+	started := time.Now()
+	made := maps.Clone(j.unasked)
+	var descriptions []meaning.Description
+	var noting sync.Mutex
+	var checks sync.WaitGroup
+	for check, questions := range j.questions {
+		checks.Go(func() {
+			var result results.Result
+			answers, err := r.ask(r.agent, j, questions...)
+			if err == nil && check == results.Groundedness {
+				descriptions = readAll(answers)
+				result = groundednessResult(j.Target, grounding.Judge(j.Target, descriptions))
+			} else if err == nil {
+				result, err = r.judge(ctx, j, check, answers)
+			}
+			noting.Lock()
+			defer noting.Unlock()
+			made[check] = finished(result, err, started)
+		})
+	}
+	checks.Wait()
+	if made[results.Stability] = made[results.Groundedness]; r.Has(results.Stability) && descriptions != nil {
+		result, err := r.stability(ctx, j, descriptions, made)
+		made[results.Stability] = finished(result, err, started)
+	}
+
+	t := results.Target{Place: results.Place{Element: j.FullName(), File: j.Path(), Line: j.Line}, Complexity: j.Complexity}
+	for _, check := range results.Checks() {
+		if result, exists := made[check]; exists && r.Has(check) {
+			result.Type, result.TestName, result.ExecutedAt = check, string(check)+": "+t.Element, started.UTC().Truncate(time.Millisecond)
+			result.TargetElement, result.File, result.Line = t.Element, t.File, t.Line
+			t.Results = append(t.Results, result)
+		}
+	}
+	return t
+}
+
+func finished(result results.Result, err error, started time.Time) results.Result {
+	if err != nil {
+		result = results.Result{Error: err.Error()}
+	}
+	if result.Passed = result.Score != nil && *result.Score >= results.PassMark; result.Passed {
+		result.Recommendation = ""
+	}
+	result.ExecutionTimeMs = time.Since(started).Milliseconds()
+	return result
+}
+
+func readAll(answers []string) []meaning.Description {
+	descriptions := make([]meaning.Description, len(answers))
+	for i, answer := range answers {
+		descriptions[i] = meaning.Read(answer)
+	}
+	return descriptions
+}
+
+func (r *run) judge(ctx context.Context, j *job, check results.Check, answers []string) (results.Result, error) {
+	switch check {
+	case results.StaticAnalysis:
+		return namingResult(j.Target, naming.Judge(j.Target, answers[0], answers[1])), nil
+	case results.TestGeneration:
+		tests, err := testgen.Judge(ctx, r.box, j.tools, j.mutants, answers[0])
+		return testsResult(j.Target, tests), err
+	default:
+		predictions, err := predict.Judge(ctx, r.box, j.tools, j.calls, answers[0])
+		return predictionResult(j.Target, predictions), err
+	}
+}
+
+// stability takes the median of the rounds, and holds it against what the other checks have proved.
+func (r *run) stability(ctx context.Context, j *job, descriptions []meaning.Description, made map[results.Check]results.Result) (results.Result, error) {
+	var rounds []stability.Result
+	for round := range slices.Chunk(descriptions, r.Descriptions) {
+		agreement, err := stability.Judge(ctx, round, r.measure)
+		if err != nil {
+			return results.Result{}, err
+		}
+		rounds = append(rounds, agreement)
+	}
+	slices.SortStableFunc(rounds, func(a, b stability.Result) int { return a.ConsistencyScore - b.ConsistencyScore })
+	median := rounds[(len(rounds)-1)/2]
+	if r.detector != nil && len(median.Responses) > 0 {
+		answers, err := r.ask(r.detector, j, median.AmbiguityQuestion())
+		if err != nil {
+			return results.Result{}, err
+		}
+		median.Weigh(answers[0], r.Ambiguity)
+	}
+	grounded, _ := made[results.Groundedness].Data.(grounding.Result)
+	for _, check := range []results.Check{results.Groundedness, results.Prediction, results.TestGeneration} {
+		if truth := made[check].Score; truth != nil {
+			return stabilityResult(j.Target, median, grounded, &evidence{check, *truth}), nil
+		}
+	}
+	return stabilityResult(j.Target, median, grounded, nil), nil
+}

@@ -1,0 +1,74 @@
+package facts
+
+import (
+	"slices"
+	"strings"
+
+	"fixloop/internal/comprehend/outline"
+)
+
+func (x *extractor) limits(n *outline.Node) {
+	switch {
+	case n.Clamps():
+		x.clamp(n)
+	case n.Orders():
+		x.comparison(n)
+	}
+}
+
+func (x *extractor) clamp(call *outline.Node) {
+	side := Min // the greater of x and 5 is at least 5
+	if strings.EqualFold(call.Last(), "min") {
+		side = Max
+	}
+	outermost := call
+	for outermost.Parent.Clamps() {
+		outermost = outermost.Parent
+	}
+	for _, argument := range call.Children[1:] {
+		if value := x.values.Value(argument); value.IsNumber() {
+			x.add(argument, Fact{Kind: Limit, Names: slices.Concat(x.names(outermost), x.destination(call)), Value: value, Side: side})
+		}
+	}
+}
+
+func (x *extractor) comparison(n *outline.Node) {
+	variable, constant, ok := x.sides(n)
+	value := x.values.Value(constant)
+	if !ok || !value.IsNumber() {
+		return
+	}
+	holdsAbove := strings.HasPrefix(n.Text, ">") == (variable == n.Child(0))
+	// Among whole numbers, x > 5 and x >= 6 say the same.
+	neighbour := value.Number - 1
+	if holdsAbove != strings.HasSuffix(n.Text, "=") {
+		neighbour = value.Number + 1
+	}
+	fact := Fact{
+		Kind: Limit, Names: slices.Concat(x.names(variable), x.names(constant)), Value: value,
+		Side: Either, Also: []float64{neighbour}, Optional: isTrivial(value.Number),
+	}
+	if x.enforces(n, variable, value.Number) {
+		if fact.Side = Min; holdsAbove {
+			fact.Side = Max
+		}
+	}
+	x.add(n, fact)
+}
+
+// enforces reports whether a value for which the comparison holds is refused, or put back to the bound.
+func (x *extractor) enforces(comparison, variable *outline.Node, bound float64) bool {
+	condition := comparison
+	for condition.Parent.Is(outline.Binary, "||") {
+		condition = condition.Parent
+	}
+	if !condition.Parent.Is(outline.If) || condition.Parent.Child(0) != condition {
+		return false
+	}
+	then := only(condition.Parent.Child(1))
+	if then.Is(outline.Assign, "=") && same(then.Child(0), variable) {
+		value := x.values.Value(then.Child(1))
+		return value.IsNumber() && value.Number == bound
+	}
+	return then.Is(outline.Throw)
+}

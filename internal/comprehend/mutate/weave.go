@@ -1,0 +1,74 @@
+package mutate
+
+import (
+	"crypto/rand"
+	"fmt"
+	"slices"
+	"strings"
+
+	"fixloop/internal/comprehend/target"
+)
+
+const variantVariable = "FIXLOOP_VARIANT"
+
+// Woven is a file that holds the real code and all of its mutants, one of which a
+// variable switches on. The text is thus the same in every run, and a test that
+// reads the source cannot tell a mutant from the real code. It also builds once.
+type Woven struct {
+	Text string
+	// Beside holds further files that the text needs.
+	Beside   map[string]string
+	Variants []Variant
+}
+
+// Variant is a mutant's place in a Woven.
+type Variant struct {
+	Mutant
+	key           string
+	line, endLine int
+}
+
+// On returns the variable that switches the mutant on.
+func (v Variant) On() string { return variantVariable + "=" + v.key }
+
+// Off returns a variable that looks the same and leaves the real code on.
+func Off() string { return Variant{key: rand.Text()}.On() }
+
+// Weave puts a copy of the body, for each mutant, ahead of the real one.
+func Weave(t *target.Target, mutants []Mutant) Woven {
+	text, body := string(t.File.Text), t.Body
+	var w Woven
+	format, lead, tail := "\nif (globalThis.process.env."+variantVariable+" === %q) { %s\nreturn; }\n", text[:body.Start+1], text[body.Start+1:]
+	switch {
+	case t.File.IsGo():
+		// A function of its own keeps the meaning of named results, labels and :=.
+		format = "\nif fixloopVariant == %q { return func() " + strings.ReplaceAll(t.ResultList, "%", "%%") + " %s() }\n"
+		if t.ResultList == "" {
+			format = "\nif fixloopVariant == %q { func() %s(); return }\n"
+		}
+		w.Beside = map[string]string{"fixloop_variant.go": fmt.Sprintf(
+			"package %s\n\nimport fixloopOS \"os\"\n\nvar fixloopVariant = fixloopOS.Getenv(%q)\n", t.File.Package, variantVariable)}
+	case text[body.Start] != '{':
+		format, lead, tail = "globalThis.process.env."+variantVariable+" === %q ? (%s) :\n", text[:body.Start], text[body.Start:]
+	}
+	w.Text = lead
+	for _, m := range mutants {
+		v := Variant{Mutant: m, key: rand.Text(), line: strings.Count(w.Text, "\n") + 1}
+		w.Text += fmt.Sprintf(format, v.key, text[body.Start:m.start]+m.replacement+text[m.end:body.End])
+		v.endLine = strings.Count(w.Text, "\n")
+		w.Variants = append(w.Variants, v)
+	}
+	w.Text += tail
+	return w
+}
+
+// Without returns the mutants but for those on any of the lines, where a compiler has refused them.
+func (w Woven) Without(lines []int) []Mutant {
+	var kept []Mutant
+	for _, v := range w.Variants {
+		if !slices.ContainsFunc(lines, func(line int) bool { return v.line < line && line <= v.endLine }) {
+			kept = append(kept, v.Mutant)
+		}
+	}
+	return kept
+}

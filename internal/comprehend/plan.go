@@ -1,0 +1,198 @@
+// Package comprehend measures how well an agent understands a project's code. It
+// plans the checks, puts their questions to the agent, and gathers the results;
+// the packages below it each do one step or one check.
+package comprehend
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"fixloop/internal/agent"
+	"fixloop/internal/comprehend/meaning"
+	"fixloop/internal/comprehend/mutate"
+	"fixloop/internal/comprehend/naming"
+	"fixloop/internal/comprehend/predict"
+	"fixloop/internal/comprehend/results"
+	"fixloop/internal/comprehend/sandbox"
+	"fixloop/internal/comprehend/scan"
+	"fixloop/internal/comprehend/settings"
+	"fixloop/internal/comprehend/target"
+	"fixloop/internal/comprehend/testgen"
+	"fixloop/internal/comprehend/words"
+	"fixloop/internal/runner"
+	"fixloop/internal/source"
+)
+
+// Request says what to measure.
+type Request struct {
+	// Workdir is absolute and free of symlinks.
+	Workdir string
+	// Path is the project's folder, or one file.
+	Path  string
+	Files []string
+	settings.Settings
+}
+
+// Plan holds all the questions of a run. Making one calls no agent and runs no code.
+type Plan struct {
+	Request
+	root string
+	jobs []job
+
+	saying sync.Mutex
+	notify func(string)
+	// warned holds the causes for which no code can be run.
+	warned map[string]bool
+}
+
+// job is the work on one target.
+type job struct {
+	*target.Target
+	// questions holds those of each check that can be made. Groundedness has the descriptions, which stability shares.
+	questions map[results.Check][]agent.Question
+	// unasked holds the results of the checks that cannot.
+	unasked map[results.Check]results.Result
+
+	tools   sandbox.Toolchain
+	mutants []mutate.Mutant
+	calls   []predict.Call
+}
+
+// NewPlan scans the project. The plan tells notify what it chose and how its run goes, one line at a time.
+func NewPlan(ctx context.Context, request Request, notify func(string)) (*Plan, error) {
+	p := &Plan{Request: request, notify: notify, warned: map[string]bool{}}
+	wanted := scan.Request{Workdir: request.Workdir, Files: request.Files, Limit: request.Limit}
+	root, err := filepath.EvalSymlinks(runner.Abs(request.Workdir, request.Path))
+	if err != nil {
+		return nil, fmt.Errorf("%s: no such file or folder", request.Path)
+	}
+	if info, err := os.Stat(root); err == nil && !info.IsDir() {
+		root, wanted.Files = projectOf(root, request.Workdir), append(slices.Clone(request.Files), root)
+	}
+	p.root, wanted.Root = root, root
+	found, err := scan.Scan(ctx, wanted)
+	if err != nil {
+		return nil, err
+	}
+	for _, note := range found.Notes {
+		p.say("%s", note)
+	}
+	if len(found.Targets) == 0 {
+		return nil, fmt.Errorf("found no class, method or function in %s of Go, JavaScript or TypeScript", words.Count(found.Files, "file"))
+	}
+	chosen := words.Count(found.Total, "target")
+	if len(found.Targets) < found.Total {
+		chosen = fmt.Sprintf("the %d most complex of %s (--limit)", len(found.Targets), chosen)
+	}
+	p.say("took %s in %s", chosen, words.Count(found.Files, "file"))
+	for _, t := range found.Targets {
+		p.add(t)
+	}
+	return p, nil
+}
+
+func (p *Plan) say(format string, values ...any) {
+	p.saying.Lock()
+	defer p.saying.Unlock()
+	p.notify(results.Printable(fmt.Sprintf(format, values...)))
+}
+
+// projectOf is the working directory if that holds the file, and else the file's own folder.
+func projectOf(file, workdir string) string {
+	if relative, err := filepath.Rel(workdir, file); err == nil && filepath.IsLocal(relative) {
+		return workdir
+	}
+	return filepath.Dir(file)
+}
+
+func (p *Plan) add(t *target.Target) {
+	j := job{Target: t, questions: map[results.Check][]agent.Question{}, unasked: map[results.Check]results.Result{}}
+	if p.Has(results.StaticAnalysis) && naming.Applies(t) {
+		j.questions[results.StaticAnalysis] = naming.Questions(t, p.Style)
+	}
+	if p.Has(results.Stability) || p.Has(results.Groundedness) {
+		question := meaning.Question(t, p.Style)
+		for question.Sample = range p.Descriptions * p.Repeats {
+			j.questions[results.Groundedness] = append(j.questions[results.Groundedness], question)
+		}
+	}
+	if t.Kind != source.Class {
+		p.addExecution(&j, results.TestGeneration)
+		p.addExecution(&j, results.Prediction)
+	}
+	p.jobs = append(p.jobs, j)
+}
+
+// addExecution plans a check that runs the code.
+func (p *Plan) addExecution(j *job, check results.Check) {
+	if !p.Has(check) {
+		return
+	}
+	if reason := p.prepare(j, check); reason != "" {
+		j.unasked[check] = results.Result{Skipped: reason}
+		return
+	}
+	var err error
+	if j.tools, err = sandbox.Find(p.root, j.Target, p.Agent.Environ); err != nil {
+		message := fmt.Sprintf("%v, so no code can be run (--types static-analysis,stability,groundedness runs none)", err)
+		if j.unasked[check] = (results.Result{Error: message}); !p.warned[message] {
+			p.warned[message] = true
+			p.say("%s", message)
+		}
+	} else if check == results.TestGeneration {
+		j.questions[check] = []agent.Question{testgen.Question(j.tools)}
+	} else {
+		j.questions[check] = []agent.Question{predict.Question(j.Target, j.calls)}
+	}
+}
+
+// prepare finds the mutants or the calls, or else returns why the check does not apply.
+func (p *Plan) prepare(j *job, check results.Check) string {
+	switch {
+	case j.Effect != "":
+		return "it reaches outside the process through " + j.Effect + ", so it is not run"
+	case !sandbox.Runnable(p.root, j.Target):
+		return "a test cannot call it"
+	case check == results.TestGeneration:
+		if j.mutants = mutate.Choose(j.Target); len(j.mutants) == 0 {
+			return "it has nothing to mutate"
+		}
+	case j.Hidden != "":
+		return "its results depend on " + j.Hidden + ", which the agent cannot see"
+	default:
+		if j.calls = predict.Calls(j.Target); len(j.calls) == 0 {
+			return "its arguments or results cannot be written down as literals"
+		}
+	}
+	return ""
+}
+
+// eachQuestion yields the questions in the order of the report.
+func (p *Plan) eachQuestion(yield func(*job, results.Check, agent.Question)) {
+	for i := range p.jobs {
+		for _, check := range results.Checks() {
+			for _, question := range p.jobs[i].questions[check] {
+				yield(&p.jobs[i], check, question)
+			}
+		}
+	}
+}
+
+// WritePrompts writes each distinct prompt under a heading.
+func (p *Plan) WritePrompts(to io.Writer) (err error) {
+	p.eachQuestion(func(j *job, check results.Check, question agent.Question) {
+		label := string(check)
+		if check == results.Groundedness {
+			label = "stability and groundedness, " + words.Count(len(j.questions[check]), "time")
+		}
+		if question.Sample == 0 && err == nil {
+			_, err = fmt.Fprintf(to, "===== %s  %s:%d  (%s)\n\n%s\n\n", j.FullName(), j.Path(), j.Line, label, question.Prompt)
+		}
+	})
+	return err
+}

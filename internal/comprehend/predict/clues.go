@@ -1,0 +1,148 @@
+package predict
+
+import (
+	"math"
+	"slices"
+
+	"fixloop/internal/comprehend/facts"
+	"fixloop/internal/comprehend/outline"
+	"fixloop/internal/comprehend/target"
+)
+
+// edge is a number at which behaviour changes, and the step that leads to its other side.
+type edge struct{ at, across float64 }
+
+// sizes returns the lengths on both sides of the edge that can be written down.
+func (e edge) sizes(longest int) []int {
+	return slices.DeleteFunc([]int{int(e.at), int(e.at + e.across)}, func(size int) bool { return size < 0 || size > longest })
+}
+
+type span struct{ min, max float64 }
+
+// clues holds what the code compares its variables with, by their names. Under "" it holds them all.
+type clues struct {
+	edges, lengths map[string][]edge
+	// ranges holds the values that are neither refused nor clamped.
+	ranges map[string]span
+	// options are the strings that a variable is compared with, and parts those that are looked for in it.
+	options, parts map[string][]string
+	// enumerated holds the Go constants, of no known value, that a variable is compared with.
+	enumerated map[string][]string
+	evaluator  *target.Evaluator
+}
+
+func findClues(t *target.Target) clues {
+	c := clues{
+		map[string][]edge{}, map[string][]edge{}, map[string]span{},
+		map[string][]string{}, map[string][]string{}, map[string][]string{}, t.Evaluator(),
+	}
+	for _, u := range slices.Concat(t.Parts, t.Context) {
+		u.Node.Walk(func(n *outline.Node) bool {
+			switch {
+			case n.Orders() || n.Equates():
+				c.comparison(t, n, n.Child(0), n.Child(1))
+				c.comparison(t, n, n.Child(1), n.Child(0))
+			case n.Is(outline.Call):
+				c.call(n)
+			}
+			return !n.Is(outline.Throw)
+		})
+	}
+	for _, fact := range facts.Of(t) {
+		if fact.Kind == facts.Limit && fact.Side != facts.Either && len(fact.Names) > 0 {
+			c.narrow(fact)
+		}
+	}
+	return c
+}
+
+func (c clues) narrow(limit facts.Fact) {
+	accepted, known := c.ranges[limit.Names[0]]
+	if !known {
+		accepted = span{math.Inf(-1), math.Inf(1)}
+	}
+	if limit.Side == facts.Min {
+		accepted.min = max(accepted.min, limit.Value.Number)
+	} else {
+		accepted.max = min(accepted.max, limit.Value.Number)
+	}
+	c.ranges[limit.Names[0]] = accepted
+}
+
+func (c clues) comparison(t *target.Target, n, variable, constant *outline.Node) {
+	value, name := c.evaluator.Value(constant), subjectOf(variable)
+	switch {
+	case c.evaluator.Value(variable).Known():
+	case value.IsNumber():
+		e := edge{value.Number, 1}
+		if n.Orders() && n.Is(outline.Binary, "<", ">=") == (constant == n.Child(1)) {
+			e.across = -1
+		}
+		if value.Number != math.Trunc(value.Number) {
+			e.across /= 100
+		}
+		if variable.Is(outline.Member, "length") || variable.Is(outline.Call) && variable.Last() == "len" {
+			c.lengths[name] = append(c.lengths[name], e)
+		} else {
+			note(c.edges, name, e)
+		}
+	case value.Kind == outline.String && value.Text != "" && !variable.Is(outline.Unary, "typeof"):
+		note(c.options, name, value.Text)
+	case t.File.IsGo() && constant.Is(outline.Name) && t.Find(constant.Text) != nil && t.Find(constant.Text).Node.Is(outline.Assign, outline.Constant):
+		if name != "" && (variable.Is(outline.Name) || variable.Is(outline.Member)) {
+			c.enumerated[name] = append(c.enumerated[name], constant.Text)
+		}
+	}
+}
+
+func (c clues) call(n *outline.Node) {
+	for _, argument := range n.Children[min(1, len(n.Children)):] {
+		switch value := c.evaluator.Value(argument); {
+		case value.IsNumber() && n.Clamps():
+			across := 1.0
+			if n.Last() == "max" || n.Last() == "Max" {
+				across = -1
+			}
+			note(c.edges, subjectOf(n), edge{value.Number, across})
+		case value.Kind == outline.String && value.Text != "" && len(value.Text) <= 8:
+			c.parts[subjectOf(n)] = append(c.parts[subjectOf(n)], value.Text)
+		}
+	}
+}
+
+func note[T any](byName map[string][]T, name string, clue T) {
+	if byName[""] = append(byName[""], clue); name != "" {
+		byName[name] = append(byName[name], clue)
+	}
+}
+
+// looseEdges are for a variable that is only compared after some sum has been made of it.
+func (c clues) looseEdges(name string) []edge {
+	if name != "" && len(c.edges[name]) > 0 {
+		return nil
+	}
+	return c.edges[""][:min(3, len(c.edges[""]))]
+}
+
+// libraries are the objects whose functions take their subject as an argument.
+var libraries = []string{"Math", "math", "strings", "slices", "utf8", "Number"}
+
+// subjectOf is the variable or field that an expression is about: "name" for user.name.trim().length.
+func subjectOf(n *outline.Node) string {
+	switch {
+	case n.Is(outline.Member, "length"), n.Is(outline.Unary), n.Is(outline.Other, "[]"):
+		return subjectOf(n.Child(0))
+	case n.Is(outline.Name), n.Is(outline.Member):
+		return n.Text
+	case n.Is(outline.Call):
+		if callee := n.Child(0); callee.Is(outline.Member) && !slices.Contains(libraries, callee.Child(0).Path()) {
+			return subjectOf(callee.Child(0))
+		}
+		for _, argument := range n.Children[min(1, len(n.Children)):] {
+			if name := subjectOf(argument); name != "" {
+				return name
+			}
+		}
+	}
+	return ""
+}

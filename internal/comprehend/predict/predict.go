@@ -1,0 +1,150 @@
+// Package predict has the agent say what calls will return, and lets the running code decide.
+package predict
+
+import (
+	"bytes"
+	"context"
+	_ "embed"
+	"encoding/json"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"fixloop/internal/agent"
+	"fixloop/internal/clip"
+	"fixloop/internal/comprehend/sandbox"
+	"fixloop/internal/comprehend/target"
+)
+
+//go:embed probe/probe.go
+var goProbe string
+
+//go:embed probe/probe.cjs
+var scriptProbe string
+
+const (
+	answerForm = `Answer with one JSON object that has a key for the number of each call. Its value is {"returns": <the result as JSON>}, or {"throws": true} if the call `
+	goRules    = answerForm + `panics or returns an error. Leave a nil error out, and write several results as a list, a struct as an object with its fields' names, a nil slice as [] and a time.Duration in nanoseconds.`
+	jsRules    = answerForm + `throws or rejects. Write undefined as null, a Set as a list, a Map as an object, and "NaN" and "Infinity" as strings.`
+)
+
+// Question asks what each call gives.
+func Question(t *target.Target, calls []Call) agent.Question {
+	var list strings.Builder
+	for i, call := range calls {
+		fmt.Fprintf(&list, "%d. %s\n", i+1, call)
+	}
+	rules := jsRules
+	if t.File.IsGo() {
+		rules = goRules
+	}
+	return agent.Question{Prompt: fmt.Sprintf("Predict the results of the %s %s.\n\n%s\n\nThe calls, each made by itself:\n\n%s\n\n%s",
+		t.Kind, t.FullName(), t.Listing(), agent.Fence("text", list.String()), rules)}
+}
+
+// Result holds the calls that ended, and did so alike each time.
+type Result struct {
+	Cases []Case `json:"cases"`
+}
+
+// Case is one call. An outcome is JSON, "an error" or "no answer".
+type Case struct {
+	Call      string `json:"call"`
+	Predicted string `json:"predicted"`
+	Actual    string `json:"actual"`
+	Correct   bool   `json:"correct"`
+}
+
+// Answered reports whether the agent made a prediction.
+func (c Case) Answered() bool { return c.Predicted != outcome{}.String() }
+
+// byOutcome counts, for each distinct outcome, its cases and the right predictions.
+func (r Result) byOutcome() (cases, right map[string]float64) {
+	cases, right = map[string]float64{}, map[string]float64{}
+	for _, c := range r.Cases {
+		if cases[c.Actual]++; c.Correct {
+			right[c.Actual]++
+		}
+	}
+	return cases, right
+}
+
+// Informative is false if one guess would have been right every time.
+func (r Result) Informative() bool {
+	cases, _ := r.byOutcome()
+	return len(cases) > 1
+}
+
+// Score gives each distinct outcome the same weight, and takes off the one that a
+// constant guess earns. So "always false" and "always an error" both score 0.
+func (r Result) Score() int {
+	cases, right := r.byOutcome()
+	var earned float64
+	for _, c := range r.Cases {
+		earned += right[c.Actual] / cases[c.Actual] / cases[c.Actual]
+	}
+	return int(math.Round(100 * max(0, earned-1) / max(1, float64(len(cases)-1))))
+}
+
+// Judge makes the calls, and compares them with an answer. No code of the agent's is run.
+func Judge(ctx context.Context, box *sandbox.Box, tools sandbox.Toolchain, calls []Call, answer string) (Result, error) {
+	var recorded []byte
+	err := box.Use(ctx, tools, func(stage *sandbox.Stage) error {
+		run, err := stage.Run(ctx, trial(tools, calls))
+		if recorded = run.Written; err == nil && !run.Green && len(recorded) == 0 {
+			return fmt.Errorf("%s cannot call %s: %s", tools.Runner, tools.Target.FullName(), run.Complaint())
+		}
+		return err
+	})
+	return compare(calls, recorded, answer), err
+}
+
+func trial(tools sandbox.Toolchain, calls []Call) sandbox.Trial {
+	var list strings.Builder
+	t := tools.Target
+	if !t.File.IsGo() {
+		for _, call := range calls {
+			fmt.Fprintf(&list, "  () => %s,\n", call)
+		}
+		const name = "fixloop.probe.cjs"
+		test := tools.Header() + tools.Import("fixloopRecord", "./"+name) + "test('calls', () => fixloopRecord([\n" + list.String() + "]), 60000);\n"
+		return sandbox.Trial{Test: test, Beside: map[string]string{name: scriptProbe}}
+	}
+	for _, call := range calls {
+		setUp := ""
+		if call.Receiver != "" { // a variable has the methods of its pointer too
+			setUp, call.Receiver = "fixloopReceiver := "+call.Receiver+"; ", "fixloopReceiver"
+		}
+		fmt.Fprintf(&list, "\t\tfunc() []interface{} { %sreturn FixloopValues(%s) },\n", setUp, call)
+	}
+	header := tools.Header()
+	if strings.Contains(list.String(), "*time.") || strings.Contains(list.String(), "time.Duration{") {
+		header += "import \"time\"\n"
+	}
+	fallible := t.Results[len(t.Results)-1].Spelling == "error"
+	return sandbox.Trial{
+		Test:   fmt.Sprintf("%s\nfunc TestCalls(fixloopT *testing.T) {\n\tif err := FixloopRecord(%t,\n%s\t); err != nil {\n\t\tfixloopT.Fatal(err)\n\t}\n}\n", header, fallible, &list),
+		Beside: map[string]string{"fixloop_probe_test.go": strings.Replace(goProbe, "\npackage probe", "\npackage "+t.File.Package, 1)},
+	}
+}
+
+// longestOutcome is more than a reader can be asked to work out.
+const longestOutcome = 600
+
+func compare(calls []Call, recorded []byte, answer string) Result {
+	var predictions map[string]any
+	_ = agent.DecodeJSON(answer, &predictions) // an answer that cannot be read predicts nothing
+	r := Result{Cases: []Case{}}
+	for line := range bytes.Lines(recorded) {
+		var record map[string]any
+		if json.Unmarshal(line, &record) != nil || len(line) > longestOutcome {
+			continue
+		}
+		if index, is := record["call"].(float64); is && index >= 0 && int(index) < len(calls) {
+			actual, predicted := outcomeOf(record), outcomeOf(predictions[strconv.Itoa(int(index)+1)])
+			r.Cases = append(r.Cases, Case{calls[int(index)].String(), clip.Ends(predicted.String(), longestOutcome), actual.String(), predicted.matches(actual)})
+		}
+	}
+	return r
+}

@@ -1,0 +1,202 @@
+package predict
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"fixloop/internal/comprehend/outline"
+	"fixloop/internal/comprehend/target"
+	"fixloop/internal/comprehend/words"
+	"fixloop/internal/source"
+)
+
+// absent is the value of what a script leaves out.
+const absent = "undefined"
+
+// generator writes values of a target's parameters, as code.
+type generator struct {
+	*target.Target
+	clues
+	// numbered counts the numbers made so far, so that two parameters seldom start out equal.
+	numbered int
+}
+
+func newGenerator(t *target.Target) *generator { return &generator{Target: t, clues: findClues(t)} }
+
+// values has an ordinary value first, and then the most telling ones. It is nil for a type that cannot be written.
+func (g *generator) values(field outline.Field, depth int) []string {
+	if depth > deepest {
+		return nil
+	}
+	t := g.resolve(field.Type)
+	if !g.File.IsGo() && field.Type.Shape == outline.Unknown && field.Type.Spelling == "" {
+		t = g.infer(field, depth)
+	}
+	var values []string
+	switch t.Shape {
+	case outline.Integer, outline.Float:
+		values = slices.Concat(g.enumerated[field.Name], g.numbers(field.Name, t))
+	case outline.Text:
+		values = g.texts(field.Name)
+	case outline.Truth:
+		values = []string{"false", "true"}
+	case outline.Choice:
+		values = slices.Clone(t.Choices)
+	case outline.List, outline.Table:
+		values = g.collections(field, t, depth)
+	case outline.Record:
+		values = g.records(field.Type.Spelling, t, depth)
+	case outline.Pointer:
+		if g.resolve(*t.Elem).Shape == outline.Record {
+			values = wrap("&", g.values(outline.Field{Type: *t.Elem}, depth+1), "")
+		}
+	default:
+	}
+	if values = distinct(values); field.Optional && len(values) > 0 {
+		values = slices.Insert(values, 1, absent)
+	}
+	return values
+}
+
+func distinct(values []string) []string {
+	var kept []string
+	for _, value := range values {
+		if len(kept) < mostCalls && len(value) <= longestValue && !slices.Contains(kept, value) {
+			kept = append(kept, value)
+		}
+	}
+	return kept
+}
+
+// largestNumber keeps a count or a size from exhausting time or memory.
+const largestNumber = 1e7
+
+func (g *generator) numbers(name string, t outline.Type) []string {
+	unit, suffix := 1.0, ""
+	if t.Spelling == "time.Duration" {
+		unit, suffix = float64(time.Millisecond), "*time.Millisecond"
+	}
+	least, greatest := -largestNumber, largestNumber
+	if strings.HasPrefix(t.Spelling, "uint") || t.Spelling == "byte" {
+		least = 0
+	}
+	if strings.HasSuffix(t.Spelling, "int8") || strings.HasSuffix(t.Spelling, "int16") || t.Spelling == "byte" {
+		least, greatest = max(least, math.MinInt8), math.MaxInt8
+	}
+	g.numbered++
+	candidates := []float64{g.ordinary(name, []float64{25, 7, 12, 3}[g.numbered%4], unit)}
+	for _, edge := range slices.Concat(g.edges[name], g.looseEdges(name)) {
+		candidates = append(candidates, edge.at/unit, edge.at/unit+edge.across)
+	}
+	var values []string
+	for _, number := range append(candidates, 0, 1, -3, 2.5, 140, 2, 1999) {
+		if number >= least && number <= greatest && (t.Shape == outline.Float || number == math.Trunc(number)) {
+			values = append(values, words.Format(math.Round(number*1e6)/1e6)+suffix)
+		}
+	}
+	return values
+}
+
+// ordinary moves a number to within the range that the code accepts.
+func (g *generator) ordinary(name string, number, unit float64) float64 {
+	accepted, limited := g.ranges[name]
+	least, greatest := accepted.min/unit, accepted.max/unit
+	switch {
+	case !limited || least < number && number < greatest:
+		return number
+	case math.IsInf(greatest, 0):
+		return least + number
+	case math.IsInf(least, 0):
+		least = min(0, greatest-2*number)
+	}
+	if middle := (least + greatest) / 2; greatest-least <= 1 {
+		return middle
+	}
+	return math.Floor((least + greatest) / 2)
+}
+
+func (g *generator) texts(name string) []string {
+	const sample = "Ab3cd-Ef gh7_ijKlmnop qrstuv Wxyz 0123456789 abcdefghijklmnopqrstuvwxyz"
+	values := append(slices.Clone(g.options[name]), "Red fox")
+	for _, part := range g.parts[name] {
+		values = append(values, "ab"+part+"Cd", part+"12", "34"+part)
+	}
+	for _, edge := range g.lengths[name] {
+		for _, length := range edge.sizes(len(sample)) {
+			values = append(values, sample[:length])
+		}
+	}
+	values = slices.Concat(values, []string{"", "  a B  c ", "42", "level", sample[:16]}, g.options[""])
+	for i, value := range values {
+		if values[i] = strconv.Quote(value); !g.File.IsGo() {
+			values[i] = source.Quote(value, '"')
+		}
+	}
+	return values
+}
+
+func (g *generator) collections(field outline.Field, t outline.Type, depth int) []string {
+	items := g.values(outline.Field{Name: g.itemName(field.Name), Type: *t.Elem}, depth+1)
+	if items == nil {
+		return nil
+	}
+	at := func(indexes ...int) string {
+		entries := make([]string, len(indexes))
+		for i, index := range indexes {
+			if entries[i] = items[index%len(items)]; t.Shape == outline.Table {
+				entries[i] = strconv.Quote(string(rune('a'+i))) + ": " + entries[i]
+			}
+		}
+		switch list := strings.Join(entries, ", "); {
+		case g.File.IsGo():
+			return field.Type.Spelling + "{" + list + "}"
+		case t.Shape == outline.Table:
+			return "{" + list + "}"
+		default:
+			return "[" + list + "]"
+		}
+	}
+	values := []string{at(0, len(items)-1), at(), at(0), at(2, 0, 1), at(0, 3, 0, 4)}
+	for _, edge := range g.lengths[field.Name] {
+		for _, length := range edge.sizes(12) {
+			values = append(values, at(make([]int, length)...))
+		}
+	}
+	for i := range items {
+		values = append(values, at(i+1, 0))
+	}
+	return values
+}
+
+// records leaves out a field that cannot be written, if the language lets it.
+func (g *generator) records(spelling string, t outline.Type, depth int) []string {
+	var names []string
+	var columns [][]string
+	for _, field := range t.Fields {
+		if values := g.values(field, depth+1); values != nil && field.Name != "" && field.Name != "_" && !field.Spread {
+			names, columns = append(names, field.Name), append(columns, values)
+		} else if !g.File.IsGo() && !field.Optional && !field.Spread {
+			return nil
+		}
+	}
+	if !g.File.IsGo() {
+		spelling = ""
+	}
+	var values []string
+	for _, row := range vary(columns) {
+		var entries []string
+		for i, value := range row {
+			if name := names[i]; value != absent {
+				if strings.ContainsAny(name, " -./:") {
+					name = strconv.Quote(name)
+				}
+				entries = append(entries, name+": "+value)
+			}
+		}
+		values = append(values, spelling+"{"+strings.Join(entries, ", ")+"}")
+	}
+	return values
+}

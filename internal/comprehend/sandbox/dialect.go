@@ -1,0 +1,130 @@
+package sandbox
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"fixloop/internal/runner"
+	"fixloop/internal/source"
+	"fixloop/internal/source/syntax"
+)
+
+// noTypeCheck makes ts-jest judge behaviour alone, as Vitest does.
+const noTypeCheck = "// @ts-nocheck\n"
+
+// TestFile is the name of the test, which goes beside the target's file.
+func (tools Toolchain) TestFile() string {
+	extension := filepath.Ext(tools.subject)
+	switch {
+	case tools.Runner == GoTest:
+		return "fixloop_generated_test.go"
+	case tools.Runner == Vitest && strings.HasPrefix(extension, ".c"):
+		extension = "." + extension[2:]
+	}
+	return "fixloop.generated.test" + extension
+}
+
+// Import is the line by which a test takes names from a module.
+func (tools Toolchain) Import(names, module string) string {
+	if tools.Runner == Jest && !tools.Target.File.Module && tools.Target.File.Language == syntax.JavaScript {
+		return fmt.Sprintf("const { %s } = require(%s);\n", names, source.Quote(module, '\''))
+	}
+	return fmt.Sprintf("import { %s } from %s;\n", names, source.Quote(module, '\''))
+}
+
+// Header is how a test of the target begins.
+func (tools Toolchain) Header() string {
+	if tools.Runner == GoTest {
+		return "package " + tools.Target.File.Package + "\n\nimport \"testing\"\n"
+	}
+	module := strings.TrimSuffix(strings.TrimSuffix(filepath.Base(tools.subject), ".ts"), ".tsx")
+	framework := map[string]string{Jest: "@jest/globals", Vitest: "vitest"}[tools.Runner]
+	return tools.Import("describe, expect, test", framework) + tools.Import(tools.exported(), "./"+module)
+}
+
+func (tools Toolchain) exported() string { return cmp.Or(tools.Target.Owner, tools.Target.Name) }
+
+// smokeTest passes wherever the target's file can be built and loaded.
+func (tools Toolchain) smokeTest() string {
+	if tools.Runner == GoTest {
+		return tools.Header() + "\nfunc TestBuilds(*testing.T) {}\n"
+	}
+	return tools.Header() + "test('loads', () => { expect(" + tools.exported() + ").toBeDefined(); });\n"
+}
+
+// reachable makes a version of the target's file export it.
+func (tools Toolchain) reachable(text string) string {
+	file, name := tools.Target.File, tools.exported()
+	switch {
+	case file.IsGo(), file.Exports[name]:
+	case file.Module || file.Language != syntax.JavaScript:
+		text += "\nexport { " + name + " };\n"
+	default:
+		text += "\nmodule.exports." + name + " = " + name + ";\n"
+	}
+	return tools.unchecked(text)
+}
+
+func (tools Toolchain) unchecked(text string) string {
+	if tools.Runner == GoTest || strings.HasPrefix(text, "#!") {
+		return text
+	}
+	return noTypeCheck + strings.TrimPrefix(text, "\ufeff")
+}
+
+const vitestConfigFile = "fixloop.vitest.config.mjs"
+
+// vitestConfig keeps the project's plugins, aliases and set-up, and runs our test alone.
+func (tools Toolchain) vitestConfig() string {
+	base := "const base = {};"
+	if tools.config != "" {
+		base = "import base from " + source.Quote("./"+tools.config, '\'') + ";"
+	}
+	return base + `
+export default async (env) => {
+  const config = await (typeof base === 'function' ? base(env) : base);
+  const alone = { include: ['**/` + tools.TestFile() + `'], includeSource: [], exclude: ['**/node_modules/**'], dir: undefined, root: undefined, projects: undefined };
+  const plain = { globals: true, bail: 0, retry: 0, coverage: { enabled: false }, typecheck: { enabled: false }, reporters: ['default'] };
+  return { ...config, root: undefined, test: { ...config.test, ...alone, ...plain } };
+};
+`
+}
+
+var (
+	jestSection = regexp.MustCompile(`"jest"\s*:\s*\{`)
+	moduleType  = regexp.MustCompile(`"type"\s*:\s*"module"`)
+)
+
+// command runs the test alone, whatever the project's own tests are called and wherever they lie.
+func (s *Stage) command() runner.Command {
+	beside := filepath.Dir(s.subject)
+	switch s.tools.Runner {
+	case GoTest:
+		return runner.Command{Args: []string{"go", "test", "-count=1", "-vet=off", "."}, Dir: beside}
+	case Vitest:
+		return runner.Command{Args: []string{"node", s.tools.entry, "run", "--config", vitestConfigFile}, Dir: s.dir}
+	}
+	command := runner.Command{Dir: s.dir, Args: []string{
+		"node", s.tools.entry, "--ci", "--runInBand", "--bail=0", "--coverage=false", "--watchman=false",
+		"--cacheDirectory=" + filepath.Join(s.box.dir, "jest"), "--roots=" + beside, "--testPathIgnorePatterns=/node_modules/",
+	}}
+	manifest, _ := os.ReadFile(filepath.Join(s.dir, "package.json"))
+	config, _ := os.ReadFile(filepath.Join(s.dir, s.tools.config)) // there may be none
+	// Jest refuses to have both of these set.
+	if strings.Contains(string(manifest)+string(config), "testRegex") {
+		command.Args = append(command.Args, "--testRegex="+regexp.QuoteMeta(s.tools.TestFile())+"$")
+	} else {
+		command.Args = append(command.Args, "--testMatch=**/"+s.tools.TestFile())
+	}
+	unconfigured := s.tools.config == "" && !jestSection.Match(manifest)
+	if unconfigured && s.tools.Target.File.Language != syntax.JavaScript && nearest(s.tools.dir, "node_modules/ts-jest") != "" {
+		command.Args = append(command.Args, "--preset=ts-jest")
+	} else if moduleType.Match(manifest) || filepath.Ext(s.subject) == ".mjs" {
+		command.Env = []string{"NODE_OPTIONS=--experimental-vm-modules"}
+	}
+	return command
+}

@@ -1,0 +1,102 @@
+package scan
+
+import (
+	"go/build"
+	"io"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"fixloop/internal/comprehend/outline"
+	"fixloop/internal/source/syntax"
+)
+
+// library parses each file that the chosen targets need once. It implements target.Files.
+type library struct {
+	// root keeps an import, or a link, from reading outside the project.
+	root  *os.Root
+	files map[string]*outline.File
+	built map[string]bool
+	// scopes holds the units of each script, and each Go package, by their names.
+	scopes map[string]map[string][]*outline.Unit
+}
+
+func read(root *os.Root, name string) ([]byte, error) {
+	file, err := root.Open(filepath.FromSlash(name))
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	return io.ReadAll(io.LimitReader(file, syntax.MaxBytes+1))
+}
+
+// file returns nil for one that is missing or cannot be parsed.
+func (l *library) file(name string) *outline.File {
+	if _, tried := l.files[name]; !tried {
+		l.files[name] = nil
+		if text, err := read(l.root, name); err == nil {
+			l.files[name], _ = outline.Parse(name, text)
+		}
+	}
+	return l.files[name]
+}
+
+func (l *library) Declared(in *outline.File, name string) []*outline.Unit {
+	scope := in.Path
+	if in.IsGo() && l.isBuilt(in.Path) {
+		scope = path.Dir(in.Path) + " " + in.Package
+	}
+	if l.scopes[scope] == nil {
+		units := map[string][]*outline.Unit{}
+		for _, file := range append(l.siblings(in), in) {
+			for _, u := range file.Units {
+				units[u.Name] = append(units[u.Name], u)
+			}
+		}
+		delete(units, "_")
+		l.scopes[scope] = units
+	}
+	return l.scopes[scope][name]
+}
+
+// isBuilt reports whether a Go file is part of its package on this platform.
+func (l *library) isBuilt(name string) bool {
+	if _, known := l.built[name]; !known {
+		matches, _ := build.Default.MatchFile(filepath.Join(l.root.Name(), path.Dir(name)), path.Base(name))
+		l.built[name] = matches && !strings.HasSuffix(name, "_test.go")
+	}
+	return l.built[name]
+}
+
+func (l *library) siblings(of *outline.File) []*outline.File {
+	if !of.IsGo() {
+		return nil
+	}
+	entries, _ := os.ReadDir(filepath.Join(l.root.Name(), path.Dir(of.Path))) // the file itself was read from there
+	var siblings []*outline.File
+	for _, entry := range entries {
+		name := path.Join(path.Dir(of.Path), entry.Name())
+		if name == of.Path || !strings.HasSuffix(name, ".go") || !entry.Type().IsRegular() || !l.isBuilt(name) {
+			continue
+		}
+		if file := l.file(name); file != nil && file.Package == of.Package {
+			siblings = append(siblings, file)
+		}
+	}
+	return siblings
+}
+
+func (l *library) Imported(by *outline.File, module string) *outline.File {
+	if by.IsGo() || !strings.HasPrefix(module, ".") {
+		return nil
+	}
+	base := path.Join(path.Dir(by.Path), module)
+	// TypeScript imports x.ts by the name that it will have once compiled.
+	for _, name := range []string{base, strings.TrimSuffix(base, ".js") + ".ts", base + ".tsx", base + ".js", base + "/index.ts", base + "/index.js"} {
+		if syntax.LanguageOf(name).IsScript() && l.file(name) != nil {
+			return l.file(name)
+		}
+	}
+	return nil
+}

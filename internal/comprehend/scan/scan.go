@@ -1,0 +1,188 @@
+// Package scan finds a project's classes, methods and functions, and chooses the most complex.
+package scan
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"fixloop/internal/comprehend/outline"
+	"fixloop/internal/comprehend/target"
+	"fixloop/internal/comprehend/words"
+	"fixloop/internal/source"
+	"fixloop/internal/source/syntax"
+)
+
+// Request says where to look. Both folders are absolute and free of symlinks.
+type Request struct {
+	Root, Workdir string
+	// Files holds files, folders and patterns. Empty, it is the whole project.
+	Files []string
+	// Limit is the most targets to take; 0 takes all.
+	Limit int
+}
+
+// Found is the outcome of a scan.
+type Found struct {
+	// Targets has the most complex first.
+	Targets []*target.Target
+	// Total counts all that could have been chosen, and Files the files that were read.
+	Total, Files int
+	// Notes say what was left out that the user might expect.
+	Notes []string
+}
+
+// candidate is small, so that no tree is kept of the files that are not chosen.
+type candidate struct {
+	path, name       string
+	index            int
+	complexity, size int
+}
+
+// survey is what one file holds.
+type survey struct {
+	candidates []candidate
+	leftOut    []string
+	read       bool
+	err        error
+}
+
+// Scan reads the project and chooses its targets.
+func Scan(ctx context.Context, request Request) (Found, error) {
+	files, err := list(request)
+	if err != nil {
+		return Found{}, err
+	}
+	root, err := os.OpenRoot(request.Root)
+	if err != nil {
+		return Found{}, err
+	}
+	defer func() { _ = root.Close() }()
+
+	var found Found
+	var candidates []candidate
+	var leftOut []string
+	for _, s := range surveyAll(ctx, root, files) {
+		if err := cmp.Or(context.Cause(ctx), s.err); err != nil {
+			return Found{}, err
+		}
+		if s.read {
+			found.Files++
+		}
+		candidates, leftOut = append(candidates, s.candidates...), append(leftOut, s.leftOut...)
+	}
+	if found.Total = len(candidates); len(leftOut) > 0 {
+		const shown = 3
+		note := "left out " + strings.Join(leftOut[:min(shown, len(leftOut))], "; ")
+		if len(leftOut) > shown {
+			note += fmt.Sprintf("; and %d more", len(leftOut)-shown)
+		}
+		found.Notes = append(found.Notes, note)
+	}
+	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Or(b.complexity-a.complexity, b.size-a.size) })
+	if request.Limit > 0 {
+		candidates = candidates[:min(request.Limit, len(candidates))]
+	}
+	found.Targets, err = load(candidates, &library{root, map[string]*outline.File{}, map[string]bool{}, map[string]map[string][]*outline.Unit{}})
+	return found, err
+}
+
+func load(chosen []candidate, files *library) ([]*target.Target, error) {
+	var targets []*target.Target
+	for _, c := range chosen {
+		file := files.file(c.path)
+		if file == nil || c.index >= len(file.Units) || file.Units[c.index].Name != c.name {
+			return nil, fmt.Errorf("%s changed while it was being read", c.path)
+		}
+		t := target.New(file.Units[c.index], files)
+		t.Complexity, targets = c.complexity, append(targets, t)
+	}
+	return targets, nil
+}
+
+func surveyAll(ctx context.Context, root *os.Root, files []listed) []survey {
+	surveys := make([]survey, len(files))
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	for range runtime.GOMAXPROCS(0) {
+		workers.Go(func() {
+			for i := int(next.Add(1)) - 1; i < len(files) && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
+				surveys[i] = surveyFile(root, files[i])
+			}
+		})
+	}
+	workers.Wait()
+	return surveys
+}
+
+func surveyFile(root *os.Root, file listed) survey {
+	text, err := read(root, file.path)
+	if err == nil && !file.named && isGenerated(text) {
+		return survey{}
+	}
+	var parsed *outline.File
+	if err == nil {
+		parsed, err = outline.Parse(file.path, text)
+	}
+	switch {
+	case err == nil:
+		return surveyUnits(parsed)
+	case file.named || errors.Is(err, syntax.ErrUnavailable):
+		return survey{err: fmt.Errorf("%s: %w", file.path, err)}
+	default:
+		return survey{leftOut: []string{fmt.Sprintf("%s (%v)", file.path, err)}}
+	}
+}
+
+// notTargets are named by the language, and not by their authors.
+var notTargets = words.Set("constructor init _")
+
+func surveyUnits(file *outline.File) survey {
+	s := survey{read: true}
+	broken := file.Errors()
+	if len(broken) > 0 && file.IsGo() { // whose parser gives up, where that of scripts recovers
+		s.leftOut = []string{fmt.Sprintf("%s (line %d does not parse)", file.Path, broken[0].Line)}
+		return s
+	}
+	methods := map[string][]*outline.Unit{}
+	for _, u := range file.Units {
+		methods[u.Owner] = append(methods[u.Owner], u)
+	}
+	for i, u := range file.Units {
+		parts := []*outline.Unit{u}
+		if u.Kind == source.Class {
+			parts = methods[u.Name]
+		}
+		if u.Kind == outline.Variable || u.Kind == outline.TypeAlias || len(parts) == 0 || notTargets[u.Name] {
+			continue
+		}
+		c := measure(parts)
+		c.path, c.name, c.index, c.size = file.Path, u.Name, i, max(c.size, u.Shown.End-u.Shown.Start)
+		switch {
+		case slices.ContainsFunc(broken, func(e source.Span) bool { return e.Start < u.End && u.Start < e.End }):
+			s.leftOut = append(s.leftOut, fmt.Sprintf("%s at %s:%d (it does not parse)", u.FullName(), file.Path, u.Line))
+		case c.size <= target.MaxBytes:
+			s.candidates = append(s.candidates, c)
+		case u.Kind != source.Class: // whose methods are targets by themselves
+			s.leftOut = append(s.leftOut, fmt.Sprintf("%s at %s:%d (over %d KiB)", u.FullName(), file.Path, u.Line, target.MaxBytes>>10))
+		}
+	}
+	return s
+}
+
+// measure gives a class the mean complexity of its methods. The sum would crowd out every function.
+func measure(parts []*outline.Unit) candidate {
+	var c candidate
+	for _, part := range parts {
+		c.complexity, c.size = c.complexity+part.Node.Complexity(), c.size+part.Shown.End-part.Shown.Start
+	}
+	c.complexity /= len(parts)
+	return c
+}

@@ -1,0 +1,118 @@
+package scan
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"fixloop/internal/runner"
+	"fixloop/internal/source/syntax"
+)
+
+// listed is a file to scan.
+type listed struct {
+	path string
+	// named says that the user asked for this very file, which no rule then hides.
+	named bool
+}
+
+func isSource(name string) bool {
+	language := syntax.LanguageOf(name)
+	return language == syntax.Go || language.IsScript()
+}
+
+// walk follows no link, since one could lead to files that are not the project's to send.
+func walk(root, dir string, ignored rules, found *[]string) error {
+	abs := filepath.Join(root, dir)
+	entries, err := os.ReadDir(abs)
+	if err != nil {
+		return err
+	}
+	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == ".gitignore" && e.Type().IsRegular() }) {
+		ignored = ignored.with(abs, ".gitignore")
+	}
+	for _, entry := range entries {
+		name := path.Join(dir, entry.Name())
+		switch {
+		case entry.IsDir() && !isForeignFolder(entry.Name()) && !ignored.ignore(filepath.Join(root, name), true):
+			if err := walk(root, name, ignored, found); err != nil && !os.IsPermission(err) {
+				return err
+			}
+		case entry.Type().IsRegular() && isSource(name) && isSubject(name) && !ignored.ignore(filepath.Join(root, name), false):
+			*found = append(*found, name)
+		}
+	}
+	return nil
+}
+
+func list(request Request) ([]listed, error) {
+	var all []string
+	if err := walk(request.Root, ".", rulesAbove(request.Root), &all); err != nil {
+		return nil, err
+	}
+	chosen := map[string]bool{}
+	wishes := request.Files
+	if len(wishes) == 0 {
+		wishes = []string{"."}
+	}
+	for _, wish := range wishes {
+		if err := choose(request, wish, all, chosen); err != nil {
+			return nil, err
+		}
+	}
+	var files []listed
+	for name, named := range chosen {
+		files = append(files, listed{name, named})
+	}
+	slices.SortFunc(files, func(a, b listed) int { return strings.Compare(a.path, b.path) })
+	return files, nil
+}
+
+// choose adds the files that one entry of --files stands for: a file, a folder or a pattern.
+func choose(request Request, wish string, all []string, chosen map[string]bool) error {
+	matches := func(name string) bool {
+		matched, _ := doublestar.Match(path.Clean(filepath.ToSlash(wish)), name)
+		return matched
+	}
+	place, info := locate(request, wish)
+	switch {
+	case info == nil && !slices.ContainsFunc(all, matches):
+		return fmt.Errorf("--files: nothing in the project matches %s", wish)
+	case info == nil:
+	case !filepath.IsLocal(place):
+		return fmt.Errorf("--files: %s is outside the project", wish)
+	case info.IsDir():
+		matches = func(name string) bool { return place == "." || strings.HasPrefix(name, place+"/") }
+	case !isSource(place):
+		return fmt.Errorf("%s is not a Go, JavaScript or TypeScript file", wish)
+	default:
+		chosen[place] = true
+		return nil
+	}
+	for _, name := range all {
+		if !chosen[name] && matches(name) {
+			chosen[name] = false
+		}
+	}
+	return nil
+}
+
+// locate looks for a path from the project's root, and then from the working directory.
+func locate(request Request, wish string) (string, fs.FileInfo) {
+	for _, base := range []string{request.Root, request.Workdir} {
+		resolved, err := filepath.EvalSymlinks(runner.Abs(base, wish))
+		if err != nil {
+			continue
+		}
+		if info, err := os.Stat(resolved); err == nil {
+			return strings.TrimPrefix(runner.PathArg(request.Root, resolved), "./"), info
+		}
+	}
+	return "", nil
+}

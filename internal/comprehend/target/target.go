@@ -1,0 +1,123 @@
+// Package target holds a piece of code that is to be understood, together with
+// the declarations that a reader needs in order to understand it.
+package target
+
+import (
+	"slices"
+	"strings"
+
+	"fixloop/internal/agent"
+	"fixloop/internal/comprehend/outline"
+	"fixloop/internal/source"
+)
+
+// Limits on the text of a prompt. Together they fit in one argument of a command.
+const (
+	MaxBytes     = 40 << 10
+	contextBytes = 12 << 10
+)
+
+// Target is a function, a method, or a class with its methods.
+type Target struct {
+	*outline.Unit
+	// Parts holds the Unit itself and, for a class, its methods.
+	Parts []*outline.Unit
+	// Context holds what the parts refer to, nearest first.
+	Context []*outline.Unit
+
+	// Complexity is that by which it was chosen.
+	Complexity int
+
+	// Effect names something through which the code reaches files, processes or
+	// the network. Such code is never run, least of all mutated.
+	Effect string
+	// Hidden names something that the results depend on and a reader cannot see:
+	// a library, the clock, or context that did not fit.
+	Hidden string
+}
+
+// Parts returns a unit and, if it is a class, the methods that its file declares.
+func Parts(u *outline.Unit) []*outline.Unit {
+	parts := []*outline.Unit{u}
+	if u.Kind == source.Class {
+		for _, other := range u.File.Units {
+			if other.Owner == u.Name {
+				parts = append(parts, other)
+			}
+		}
+	}
+	return parts
+}
+
+// Path is the target's file, relative to the project.
+func (t *Target) Path() string { return t.File.Path }
+
+// Find returns the declaration of a name in the target's parts or context, or nil.
+func (t *Target) Find(name string) *outline.Unit {
+	for _, u := range slices.Concat(t.Parts, t.Context) {
+		if u.Name == name && u.Kind != source.Method {
+			return u
+		}
+	}
+	return nil
+}
+
+// Source is the text of the target alone.
+func (t *Target) Source() string { return render(t.Parts, t.Parts) }
+
+// ContextSource is the text of the context, in which a class has only the methods that are used.
+func (t *Target) ContextSource() string {
+	outside := slices.DeleteFunc(slices.Clone(t.Context), func(u *outline.Unit) bool { return within(u, t.Parts) })
+	return render(outside, t.Context)
+}
+
+// Listing is the code as every prompt shows it. It has no path or line number,
+// so that an answer stays cached when the code only moves.
+func (t *Target) Listing() string {
+	language := string(t.File.Language)
+	listing := agent.Fence(language, t.Source())
+	if context := t.ContextSource(); context != "" {
+		listing += "\n\nIt refers to these declarations:\n\n" + agent.Fence(language, context)
+	}
+	return listing
+}
+
+// render writes units in source order. Methods that lie inside one of them appear only if kept.
+func render(units, kept []*outline.Unit) string {
+	units = slices.Clone(units)
+	slices.SortStableFunc(units, func(a, b *outline.Unit) int {
+		if order := strings.Compare(a.File.Path, b.File.Path); order != 0 {
+			return order
+		}
+		return a.Shown.Start - b.Shown.Start
+	})
+	var texts []string
+	for i, u := range units {
+		if !within(u, units[:i]) {
+			texts = append(texts, text(u, kept))
+		}
+	}
+	return strings.ReplaceAll(strings.Join(texts, "\n\n"), "\r\n", "\n")
+}
+
+func within(u *outline.Unit, others []*outline.Unit) bool {
+	return slices.ContainsFunc(others, func(other *outline.Unit) bool {
+		return other.File == u.File && other.Shown.Start <= u.Shown.Start && u.Shown.End <= other.Shown.End
+	})
+}
+
+func text(u *outline.Unit, kept []*outline.Unit) string {
+	var out strings.Builder
+	at := u.Shown.Start
+	for at > 0 && (u.File.Text[at-1] == ' ' || u.File.Text[at-1] == '\t') {
+		at--
+	}
+	for _, method := range Parts(u)[1:] {
+		if at <= method.Shown.Start && method.End <= u.End && !slices.Contains(kept, method) {
+			out.WriteString(strings.TrimRight(string(u.File.Text[at:method.Shown.Start]), " \t\r\n"))
+			at = method.Shown.End
+		}
+	}
+	out.Write(u.File.Text[at:u.Shown.End])
+	return out.String()
+}

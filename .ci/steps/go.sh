@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2154
-apt_install gcc git make shellcheck
+apt_install gcc git make procps shellcheck
 GOBIN="$tools/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
 
 unformatted=$(git ls-files '*.go' | grep -v /testdata/ | xargs gofmt -l)

@@ -17,16 +17,19 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"fixloop": main})
 }
 
-// TestScripts drives the command line. A script's name says which runner it needs besides Go.
+// TestScripts drives the command line. A script's folder says what it needs besides Go.
 func TestScripts(t *testing.T) {
 	for name, need := range map[string]func(*testing.T) []string{
 		"go": func(t *testing.T) []string {
-			casetest.Need(t, "git", "sh")
+			casetest.Need(t, "git", "sh", "ps")
 			return nil
 		},
 		"pytest": func(t *testing.T) []string {
 			casetest.Need(t, "pytest")
 			return []string{"HOME=" + os.Getenv("HOME"), "PYTHONDONTWRITEBYTECODE=1"}
+		},
+		"mcp": func(t *testing.T) []string {
+			return []string{"MODULES=" + casetest.NodeModules(t, "mcp")}
 		},
 		"jest": func(t *testing.T) []string {
 			return []string{"MODULES=" + casetest.NodeModules(t, "js"), "HOME=" + t.TempDir()}

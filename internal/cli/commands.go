@@ -11,6 +11,8 @@ func (a *app) commands() []*cobra.Command {
 		a.sourceCommand(),
 		a.healCommand(),
 		a.comprehendCommand(),
+		a.mcpCommand(),
+		a.initCommand(),
 		a.schemaCommand(),
 	}
 }

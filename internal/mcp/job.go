@@ -1,0 +1,124 @@
+package mcp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"fixloop/internal/event"
+)
+
+const progressInterval = time.Second
+
+// job is a run that may outlast the call that started it.
+type job struct {
+	started        time.Time
+	passed, failed atomic.Int64
+	stop           context.CancelCauseFunc
+
+	// done is closed once text and err are set.
+	done chan struct{}
+	text string
+	err  error
+}
+
+func (j *job) count(status event.Status) {
+	switch status {
+	case event.Passed:
+		j.passed.Add(1)
+	case event.Failed:
+		j.failed.Add(1)
+	default:
+	}
+}
+
+func (j *job) progress() string {
+	return fmt.Sprintf("%d passed and %d failed after %s", j.passed.Load(), j.failed.Load(), time.Since(j.started).Truncate(time.Second))
+}
+
+func (j *job) finished() bool {
+	select {
+	case <-j.done:
+		return true
+	default:
+		return false
+	}
+}
+
+func (s *server) current() *job {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.job
+}
+
+// run starts work and waits for it. It never joins a run that is going, whose
+// result would be of the files as they were before the caller's last edit.
+func (s *server) run(ctx context.Context, request *sdk.CallToolRequest, work func(context.Context, *job) (string, error)) (string, error) {
+	s.mu.Lock()
+	if s.job != nil && !s.job.finished() {
+		defer s.mu.Unlock()
+		return "", errors.New("an earlier run is still going: call `wait` for its result, or with stop to end it")
+	}
+	life, stop := context.WithCancelCause(s.life)
+	j := &job{started: time.Now(), stop: stop, done: make(chan struct{})}
+	s.job = j
+	s.mu.Unlock()
+	go func() {
+		defer close(j.done)
+		defer stop(nil)
+		j.text, j.err = work(life, j)
+	}()
+	return s.await(ctx, request, j)
+}
+
+func (s *server) await(ctx context.Context, request *sdk.CallToolRequest, j *job) (string, error) {
+	ticks := time.NewTicker(progressInterval)
+	defer ticks.Stop()
+	for outOfPatience := time.After(s.Patience); ; {
+		select {
+		case <-j.done:
+			s.forget(j)
+			return j.text, j.err
+		case <-ctx.Done():
+			j.stop(errors.New("the run was cancelled"))
+			<-j.done
+			return "", ctx.Err()
+		case <-outOfPatience:
+			return "RUNNING  no verdict yet (" + j.progress() + "): call `wait` for the result", nil
+		case <-ticks.C:
+			if token := request.Params.GetProgressToken(); token != nil {
+				// A client that misses one notice gets the next.
+				_ = request.Session.NotifyProgress(ctx, &sdk.ProgressNotificationParams{
+					ProgressToken: token, Progress: time.Since(j.started).Seconds(), Message: j.progress(),
+				})
+			}
+		}
+	}
+}
+
+func (s *server) forget(j *job) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.job == j {
+		s.job = nil
+	}
+}
+
+type waitArguments struct {
+	Stop bool `json:"stop,omitempty" jsonschema:"end the run now"`
+}
+
+func (s *server) wait(ctx context.Context, request *sdk.CallToolRequest, in waitArguments) (string, error) {
+	j := s.current()
+	if j == nil {
+		return "", errors.New("no run is going: `show` has the last report")
+	}
+	if in.Stop {
+		j.stop(errors.New("the run was stopped on request"))
+	}
+	return s.await(ctx, request, j)
+}

@@ -1,0 +1,98 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"fixloop/internal/config"
+	"fixloop/internal/render"
+	"fixloop/internal/report"
+	"fixloop/internal/store"
+	"fixloop/internal/testrun"
+	"fixloop/internal/view"
+)
+
+func (s *server) addTestTools(to *sdk.Server) {
+	addTool(to, "test", "Run the project's tests. Returns the verdict and each failure with its place, values and source.", false, s.test)
+	addTool(to, "wait", "Get the result of a test or heal call that answered RUNNING.", false, s.wait)
+	addTool(to, "show", "The last report again, one failure uncut, or the runner's own output. Runs nothing.", true, s.show)
+}
+
+type testArguments struct {
+	Paths    []string `json:"paths,omitempty" jsonschema:"only these folders, files or FILE:LINE"`
+	Name     string   `json:"name,omitempty" jsonschema:"only tests whose name contains this"`
+	Failed   bool     `json:"failed,omitempty" jsonschema:"only what failed before"`
+	Cover    bool     `json:"cover,omitempty" jsonschema:"add uncovered lines"`
+	Suspects bool     `json:"suspects,omitempty" jsonschema:"rank the functions that may hold the bug (slower)"`
+}
+
+func (s *server) test(ctx context.Context, call *sdk.CallToolRequest, in testArguments) (string, error) {
+	settings, err := config.Load(s.Workdir, s.Environ)
+	if err = errors.Join(err, settings.Validate(), s.confine(in.Paths)); err != nil {
+		return "", err
+	}
+	request := settings.Request(s.Workdir, s.Environ)
+	request.Paths, request.Name, request.Failed, request.Cover = in.Paths, in.Name, in.Failed, request.Cover || in.Cover
+	if in.Suspects {
+		request.Suspects = settings.SuspectsTime
+	}
+	if !request.Partial() {
+		request.Threshold = settings.CoverThreshold
+	}
+	return s.run(ctx, call, func(ctx context.Context, j *job) (string, error) {
+		request.OnTest = j.count
+		result := testrun.Run(ctx, request)
+		s.mu.Lock()
+		s.lastRoot = cmp.Or(result.Report.Run.Root, s.lastRoot)
+		s.mu.Unlock()
+		text, err := s.text(result.Report, settings.Options, settings.Budget)
+		// Failing tests are a normal result. A run without a verdict is not.
+		if err == nil && result.Report.Result == report.Error {
+			return "", errors.New(text)
+		}
+		return text, err
+	})
+}
+
+func (s *server) text(whole *report.Report, through view.Options, budget int) (string, error) {
+	var text strings.Builder
+	err := render.Text.View(&text, whole, through, render.Options{Budget: budget, Workdir: s.Workdir})
+	return text.String(), err
+}
+
+type showArguments struct {
+	ID     string `json:"id,omitempty" jsonschema:"a failure's id"`
+	Log    bool   `json:"log,omitempty" jsonschema:"the runner's own output"`
+	Offset int    `json:"offset,omitempty" jsonschema:"the byte to go on from"`
+}
+
+// show pages, because its purpose is what a budget has left out.
+func (s *server) show(_ context.Context, _ *sdk.CallToolRequest, in showArguments) (string, error) {
+	s.mu.Lock()
+	root := s.lastRoot
+	s.mu.Unlock()
+	if !store.At(root).Exists() {
+		return "", errors.New("there is no report yet: call `test` first")
+	}
+	if in.Log {
+		log, err := testrun.LastLog(root)
+		return page(log, in.Offset), err
+	}
+	last, err := testrun.Last(root, false)
+	if err != nil {
+		return "", err
+	}
+	if in.ID == "" {
+		text, err := s.text(last.Report, view.Defaults(), 0)
+		return page(text, in.Offset), err
+	}
+	one, err := view.Only(last.Report, in.ID, view.Defaults())
+	if err != nil {
+		return "", err
+	}
+	return page(render.Block(&one.Failures[0], false)[1:], in.Offset), nil
+}

@@ -1,0 +1,136 @@
+// Package setup is `fixloop init`: it tells a project's coding agents about fixloop.
+package setup
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+	"github.com/natefinch/atomic"
+
+	"fixloop/internal/runner"
+	"fixloop/internal/testrun"
+)
+
+const (
+	agentsFile = "AGENTS.md"
+	mcpFile    = ".mcp.json"
+)
+
+// importsAgents matches the line by which a CLAUDE.md takes in AGENTS.md.
+var importsAgents = regexp.MustCompile(`(?m)(?:^|\s|\x{FEFF})@(?:\.\.?/)?AGENTS\.md\b`)
+
+// Change is the new content of one file.
+type Change struct {
+	// name is the file's path from the root, and path where a link leads.
+	name, path    string
+	exists        bool
+	before, after string
+}
+
+// Plan returns the changes that the project of a target needs. It writes nothing.
+func Plan(target testrun.Target, withMCP bool) ([]Change, error) {
+	plan, err := testrun.NewPlan(target)
+	if err != nil {
+		return nil, fmt.Errorf("there is nothing to tell agents yet: no runner was detected, and fixloop.toml has no command (%w)", err)
+	}
+	// Agents work from the root, whichever folder this is called in.
+	if target.Workdir = plan.Root; target.Command == nil {
+		if fromRoot, err := testrun.NewPlan(target); err == nil {
+			plan = fromRoot
+		}
+	}
+	changes, err := instructionFiles(plan.Root)
+	for i := 0; i < len(changes) && err == nil; i++ {
+		err = changes[i].apply(func(text string) (string, error) { return withBlock(text, plan.Commands[0].Shell(plan.Root)) })
+	}
+	if withMCP && err == nil {
+		var registry Change
+		if registry, err = open(plan.Root, mcpFile); err == nil {
+			err = registry.apply(withServer)
+		}
+		changes = append(changes, registry)
+	}
+	return slices.DeleteFunc(changes, func(c Change) bool { return c.after == c.before }), err
+}
+
+// instructionFiles returns the files that agents read. Claude Code ignores
+// AGENTS.md beside a CLAUDE.md that does not import it, so none is ever created.
+func instructionFiles(root string) ([]Change, error) {
+	agents, err := open(root, agentsFile)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range []string{"CLAUDE.md", ".claude/CLAUDE.md"} {
+		claude, err := open(root, name)
+		switch {
+		case err != nil:
+			return nil, err
+		case !claude.exists:
+		case claude.path == agents.path || importsAgents.MatchString(claude.before):
+			return []Change{agents}, nil
+		case agents.exists:
+			return []Change{agents, claude}, nil
+		default:
+			return []Change{claude}, nil
+		}
+	}
+	return []Change{agents}, nil
+}
+
+func open(root, name string) (Change, error) {
+	change := Change{name: name, path: filepath.Join(root, name)}
+	if _, err := os.Lstat(change.path); errors.Is(err, fs.ErrNotExist) {
+		return change, nil
+	}
+	path, err := filepath.EvalSymlinks(change.path)
+	if err != nil {
+		return change, fmt.Errorf("%s cannot be opened: %w", name, err)
+	}
+	if change.name = runner.PathArg(root, path); !filepath.IsLocal(change.name) {
+		return change, fmt.Errorf("%s is a link to a file outside the project, which is not changed", name)
+	}
+	content, err := os.ReadFile(path)
+	change.path, change.exists, change.before = path, true, string(content)
+	return change, err
+}
+
+func (c *Change) apply(edit func(string) (string, error)) (err error) {
+	if strings.Contains(c.before, "\x00") {
+		return fmt.Errorf("%s is not UTF-8 text (UTF-16, perhaps): save it as UTF-8", c.name)
+	}
+	if c.after, err = edit(c.before); err != nil {
+		return fmt.Errorf("%s: %w", c.name, err)
+	}
+	return nil
+}
+
+// Diff shows the change.
+func (c Change) Diff() string {
+	if !c.exists {
+		return udiff.Unified("/dev/null", "b/"+c.name, "", c.after)
+	}
+	return udiff.Unified("a/"+c.name, "b/"+c.name, c.before, c.after)
+}
+
+// Write makes the change, and keeps the file's mode.
+func (c Change) Write() error {
+	if !c.exists {
+		return os.WriteFile(c.path, []byte(c.after), 0o666)
+	}
+	return atomic.WriteFile(c.path, strings.NewReader(c.after))
+}
+
+// inStyleOf gives added text the line endings of the file that it joins.
+func inStyleOf(file, added string) string {
+	if strings.Contains(file, "\r\n") {
+		return strings.ReplaceAll(added, "\n", "\r\n")
+	}
+	return added
+}

@@ -1,6 +1,7 @@
 # shellcheck shell=bash disable=SC2154
 apt_install gcc git make procps shellcheck
 GOBIN="$tools/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
+GOBIN="$tools/bin" go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
 
 unformatted=$(git ls-files '*.go' | grep -v /testdata/ | xargs gofmt -l)
 [ -z "$unformatted" ] || { echo "not formatted: $unformatted"; exit 1; }
@@ -9,3 +10,4 @@ GOOS=windows CGO_ENABLED=0 go vet ./...
 GOOS=darwin CGO_ENABLED=0 go vet ./...
 golangci-lint run
 shellcheck .ci/run .ci/steps/*.sh
+actionlint .github/workflows/*.yml docs/shards.yml

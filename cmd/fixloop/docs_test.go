@@ -1,0 +1,134 @@
+package main
+
+import (
+	"encoding/json"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"fixloop/internal/casetest"
+	"fixloop/internal/config"
+	"fixloop/internal/report"
+)
+
+var (
+	fenced = regexp.MustCompile("(?ms)^```(\\w+)\n(.*?)^```")
+	link   = regexp.MustCompile(`\]\(([^):#]+)(?:#[\w-]+)?\)`)
+	flag   = regexp.MustCompile(`--[a-z][a-z-]+`)
+)
+
+func pages(t *testing.T) map[string]string {
+	texts := map[string]string{}
+	paths, _ := filepath.Glob("../../*.md")
+	err := filepath.WalkDir("../../docs", func(path string, _ fs.DirEntry, err error) error {
+		if filepath.Ext(path) == ".md" {
+			paths = append(paths, path)
+		}
+		return err
+	})
+	for _, path := range paths {
+		content, readErr := os.ReadFile(path)
+		if err != nil || readErr != nil {
+			t.Fatal(err, readErr)
+		}
+		texts[path] = string(content)
+	}
+	return texts
+}
+
+// fixloop runs the binary that TestMain has put on PATH.
+func fixloop(dir string, args ...string) (string, error) {
+	cmd := exec.Command("fixloop", args...)
+	cmd.Dir = dir
+	output, err := cmd.CombinedOutput()
+	return string(output), err
+}
+
+func TestExamplesInTheDocs(t *testing.T) {
+	t.Parallel()
+	for path, text := range pages(t) {
+		for _, target := range link.FindAllStringSubmatch(fenced.ReplaceAllString(text, ""), -1) {
+			if _, err := os.Stat(filepath.Join(filepath.Dir(path), target[1])); err != nil {
+				t.Errorf("%s: %v", path, err)
+			}
+		}
+		for _, block := range fenced.FindAllStringSubmatch(text, -1) {
+			switch language, code := block[1], block[2]; {
+			case language == "sh":
+				checkCommands(t, path, code)
+			case language == "toml":
+				p := casetest.New(t, "-- fixloop.toml --\n"+code)
+				if _, err := config.Load(p.Root, nil); err != nil {
+					t.Errorf("%s: %v", path, err)
+				}
+			case language == "json" && filepath.Base(path) == "report.md":
+				var example report.Report
+				decoder := json.NewDecoder(strings.NewReader(code))
+				decoder.DisallowUnknownFields()
+				if err := decoder.Decode(&example); err != nil {
+					t.Errorf("%s: %v", path, err)
+				}
+				casetest.Validate(t, &example)
+			}
+		}
+	}
+}
+
+// checkCommands has fixloop parse each of its calls, which --help keeps from running.
+func checkCommands(t *testing.T, path, code string) {
+	script, err := syntax.NewParser().Parse(strings.NewReader(code), path)
+	if err != nil {
+		t.Error(err)
+		return
+	}
+	syntax.Walk(script, func(node syntax.Node) bool {
+		if call, isCall := node.(*syntax.CallExpr); isCall && len(call.Args) > 1 && call.Args[0].Lit() == "fixloop" {
+			var args []string
+			for _, word := range call.Args[1:] {
+				args = append(args, strings.Trim(code[word.Pos().Offset():word.End().Offset()], `'"`))
+			}
+			if dash := slices.Index(args, "--"); dash >= 0 {
+				args = args[:dash]
+			}
+			if output, err := fixloop(t.TempDir(), append(args, "--help")...); err != nil {
+				t.Errorf("%s: fixloop %s: %s", path, args, output)
+			}
+		}
+		return true
+	})
+}
+
+func TestEveryFlagIsDocumented(t *testing.T) {
+	t.Parallel()
+	var all strings.Builder
+	for _, text := range pages(t) {
+		all.WriteString(text)
+	}
+	documented := append(flag.FindAllString(all.String(), -1), "--help")
+	for _, command := range []string{"test", "read", "show", "heal", "comprehend", "mcp", "init", "source list", "source replace"} {
+		help, err := fixloop(t.TempDir(), append(strings.Fields(command), "--help")...)
+		if err != nil {
+			t.Fatal(help)
+		}
+		for _, name := range flag.FindAllString(help, -1) {
+			if !slices.Contains(documented, name) {
+				t.Errorf("no page mentions fixloop %s %s", command, name)
+			}
+		}
+	}
+}
+
+func TestTheReportInTheReadmeIsReal(t *testing.T) {
+	t.Parallel()
+	got, _ := fixloop(casetest.Unpack(t, "testdata/readme.txtar").Root, "test")
+	if !strings.Contains(pages(t)["../../README.md"], "```text\n"+got+"```") {
+		t.Errorf("the README does not show:\n%s", got)
+	}
+}

@@ -133,14 +133,17 @@ func afterFlags(words []string, at int, valued []string) int {
 	return min(at, len(words))
 }
 
-// keepsPythonPath reports whether pytest is sure to see the PYTHONPATH that it is
-// given. Launchers other than uv can replace it from a .env file.
-func (c commandLine) keepsPythonPath() bool {
-	if len(c.program) == 0 || slices.ContainsFunc(c.program, isolating.MatchString) {
-		return false
+// withPlugin returns the program, naming the plugin so that it loads where entry
+// points are turned off. A name that cannot be found is fatal, so it is left out
+// wherever PYTHONPATH may be lost: launchers other than uv can replace it from a .env file.
+func (c commandLine) withPlugin() []string {
+	if slices.ContainsFunc(c.program, func(word string) bool {
+		program := runner.Program(word)
+		return isolating.MatchString(word) || program != "uv" && slices.Contains(launchers, program)
+	}) {
+		return c.program
 	}
-	program := runner.Program(c.program[0])
-	return program == "uv" || !slices.Contains(launchers, program)
+	return slices.Concat(c.program, []string{"-p", plugin})
 }
 
 // with returns the command with other operands, less some flags.

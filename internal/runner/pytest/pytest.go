@@ -89,9 +89,8 @@ func attach(launch runner.Launch, listing bool) (runner.Session, error) {
 			d.commandEnded(ending)
 		},
 	}
-	// Naming the plugin loads it where entry points are turned off, but is fatal if it cannot be found.
-	if line, _ := parseCommandLine(launch.Command.Args, anyOperand); launch.Direct && line.keepsPythonPath() {
-		session.Args = slices.Insert(slices.Clone(launch.Command.Args), len(line.program), "-p", plugin)
+	if line, _ := parseCommandLine(launch.Command.Args, anyOperand); launch.Direct {
+		session.Args = slices.Concat(line.withPlugin(), launch.Command.Args[len(line.program):])
 	}
 	return session, nil
 }

@@ -164,10 +164,8 @@ func (Runner) Units(ctx context.Context, command runner.Command, at runner.Site)
 	if err != nil {
 		return invocation, nil, err
 	}
-	if session.Args == nil {
-		session.Args = command.Args
-	}
-	session.Args = slices.Insert(slices.Clone(session.Args), len(line.program), "--collect-only")
+	// With -x, a file that does not load would end the list.
+	session.Args = slices.Concat(line.withPlugin(), line.args.Words(), []string{"--collect-only", "--maxfail=0"})
 	exit, err := process.Run(ctx, launch.Spec(session))
 	session.Finish(runner.Ending{Exit: exit, Log: log.String()})
 	if err = cmp.Or(err, ctx.Err(), refusal); err != nil {

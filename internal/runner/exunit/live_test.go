@@ -1,0 +1,83 @@
+package exunit_test
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"fixloop/internal/casetest"
+	"fixloop/internal/event"
+	"fixloop/internal/runner"
+	"fixloop/internal/runner/exunit"
+	"fixloop/internal/testrun"
+)
+
+func TestCases(t *testing.T) {
+	casetest.Need(t, "mix")
+	casetest.RunCases(t, "testdata/cases", nil)
+}
+
+func TestNarrowingInAnUmbrella(t *testing.T) {
+	casetest.Need(t, "mix")
+	t.Parallel()
+	p := casetest.Unpack(t, "testdata/cases/umbrella.txtar")
+	for _, target := range []testrun.Target{{Paths: []string{"apps/billing/test/total_test.exs:5"}}, {Name: "adds li"}} {
+		if got := p.Run(testrun.Request{Target: target}).Report; got.Summary.Passed != 1 || got.Result != "passed" {
+			t.Errorf("%+v gives %+v %s", target, got.Summary, got.Error)
+		}
+	}
+}
+
+func TestCoverage(t *testing.T) {
+	casetest.Need(t, "mix")
+	t.Parallel()
+	p := casetest.Unpack(t, "testdata/cases/helper-sets-formatters.txtar")
+	got := p.Run(testrun.Request{Cover: true}).Report
+	if got.Coverage == nil || len(got.Coverage.Files) != 1 || runner.Holds(p.Root, "cover") {
+		t.Fatalf("got %+v: %s", got.Coverage, got.Error)
+	}
+	if file := got.Coverage.Files[0]; file.File != "lib/cart.ex" || file.Module != "Cart" || file.Covered != 1 || !slices.Equal(file.Missed, []int{4}) {
+		t.Errorf("got %+v", file)
+	}
+}
+
+func TestUnitsOfAnUmbrella(t *testing.T) {
+	casetest.Need(t, "mix")
+	t.Parallel()
+	p := casetest.Unpack(t, "testdata/cases/umbrella.txtar")
+	at := runner.Site{Root: p.Root, Workdir: p.Root, Environ: p.Environ}
+	of, units, err := exunit.Runner{}.Units(t.Context(), runner.Command{Args: []string{"mix", "test"}, Dir: p.Root}, at)
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := "mix test apps/billing/test/total_test.exs apps/cart/test/total_test.exs"
+	if got := (exunit.Runner{}).Rerun(of, p.Root, units)[0].Shell(p.Root); got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestRerun(t *testing.T) {
+	root := t.TempDir()
+	of := event.Invocation{Args: strings.Fields("mix test test/a.exs:3 --stale --only slow --include skip --seed 1"), Dir: root}
+	var got []string
+	for _, command := range (exunit.Runner{}).Rerun(of, root, []event.Test{
+		{Name: "test a %{n: 1}", Selector: "test a", File: "test/a.exs"}, {Name: "test b", File: "test/b.exs"}, {Suite: "B", File: filepath.Join(root, "test/b.exs")},
+	}) {
+		got = append(got, command.Shell(root))
+	}
+	want := []string{"mix test test/a.exs --include skip --seed 1 --only 'test:test a'", "mix test test/b.exs --only slow --include skip --seed 1"}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestDetectionInsideAnUmbrella(t *testing.T) {
+	p := casetest.Unpack(t, "testdata/cases/umbrella.txtar")
+	workdir := filepath.Join(p.Root, "apps/cart/lib")
+	root, _ := runner.FindRoot(exunit.Runner{}, workdir)
+	got := exunit.Runner{}.Detect(runner.Site{Root: root, Workdir: workdir})[0].Command.Shell(root)
+	if root != p.Root || got != "cd apps/cart && mix test" {
+		t.Errorf("got %s in %s", got, root)
+	}
+}

@@ -1,0 +1,141 @@
+package pytest_test
+
+import (
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"fixloop/internal/casetest"
+	"fixloop/internal/collect"
+	"fixloop/internal/report"
+	"fixloop/internal/runner"
+	"fixloop/internal/runner/pytest"
+	"fixloop/internal/testrun"
+)
+
+func needModules(t *testing.T, modules string) {
+	casetest.Need(t, "python3", "pytest")
+	if exec.Command("python3", "-c", "import "+modules).Run() != nil {
+		casetest.Missing(t, "python3 cannot import "+modules)
+	}
+}
+
+func TestCases(t *testing.T) {
+	needModules(t, "_pytest.subtests") // pytest 9
+	casetest.RunCases(t, "testdata/cases", nil)
+}
+
+func TestCasesWithPlugins(t *testing.T) {
+	needModules(t, "xdist, pytest_rerunfailures, pytest_timeout, flaky")
+	casetest.RunCases(t, "testdata/plugins", nil)
+}
+
+const shop = `
+-- pyproject.toml --
+-- shop/__init__.py --
+-- shop/sign.py --
+def sign(n):
+    if n < 0:
+        return -1
+    if n == 0:
+        return 0
+    return 1
+-- tests/test_sign.py --
+import pytest
+
+from shop.sign import sign
+
+
+@pytest.mark.parametrize("n", [-1], ids=["a or b"])
+def test_negative(n):
+    assert sign(n) == -1
+
+
+class TestPositive:
+    def test_one(self):
+        assert sign(1) == 2
+-- tests/test_other.py --
+def test_other():
+    pass
+`
+
+func TestNarrowing(t *testing.T) {
+	needModules(t, "pytest")
+	p := casetest.New(t, shop)
+	for _, c := range []struct {
+		target         testrun.Target
+		passed, failed int
+	}{
+		{testrun.Target{}, 2, 1},
+		{testrun.Target{Paths: []string{"tests/test_sign.py:6"}}, 1, 0},
+		{testrun.Target{Paths: []string{"tests/test_sign.py:13", "tests/test_other.py"}}, 1, 1},
+		{testrun.Target{Name: "[a or b"}, 1, 0},
+	} {
+		if got := p.Run(testrun.Request{Target: c.target}).Report; got.Summary.Passed != c.passed || got.Summary.Failed != c.failed {
+			t.Errorf("%+v gives %+v %s", c.target, got.Summary, got.Error)
+		}
+	}
+}
+
+func TestPytestThatLosesThePluginStillRuns(t *testing.T) {
+	needModules(t, "pytest")
+	p := casetest.New(t, shop)
+	got := p.Test("sh", "-c", `python=$(python3 -c 'import sys; print(sys.executable)'); PYTHONPATH=. "$python" -m pytest tests/test_other.py && touch ran`)
+	if !runner.Holds(p.Root, "ran") || got.Result != report.Error {
+		t.Errorf("the result is %s (%s), after:\n%s", got.Result, got.Error, got.Output)
+	}
+}
+
+func TestCoverage(t *testing.T) {
+	needModules(t, "coverage, pytest_cov, xdist")
+	for _, c := range []struct {
+		cover runner.Cover
+		flags []string
+		want  []string
+	}{
+		{runner.CoverTotal, []string{"--cov=shop"}, []string{" sign.py [1 2 3 4 6] [5]"}},
+		{runner.CoverTotal, []string{"-n", "2"}, []string{" sign.py [1 2 3 4 6] [5]"}},
+		{runner.CoverEach, nil, []string{"TestPositive::test_one sign.py [2 4 6] []", "test_negative[a or b] sign.py [2 3] []"}},
+	} {
+		p := casetest.New(t, shop)
+		plan, err := testrun.NewPlan(testrun.Target{Workdir: p.Root, Environ: p.Environ, Command: append([]string{"python3", "-m", "pytest"}, c.flags...)})
+		if err != nil {
+			t.Fatal(err)
+		}
+		plan.Cover = c.cover
+		done := plan.Execute(t.Context(), collect.Observer{})
+		var got []string
+		for _, e := range done.Covered {
+			got = append(got, fmt.Sprintf("%s %s %v %v", e.Test.Name, filepath.Base(e.Coverage.File), e.Coverage.Hit, e.Coverage.Missed))
+		}
+		if slices.Sort(got); !slices.Equal(got, c.want) || runner.Holds(p.Root, ".coverage") {
+			t.Errorf("%v: got %q, want %q, after:\n%s", c.flags, got, c.want, done.Log)
+		}
+	}
+}
+
+func TestMissingCoverageDriverIsNamed(t *testing.T) {
+	needModules(t, "pytest")
+	p := casetest.New(t, shop+"-- coverage.py --\nraise ImportError\n")
+	got := p.Run(testrun.Request{Target: testrun.Target{Command: []string{"python3", "-m", "pytest", "--disable-plugin-autoload"}}, Cover: true}).Report
+	if !strings.Contains(got.Error, "pip install") {
+		t.Errorf("the error is %q", got.Error)
+	}
+}
+
+func TestUnitsIncludeFilesThatDoNotLoad(t *testing.T) {
+	needModules(t, "pytest")
+	p := casetest.New(t, shop+"-- tests/test_broken.py --\nimport nowhere\n")
+	at := runner.Site{Root: p.Root, Workdir: p.Root, Environ: p.Environ}
+	of, units, err := pytest.Runner{}.Units(t.Context(), runner.Command{Args: []string{"python3", "-m", "pytest", "tests", "-x"}, Dir: p.Root}, at)
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := "python3 -m pytest -x tests/test_broken.py tests/test_other.py tests/test_sign.py"
+	if got := (pytest.Runner{}).Rerun(of, p.Root, units)[0].Shell(p.Root); got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}

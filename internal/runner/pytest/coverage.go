@@ -54,6 +54,10 @@ func (r *run) emitCoverage() {
 	if r.launch.Cover != runner.CoverTotal {
 		return
 	}
+	if len(r.lines) == 0 && len(r.order) > 0 && !r.explained {
+		r.emit(event.Event{Type: event.Error, Text: "coverage.py measured none of the project's code:" +
+			" check source, include and omit in its settings, and that the tests import this folder and not an installed copy"})
+	}
 	for _, file := range slices.Sorted(maps.Keys(r.lines)) {
 		coverage := &event.Coverage{File: file}
 		for _, line := range slices.Sorted(maps.Keys(r.lines[file])) {

@@ -126,16 +126,20 @@ func TestMissingCoverageDriverIsNamed(t *testing.T) {
 	}
 }
 
-func TestUnitsIncludeFilesThatDoNotLoad(t *testing.T) {
+func TestUnits(t *testing.T) {
 	needModules(t, "pytest")
-	p := casetest.New(t, shop+"-- tests/test_broken.py --\nimport nowhere\n")
-	at := runner.Site{Root: p.Root, Workdir: p.Root, Environ: p.Environ}
-	of, units, err := pytest.Runner{}.Units(t.Context(), runner.Command{Args: []string{"python3", "-m", "pytest", "tests", "-x"}, Dir: p.Root}, at)
-	if err != nil {
-		t.Fatal(err)
-	}
-	want := "python3 -m pytest -x tests/test_broken.py tests/test_other.py tests/test_sign.py"
-	if got := (pytest.Runner{}).Rerun(of, p.Root, units)[0].Shell(p.Root); got != want {
-		t.Errorf("got %s, want %s", got, want)
+	for more, want := range map[string]string{
+		"": "python3 -m pytest -x tests/test_other.py tests/test_sign.py",
+		"-- tests/test_broken.py --\nimport nowhere\n": "python3 -m pytest -x tests/test_broken.py tests/test_other.py tests/test_sign.py",
+	} {
+		p := casetest.New(t, shop+more)
+		at := runner.Site{Root: p.Root, Workdir: p.Root, Environ: p.Environ}
+		of, units, err := pytest.Runner{}.Units(t.Context(), runner.Command{Args: []string{"python3", "-m", "pytest", "tests", "-x"}, Dir: p.Root}, at)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := (pytest.Runner{}).Rerun(of, p.Root, units)[0].Shell(p.Root); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
 	}
 }

@@ -38,7 +38,10 @@ type record struct {
 
 	Hit    []int `json:"hit"`
 	Missed []int `json:"missed"`
-	Exit   int   `json:"exit"`
+
+	Exit int `json:"exit"`
+	// Listing says that the tests were only to be collected.
+	Listing bool `json:"listing"`
 }
 
 // item is a collected test.

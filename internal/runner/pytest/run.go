@@ -101,7 +101,7 @@ func (r *run) end(from record) {
 		r.stopped(*r.stop)
 	}
 	bailed := r.abandonRest() > 0
-	if bailed && !r.explained && from.Exit == 0 {
+	if bailed && !r.explained && from.Exit == 0 && !from.Listing {
 		r.emit(event.Event{Type: event.Error, Text: "pytest ended without running every test that it collected"})
 	}
 	r.emitCoverage()

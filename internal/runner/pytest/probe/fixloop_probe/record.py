@@ -80,7 +80,7 @@ class Recorder:
         error = sys.exc_info()[1]
         errors = describe(error) if error is not None and error is not self._outer_error else []
         if self._session:
-            self._journal.add("end", exit=int(self._session.exitstatus), errors=errors)
+            self._journal.add("end", exit=int(self._session.exitstatus), errors=errors, listing=self._listing)
         elif errors:
             self._start()
             self._journal.add("end", exit=int(pytest.ExitCode.USAGE_ERROR), errors=errors)

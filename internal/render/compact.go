@@ -6,44 +6,44 @@ import (
 	"fixloop/internal/report"
 )
 
-// compactLine is one test or failure.
+// Compact is JSON lines with the short keys of ex_unit_json. It needs the tests for where they are declared.
+var Compact = Format{Name: "compact", Write: writeCompact, NeedsTests: true}
+
+// compactLine is one test or failure. At and ID are fixloop's own.
 type compactLine struct {
-	Place    string `json:"f,omitempty"`
+	Declared string `json:"f,omitempty"`
 	Name     string `json:"n"`
 	State    string `json:"s"`
 	Error    string `json:"e,omitempty"`
 	Filtered bool   `json:"x,omitempty"`
+	At       string `json:"a,omitempty"`
 	ID       string `json:"i,omitempty"`
 }
 
 type compactSummary struct {
-	Result report.Result `json:"result"`
-	Error  string        `json:"error,omitempty"`
-	Total  int           `json:"total"`
-	report.Summary
-	Notes []string `json:"notes,omitempty"`
+	exunitSummary
+	// Result hides the one above, which cannot be "error".
+	Result   report.Result     `json:"result"`
+	Error    string            `json:"error,omitempty"`
+	Errors   int               `json:"errors,omitempty"`
+	Weakened []report.Weakened `json:"weakened,omitempty"`
+	Notes    []string          `json:"notes,omitempty"`
 }
 
-func writeCompact(w io.Writer, r *report.Report, _ Options) error {
-	var lines []any
-	failed := func(failures []report.Failure, filtered bool) {
-		for _, f := range failures {
-			lines = append(lines, compactLine{f.Where(), f.Title(), "failed", f.FirstLine(), filtered, f.ID})
-		}
-	}
-	failed(r.Failures, false)
-	failed(r.FilteredOut, true)
-	for _, test := range r.Tests {
-		if test.Status != "failed" {
-			lines = append(lines, compactLine{Place: test.Where(), Name: test.Test, State: test.Status})
-		}
-	}
-	summary := compactSummary{r.Result, r.Error, r.Summary.Tests, r.Summary, r.Notes}
+func writeCompact(w io.Writer, r *report.Report, o Options) error {
 	encoder := jsonLines(w)
-	for _, line := range append(lines, map[string]compactSummary{"summary": summary}) {
+	for _, entry := range listed(r, o.Tests) {
+		line := compactLine{Declared: entry.test.Where(), Name: entry.test.Test, State: exunitState(entry.test.Status), Filtered: entry.filtered}
+		if f := entry.failure; f != nil {
+			line.Name, line.Error, line.ID = f.Title(), f.FirstLine(), f.ID
+			if f.Where() != line.Declared {
+				line.At = f.Where()
+			}
+		}
 		if err := encoder.Encode(line); err != nil {
 			return err
 		}
 	}
-	return nil
+	summary := compactSummary{summarise(r), r.Result, r.Error, r.Summary.Errors, r.Weakened, r.Notes}
+	return encoder.Encode(map[string]compactSummary{"summary": summary})
 }

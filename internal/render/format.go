@@ -56,9 +56,10 @@ func Formats() []Format {
 	return []Format{
 		Text,
 		JSON,
-		{Name: "compact", Write: writeCompact},
+		Compact,
 		{Name: "junit", Write: writeJUnit, NeedsTests: true, Unfiltered: true},
 		{Name: "github", Write: writeGitHub},
+		ExUnitJSON,
 	}
 }
 

@@ -3,6 +3,7 @@ package node
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"fixloop/internal/clip"
 	"fixloop/internal/event"
@@ -77,6 +78,10 @@ func (l *codeceptListener) explain(e *event.Event, data codeceptRecord) {
 	problem.Message, problem.Trace = steadyCallLog(clip.Colour(problem.Message)), ownFrames(l.run, problem.Trace)
 	if problem.Kind != event.Assertion && (codeceptTimeout.MatchString(problem.Message) || slices.Contains(codeceptTimeouts, problem.Type)) {
 		problem.Kind = event.Timeout
+	}
+	// That something was to be true is no news, and such a message is the helper's, not made of the test's values.
+	if sides := problem.Comparison; sides != nil && sides.Expected == "true" && sides.Actual == "false" {
+		problem.Comparison, problem.Message = nil, strings.ReplaceAll(problem.Message, " "+l.run.launch.Root, " .")
 	}
 	seeker := ""
 	// The error of a step has no frame of the test, which had long returned when the step ran.

@@ -7,7 +7,7 @@ const { format } = require('node:util');
 const { threadId } = require('node:worker_threads');
 const { bounded, guarded, stackHere, thrown } = require('./common.cjs');
 const { withTruePlaces } = require('./codeceptjs-typescript.cjs');
-const { capture, keepSecret, typedInto, watchTyping } = require('./page.cjs');
+const { capture, keepSecret, typedInto, watch } = require('./page.cjs');
 
 const { stringify } = JSON;
 
@@ -50,13 +50,14 @@ function stepCode(step) {
 
 /**
  * @param {any} error
+ * @param {unknown} wholeStack
  * @param {Scenario} scenario
  * @returns {Record<string, unknown>}
  */
-function describeError(error, scenario) {
+function describeError(error, wholeStack, scenario) {
   const described = thrown(error);
   // By the time that a step's error is announced, its stack has the names of TypeScript files but not their lines.
-  const stack = withTruePlaces(described.stack ?? '', scenario.blamed.has(error));
+  const stack = withTruePlaces(bounded(wholeStack) ?? '', scenario.blamed.has(error));
   if (typeof error?.cliMessage !== 'function') return { ...described, stack };
   // The error's own copy of a page's text is cut after ten lines.
   const actual = typeof error.params?.haystack === 'string' ? error.params.haystack : error.actual;
@@ -131,7 +132,7 @@ class Scenario {
    */
   started(step) {
     const page = this.page();
-    if (typeof page?.getByRole === 'function') watchTyping(page);
+    if (typeof page?.getByRole === 'function') watch(page);
     // A page object's method has no stack, and a heal recipe's steps are not the test's.
     if (!step.stack || /\bhealStep\b/.test(step.stack)) return;
     let story;

@@ -180,6 +180,8 @@ function countLost(tests) {
 function listen(runner, scenario, store) {
   const tests = describeTests(runner.suite);
   const unreached = new Set(tests.keys());
+  /** @type {string | undefined} */
+  let wholeStack;
   /** @type {(name: string, listener: (...args: any[]) => void) => void} */
   const on = (name, listener) => runner.prependListener(name, guarded(listener));
   /** @type {(type: string, test: any, data?: Record<string, unknown>) => void} */
@@ -189,7 +191,19 @@ function listen(runner, scenario, store) {
     emit({ type, data: { thread, test: tests.get(original), seconds: test.duration / 1000 || 0, healed: scenario.takeHealed(), ...data } });
   };
   /** @type {(test: any, error: unknown) => Record<string, unknown>} */
-  const failure = (test, error) => ({ error: describeError(error, scenario), ...scenario.account(error, test.artifacts?.screenshot) });
+  const failure = (test, error) => ({
+    error: describeError(error, wholeStack ?? /** @type {any} */ (error)?.stack, scenario),
+    ...scenario.account(error, test.artifacts?.screenshot),
+  });
+
+  // Before it announces a failure, Mocha rewrites the paths in its stack.
+  const fail = runner.fail.bind(runner);
+  /** @type {(runnable: unknown, error: any, ...rest: unknown[]) => void} */
+  runner.fail = (runnable, error, ...rest) => {
+    wholeStack = error?.stack;
+    fail(runnable, error, ...rest);
+    wholeStack = undefined;
+  };
 
   emit({ type: 'begin', data: { thread, lost: countLost(tests) } });
   on('hook', (hook) => /^"(?:before|after) all"/.test(hook.title) && scenario.reset());
@@ -201,7 +215,7 @@ function listen(runner, scenario, store) {
   on('pending', (test) => tell('skipped', test, { reason: (test.opts?.skipInfo ?? test.parent.opts?.skipInfo)?.message }));
   on('retry', (test, error) => tell('retrying', test, failure(test, error)));
   on('fail', (runnable, error) => {
-    if (runnable.type !== 'hook') return tell('failed', runnable, failure(runnable, error));
+    if (runnable.type === 'test') return tell('failed', runnable, failure(runnable, error));
     const { title: feature, file } = runnable.parent;
     emit({ type: 'hook-failed', data: { thread, test: { feature, file }, ...failure(runnable, error) } });
   });

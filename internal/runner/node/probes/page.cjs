@@ -71,44 +71,48 @@ function passwordHasFocus() {
 /** @type {WeakSet<object>} */
 const watched = new WeakSet();
 
+/** @type {any} */
+let latest;
+
+const typingMethods = new Set(['fill', 'type', 'keyboardType', 'keyboardInsertText']);
+
 /**
- * Makes Playwright's ways of typing report what goes into a password field. One page does for all.
+ * Follows the messages of a Playwright page's connection, to see which page is in use and what
+ * goes into password fields. A wrapper any higher up would be taken for the test's own frame.
  * @param {any} page
  * @returns {void}
  */
-function watchTyping(page) {
-  const frames = Object.getPrototypeOf(page.mainFrame());
-  const keyboards = Object.getPrototypeOf(page.keyboard);
-  if (watched.has(frames)) return;
-  watched.add(frames);
-  for (const method of ['fill', 'type']) {
-    const type = frames[method];
-    /** @type {(this: any, selector: string, text: string, ...rest: unknown[]) => Promise<void>} */
-    const typeAndAsk = function (selector, text, ...rest) {
-      typedInto(selector, text);
-      return afterTyping(type.call(this, selector, text, ...rest), this, text);
-    };
-    frames[method] = typeAndAsk;
-  }
-  for (const method of ['type', 'insertText']) {
-    const type = keyboards[method];
-    /** @type {(this: any, text: string, ...rest: unknown[]) => Promise<void>} */
-    const typeAndAsk = function (text, ...rest) {
-      return afterTyping(type.call(this, text, ...rest), this._page, text);
-    };
-    keyboards[method] = typeAndAsk;
-  }
+function watch(page) {
+  latest = page;
+  const connection = page._connection;
+  if (watched.has(connection)) return;
+  watched.add(connection);
+  const send = connection.sendMessageToServer.bind(connection);
+  /** @type {(target: any, method: string, params: any, ...rest: unknown[]) => Promise<unknown>} */
+  connection.sendMessageToServer = (target, method, params, ...rest) => {
+    if (target._type === 'Frame') latest = target.page() ?? latest;
+    if (!typingMethods.has(method)) return send(target, method, params, ...rest);
+    const text = params.value ?? params.text;
+    typedInto(params.selector ?? '', text);
+    return afterTyping(send(target, method, params, ...rest), target, text);
+  };
+}
+
+/** @returns {any} The watched page that was last opened or used, unless it has closed. */
+function latestPage() {
+  return latest?.isClosed() ? undefined : latest;
 }
 
 /**
- * @param {Promise<void>} typing
- * @param {any} frame
+ * @param {Promise<unknown>} typing
+ * @param {any} target A page, a frame or an element.
  * @param {string} text
- * @returns {Promise<void>}
+ * @returns {Promise<unknown>}
  */
-async function afterTyping(typing, frame, text) {
-  await typing;
-  if (text && !secrets.has(text) && (await quietly(frame, questionPatience, () => frame.evaluate(passwordHasFocus)))) keepSecret(text);
+async function afterTyping(typing, target, text) {
+  const result = await typing;
+  if (text && !secrets.has(text) && (await quietly(target, questionPatience, () => target.evaluate(passwordHasFocus)))) keepSecret(text);
+  return result;
 }
 
 /**
@@ -160,4 +164,4 @@ async function capture(page, name) {
   });
 }
 
-module.exports = { capture, keepSecret, typedInto, watchTyping };
+module.exports = { capture, keepSecret, latestPage, typedInto, watch };

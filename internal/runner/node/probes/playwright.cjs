@@ -38,9 +38,7 @@ exports.descendant = (entry) => {
  * @returns {void}
  */
 function watchPages(instrumentation, folder) {
-  const { capture, watchTyping } = require('./page.cjs');
-  /** @type {any} */
-  let lastPage;
+  const { capture, latestPage, watch } = require('./page.cjs');
   /** @type {WeakSet<object>} */
   const saved = new WeakSet();
 
@@ -55,22 +53,15 @@ function watchPages(instrumentation, folder) {
 
   /** @type {() => Promise<void>} */
   const saveIfFailed = async () => {
-    const test = currentTest();
-    if (!test?.errors.length || test.status === test.expectedStatus || saved.has(test) || !lastPage || lastPage.isClosed()) return;
+    const [test, page] = [currentTest(), latestPage()];
+    if (!test?.errors.length || test.status === test.expectedStatus || saved.has(test) || !page) return;
     saved.add(test);
     test._setIgnoreTimeouts?.(true);
-    await capture(lastPage, `${test.testId}-${test.retry}`);
+    await capture(page, `${test.testId}-${test.retry}`);
     test._setIgnoreTimeouts?.(false);
   };
 
-  const opened = guarded((/** @type {any} */ page) => {
-    if (!lastPage) {
-      watchTyping(page);
-      onFrameCall(page, (frame) => (lastPage = frame.page() ?? lastPage));
-    }
-    lastPage = page;
-  });
-
+  const opened = guarded(watch);
   instrumentation.addListener({
     onApiCallBegin: () => currentTest()?._onDidFinishTestFunctionCallbacks?.add(saveIfFailed),
     runAfterCreateBrowserContext: (/** @type {any} */ context) => {
@@ -79,21 +70,4 @@ function watchPages(instrumentation, folder) {
     },
     runBeforeCloseBrowserContext: saveIfFailed,
   });
-}
-
-/**
- * Calls back with the frame of each action and assertion. One page does for all.
- * @param {any} page
- * @param {(frame: any) => void} listener
- * @returns {void}
- */
-function onFrameCall(page, listener) {
-  const frames = Object.getPrototypeOf(page.mainFrame());
-  const wrap = frames._wrapApiCall;
-  /** @type {(this: any, ...args: unknown[]) => unknown} */
-  const noteAndWrap = function (...args) {
-    listener(this);
-    return wrap.apply(this, args);
-  };
-  if (wrap) frames._wrapApiCall = noteAndWrap;
 }

@@ -98,6 +98,11 @@ func newAIReport(r *report.Report, o Options) aiReport {
 	document.Run.ProjectRoot = filepath.ToSlash(cmp.Or(r.Run.Root, o.Workdir, "."))
 	document.Run.OutputDir = path.Join(document.Run.ProjectRoot, ".fixloop")
 	document.Failures = aiFailures(r, o.Tests)
+	for _, entry := range document.Failures {
+		if file := entry.Test.File; o.View.AbsolutePaths && file != nil && !filepath.IsAbs(*file) {
+			*file = path.Join(document.Run.ProjectRoot, *file)
+		}
+	}
 	document.Summary = aiSummaryOf(r, document.Failures)
 	return document
 }

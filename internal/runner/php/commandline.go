@@ -1,6 +1,7 @@
 package php
 
 import (
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -108,8 +109,9 @@ var filterFlags = []string{"--filter", "--grep", "--run-test-id"}
 func (l commandLine) spellOutFilter() commandLine {
 	for i, arg := range l.args {
 		// Two colons part an included application from its suite, and one may follow a drive's letter.
-		at := strings.Index(arg.Value[min(2, len(arg.Value)):], ":") + 2
-		if l.runner != codeception || arg.Flag != "" || at < 2 || strings.HasPrefix(arg.Value[at:], "::") {
+		drive := len(filepath.VolumeName(arg.Value))
+		at := drive + strings.Index(arg.Value[drive:], ":")
+		if l.runner != codeception || arg.Flag != "" || at < drive || strings.HasPrefix(arg.Value[at:], "::") {
 			continue
 		}
 		path, name := arg.Value[:at], strings.Replace(arg.Value[at+1:], "^", ":", 1)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"fixloop/internal/clip"
 	"fixloop/internal/event"
 	"fixloop/internal/runner"
 )
@@ -14,6 +15,8 @@ type decoder struct {
 	launch runner.Launch
 	runs   []*run
 	byID   map[string]*run
+	// launches counts the runners started, those that only print or list something too.
+	launches int
 }
 
 func newDecoder(launch runner.Launch) *decoder {
@@ -23,21 +26,35 @@ func newDecoder(launch runner.Launch) *decoder {
 func (d *decoder) add(r record) {
 	if known := d.byID[r.Run]; known != nil {
 		known.add(r)
-	} else if r.Type == "launched" && !parseArgs(r.Runner, r.Argv).Has(testless...) {
-		d.byID[r.Run] = newRun(r, d.launch)
-		d.runs = append(d.runs, d.byID[r.Run])
+	} else if r.Type == "launched" {
+		d.launches++
+		if !parseArgs(r.Runner, r.Argv).Has(testless...) {
+			d.byID[r.Run] = newRun(r, d.launch, d.launches-1)
+			d.runs = append(d.runs, d.byID[r.Run])
+		}
 	}
 }
 
 func (d *decoder) finish(ending runner.Ending) {
+	if len(d.runs) == 0 {
+		return
+	}
+	ending.Log = clip.Colour(ending.Log)
+	// Where each PHPUnit has printed its name once, that tells whose output is whose.
+	starts := append(banner.FindAllStringIndex(ending.Log, -1), []int{len(ending.Log)})
 	for _, r := range d.runs {
-		r.finish(ending)
+		own := ending
+		if d.launches > 1 && len(starts) == d.launches+1 {
+			own.Log = ending.Log[starts[r.position][0]:starts[r.position+1][0]]
+		}
+		r.finish(own)
 	}
 }
 
 // run is one process of a runner.
 type run struct {
 	id         string
+	position   int
 	sink       func(event.Event)
 	invocation *event.Invocation
 	names      *namer
@@ -68,9 +85,9 @@ type openTest struct {
 
 const mostIssues = 100
 
-func newRun(launched record, launch runner.Launch) *run {
+func newRun(launched record, launch runner.Launch, position int) *run {
 	return &run{
-		id: launched.Run, sink: launch.Emit,
+		id: launched.Run, position: position, sink: launch.Emit,
 		invocation: invocationOf(launched, launch),
 		names:      newNamer(launch.Root, launched),
 		problems:   newRefiner(launch.Root, launched),

@@ -23,7 +23,7 @@ func (r *run) finish(ending runner.Ending) {
 	case ending.Stopped:
 		r.leaveOpen()
 	case !r.began:
-		r.failToLoad(ending)
+		r.failToLoad(ending.Log)
 	case r.exited == nil:
 		r.die(event.Problem{Kind: event.Crash, Message: "PHP was killed, or crashed, before the run was complete (" + ending.Status + ")"})
 	default:
@@ -86,8 +86,7 @@ func (r *run) abort(aborted record) {
 }
 
 // failToLoad handles a runner that ended before it had its tests, of which only its output tells.
-func (r *run) failToLoad(ending runner.Ending) {
-	log := clip.Colour(ending.Log)
+func (r *run) failToLoad(log string) {
 	if problem, found := r.problems.inLog(log); found && (problem.Kind == event.Build || len(problem.Trace) > 0 || problem.File != "") {
 		r.die(problem)
 	} else if r.exited != nil && r.problems.inProject(r.exited.File) && !banner.MatchString(log) {

@@ -1,0 +1,182 @@
+package php_test
+
+import (
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"fixloop/internal/casetest"
+	"fixloop/internal/collect"
+	"fixloop/internal/event"
+	"fixloop/internal/runner"
+	"fixloop/internal/runner/php"
+	"fixloop/internal/testrun"
+)
+
+// need skips Codeception's tests even in CI, which has no way to install it and replays its records.
+func need(t *testing.T, name string) {
+	t.Helper()
+	if name == "phpunit" {
+		casetest.Need(t, "php", "phpunit", "composer")
+	} else if _, err := exec.LookPath("codecept"); err != nil {
+		t.Skip("codecept is not on PATH")
+	}
+}
+
+func eachRunner(t *testing.T, test func(t *testing.T, name string)) {
+	for _, name := range (php.Runner{}).Names() {
+		t.Run(name, func(t *testing.T) {
+			need(t, name)
+			t.Parallel()
+			test(t, name)
+		})
+	}
+}
+
+func TestCases(t *testing.T) {
+	eachRunner(t, func(t *testing.T, name string) { casetest.RunCases(t, filepath.Join("testdata", name), nil) })
+}
+
+func plan(t *testing.T, p *casetest.Project, target testrun.Target) testrun.Plan {
+	t.Helper()
+	target.Workdir, target.Environ = p.Workdir, p.Environ
+	made, err := testrun.NewPlan(target)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return made
+}
+
+// ran executes a plan, and returns its tests as Class::name, less the namespace.
+func ran(t *testing.T, made testrun.Plan) ([]string, testrun.Execution) {
+	t.Helper()
+	var names []string
+	done := made.Execute(t.Context(), collect.Observer{Test: func(e *event.Event) {
+		names = append(names, e.Test.Suite[strings.LastIndex(e.Test.Suite, `\`)+1:]+"::"+e.Test.Name)
+	}})
+	if len(done.Errors) > 0 {
+		t.Fatalf("%v: %v\n%s", made.Commands, done.Errors, done.Log)
+	}
+	return slices.Sorted(slices.Values(names)), done
+}
+
+func wantTests(t *testing.T, made testrun.Plan, want string) {
+	t.Helper()
+	if got, _ := ran(t, made); strings.Join(got, " ") != want {
+		t.Errorf("%v ran %v, not %s", made.Commands, got, want)
+	}
+}
+
+func TestNarrow(t *testing.T) {
+	eachRunner(t, func(t *testing.T, name string) {
+		p := casetest.Unpack(t, "testdata/shop.txtar")
+		for want, target := range map[string]testrun.Target{
+			"TaxTest::testRate":           {Paths: []string{"tests/Unit/TaxTest.php"}},
+			"PriceTest::testNet":          {Paths: []string{"tests/Unit/PriceTest.php:9"}},
+			"PriceTest::testNetOfNothing": {Paths: []string{"tests/Unit/PriceTest.php:12"}},
+			"CartTest::testEmpty CartTest::testNet PriceTest::testNet": {Paths: []string{"tests/Unit/Deep", "tests/Unit/PriceTest.php:7"}},
+			"CartTest::testNet": {Paths: []string{"tests/Unit/Deep", "tests/Unit/TaxTest.php"}, Name: "Net"},
+			"":                  {Name: "test.et"},
+		} {
+			target.Runner = name
+			wantTests(t, plan(t, p, target), want)
+		}
+	})
+}
+
+func TestRerunOfSeveralFiles(t *testing.T) {
+	eachRunner(t, func(t *testing.T, name string) {
+		made := plan(t, casetest.Unpack(t, "testdata/shop.txtar"), testrun.Target{Runner: name})
+		_, done := ran(t, made)
+		var failed []event.Test
+		for _, failure := range done.Failures {
+			failure.Test.File = runner.PathArg(made.Root, failure.Test.File)
+			failed = append(failed, failure.Test)
+		}
+		made.Commands = made.Rerun(done.Invocations[0], failed)
+		wantTests(t, made, "CartTest::testEmpty PriceTest::testNetOfNothing")
+	})
+}
+
+func TestUnitsHoldEveryTestOnce(t *testing.T) {
+	eachRunner(t, func(t *testing.T, name string) {
+		for _, only := range []string{"", "Net"} {
+			made := plan(t, casetest.Unpack(t, "testdata/shop.txtar"), testrun.Target{Runner: name, Name: only})
+			whole, _ := ran(t, made)
+			invocation, units, err := php.Runner{}.Units(t.Context(), made.Commands[0], made.Site)
+			if err != nil || len(units) < 2 {
+				t.Fatal(units, err)
+			}
+			made.Commands = append(made.Rerun(invocation, units[:1]), made.Rerun(invocation, units[1:])...)
+			wantTests(t, made, strings.Join(whole, " "))
+		}
+	})
+}
+
+func TestUnitsRefuseTestsThatDoNotLoad(t *testing.T) {
+	eachRunner(t, func(t *testing.T, name string) {
+		made := plan(t, casetest.Unpack(t, "testdata/"+name+"/parse-error.txtar"), testrun.Target{})
+		if units, err := unitsOf(t, made); err == nil || !strings.Contains(err.Error(), "syntax error") {
+			t.Errorf("got %v, %v", units, err)
+		}
+	})
+}
+
+func unitsOf(t *testing.T, made testrun.Plan) ([]event.Test, error) {
+	_, units, err := php.Runner{}.Units(t.Context(), made.Commands[0], made.Site)
+	return units, err
+}
+
+func TestAShardReportsAFaultyDataProvider(t *testing.T) {
+	need(t, "phpunit")
+	p := casetest.Unpack(t, "testdata/phpunit/data-provider-throws.txtar")
+	p.Write("tests/OtherTest.php", "<?php class OtherTest extends PHPUnit\\Framework\\TestCase { function testIt() { $this->assertTrue(true); } }")
+	made := plan(t, p, testrun.Target{})
+	units, err := unitsOf(t, made)
+	made.Commands = made.Rerun(event.Invocation{Runner: "phpunit", Args: []string{"phpunit"}, Dir: p.Root}, units)
+	if _, done := ran(t, made); err != nil || done.Summary.Errors != 1 || done.Summary.Passed != 2 {
+		t.Errorf("got %+v, %v", done.Summary, err)
+	}
+}
+
+func TestCoverage(t *testing.T) {
+	eachRunner(t, func(t *testing.T, name string) {
+		made := plan(t, casetest.Unpack(t, "testdata/shop.txtar"), testrun.Target{Runner: name})
+		made.Cover = runner.CoverTotal
+		done := made.Execute(t.Context(), collect.Observer{})
+		if len(done.Errors) > 0 && strings.Contains(done.Errors[0], "install pcov") {
+			casetest.Missing(t, "PHP has no coverage driver")
+		}
+		var got []string
+		for _, e := range done.Covered {
+			got = append(got, fmt.Sprint(runner.PathArg(made.Root, e.Coverage.File), e.Coverage.Hit, e.Coverage.Missed))
+		}
+		if slices.Sort(got); strings.Join(got, " ") != "src/Price.php[9] [14] src/Unused.php[] [5]" {
+			t.Errorf("got %v, %v", got, done.Errors)
+		}
+	})
+}
+
+func TestTheProjectsOwnPrependedFileStillRuns(t *testing.T) {
+	need(t, "phpunit")
+	p := casetest.Unpack(t, "testdata/shop.txtar")
+	p.Write("first.php", "<?php const GROSS = 19;")
+	p.Write("ini/first.ini", "auto_prepend_file = "+filepath.Join(p.Root, "first.php"))
+	p.Edit("tests/Unit/PriceTest.php", "net(0)", `net(\GROSS)`)
+	p.Environ = append(p.Environ, "PHP_INI_SCAN_DIR=:"+filepath.Join(p.Root, "ini"))
+	if got := p.Test("phpunit", "tests/Unit/PriceTest.php"); got.Summary.Passed != 2 {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestAScriptSeesTheSameOutput(t *testing.T) {
+	need(t, "phpunit")
+	p := casetest.Unpack(t, "testdata/shop.txtar")
+	got := p.Test("sh", "-c", "API_TOKEN=abcdef123 phpunit --testdox | grep -q 'Net of nothing' || touch changed")
+	if got.Summary.Failed != 2 || runner.Holds(p.Root, "changed") || strings.Contains(got.Failures[0].Rerun, "abcdef123") {
+		t.Errorf("got %+v", got)
+	}
+}

@@ -1,7 +1,5 @@
 # shellcheck shell=bash disable=SC2154
 command -v npm >/dev/null || apt_install nodejs npm
-apt_install chromium &
-browser_install=$!
 
 # Each folder of .ci/npm is one pinned set of packages. casetest.NodeModules finds them.
 export FIXLOOP_NPM_SETS="$tools/npm"
@@ -12,8 +10,13 @@ install_npm_set() {
   cp ".ci/npm/$1/package.json" "$folder"
   (cd "$folder" && npm install --no-audit --no-fund --ignore-scripts --loglevel=error && cp package.json installed)
 }
-for npm_set in .ci/npm/*/; do install_npm_set "$(basename "$npm_set")"; done
-wait "$browser_install"
+npm_installs=()
+for npm_set in .ci/npm/*/; do
+  install_npm_set "$(basename "$npm_set")" &
+  npm_installs+=($!)
+done
+apt_install chromium
+for npm_install in "${npm_installs[@]}"; do wait "$npm_install"; done
 
 js_tools="$FIXLOOP_NPM_SETS/tools/node_modules"
 NODE_PATH="$js_tools" "$js_tools/.bin/eslint" --config .ci/eslint.config.cjs --max-warnings 0 internal

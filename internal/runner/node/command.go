@@ -38,7 +38,8 @@ func parseCall(words []string, dir string) (call, bool) {
 		program := runner.Program(words[at])
 		if t, found := toolFor(words[at]); found {
 			c := call{tool: t, launcher: slices.Clip(words[:at+1]), args: slices.Clip(words[at+1:]), dir: dir}.pastNpm()
-			if t.runsTests(c.args) {
+			// A wrapper of Jest has other commands too.
+			if t.runsTests(c.args) && (!slices.Contains(jestWrappers, program) || slices.Index(c.args, "test") == 0) {
 				return c, true
 			}
 		}

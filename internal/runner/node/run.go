@@ -48,7 +48,7 @@ func (r *run) take(rec record) {
 			r.invocation = how.invocation(r.tool, r.launch)
 		}
 	case rec.Type == exited:
-		if r.exit != nil {
+		if r.exit != nil && len(r.exit.Errors) > 0 {
 			rec.Errors = r.exit.Errors // the runner had started itself again, and that process ended first
 		}
 		r.exit = &rec

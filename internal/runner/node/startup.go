@@ -12,6 +12,7 @@ import (
 	"fixloop/internal/process"
 	"fixloop/internal/redact"
 	"fixloop/internal/runner"
+	"fixloop/internal/runner/probe"
 )
 
 // startup is how a runner's process was started, as its probe saw it.
@@ -81,8 +82,8 @@ func inPackages(dir, program string) []string {
 
 var (
 	// passing matches the variables that shells, package managers and task runners set on their way.
-	passing = regexp.MustCompile(`^(?:(?i:npm|pnpm|yarn|berry|corepack|fixloop|turbo|nx|nyc|lerna|make|volta|asdf|tsx|__)\w*|` +
-		`PATH|Path|_|PWD|OLDPWD|SHLVL|COLOR|FORCE_COLOR|EDITOR|INIT_CWD|PROJECT_CWD|MFLAGS|NODE|NODE_V8_COVERAGE|NODE_TEST_\w+|NODE_PRELOAD_\w+)$`)
+	passing = regexp.MustCompile(`^(?:(?i:npm|pnpm|yarn|berry|corepack|fixloop|turbo|nx|nyc|lerna|pytest|make|volta|asdf|tsx|__)\w*|` +
+		`PATH|Path|_|PWD|OLDPWD|SHLVL|COLOR|FORCE_COLOR|EDITOR|INIT_CWD|PROJECT_CWD|MFLAGS|XDEBUG_MODE|NODE|NODE_V8_COVERAGE|NODE_TEST_\w+|NODE_PRELOAD_\w+)$`)
 	// addedOption matches what fixloop, Yarn and nyc add to NODE_OPTIONS.
 	addedOption = regexp.MustCompile(`--require "[^"]*preload\.cjs"|--\S+ "?\S*(?:\.pnp\.(?:cjs|loader\.mjs)|node-preload\S*)"?`)
 )
@@ -91,6 +92,7 @@ var (
 // printed as it is, so it cannot hold a secret.
 func (s startup) addedEnv(launch runner.Launch) []string {
 	var added []string
+	scratch := process.Getenv(launch.Environ, probe.RunVariable)
 	secrets := redact.New(launch.Environ, os.DirFS(launch.Root))
 	for _, name := range slices.Sorted(maps.Keys(s.Env)) {
 		value, before := s.Env[name], process.Getenv(launch.Environ, name)
@@ -98,7 +100,8 @@ func (s startup) addedEnv(launch runner.Launch) []string {
 			value, before = strings.TrimSpace(addedOption.ReplaceAllString(value, "")), strings.TrimSpace(addedOption.ReplaceAllString(before, ""))
 		}
 		byManager := passing.MatchString(name) || name == "NODE_PATH" && strings.Contains(value, "node_modules")
-		if value != before && !byManager && !redact.IsSecretName(name) && secrets.Text(value) == value {
+		byFixloop := scratch != "" && strings.Contains(value, scratch) || strings.Contains(value, "FIXLOOP_") // for another language's runner
+		if value != before && !byManager && !byFixloop && !redact.IsSecretName(name) && secrets.Text(value) == value {
 			added = append(added, name+"="+value)
 		}
 	}

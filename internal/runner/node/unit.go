@@ -165,7 +165,7 @@ func (l *ledger) endFile(file *fileState, rec record) {
 
 // blame gives the end of a file's process to the test that was running, or else to the file.
 func (l *ledger) blame(file *fileState, e event.Event) {
-	if len(file.running) == 0 {
+	if len(file.running) == 0 || e.Problems[0].Kind == event.Build {
 		l.fail(file, e)
 		return
 	}

@@ -62,22 +62,25 @@ func (l *ledger) loadProblem(err thrown, p event.Problem) event.Problem {
 	p.Message = strings.TrimSpace(blankLines.ReplaceAllString(p.Message, "\n"))
 	if found := importedFrom.FindStringSubmatch(p.Message); found != nil && p.File == "" && l.where(p.Trace) == "" {
 		p.File = runner.Abs(l.run.invocation.Dir, filePath(found[2]))
-		p.Line = importLine(l.read(p.File), found[1])
+		var written string
+		if written, p.Line = findImport(l.read(p.File), found[1]); p.Line > 0 {
+			p.Message = strings.Replace(p.Message, found[1], written, 1)
+		}
 	}
 	return p
 }
 
-// importLine finds the import of a module, which Node may have named by its absolute path.
-func importLine(source, module string) int {
+// findImport returns how and where a source imports a module, which Node may have named by its absolute path.
+func findImport(source, module string) (written string, line int) {
 	name := regexp.QuoteMeta(path.Base(filepath.ToSlash(module)))
 	pattern, err := regexp.Compile(`['"](?:[^'"\n]*/)?` + name + `(?:/[^'"\n]*)?['"]`)
 	if err != nil {
-		return 0
+		return "", 0
 	}
 	if at := pattern.FindStringIndex(source); at != nil {
-		return lineAt(source, at[0])
+		return source[at[0]+1 : at[1]-1], lineAt(source, at[0])
 	}
-	return 0
+	return "", 0
 }
 
 // fatalError reads the error with which Node has ended a process from its stderr,

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"fixloop/internal/clip"
@@ -96,6 +97,10 @@ func (l *ledger) problem(err thrown, test event.Test) event.Problem {
 		return p
 	case limit != "":
 		p.Kind, p.Type, p.Message, p.Causes = event.Timeout, "", limit, nil
+		// The stack is that of the declaration, of which the blocks around it tell nothing more.
+		if at := slices.IndexFunc(p.Trace, func(frame event.Frame) bool { return frame.File == test.File }); at >= 0 {
+			p.Trace = p.Trace[:at+1]
+		}
 	default:
 		l.compare(&p, err, test)
 	}

@@ -29,6 +29,7 @@ const mostErrors = 8;
 
 /** @type {number | undefined} */
 let events;
+let unwritten = '';
 let run = process.env.FIXLOOP_INSIDE;
 
 /**
@@ -39,8 +40,14 @@ let run = process.env.FIXLOOP_INSIDE;
  */
 function emit(...records) {
   if (records.length === 0) return;
-  events ??= openSync(path.join(__dirname, 'events.jsonl'), 'a');
-  writeSync(events, records.map((record) => `${stringify({ run, ...record })}\n`).join(''));
+  for (const record of records) unwritten += `${stringify({ run, ...record })}\n`;
+  try {
+    events ??= openSync(path.join(__dirname, 'events.jsonl'), 'a');
+    writeSync(events, unwritten);
+    unwritten = '';
+  } catch {
+    // A test has mocked the file system. The records wait, in order, so a run's end never comes without them.
+  }
 }
 
 /**

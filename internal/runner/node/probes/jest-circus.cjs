@@ -160,12 +160,25 @@ class FileRun {
 }
 
 /**
+ * Up to Jest 29, a worker gives up its whole file on a compared value that JSON cannot hold.
+ * @param {any} result One test's.
+ * @returns {void}
+ */
+function makeSendable(result) {
+  try {
+    if (process.send && result?.failureDetails?.length > 0) JSON.stringify(result.failureDetails);
+  } catch {
+    result.failureDetails = [];
+  }
+}
+
+/**
  * Wraps the function with which jest-circus runs a file.
  * @param {(...args: any[]) => Promise<any>} runFile
  * @returns {(...args: any[]) => Promise<any>}
  */
 function following(runFile) {
-  return async (globalConfig, config, environment, runtime, file, ...rest) => {
+  return async (globalConfig, config, environment, runtime, file, send, ...rest) => {
     const run = (latest = new FileRun(scopeOf(file, config), environment.global.console));
     const own = environment.handleTestEvent?.bind(environment);
     const hear = guarded(run.hear);
@@ -174,8 +187,14 @@ function following(runFile) {
       const pending = own?.(event, state);
       return pending?.then ? pending.then(() => hear(event, state)) : hear(event, state);
     };
-    const result = await runFile(globalConfig, config, environment, runtime, file, ...rest);
+    /** @type {(name: string, args: any[]) => void} */
+    const sendSafely = (name, args) => {
+      makeSendable(args[1]);
+      send(name, args);
+    };
+    const result = await runFile(globalConfig, config, environment, runtime, file, send && sendSafely, ...rest);
     if (run.state) guarded(() => run.finish())();
+    result.testResults?.forEach(makeSendable);
     return Object.assign(result, { followedByFixloop: Boolean(run.state) });
   };
 }

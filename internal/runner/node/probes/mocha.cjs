@@ -62,6 +62,17 @@ function attach(root, worker) {
     }
   };
 
+  for (const [method, during] of [['runGlobalSetup', 'mochaGlobalSetup'], ['runGlobalTeardown', 'mochaGlobalTeardown']]) {
+    const runFixtures = Mocha.prototype[method];
+    /** @type {(...args: unknown[]) => Promise<unknown>} */
+    Mocha.prototype[method] = function runAndRecord(...args) {
+      return runFixtures.apply(this, args).catch((/** @type {unknown} */ error) => {
+        if (current === this) emit({ type: 'failure', errors: [{ ...thrown(error), during }] }, { type: 'run-ended', bailed: true });
+        throw error;
+      });
+    };
+  }
+
   /** @type {(...args: unknown[]) => unknown} */
   Mocha.prototype.run = function runAndFollow(...args) {
     current ??= this;

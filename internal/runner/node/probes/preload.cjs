@@ -54,7 +54,7 @@ function offerStandIn(entry) {
   if (!fs.existsSync(standIn)) return;
   process.env.PATH &&= path.dirname(standIn) + path.delimiter + process.env.PATH;
   // Yarn puts a wrapper of this path ahead of all else on PATH.
-  if (/\/yarn(?:pkg|-[\d.]+)?\.c?js$/.test(entry)) process.execPath = standIn;
+  if (/\/yarn(?:pkg|-[\d.]+|\/lib\/cli)?\.c?js$/.test(entry)) process.execPath = standIn;
 }
 
 /**

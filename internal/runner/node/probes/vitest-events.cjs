@@ -35,6 +35,9 @@ function failedHook(entity, types) {
   return type && (entity.type === 'test' ? `a ${type} hook` : hookName(type, titlesOf(entity)));
 }
 
+/** @type {(error: any) => boolean} */
+const isDeath = (error) => /Worker exited unexpectedly|^\[vitest-pool|^Channel closed/.test(error.message);
+
 class Reporter {
   /** @type {any} */
   vitest;
@@ -119,13 +122,14 @@ class Reporter {
     return { ...record, status: due || (matches && !this.narrowed.has(each.module.moduleId)) ? 'skipped' : 'excluded', text: note };
   }
 
-  /** @type {(module: any) => void} */
-  settle(module) {
+  /** @type {(module: any, death?: unknown) => void} */
+  settle(module, death) {
     if (this.settled.has(module.id)) return;
     this.settled.add(module.id);
     const scope = scopeOf(module);
     const tests = [...module.children.allTests()];
     if (tests.some((each) => !this.declared.has(each.id))) this.onTestModuleCollected(module);
+    if (death) this.batch.push({ type: 'file-ended', test: scope, errors: [describe(death, 'exit')] });
     if (tests.some((each) => each.task.mode === 'skip')) this.batch.push({ type: 'focused', test: scope });
     for (const each of tests) {
       if (!this.declared.get(each.id)?.told) this.batch.push(this.result(each));
@@ -168,10 +172,15 @@ class Reporter {
   }
 
   onTestRunEnd = guarded((/** @type {any[]} */ modules, /** @type {any[]} */ unhandled, /** @type {string} */ reason) => {
-    for (const module of modules) this.settle(module);
+    // Vitest does not say whose worker has died, but that file never ends.
+    const unfinished = modules.filter((module) => !this.settled.has(module.id));
+    const deaths = unhandled.filter(isDeath);
+    const placed = unfinished.length === deaths.length;
+    for (const [index, module] of unfinished.entries()) this.settle(module, placed ? deaths[index] : undefined);
     const { bail, dangerouslyIgnoreUnhandledErrors: ignored } = this.vitest.config;
     for (const error of unhandled) {
-      const during = /Worker exited unexpectedly|\[vitest-pool/.test(error.message) ? 'exit' : undefined;
+      if (placed && isDeath(error)) continue;
+      const during = isDeath(error) ? 'exit' : undefined;
       emit({ type: ignored ? 'ignored' : 'failure', test: { file: error.VITEST_TEST_PATH }, errors: [describe(error, during)] });
     }
     if (reason !== 'interrupted' || bail) emit({ type: 'run-ended', empty: this.empty, bailed: bail > 0 && reason !== 'passed' });

@@ -1,0 +1,125 @@
+package node_test
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"mvdan.cc/sh/v3/shell"
+
+	"fixloop/internal/casetest"
+	"fixloop/internal/event"
+	"fixloop/internal/runner"
+	"fixloop/internal/runner/node"
+	"fixloop/internal/testrun"
+)
+
+func fieldsOf(t *testing.T, line string) []string {
+	t.Helper()
+	words, err := shell.Fields(line, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return words
+}
+
+func TestClaims(t *testing.T) {
+	for claim, lines := range map[runner.Claim][]string{
+		runner.Direct: {
+			"jest", "npx -y jest@29 -i", "node_modules/.bin/vitest run", "pnpm exec mocha", "yarn jest", "npm exec jest -- -i", "npx c8 -r text mocha",
+			"node --experimental-vm-modules node_modules/jest/bin/jest.js", "node --import tsx --test", "npx tsx --test", "react-scripts test",
+		},
+		runner.Script:    {"npm test", "npm run jest", "npx jest --version", "npx vitest list", "node script.js --test", "pnpm -F cart exec jest", "npx -w cart mocha", "npx -p"},
+		runner.Unclaimed: {"make jest", "mocha --help", "react-scripts build", ""},
+	} {
+		for _, line := range lines {
+			if got := (node.Runner{}).Claims(fieldsOf(t, line)); got != claim {
+				t.Errorf("%q has the claim %d, not %d", line, got, claim)
+			}
+		}
+	}
+}
+
+func TestUnitRerun(t *testing.T) {
+	one := []event.Test{{File: "a.test.js", Name: "sum > adds (1+1)"}}
+	mixed := []event.Test{{File: "a.test.js", Name: "x"}, {File: "b.test.js"}, {File: "b.test.js", Name: "y"}, {File: "c.test.js", Name: "a > b", Selector: "a > b"}}
+	var many []event.Test
+	for i := range 2000 {
+		many = append(many, event.Test{File: "a.test.js", Name: fmt.Sprint("row ", i)})
+	}
+	for _, c := range []struct {
+		line  string
+		tests []event.Test
+		want  string
+	}{
+		{"npx jest src -t old --ci --selectProjects a b --watch", one, `npx jest -t '^sum adds \(1\+1\)$' --ci --selectProjects a b --runTestsByPath a.test.js`},
+		{"jest --test-path-pattern src --bail 2 -c my.js", mixed, `jest --bail 2 -c my.js --runTestsByPath b.test.js; jest -t '^(?:a > b|x)$' --bail 2 -c my.js --runTestsByPath a.test.js c.test.js`},
+		{"jest -t row", many, "jest -t row --runTestsByPath a.test.js"},
+		{"jest -i", []event.Test{{}}, "jest -i"},
+		{"npm exec jest -- -i", mixed[1:2], "npm exec -- jest -i --runTestsByPath b.test.js"},
+		{"react-scripts test --env=jsdom", mixed[1:2], "react-scripts test --env=jsdom --runTestsByPath b.test.js"},
+		{"vitest --project web watch src --shard 1/2", one, `vitest run a.test.js -t '^sum adds \(1\+1\)$' --project web`},
+		{"mocha -r setup.js -f slow -i spec", one, `mocha --grep '^sum adds \(1\+1\)$' -r setup.js spec`},
+		{"mocha -r setup.js spec", mixed[1:2], "mocha -r setup.js b.test.js"},
+		{"node --import tsx --test --watch lib", []event.Test{{File: "-a.js", Name: "sum > adds", Selector: "sum"}}, "node --import tsx --test --test-name-pattern '^sum$' ./-a.js"},
+	} {
+		root := t.TempDir()
+		var got []string
+		for _, command := range (node.Runner{}).Rerun(event.Invocation{Args: fieldsOf(t, c.line), Dir: root}, root, c.tests) {
+			got = append(got, command.Shell(root))
+		}
+		if strings.Join(got, "; ") != c.want {
+			t.Errorf("%s\n got %s\nwant %s", c.line, strings.Join(got, "; "), c.want)
+		}
+	}
+}
+
+func TestDetectAndNarrow(t *testing.T) {
+	const files = "-- node_modules/.bin/jest --\n-- node_modules/.bin/mocha --\n-- node_modules/.bin/vitest --\n-- a.test.js --\n-- b.test.js --\n-- notes.txt --\n" +
+		"-- v.test.js --\nimport { it } from 'vitest';\n-- packages/cart/package.json --\n{\"scripts\": {\"test\": \"vitest\"}}\n-- packages/cart/c.test.js --\n"
+	for _, c := range []struct{ manifest, dir, path, name, want string }{
+		{manifest: "\ufeff" + `{"scripts": {"test": "jest"}}`, want: "npm test"},
+		{manifest: `{"scripts": {"test": "echo \"Error: no test specified\" && exit 1"}, "devDependencies": {"vitest": "4"}}`, want: "npx vitest run"},
+		{manifest: `{"scripts": {"test": "mocha"}, "jest": {}}`, want: "npm test # ran mocha alone; this project also has jest"},
+		{manifest: `{"workspaces": ["packages/*"]}`, want: "npm test --workspaces --if-present"},
+		{manifest: `{"workspaces": ["packages/*"]}`, dir: "packages/cart", want: "npm test"},
+		{manifest: `{"workspaces": ["packages/*"]}`, path: "packages/cart/c.test.js", want: "cd packages/cart && npx vitest run c.test.js"},
+		{manifest: `{"scripts": {"test": "cross-env TZ=UTC jest --ci src"}}`, path: "a.test.js", want: "TZ=UTC npx jest --ci --runTestsByPath a.test.js"},
+		{manifest: `{"scripts": {"test": "node --test [ab].test.js"}}`, name: "--x/y", want: "node --test --test-name-pattern '(?:--x/y)' a.test.js b.test.js"},
+		{
+			manifest: `{"scripts": {"pretest": "tsc", "test": "npm run unit -- -b && eslint .", "unit": "mocha"}}`, path: "a.test.js",
+			want: "npx -c 'tsc && npx mocha -b a.test.js'",
+		},
+		{manifest: `{"scripts": {"test": "jest && vitest run"}}`, path: "v.test.js", want: "npx vitest run v.test.js"},
+		{manifest: `{"scripts": {"test": "jest"}}`, path: "notes.txt", want: "notes.txt is not a test file of jest"},
+		{manifest: `{"scripts": {"test": "cd lib && jest"}}`, name: "x", want: "paths and --name cannot narrow"},
+		{manifest: `{"scripts": {"test": "npm test"}}`, name: "x", want: "paths and --name cannot narrow"},
+		{manifest: `{}`, want: "no project with tests"},
+	} {
+		p := casetest.New(t, files+"-- package.json --\n"+c.manifest)
+		target := testrun.Target{Workdir: filepath.Join(p.Root, c.dir), Name: c.name, Paths: strings.Fields(c.path)}
+		plan, err := testrun.NewPlan(target)
+		got := fmt.Sprint(err)
+		if err == nil {
+			got = strings.Join(append([]string{plan.Commands[0].Shell(target.Workdir)}, plan.Notes...), " # ")
+		}
+		if !strings.HasPrefix(got, c.want) || plan.Root != p.Root {
+			t.Errorf("%+v\n got %s in %s", c, got, plan.Root)
+		}
+	}
+}
+
+func TestRunsOnlyTests(t *testing.T) {
+	p := casetest.New(t, `-- package.json --
+{"scripts": {"test": "CI=1 jest", "all": "jest && eslint .", "unit": "mocha", "postunit": "node check.js", "again": "npm test", "piped": "jest | tee log"}}
+`)
+	for line, want := range map[string]bool{
+		"npm test": true, "yarn again": true, "pnpm run test -i": true,
+		"npm run all": false, "npm run unit": false, "npm run piped": false, "npm test --workspaces": false, "npm run absent": false,
+	} {
+		if got := (node.Runner{}).RunsOnlyTests(runner.Command{Args: fieldsOf(t, line), Dir: p.Root}); got != want {
+			t.Errorf("%s: %v", line, got)
+		}
+	}
+}

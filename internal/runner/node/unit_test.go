@@ -1,0 +1,230 @@
+package node_test
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"fixloop/internal/casetest"
+	"fixloop/internal/collect"
+	"fixloop/internal/event"
+	"fixloop/internal/report"
+	"fixloop/internal/runner"
+	"fixloop/internal/runner/node"
+	"fixloop/internal/testrun"
+)
+
+var unitRunners = []string{"jest", "vitest", "mocha", "nodetest"}
+
+// unitSet is the pinned set that the tests use. FIXLOOP_NPM_SET=previous runs them all on the previous major versions.
+func unitSet() string { return cmp.Or(os.Getenv("FIXLOOP_NPM_SET"), "js") }
+
+func linkUnitSet(p *casetest.Project, set string) {
+	p.LinkNodeModules(set)
+	if len(p.Expect.Command) > 0 && p.Expect.Command[0] == "npx" {
+		p.Expect.Command = p.Expect.Command[1:] // npx takes as long as a small run
+	}
+}
+
+func TestUnitCases(t *testing.T) {
+	t.Parallel()
+	for _, name := range unitRunners {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			casetest.RunCases(t, filepath.Join("testdata", name), func(_ *testing.T, p *casetest.Project) { linkUnitSet(p, unitSet()) })
+		})
+	}
+}
+
+func TestPreviousMajorVersions(t *testing.T) {
+	t.Parallel()
+	for _, name := range []string{"jest/bigint-and-circular", "vitest/own-reporters-and-retry", "mocha/late-errors"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p := casetest.Unpack(t, filepath.Join("testdata", name+".txtar"))
+			linkUnitSet(p, "previous")
+			p.Check(p.Test(p.Expect.Command...))
+		})
+	}
+}
+
+// gradeProject has a file whose name is a part of another's, and titles that are special in patterns.
+func gradeProject(t *testing.T, name string) *casetest.Project {
+	head := map[string]string{
+		"jest":     "const { grade } = require('../grade');",
+		"mocha":    "const { grade } = require('../grade');",
+		"nodetest": "const { grade } = require('../grade'); const { describe, it } = require('node:test');",
+		"vitest":   "import { grade } from '../grade.js'; import { describe, it } from 'vitest';",
+	}[name]
+	manifest := map[string]string{
+		"jest":     `{"scripts": {"test": "jest -i"}, "jest": {"transform": {}, "coverageThreshold": {"global": {"lines": 100}}}}`,
+		"mocha":    `{"scripts": {"test": "mocha"}, "mocha": {"spec": "test/*.js"}}`,
+		"nodetest": `{"scripts": {"test": "node --test"}}`,
+		"vitest":   `{"scripts": {"test": "vitest --pool threads"}, "type": "module"}`,
+	}[name]
+	export := "exports.grade ="
+	if name == "vitest" {
+		export = "export const grade ="
+	}
+	p := casetest.New(t, `-- package.json --
+`+manifest+`
+-- grade.js --
+`+export+` (score) => {
+  if (score >= 90) {
+    return 'A';
+  }
+  if (score < 0) {
+    return 'invalid';
+  }
+  return 'B';
+};
+-- test/a.test.js --
+`+head+`
+describe('top marks', () => {
+  it('-t (90+) > $1', () => {
+    grade(95);
+  });
+  it('is an A', () => {});
+});
+-- test/a.test.js.test.js --
+`+head+`
+it('is a B', () => void grade(50));
+`)
+	p.LinkNodeModules(unitSet())
+	return p
+}
+
+// passedIn runs a plan, and returns the names of the tests that passed.
+func passedIn(t *testing.T, plan testrun.Plan) ([]string, testrun.Execution) {
+	t.Helper()
+	var names []string
+	done := plan.Execute(t.Context(), collect.Observer{Test: func(e *event.Event) {
+		if e.Status == event.Passed {
+			names = append(names, e.Test.Name)
+		}
+	}})
+	if len(done.Errors)+len(done.Failures) > 0 || done.Summary.Skipped > 0 {
+		t.Fatalf("%v: %v %+v %+v\n%s", plan.Commands, done.Errors, done.Failures, done.Summary, done.Log)
+	}
+	slices.Sort(names)
+	return names, done
+}
+
+func planFor(t *testing.T, p *casetest.Project, paths ...string) testrun.Plan {
+	t.Helper()
+	plan, err := testrun.NewPlan(testrun.Target{Workdir: p.Workdir, Environ: p.Environ, Paths: paths})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return plan
+}
+
+func TestUnitsRunEachTestOnce(t *testing.T) {
+	t.Parallel()
+	for _, name := range unitRunners {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			plan := planFor(t, gradeProject(t, name))
+			invocation, units, err := node.Runner{}.Units(t.Context(), plan.Commands[0], plan.Site)
+			if err != nil || len(units) != 2 || units[0].Suite != "test/a.test.js" {
+				t.Fatalf("units %+v, error %v", units, err)
+			}
+			plan.Commands = plan.Rerun(invocation, units[:1])
+			if got, _ := passedIn(t, plan); !slices.Equal(got, []string{"top marks > -t (90+) > $1", "top marks > is an A"}) {
+				t.Errorf("%v ran %q", plan.Commands, got)
+			}
+		})
+	}
+}
+
+func TestLineSelectsOneTest(t *testing.T) {
+	t.Parallel()
+	for _, name := range unitRunners {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			plan := planFor(t, gradeProject(t, name), "test/a.test.js:4")
+			if got, _ := passedIn(t, plan); !slices.Equal(got, []string{"top marks > -t (90+) > $1"}) {
+				t.Errorf("%v ran %q", plan.Commands, got)
+			}
+		})
+	}
+}
+
+func TestCoverage(t *testing.T) {
+	t.Parallel()
+	for _, name := range []string{"jest", "vitest"} {
+		for cover, want := range map[runner.Cover]map[string][]int{
+			runner.CoverTotal: {"": {6}},
+			runner.CoverEach:  {"test/a.test.js": {6, 8}, "test/a.test.js.test.js": {3, 6}},
+		} {
+			t.Run(fmt.Sprint(name, cover), func(t *testing.T) {
+				t.Parallel()
+				p := gradeProject(t, name)
+				plan := planFor(t, p)
+				plan.Cover = cover
+				_, done := passedIn(t, plan)
+				if len(done.Covered) != len(want) || runner.Holds(p.Root, "coverage") {
+					t.Fatalf("covered %+v", done.Covered)
+				}
+				for _, e := range done.Covered {
+					// Whether a condition or a closing brace counts as a line depends on the provider.
+					missed := slices.DeleteFunc(e.Coverage.Missed, func(line int) bool { return line != 3 && line != 6 && line != 8 })
+					if e.Coverage.File != filepath.Join(p.Root, "grade.js") || !slices.Equal(missed, want[e.Test.Suite]) {
+						t.Errorf("%q missed %v of %s", e.Test.Suite, missed, e.Coverage.File)
+					}
+				}
+			})
+		}
+	}
+}
+
+func TestWorkspaceThroughEachManager(t *testing.T) {
+	t.Parallel()
+	const members = `
+-- packages/cart/package.json --
+{"name": "cart", "version": "1.0.0", "scripts": {"test": "NODE_OPTIONS=--no-warnings mocha"}}
+-- packages/cart/test/sum.js --
+it('adds', () => require('node:assert').equal(1, 2));
+-- packages/tax/package.json --
+{"name": "tax", "version": "1.0.0", "scripts": {"test": "node --test"}}
+-- packages/tax/rate.test.js --
+require('node:test')('rounds', () => {});
+`
+	for manager, root := range map[string]string{
+		"npm":  "-- package.json --\n" + `{"workspaces": ["packages/*"]}`,
+		"pnpm": "-- package.json --\n{}\n-- pnpm-workspace.yaml --\npackages: ['packages/*']",
+		"yarn": "-- yarn.lock --\n-- package.json --\n" + `{"private": true, "workspaces": ["packages/*"], "scripts": {"test": "yarn workspace tax test && yarn workspace cart test"}}`,
+	} {
+		t.Run(manager, func(t *testing.T) {
+			t.Parallel()
+			p := casetest.New(t, root+members)
+			p.Environ = append(p.Environ, "PATH="+filepath.Join(casetest.NodeModules(t, "tools"), ".bin")+string(os.PathListSeparator)+os.Getenv("PATH"))
+			p.LinkNodeModules(unitSet())
+			got := p.Test()
+			if got.Result != report.Failed || got.Summary.Passed != 1 || len(got.Failures) != 1 || got.Run.Command[0] != manager {
+				t.Fatalf("%+v", got)
+			}
+			const rerun = "cd packages/cart && NODE_OPTIONS=--no-warnings npx mocha --grep '^adds$'"
+			if failure := got.Failures[0]; failure.Where() != "packages/cart/test/sum.js:1" || failure.Rerun != rerun {
+				t.Errorf("at %s, with the rerun %s", failure.Where(), failure.Rerun)
+			}
+		})
+	}
+}
+
+func TestRerunHoldsNoSecretOfTheScript(t *testing.T) {
+	t.Parallel()
+	p := casetest.New(t, `-- package.json --
+{"scripts": {"test": "TZ=UTC API_TOKEN=abcdef123 DB=postgres://me:hunter22@db/shop node --test"}}
+-- sum.test.js --
+require('node:test')('adds', () => require('node:assert').fail());
+`)
+	p.LinkNodeModules(unitSet())
+	if got := p.Test(); len(got.Failures) != 1 || !strings.HasPrefix(got.Failures[0].Rerun, "TZ=UTC node --test ") {
+		t.Errorf("%+v", got)
+	}
+}

@@ -59,6 +59,8 @@ func Formats() []Format {
 		Compact,
 		{Name: "junit", Write: writeJUnit, NeedsTests: true, Unfiltered: true},
 		{Name: "github", Write: writeGitHub},
+		AIReport,
+		AIReportText,
 		ExUnitJSON,
 	}
 }

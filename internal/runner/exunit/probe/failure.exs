@@ -18,7 +18,7 @@ defmodule FixloopProbe.Failure do
 
   def bounded(text) do
     half = div(@longest, 2)
-    cut = "[… #{byte_size(text) - @longest} bytes cut …]"
+    cut = mark(byte_size(text) - @longest)
     binary_part(text, 0, half) <> cut <> binary_part(text, byte_size(text), -half)
   end
 
@@ -49,7 +49,7 @@ defmodule FixloopProbe.Failure do
   @spec sides(map) :: map
   defp sides(%{left: left, right: right, context: context} = error) do
     pattern? = is_tuple(context)
-    {left, right} = from_first_difference(value(left, pattern?), value(right, false))
+    [left, right] = around_difference([value(left, pattern?), value(right, false)])
 
     %{
       code: if(is_binary(error.expr), do: error.expr, else: value(error.expr, true)),
@@ -74,8 +74,8 @@ defmodule FixloopProbe.Failure do
 
   defp operator(_), do: %{}
 
-  @spec value(term, boolean) :: binary | nil
-  defp value(@no_value, _code?), do: nil
+  @spec value(term, boolean) :: binary
+  defp value(@no_value, _code?), do: ""
   defp value(code, true), do: Macro.to_string(code)
 
   defp value(term, false) do
@@ -83,15 +83,20 @@ defmodule FixloopProbe.Failure do
     inspect(term, [pretty: true, width: 60, custom_options: [sort_maps: true]] ++ whole)
   end
 
-  # A cut in the middle could remove the only difference.
-  @spec from_first_difference(binary | nil, binary | nil) :: {binary | nil, binary | nil}
-  defp from_first_difference(left, right) do
-    same = :binary.longest_common_prefix([left || "", right || ""])
-    skip = max(same - div(@longest, 4), 0)
-    mark = if skip > 0, do: "[… #{skip} bytes cut …]", else: ""
-    rest = &(&1 && mark <> bounded(binary_part(&1, skip, byte_size(&1) - skip)))
-    {rest.(left), rest.(right)}
+  # A cut in the middle could remove the only difference, so what is common to both goes first.
+  @spec around_difference([binary]) :: [binary]
+  defp around_difference(texts) do
+    head = max(:binary.longest_common_prefix(texts) - div(@longest, 4), 0)
+    texts = Enum.map(texts, &binary_part(&1, head, byte_size(&1) - head))
+    tail = max(:binary.longest_common_suffix(texts) - div(@longest, 4), 0)
+
+    for text <- texts,
+        do: mark(head) <> bounded(binary_part(text, 0, byte_size(text) - tail)) <> mark(tail)
   end
+
+  @spec mark(non_neg_integer) :: binary
+  defp mark(0), do: ""
+  defp mark(bytes), do: "[… #{bytes} bytes cut …]"
 
   @spec frames(list) :: [map]
   defp frames(stack) do

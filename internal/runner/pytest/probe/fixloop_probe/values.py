@@ -24,11 +24,15 @@ _BRACKETS: dict[type, tuple[str, str]] = {
 }
 
 
+def _mark(cut: int) -> str:
+    return f"[… {cut} characters cut …]" if cut else ""
+
+
 def bounded(text: str) -> str:
     half = _LONGEST_TEXT // 2
     if len(text) <= _LONGEST_TEXT:
         return text
-    return f"{text[:half]}[… {len(text) - _LONGEST_TEXT} characters cut …]{text[-half:]}"
+    return text[:half] + _mark(len(text) - _LONGEST_TEXT) + text[-half:]
 
 
 def printed(value: object, how: Callable[[object], str] = repr) -> str:
@@ -79,13 +83,20 @@ class _Printer:
         return opening, sorted(items) if kind in (set, frozenset) else items, closing
 
 
+def _surplus(texts: list[str]) -> int:
+    """How much of the start that the texts share is more than a reader needs."""
+    same = next((i for i, (a, b) in enumerate(zip(*texts)) if a != b), min(map(len, texts)))
+    return max(0, same - _LONGEST_TEXT // 4)
+
+
 def _sides(left: object, right: object) -> list[dict[str, Any]]:
     texts = [printed(value, _Printer().show) for value in (left, right)]
     if max(map(len, texts)) > _LONGEST_TEXT:
-        # A cut in the middle could remove the only difference.
-        same = next((i for i, (a, b) in enumerate(zip(*texts)) if a != b), min(map(len, texts)))
-        start = max(0, same - _LONGEST_TEXT // 4)
-        texts = [(f"[… {start} characters cut …]" if start else "") + bounded(text[start:]) for text in texts]
+        # A cut in the middle could remove the only difference, so what is common to both goes first.
+        head = _surplus(texts)
+        texts = [text[head:] for text in texts]
+        tail = _surplus([text[::-1] for text in texts])
+        texts = [_mark(head) + bounded(text[: len(text) - tail]) + _mark(tail) for text in texts]
     return [{"value": text, "class": type(value).__name__} for text, value in zip(texts, (left, right))]
 
 

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 )
 
 const (
@@ -15,6 +14,8 @@ const (
 	// leastResemblance is what an element needs to be named as close.
 	leastResemblance = 0.25
 )
+
+var errByPosition = errors.New("it picks an element by position, which says nothing of which one is meant")
 
 // choice is the element that a lookup meant.
 type choice struct {
@@ -38,8 +39,7 @@ func rank(q query, elements []*element) []*comparison {
 
 // clearWinner returns the one element of a ranking that can be meant.
 func clearWinner(ranking []*comparison, n need) (*comparison, error) {
-	// A file input is usually hidden behind a styled button, and takes files all the same.
-	shown := func(c *comparison) bool { return !c.element.hidden || n == uploadable }
+	shown := func(c *comparison) bool { return c.element.shown(n) }
 	if len(ranking) == 0 {
 		return nil, errors.New("no element on the page resembles it")
 	}
@@ -74,7 +74,7 @@ func (p *Page) choose(l Lookup) (choice, error) {
 	path := l.path
 	if last := path[len(path)-1]; last.axis == picked {
 		if path = path[:len(path)-1]; last.index > 0 {
-			return choice{}, errors.New("it picks an element by position, which says nothing of which one is meant")
+			return choice{}, errByPosition
 		}
 	}
 	subject := path[len(path)-1]
@@ -88,7 +88,7 @@ func (p *Page) choose(l Lookup) (choice, error) {
 	}
 	candidates := keep(p.along(scope, reach), func(e *element) bool { return e.suits(l.need) && subject.allows(e) })
 	if subject.has(isPosition) && !subject.has(trait.identifies) && !subject.has(trait.shows) || subject.axis == picked {
-		return choice{}, errors.New("it picks an element by position, which says nothing of which one is meant")
+		return choice{}, errByPosition
 	}
 
 	switch intact := keep(candidates, subject.unplaced().admits); {
@@ -103,11 +103,11 @@ func (p *Page) choose(l Lookup) (choice, error) {
 		}
 		made.element, made.why, made.renamed = winner.element, winner.why(), append(made.renamed, winner)
 	}
-	if e := made.element; e.disabled() || e.hidden && l.need != uploadable {
+	if e := made.element; !e.reachable(l.need) {
 		return choice{}, fmt.Errorf("the closest element is %s, but a user could not reach it", e)
 	}
-	if (&comparison{element: made.element}).inList() && slices.ContainsFunc(path, func(h hop) bool { return h.has(isPosition) }) {
-		return choice{}, errors.New("it picks an item of a list by position, which says nothing of which one is meant")
+	if made.element.inList() && slices.ContainsFunc(path, func(h hop) bool { return h.has(isPosition) }) {
+		return choice{}, errByPosition
 	}
 	return made, nil
 }
@@ -123,7 +123,7 @@ func isInnocent(e *element) bool {
 func (h hop) allows(e *element) bool {
 	return !slices.ContainsFunc(h.tests, func(t test) bool {
 		implied := t.trait == byType && t.text == "submit" && e.tag == "button" && !e.has("type") && e.within("form")
-		return (t.trait == byType || t.trait == byState) && !implied && !t.holds(e) && !e.hidden
+		return (t.trait == byType || t.trait == byState) && !t.visibility && !implied && !t.holds(e)
 	})
 }
 
@@ -178,8 +178,7 @@ func (p *Page) Closest(l Lookup, most int) []string {
 	if len(p.find(l.path)) > 0 {
 		return nil
 	}
-	named := keep(l.path, func(h hop) bool { return h.axis != picked })
-	subject := named[len(named)-1]
+	subject := l.subject()
 	suitable := keep(p.elements, func(e *element) bool { return e.suits(l.need) })
 	var closest []*element
 	if made, err := p.choose(l); err == nil {
@@ -204,7 +203,10 @@ func (p *Page) Closest(l Lookup, most int) []string {
 func alike(elements []*element, subject hop, n need, most int) []*element {
 	role := subject.role
 	if role == "" && n == clickable {
-		role = cmp.Or(map[string]string{"a": "link"}[strings.ToLower(subject.tag)], "button")
+		role = "button"
+		if subject.tag == "a" {
+			role = "link"
+		}
 	}
 	found := keep(elements, func(e *element) bool { return !e.hidden && (role == "" || role == e.role()) })
 	if len(found) > most {

@@ -38,7 +38,7 @@ func (c *comparison) opposition() string {
 func (c *comparison) lack() string {
 	switch {
 	case len(c.missing) == 0:
-	case len(c.missing) > 1 || len(c.shared) < 2 || c.missing[0].decisive() || c.inList():
+	case len(c.missing) > 1 || len(c.shared) < 2 || c.missing[0].decisive() || c.element.inList():
 		return fmt.Sprintf("nothing about it says %q", c.missing[0].text)
 	}
 	if len(c.asked.weighty()) == 0 && (c.weight(c.best.trait) < sameFamily || len(c.extras(c.best)) > 0) {
@@ -91,15 +91,11 @@ func (c *comparison) misplacement() string {
 		}
 	}
 	generated := func(f feature) bool { return f.trait.identifies() && !isHandWritten(f.text) }
-	if c.inList() && slices.ContainsFunc(c.query.features, generated) {
+	if c.element.inList() && slices.ContainsFunc(c.query.features, generated) {
 		return "the locator may have named another item of this list"
 	}
 	if !e.isControl() && c.query.control && !c.best.trait.identifies() && c.best.trait != byClass {
 		return "it is plain text"
 	}
 	return ""
-}
-
-func (c *comparison) inList() bool {
-	return c.element.within("li", "listitem", "tr", "row", "article") && !c.element.within("nav", "navigation", "menu")
 }

@@ -88,6 +88,16 @@ func (e *element) disabled() bool {
 	return e.attr("aria-disabled") == "true" || e.closest(func(a *element) bool { return a.has("disabled") && (a == e || a.tag == "fieldset") }) != nil
 }
 
+// shown allows for a file input, which is usually hidden behind a styled button and takes files all the same.
+func (e *element) shown(n need) bool { return !e.hidden || n == uploadable }
+
+func (e *element) reachable(n need) bool { return e.shown(n) && !e.disabled() }
+
+// inList reports whether e belongs to one of several items that come from data.
+func (e *element) inList() bool {
+	return e.within("li", "listitem", "tr", "row", "article") && !e.within("nav", "navigation", "menu")
+}
+
 var (
 	tagRoles = map[string]string{
 		"button": "button", "textarea": "textbox", "select": "combobox", "option": "option", "img": "img",

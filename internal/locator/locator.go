@@ -84,6 +84,8 @@ type test struct {
 	attribute string
 	text      string
 	holds     func(*element) bool
+	// visibility marks the condition that the element is shown, or that it is not.
+	visibility bool
 	// The part of literal that spells this test, and how to spell it with another text.
 	literal *value
 	part    span
@@ -114,6 +116,12 @@ func (t trait) shows() bool      { return t >= byCaption }
 
 func (h hop) has(match func(trait) bool) bool {
 	return slices.ContainsFunc(h.tests, func(t test) bool { return match(t.trait) })
+}
+
+// subject returns the hop that describes the element itself.
+func (l Lookup) subject() hop {
+	named := keep(l.path, func(h hop) bool { return h.axis != picked })
+	return named[len(named)-1]
 }
 
 // Parse reads a step written as JavaScript with its run-time values, such as

@@ -32,11 +32,8 @@ func (p *Page) Mend(l Lookup) (Mend, error) {
 	if l.need == observable {
 		return Mend{}, fmt.Errorf("%s checks or reads the page, and only actions are mended", l.method)
 	}
-	switch found := p.find(l.path); {
-	case len(found) == 1:
-		return Mend{}, fmt.Errorf("the locator is not stale: it finds %s", found[0])
-	case len(found) > 1:
-		return Mend{}, fmt.Errorf("the locator finds %d elements, such as %s and %s", len(found), found[0], found[1])
+	if err := p.checkStale(l); err != nil {
+		return Mend{}, err
 	}
 	made, err := p.choose(l)
 	if err != nil {
@@ -118,8 +115,7 @@ func lastingForms(caption string) []string {
 
 // replacements are new locators for the last hop's whole literal, and then for its call or argument.
 func replacements(l Lookup, e *element) []edit {
-	named := keep(l.path, func(h hop) bool { return h.axis != picked })
-	subject := named[len(named)-1]
+	subject := l.subject()
 	var edits []edit
 	selectors := robustSelectors(l, e)
 	if subject.literal != nil {

@@ -1,7 +1,6 @@
 package locator
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -40,10 +39,6 @@ func playwrightPath(calls []call) ([]hop, error) {
 		}
 	}
 	return path, nil
-}
-
-func unsupported(what string) error {
-	return fmt.Errorf("a locator with %s is not one that fixloop reads", what)
 }
 
 func playwrightHops(c call) ([]hop, error) {
@@ -117,7 +112,7 @@ func (h *hop) filter(options *value) error {
 }
 
 func visibleTest(visible bool) test {
-	return test{holds: func(e *element) bool { return e.hidden != visible }}
+	return test{visibility: true, holds: func(e *element) bool { return e.hidden != visible }}
 }
 
 func ownText(e *element) []string { return []string{e.text()} }

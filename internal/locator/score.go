@@ -126,44 +126,51 @@ type comparison struct {
 	// complete says that it has all the words asked for, and none that opposes them.
 	complete bool
 
+	known compounds
 	names []feature
 	best  feature // the name that shares most with the query
 	// asked are the query's words; sought are those of them that must be accounted for.
-	asked, sought, topic, context words
-	shared, missing               words
+	asked, sought, own, topic, context words
+	shared, missing                    words
 	// indirect says that the match rests on more than the same words in the element's own names.
 	indirect bool
 }
 
-func compare(q query, e *element) *comparison {
-	c := &comparison{element: e, query: q, names: e.features()}
-	known := compounds{}
+// newComparison reads the words of a query and of an element's names.
+func newComparison(q query, e *element) *comparison {
+	c := &comparison{element: e, query: q, names: e.features(), known: compounds{}}
 	for _, f := range slices.Concat(q.features, c.names) {
-		known.learn(f.tokens)
+		c.known.learn(f.tokens)
 	}
-	read := func(features ...feature) (all words) {
-		for i, f := range features {
-			features[i].words = known.words(f.tokens)
-			all = append(all, features[i].words...)
-		}
-		return all
-	}
-	own := read(c.names...)
-	c.asked = read(slices.Clone(q.features)...)
+	c.own, c.asked = c.read(c.names...), c.read(slices.Clone(q.features)...)
 	if c.sought = c.asked.weighty(); len(c.sought) == 0 {
 		c.sought = keep(c.asked, func(w word) bool { return english().roles[w.meaning] == "" })
 	}
-	if len(c.sought) == 0 || len(c.sought.without(own)) == len(c.sought) {
-		c.doubt = "it shares no word with the locator"
+	return c
+}
+
+// read gives each feature its words, and returns them all.
+func (c *comparison) read(features ...feature) words {
+	var all words
+	for i, f := range features {
+		features[i].words = c.known.words(f.tokens)
+		all = append(all, features[i].words...)
+	}
+	return all
+}
+
+func compare(q query, e *element) *comparison {
+	c := newComparison(q, e)
+	if !slices.ContainsFunc(c.sought, c.own.has) {
 		return c
 	}
-	c.topic, c.context = read(newFeature(byCaption, e.page.topic)), read(e.surroundings()...)
+	c.topic, c.context = c.read(newFeature(byCaption, e.page.topic)), c.read(e.surroundings()...)
 	c.best = slices.MaxFunc(c.names, func(a, b feature) int { return cmp.Compare(c.rate(a, nil), c.rate(b, nil)) })
-	c.score = c.rate(c.best, own)
+	c.score = c.rate(c.best, c.own)
 	if !c.hasRole() {
 		c.score *= otherRole
 	}
-	c.account(own)
+	c.account()
 	opposition := c.opposition()
 	c.complete = opposition == "" && len(c.missing) == 0
 	c.doubt = cmp.Or(opposition, c.lack(), c.surplus(), c.misplacement())
@@ -217,12 +224,12 @@ func (c *comparison) unexplained(name feature) words {
 	return keep(c.extras(name).without(c.topic), func(w word) bool { return !english().harmless[w.meaning] })
 }
 
-func (c *comparison) account(own words) {
+func (c *comparison) account() {
 	c.indirect = c.best.trait == byType
 	for _, w := range c.sought {
 		spelledAlike := func(other word) bool { return other.spelling == w.spelling }
-		c.indirect = c.indirect || !slices.ContainsFunc(own, spelledAlike)
-		if own.has(w) {
+		c.indirect = c.indirect || !slices.ContainsFunc(c.own, spelledAlike)
+		if c.own.has(w) {
 			c.shared = append(c.shared, w)
 		} else if !c.context.has(w) || english().harmful[w.meaning] || english().transitive[w.meaning] {
 			c.missing = append(c.missing, w)

@@ -97,7 +97,7 @@ func (s *scanner) take(pattern *regexp.Regexp) []string {
 }
 
 func (s *scanner) unreadable(what string) error {
-	return fmt.Errorf("the %s cannot be read from %.30q on", what, s.text[s.at:])
+	return unknownError(fmt.Sprintf("the %s cannot be read from %.30q on", what, s.text[s.at:]))
 }
 
 const quoted = `"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'`

@@ -78,7 +78,7 @@ func (p *Page) choose(l Lookup) (choice, error) {
 		}
 	}
 	subject := path[len(path)-1]
-	scope, made, err := p.scope(path[:len(path)-1])
+	scope, made, err := p.scope(path[:len(path)-1], l.need)
 	if err != nil {
 		return choice{}, err
 	}
@@ -116,7 +116,7 @@ func isPosition(t trait) bool { return t == byPosition }
 
 // isInnocent reports whether e may be taken with no word of the locator to vouch for it.
 func isInnocent(e *element) bool {
-	return !slices.ContainsFunc(compounds{}.words(tokens(byCaption, e.caption())), func(w word) bool { return english().harmful[w.meaning] })
+	return e.isField() || !slices.ContainsFunc(compounds{}.words(tokens(byCaption, e.caption())), func(w word) bool { return english().harmful[w.meaning] })
 }
 
 // allows reports whether e meets the hop's conditions that are not names, such as its type.
@@ -136,7 +136,7 @@ func (h hop) unplaced() hop {
 var layoutTags = []string{"", "html", "body", "div", "span", "p", "section", "ul", "ol", "li", "table", "tbody", "tr", "td", "label"}
 
 // scope returns the elements inside which the last hop of a path is to be sought.
-func (p *Page) scope(containers []hop) ([]*element, choice, error) {
+func (p *Page) scope(containers []hop, n need) ([]*element, choice, error) {
 	scope := []*element{p.root}
 	var made choice
 	for _, h := range containers {
@@ -161,7 +161,7 @@ func (p *Page) scope(containers []hop) ([]*element, choice, error) {
 		if !meaningful || isData || h.axis != descendant {
 			return nil, made, errors.New("the part of the page in which it searches is gone")
 		}
-		around := keep(p.along(scope, descendant), func(e *element) bool { return e.holdsControl && (h.role == "" || h.role == e.role()) })
+		around := keep(holders(p.along(scope, descendant), n), func(e *element) bool { return h.role == "" || h.role == e.role() })
 		winner, err := clearWinner(rank(q, around), observable)
 		if err != nil {
 			return nil, made, fmt.Errorf("the part of the page in which it searches is gone: %w", err)
@@ -169,6 +169,15 @@ func (p *Page) scope(containers []hop) ([]*element, choice, error) {
 		scope, made.renamed = []*element{winner.element}, append(made.renamed, winner)
 	}
 	return scope, made, nil
+}
+
+// holders keeps the elements that have inside them one that suits an action.
+func holders(elements []*element, n need) []*element {
+	holds := map[*element]bool{}
+	for _, e := range slices.Backward(elements) {
+		holds[e.parent] = holds[e.parent] || holds[e] || e.suits(n)
+	}
+	return keep(elements, func(e *element) bool { return holds[e] })
 }
 
 // Closest describes up to most elements that resemble what a lookup seeks, best

@@ -49,44 +49,59 @@ func (c *comparison) lack() string {
 
 // surplus finds a word of the element that makes it another one than the locator meant.
 func (c *comparison) surplus() string {
-	l := english()
-	identical := c.best.trait.identifies() && len(c.extras(c.best)) == 0 && len(c.sought.without(c.best.words)) == 0 && !c.indirect
+	// An identifier with just the words sought outweighs what the other names add.
+	identical := c.best.trait.identifies() && len(c.extras(c.best)) == 0 && len(c.sought.without(c.best.words)) == 0 &&
+		(!c.indirect || len(c.sought) > 1)
 	for _, name := range c.telling() {
-		foremost := name.text == c.best.text || name.trait == byCaption && !identical
 		for _, extra := range c.extras(name) {
-			harmful := l.harmful[extra.meaning] && (!identical || c.weight(c.best.trait) < sameFamily)
-			unexplained := c.unexplained(name).has(extra)
-			// The page's topic accounts for a noun, but a verb says what the element does.
-			acts := name.trait == byCaption && l.transitive[extra.meaning] && !l.harmless[extra.meaning]
-			if harmful || foremost && extra.decisive() && (unexplained || acts) || unexplained && c.indirect && !c.corroborated(extra) {
+			harmful := english().harmful[extra.meaning] && (!identical || c.weight(c.best.trait) < sameFamily)
+			if harmful || !identical && c.setsApart(name, extra) {
 				return fmt.Sprintf("it also says %q", extra.text)
 			}
 		}
 	}
-	extras := c.unexplained(c.best)
-	takesObject := l.transitive[c.shared[0].meaning]
-	if len(extras) > 1 || len(extras) == 1 && (len(c.shared) < 2 && !takesObject || !c.element.isControl() && c.query.control) {
+	if extras := c.unexplained(c.best); len(extras) > 1 || len(extras) == 1 && c.query.need > pointable && !c.element.isControl() {
 		return fmt.Sprintf("it also says %q", extras[0].text)
 	}
 	return ""
 }
 
-// corroborated reports whether an extra word only repeats where the element is, beside a name that has all the words sought.
-func (c *comparison) corroborated(extra word) bool {
+// setsApart reports whether a word that one of the element's names adds to those sought is more than an elaboration.
+func (c *comparison) setsApart(name feature, extra word) bool {
+	l := english()
+	isBest, isCaption := name.text == c.best.text, name.trait == byCaption
+	if !c.unexplained(name).has(extra) {
+		// The page's topic accounts for a noun, but a verb says what the element does.
+		return isCaption && l.transitive[extra.meaning] && !l.harmless[extra.meaning]
+	}
 	whole := len(c.sought.without(c.best.words)) == 0 && c.best.trait != byType
-	return whole && (c.context.has(extra) || len(c.sought) > 1 && !extra.decisive())
+	shared := slices.IndexFunc(name.words, c.shared.has)
+	follows := shared >= 0 && slices.Index(name.words, extra) > shared
+	switch {
+	case extra.decisive():
+		return isBest || isCaption || c.indirect && !extra.isNumber() && !c.context.has(extra)
+	case c.element.isField() && len(c.missing) == 0 && follows:
+		return false // "Priority level" is the priority, where "Company name" is not the name
+	case c.indirect:
+		return !whole || !c.context.has(extra) && len(c.sought) < 2
+	}
+	return isCaption && shared >= 0 && len(c.shared) < 2 && !l.transitive[c.shared[0].meaning] && (isBest || len(c.extras(c.best)) > 0)
 }
 
 // misplacement finds that the element is likely to be a namesake in another part of the page.
 func (c *comparison) misplacement() string {
 	e := c.element
-	if !c.hasRole() && e.within("nav", "navigation", "header", "banner", "footer", "contentinfo") {
+	if c.clicksField() {
+		return "it is a text field"
+	}
+	if !c.hasRole() && e.inFrame() {
 		return "it is another kind of control, in the page's frame"
 	}
 	form := e.closest(func(a *element) bool { return a.tag == "form" })
-	aside := e.within("footer", "contentinfo", "aside", "complementary") && form != nil || e.isField() && form != nil && form != e.page.mainForm
+	aside := form != nil && (e.inFrame() || e.isField() && form != e.page.mainForm)
+	// A search box is at home in any part of a page.
 	for _, name := range c.telling() {
-		if extras := c.unexplained(name); aside && name.trait.identifies() && len(extras) > 0 {
+		if extras := c.unexplained(name); aside && name.trait.identifies() && len(extras) > 0 && !c.shared.has(word{entry: english().lookUp("search")}) {
 			return fmt.Sprintf("it belongs to %q, in another form", extras[0].text)
 		}
 	}
@@ -94,7 +109,7 @@ func (c *comparison) misplacement() string {
 	if c.element.inList() && slices.ContainsFunc(c.query.features, generated) {
 		return "the locator may have named another item of this list"
 	}
-	if !e.isControl() && c.query.control && !c.best.trait.identifies() && c.best.trait != byClass {
+	if !e.isControl() && c.query.need > pointable && !c.best.trait.identifies() && c.best.trait != byClass {
 		return "it is plain text"
 	}
 	return ""

@@ -93,6 +93,14 @@ func (e *element) shown(n need) bool { return !e.hidden || n == uploadable }
 
 func (e *element) reachable(n need) bool { return e.shown(n) && !e.disabled() }
 
+// inFrame reports whether e is in the part that all of a site's pages share.
+func (e *element) inFrame() bool {
+	part := e.closest(func(a *element) bool {
+		return slices.Contains([]string{"navigation", "banner", "contentinfo", "complementary"}, a.role())
+	})
+	return part != nil && (part.role() == "navigation" || !part.within("main", "form", "dialog", "section", "article"))
+}
+
 // inList reports whether e belongs to one of several items that come from data.
 func (e *element) inList() bool {
 	return e.within("li", "listitem", "tr", "row", "article") && !e.within("nav", "navigation", "menu")
@@ -257,7 +265,7 @@ func (e *element) String() string {
 	description := e.tag
 	if names := e.stableAttributes(); len(names) > 0 {
 		description += attributeSelector(names[0], e.attr(names[0]))
-	} else if classes := keep(strings.Fields(e.attr("class")), isHandWritten); len(classes) > 0 {
+	} else if classes := keep(strings.Fields(e.attr("class")), isHandWrittenClass); len(classes) > 0 {
 		description += "." + classes[0]
 	}
 	if caption := e.caption(); caption != "" {

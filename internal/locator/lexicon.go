@@ -17,9 +17,12 @@ const (
 		firstname fname; lastname lname; username uname; birthday dob dateofbirth birthdate; amount amt; account acct;
 		confirm confirmation; pagination pager paginator; dropdown ddl; minimum min; maximum max; category categories;
 		ascending asc; document doc; application app; administrator admin; checkout; checkin; wishlist; without; dont; cannot cant;
-		expiry expiration exp expirydate expirationdate; register registration; subscribe subscription; pay payment`
-	synonyms = `login signin logon; logout signout logoff; register signup createaccount createanaccount join;
-		delete remove trash; add create new addnew createnew addanew createanew; edit change update modify; search find lookup;
+		expiry expiration exp expirydate expirationdate; register registration; subscribe subscription; pay payment;
+		reference ref; notification notif; language lang; product prod; destination dest; department dept; customer cust; user usr;
+		search srch; calculate calc; preference pref; password passcode; comment cmt; select sel;
+		repository repo; environment env; project proj; employee emp; transaction txn; street streetaddress; month mm; year yy yyyy`
+	synonyms = `login signin logon; logout signout logoff; register signup createaccount createnewaccount join;
+		delete remove trash; add create new addnew createnew; edit change update modify; search find lookup;
 		submit send place post; next continue proceed forward nextstep; previous back goback; close dismiss; accept agree allow;
 		reject decline deny; select choose pick; clear reset; refresh reload; retry tryagain; buy purchase; start begin getstarted;
 		finish complete done; show view see display; cart basket bag shoppingcart shoppingbag shoppingbasket;
@@ -28,6 +31,12 @@ const (
 		cvv cvc securitycode; help support; increase increment plus; decrease decrement minus; modal dialog popup;
 		enable turnon; disable turnoff; remember rememberme keepmesignedin keepmeloggedin staysignedin; forgot forgotten;
 		learnmore readmore findoutmore; showmore loadmore viewmore seemore; company organization; upload attach; phone mobilenumber mobilephone`
+	// Words that can stand for each other where the rest of a name agrees: "Post comment" and "Add comment".
+	kin = `add post write leave; save update apply; place submit confirm complete finish; export download; apply redeem use;
+		subscribe signup join; open show view; confirm repeat retype reenter verify; book reserve; reset forgot recover; get request; run start launch`
+	// Words that only invite the user to fill in a field.
+	invitations = `add write leave provide insert choose select pick file optional required`
+	articles    = `a an the my your our this`
 
 	// Words that may come and go with no change of meaning.
 	fillers = `a an the to of for as at in on with and or by your my our me i us you this it is please now here go today
@@ -49,7 +58,8 @@ const (
 		google github facebook apple microsoft twitter paypal sso; cart wishlist`
 	// Words that single out one of several like elements, or turn a meaning round.
 	qualifiers = `all selected every other another confirm repeat retype verify again secondary alternate backup emergency guest
-		draft later template permanently forever forgot resend newsletter advanced bulk only`
+		draft later template permanently forever forgot resend newsletter advanced bulk only
+		hint strength subject history policy help status error count settings`
 	negations = `not no dont never without cannot non`
 	// Verbs after which there may be no way back.
 	harmful = `delete cancel clear discard reject disable deactivate unsubscribe logout archive revoke block close stop undo skip leave`
@@ -65,6 +75,8 @@ type entry struct{ spelling, meaning string }
 
 type lexicon struct {
 	entries map[string]entry
+	// kin is keyed by spelling.
+	kin map[string][]int
 	// The rest are keyed by meaning.
 	roles                                                     map[string]string
 	contrasts                                                 map[string][]int
@@ -72,7 +84,7 @@ type lexicon struct {
 }
 
 var english = sync.OnceValue(func() *lexicon {
-	l := &lexicon{entries: map[string]entry{}, roles: map[string]string{}, contrasts: map[string][]int{}}
+	l := &lexicon{entries: map[string]entry{}, kin: map[string][]int{}, roles: map[string]string{}, contrasts: map[string][]int{}}
 	for _, group := range groups(spellings) {
 		for _, text := range group {
 			l.entries[stem(text)] = entry{stem(group[0]), stem(group[0])}
@@ -99,6 +111,12 @@ var english = sync.OnceValue(func() *lexicon {
 	for i, group := range groups(contrasts) {
 		for meaning := range l.set(group...) {
 			l.contrasts[meaning] = append(l.contrasts[meaning], i)
+		}
+	}
+	for i, group := range groups(kin) {
+		for _, text := range group {
+			spelling := l.lookUp(text).spelling
+			l.kin[spelling] = append(l.kin[spelling], i)
 		}
 	}
 	l.filler, l.negation, l.harmful = l.set(fillers), l.set(negations), l.set(harmful)
@@ -154,6 +172,13 @@ func opposed(a, b word) bool {
 			return true
 		}
 	}
-	groups := english().contrasts
-	return slices.ContainsFunc(groups[a.meaning], func(group int) bool { return slices.Contains(groups[b.meaning], group) })
+	return shareGroup(english().contrasts[a.meaning], english().contrasts[b.meaning])
 }
+
+func akin(a, b word) bool { return shareGroup(english().kin[a.spelling], english().kin[b.spelling]) }
+
+func shareGroup(a, b []int) bool {
+	return slices.ContainsFunc(a, func(group int) bool { return slices.Contains(b, group) })
+}
+
+func listed(list, text string) bool { return strings.Contains(" "+list+" ", " "+text+" ") }

@@ -161,7 +161,7 @@ func robustSelectors(l Lookup, e *element) []string {
 		}
 	}
 	for class := range strings.FieldsSeq(e.attr("class")) {
-		if isHandWritten(class) && plainName.MatchString(class) && !utilityClass.MatchString(class) {
+		if isHandWrittenClass(class) && plainName.MatchString(class) {
 			plain = append(plain, "."+class)
 		} else if written := wrappedName.FindStringSubmatch(class); written != nil {
 			plain = append(plain, "[class*="+quote(strings.Join(written[1:], ""), `"`)+"]")

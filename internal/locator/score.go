@@ -102,12 +102,11 @@ func (e *element) fieldNames() []feature {
 type query struct {
 	hop      hop
 	features []feature
-	// control says that the element is to be clicked or used as a field.
-	control bool
+	need need
 }
 
 func newQuery(h hop, n need) query {
-	q := query{hop: h, control: n > pointable}
+	q := query{hop: h, need: n}
 	for _, t := range h.tests {
 		if t.trait.names() {
 			q.features = append(q.features, newFeature(t.trait, t.text))
@@ -146,7 +145,25 @@ func newComparison(q query, e *element) *comparison {
 	if c.sought = c.asked.weighty(); len(c.sought) == 0 {
 		c.sought = keep(c.asked, func(w word) bool { return english().roles[w.meaning] == "" })
 	}
+	c.adoptKin()
 	return c
+}
+
+// adoptKin reads a word of the element as the one sought, if they are akin and another word is shared outright.
+func (c *comparison) adoptKin() {
+	lacking := c.sought.without(c.own)
+	if len(lacking) != 1 || len(c.sought) < 2 {
+		return
+	}
+	c.own = nil
+	for _, name := range c.names {
+		for i, w := range name.words {
+			if akin(w, lacking[0]) {
+				name.words[i].meaning = lacking[0].meaning
+			}
+		}
+		c.own = append(c.own, name.words...)
+	}
 }
 
 // read gives each feature its words, and returns them all.
@@ -154,6 +171,10 @@ func (c *comparison) read(features ...feature) words {
 	var all words
 	for i, f := range features {
 		features[i].words = c.known.words(f.tokens)
+		for j, w := range features[i].words {
+			invites := c.element.isField() && listed(invitations, w.text)
+			features[i].words[j].light = w.light || invites || c.element.holdsControl && w.text == "new"
+		}
 		all = append(all, features[i].words...)
 	}
 	return all
@@ -167,12 +188,12 @@ func compare(q query, e *element) *comparison {
 	c.topic, c.context = c.read(newFeature(byCaption, e.page.topic)), c.read(e.surroundings()...)
 	c.best = slices.MaxFunc(c.names, func(a, b feature) int { return cmp.Compare(c.rate(a, nil), c.rate(b, nil)) })
 	c.score = c.rate(c.best, c.own)
-	if !c.hasRole() {
+	if !c.hasRole() || c.clicksField() {
 		c.score *= otherRole
 	}
 	c.account()
 	opposition := c.opposition()
-	c.complete = opposition == "" && len(c.missing) == 0
+	c.complete = opposition == "" && len(c.missing) == 0 && !c.clicksField()
 	c.doubt = cmp.Or(opposition, c.lack(), c.surplus(), c.misplacement())
 	return c
 }
@@ -256,6 +277,14 @@ func (c *comparison) hasRole() bool {
 		}
 	}
 	return !named
+}
+
+// clicksField reports whether a click would land in a text field, with nothing in the query that speaks of one.
+func (c *comparison) clicksField() bool {
+	h := c.query.hop
+	speaksOfField := slices.ContainsFunc(c.asked, func(w word) bool { return english().roles[w.meaning] == "textbox" }) ||
+		h.has(func(t trait) bool { return t == byPlaceholder }) || (h.role != "" || h.tag != "") && c.hasRole()
+	return c.query.need == clickable && c.element.suits(fillable) && !speaksOfField
 }
 
 // why puts a comparison that has no doubt into words.

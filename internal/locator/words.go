@@ -40,7 +40,9 @@ func (ws words) weighty() words { return keep(ws, func(w word) bool { return !w.
 func (w word) isNumber() bool { return unicode.IsDigit([]rune(w.text)[0]) }
 
 // decisive reports whether having or lacking w makes an element another one.
-func (w word) decisive() bool { return w.isNumber() || english().decisive[w.meaning] }
+func (w word) decisive() bool {
+	return w.isNumber() || len(w.text) == 1 || english().decisive[w.meaning]
+}
 
 var (
 	// What CSS Modules, Vite, styled-components, Emotion and JSS put around the name that a person wrote.
@@ -60,6 +62,21 @@ var (
 )
 
 func isHash(text string) bool { return len(text) >= 5 && hash.MatchString(text) }
+
+var (
+	shortLetters = regexp.MustCompile(`^[a-zA-Z]{5,7}$`)
+	camelCase    = regexp.MustCompile(`^(?:[A-Z]+|[A-Z]?[a-z]{2,}(?:[A-Z][a-z]{2,})*)$`)
+)
+
+// isScrambled recognises the classes of styled-components, such as hGtRwq.
+func isScrambled(class string) bool {
+	return shortLetters.MatchString(class) && !camelCase.MatchString(class)
+}
+
+// isHandWrittenClass also rules out the classes that only set a style.
+func isHandWrittenClass(class string) bool {
+	return isHandWritten(class) && !isScrambled(class) && !utilityClass.MatchString(class)
+}
 
 // isHandWritten reports whether an identifier is likely to outlast the next build.
 func isHandWritten(name string) bool {
@@ -84,7 +101,7 @@ func tokens(by trait, text string) []string {
 		text = cmp.Or(symbols[text], strings.NewReplacer("'", "", "’", "").Replace(text))
 	case wrappedName.MatchString(text):
 		text = strings.Join(wrappedName.FindStringSubmatch(text)[1:], " ")
-	case generatedName.MatchString(text), by == byClass && utilityClass.MatchString(text):
+	case generatedName.MatchString(text), by == byClass && (utilityClass.MatchString(text) || isScrambled(text)):
 		return nil
 	}
 	var parts []string
@@ -114,7 +131,10 @@ var gluedWidget = regexp.MustCompile(`^(.{3,})(btn|button|input|field)$`)
 // words reads tokens, so that "signin", "sign in" and "log-in" come out alike.
 func (c compounds) words(parts []string) words {
 	var split []string
-	for _, part := range parts {
+	for i, part := range parts {
+		if listed(articles, part) && i < len(parts)-1 {
+			continue
+		}
 		if halves, found := c[part]; found {
 			split = append(split, halves...)
 		} else if halves := gluedWidget.FindStringSubmatch(part); halves != nil {
@@ -134,8 +154,8 @@ func (c compounds) words(parts []string) words {
 		}
 		w := word{entry: l.lookUp(strings.Join(split[:n], "")), text: strings.Join(split[:n], " ")}
 		split = split[n:]
-		// At the end, a preposition is the point: "date-to", "zoom in".
-		pointed := len(split) == 0 && l.contrasts[w.meaning] != nil
+		// At the end, a small word is the point: "date-to", "zoom in", "Plan A".
+		pointed := len(split) == 0 && (l.contrasts[w.meaning] != nil || len(w.text) == 1)
 		w.light = l.filler[w.meaning] && !pointed || l.roles[w.meaning] != ""
 		all = append(all, w)
 	}

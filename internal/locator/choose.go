@@ -94,7 +94,7 @@ func (p *Page) choose(l Lookup) (choice, error) {
 	switch intact := keep(candidates, subject.unplaced().admits); {
 	case len(intact) > 1:
 		return choice{}, fmt.Errorf("%s and %s match about equally well", intact[0], intact[1])
-	case len(intact) == 1 && (subject.has(trait.names) || scope[0] != p.root && isInnocent(intact[0])):
+	case len(intact) == 1 && (subject.has(trait.names) || intact[0].isField() && len(subject.unplaced().tests) > 0 || scope[0] != p.root && isInnocent(intact[0])):
 		made.element, made.why = intact[0], intact[0].String()+" is the only such element, in markup that has changed around it"
 	default:
 		winner, err := clearWinner(rank(newQuery(subject, l.need), candidates), l.need)
@@ -146,7 +146,7 @@ func (p *Page) scope(containers []hop, n need) ([]*element, choice, error) {
 		}
 		meaningful := slices.ContainsFunc(q.features, func(f feature) bool { return len(compounds{}.words(f.tokens).weighty()) > 0 })
 		layout := h.axis == descendant && h.role == "" && !meaningful && !h.has(trait.shows)
-		if layout && !h.has(trait.names) && slices.Contains(layoutTags, h.tag) {
+		if layout && len(h.unplaced().tests) == 0 && slices.Contains(layoutTags, h.tag) {
 			continue
 		}
 		if next := p.follow(scope, h); len(next) > 0 {

@@ -47,6 +47,26 @@ func (c *comparison) lack() string {
 	return ""
 }
 
+// substitution finds a word of the element in the place of one of the locator's
+// that would otherwise be let go: a filler, or a word that only its surroundings have.
+func (c *comparison) substitution() string {
+	l := english()
+	acts := slices.ContainsFunc(c.shared, func(w word) bool { return l.transitive[w.meaning] || l.harmful[w.meaning] })
+	shown := c.query.hop.has(trait.shows)
+	isThing := func(w word) bool { return listed(things, w.spelling) || shown && l.roles[w.meaning] != "" }
+	for _, gone := range c.asked.without(c.own) {
+		for _, name := range c.telling() {
+			for _, extra := range name.words.without(c.asked) {
+				weighty := !extra.light && !l.harmless[extra.meaning]
+				if isThing(gone) && (isThing(extra) || weighty && acts) || !gone.light && weighty && c.topic.has(extra) && name.trait == byCaption {
+					return fmt.Sprintf("it says %q where the locator says %q", extra.text, gone.text)
+				}
+			}
+		}
+	}
+	return ""
+}
+
 // surplus finds a word of the element that makes it another one than the locator meant.
 func (c *comparison) surplus() string {
 	// An identifier with just the words sought outweighs what the other names add.
@@ -71,17 +91,18 @@ func (c *comparison) setsApart(name feature, extra word) bool {
 	l := english()
 	isBest, isCaption := name.text == c.best.text, name.trait == byCaption
 	if !c.unexplained(name).has(extra) {
-		// The page's topic accounts for a noun, but a verb says what the element does.
-		return isCaption && l.transitive[extra.meaning] && !l.harmless[extra.meaning]
+		// The page's topic accounts for a noun, but not for a verb, nor for what a bare "Delete" was to delete.
+		harms := slices.ContainsFunc(c.shared, func(w word) bool { return l.harmful[w.meaning] }) && len(c.shared) < 2
+		return isCaption && (l.transitive[extra.meaning] || harms) && !l.harmless[extra.meaning]
 	}
 	whole := len(c.sought.without(c.best.words)) == 0 && c.best.trait != byType
 	shared := slices.IndexFunc(name.words, c.shared.has)
-	follows := shared >= 0 && slices.Index(name.words, extra) > shared
+	follows := shared >= 0 && slices.Index(name.words, extra) > shared && !name.words[slices.Index(name.words, extra)-1].light
 	switch {
 	case extra.decisive():
-		return isBest || isCaption || c.indirect && !extra.isNumber() && !c.context.has(extra)
+		return isBest || !extra.isNumber() && (isCaption || c.indirect && !c.context.has(extra)) || isCaption && c.element.isField()
 	case c.element.isField() && len(c.missing) == 0 && follows:
-		return false // "Priority level" is the priority, where "Company name" is not the name
+		return false // "Priority level" is the priority, where "Company name" and "Name on card" are not the name
 	case c.indirect:
 		return !whole || !c.context.has(extra) && len(c.sought) < 2
 	}
@@ -97,13 +118,8 @@ func (c *comparison) misplacement() string {
 	if !c.hasRole() && e.inFrame() {
 		return "it is another kind of control, in the page's frame"
 	}
-	form := e.closest(func(a *element) bool { return a.tag == "form" })
-	aside := form != nil && (e.inFrame() || e.isField() && form != e.page.mainForm)
-	// A search box is at home in any part of a page.
-	for _, name := range c.telling() {
-		if extras := c.unexplained(name); aside && name.trait.identifies() && len(extras) > 0 && !c.shared.has(word{entry: english().lookUp("search")}) {
-			return fmt.Sprintf("it belongs to %q, in another form", extras[0].text)
-		}
+	if extra, found := c.stranger(); found {
+		return fmt.Sprintf("it belongs to %q, in another part of the page", extra.text)
 	}
 	generated := func(f feature) bool { return f.trait.identifies() && !isHandWritten(f.text) }
 	if c.element.inList() && slices.ContainsFunc(c.query.features, generated) {
@@ -113,4 +129,22 @@ func (c *comparison) misplacement() string {
 		return "it is plain text"
 	}
 	return ""
+}
+
+// stranger finds a word that ties the element to a side form or to the page's
+// frame, as the newsletter's email is tied. A search box is at home anywhere.
+func (c *comparison) stranger() (word, bool) {
+	e := c.element
+	if c.shared.has(word{entry: english().lookUp("search")}) {
+		return word{}, false
+	}
+	form := e.closest(func(a *element) bool { return a.tag == "form" })
+	inSideForm := form != nil && (e.inFrame() || e.isField() && form != e.page.mainForm)
+	for _, name := range c.telling() {
+		qualified := name.trait == byCaption && name.words.has(c.shared[0]) && len(c.extras(c.best)) > 0
+		if extras := c.unexplained(name); len(extras) > 0 && (inSideForm && name.trait.identifies() || qualified && e.inFrame()) {
+			return extras[0], true
+		}
+	}
+	return word{}, false
 }

@@ -22,7 +22,7 @@ const (
 		search srch; calculate calc; preference pref; password passcode; comment cmt; select sel;
 		repository repo; environment env; project proj; employee emp; transaction txn; street streetaddress; month mm; year yy yyyy`
 	synonyms = `login signin logon; logout signout logoff; register signup createaccount createnewaccount join;
-		delete remove trash; add create new addnew createnew; edit change update modify; search find lookup;
+		delete remove; add create new addnew createnew; edit change update modify; search find lookup;
 		submit send place post; next continue proceed forward nextstep; previous back goback; close dismiss; accept agree allow;
 		reject decline deny; select choose pick; clear reset; refresh reload; retry tryagain; buy purchase; start begin getstarted;
 		finish complete done; show view see display; cart basket bag shoppingcart shoppingbag shoppingbasket;
@@ -32,7 +32,7 @@ const (
 		enable turnon; disable turnoff; remember rememberme keepmesignedin keepmeloggedin staysignedin; forgot forgotten;
 		learnmore readmore findoutmore; showmore loadmore viewmore seemore; company organization; upload attach; phone mobilenumber mobilephone`
 	// Words that can stand for each other where the rest of a name agrees: "Post comment" and "Add comment".
-	kin = `add post write leave; save update apply; place submit confirm complete finish; export download; apply redeem use;
+	kin = `delete trash; add post write leave; save update apply; place submit confirm complete finish; export download; apply redeem use;
 		subscribe signup join; open show view; confirm repeat retype reenter verify; book reserve; reset forgot recover; get request; run start launch`
 	// Words that only invite the user to fill in a field.
 	invitations = `add write leave provide insert choose select pick file optional required`
@@ -43,6 +43,8 @@ const (
 		changes form main primary default user page item action container wrapper wrap root inner content section panel
 		box group control row col cell element el component ui js qa test e2e tw mui base icon label text body value area bar
 		header footer navigation toolbar top cta trigger lg md sm large small full enter type`
+	// The fillers that can also be what a control acts on, so that one in the place of another makes another control.
+	things = `user page item row col cell group section label text type test`
 	// Words that name a kind of control, each group after its role.
 	widgets = `button: button; link: link anchor; tab: tab; textbox: input field textbox textarea textfield editor;
 		combobox: dropdown combobox picker selector; checkbox: checkbox toggle switch; radio: radio`
@@ -53,6 +55,7 @@ const (
 		import export; upload download; increase decrease; upgrade downgrade; buy sell; deposit withdraw; undo redo; archive restore; delete restore;
 		register leave; lock unlock; on off; in out; up down; to from; left right; more less; first last; old current; minimum maximum;
 		start end; ascending descending; high low; highest lowest; newest oldest; before after; public private; light dark;
+		top bottom; header footer; small medium large;
 		firstname lastname middle username; shipping billing; home work; monthly yearly annual weekly daily; departure return arrival;
 		checkin checkout; origin destination; inbound outbound; sender recipient; credit debit; csv pdf json xml excel xlsx;
 		google github facebook apple microsoft twitter paypal sso; cart wishlist`

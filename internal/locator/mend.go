@@ -150,7 +150,7 @@ func robustSelectors(l Lookup, e *element) []string {
 	if name := e.accessibleName(); name != "" && len(name) <= longestCaption {
 		if l.dialect == codeceptJS {
 			spoken = lastingForms(name)
-		} else if e.role() != "" {
+		} else if e.role() != "" && !incidental.MatchString(name) {
 			spoken = []string{"role=" + e.role() + "[name=" + quote(name, `"`) + "]"}
 		}
 	}

@@ -102,7 +102,7 @@ func (e *element) fieldNames() []feature {
 type query struct {
 	hop      hop
 	features []feature
-	need need
+	need     need
 }
 
 func newQuery(h hop, n need) query {
@@ -151,7 +151,12 @@ func newComparison(q query, e *element) *comparison {
 
 // adoptKin reads a word of the element as the one sought, if they are akin and another word is shared outright.
 func (c *comparison) adoptKin() {
-	lacking := c.sought.without(c.own)
+	lacking := c.sought
+	for _, name := range c.names {
+		if name.trait != byType {
+			lacking = lacking.without(name.words)
+		}
+	}
 	if len(lacking) != 1 || len(c.sought) < 2 {
 		return
 	}
@@ -194,7 +199,7 @@ func compare(q query, e *element) *comparison {
 	c.account()
 	opposition := c.opposition()
 	c.complete = opposition == "" && len(c.missing) == 0 && !c.clicksField()
-	c.doubt = cmp.Or(opposition, c.lack(), c.surplus(), c.misplacement())
+	c.doubt = cmp.Or(opposition, c.lack(), c.substitution(), c.surplus(), c.misplacement())
 	return c
 }
 

@@ -34,9 +34,9 @@ type codeceptRecord struct {
 // codeceptThread is the main thread, or one worker.
 type codeceptThread struct {
 	// busy says that it has tests to run and has not come to their end.
-	busy    bool
-	running *event.Test
-	cause   *event.Problem
+	busy, ended bool
+	running     *event.Test
+	cause       *event.Problem
 }
 
 type codeceptListener struct {
@@ -97,7 +97,7 @@ func (l *codeceptListener) hearOfThread(rec record, data codeceptRecord, thread 
 			l.run.emit(event.Event{Type: event.Error, Text: text})
 		}
 	case "end":
-		thread.busy, l.ended, l.bail = false, true, l.bail || data.Bail
+		thread.busy, thread.ended, l.ended, l.bail = false, true, true, l.bail || data.Bail
 		if data.Only {
 			l.run.emit(event.Event{Type: event.Note, Text: "a Scenario.only or Feature.only kept the other tests from running"})
 		}
@@ -106,7 +106,8 @@ func (l *codeceptListener) hearOfThread(rec record, data codeceptRecord, thread 
 	case "unloadable":
 		l.unloadable = &data
 	case "uncaught", "worker-exited":
-		thread.busy = thread.busy || rec.Exit != 0
+		// A worker that has come to its end exits non-zero for its failed tests.
+		thread.busy = thread.busy || rec.Exit != 0 && !thread.ended
 		if len(rec.Errors) > 0 && thread.cause == nil {
 			cause := rec.Errors[0].crash()
 			thread.cause = &cause

@@ -1,0 +1,173 @@
+package gotest
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"fixloop/internal/event"
+	"fixloop/internal/runner"
+)
+
+// Past these numbers, more tests cost time and hardly change a ranking.
+const (
+	mostProfiledPackages = 4
+	mostFailedProfiles   = 24
+	mostPassedProfiles   = 120
+)
+
+const (
+	// hangPatience is how long a test that is known to hang may run. By then it is stuck.
+	hangPatience = 2 * time.Second
+	// Any other test gets patience, and its own time over again for the cost of counting.
+	patience, slowdown = 5 * time.Second, 10
+)
+
+// trial is one test to measure.
+type trial struct {
+	runner.Ran
+	// outcome is empty for a test that the run did not get to.
+	outcome event.Status
+}
+
+// Profile implements runner.Profiler. It takes a package at a time, so that what
+// the time limit leaves is whole.
+func (Runner) Profile(ctx context.Context, request runner.Profiling, record func(runner.Profile)) error {
+	line, _ := parseCommandLine(request.Of.Args)
+	sources := newProject(request.Root, line.dir(request.Of.Dir))
+	var problems []error
+	for _, path := range sources.packagesToProfile(request.Failed) {
+		binary, err := buildForProfiling(ctx, request, line, sources, path)
+		if ctx.Err() != nil {
+			break
+		} else if err != nil {
+			problems = append(problems, err)
+			continue
+		}
+		for _, t := range chooseTrials(request, path, sources.selectedTests(path, binary.line)) {
+			if profile, measured := binary.measure(ctx, t); measured {
+				record(profile)
+			}
+		}
+	}
+	return errors.Join(problems...)
+}
+
+// packagesToProfile puts first the failing packages that other failing ones import, since a bug spreads to importers.
+func (p *project) packagesToProfile(failed []runner.Ran) []string {
+	importers := map[string]int{}
+	for _, test := range failed {
+		if p.dirOf(test.Suite) != "" {
+			importers[test.Suite] = 0
+		}
+	}
+	paths := slices.Sorted(maps.Keys(importers))
+	for _, importer := range paths {
+		for _, imported := range paths {
+			if file, _ := p.importOf(importer, imported); file != "" && importer != imported {
+				importers[imported]++
+			}
+		}
+	}
+	slices.SortStableFunc(paths, func(a, b string) int { return importers[b] - importers[a] })
+	return paths[:min(len(paths), mostProfiledPackages)]
+}
+
+// selectedTests lists the top-level tests of a package that a command is sure to run
+// whole. A test that the user left out may be one that must not run.
+func (p *project) selectedTests(importPath string, line commandLine) []string {
+	chosen, err := regexp.Compile(line.value("run"))
+	if err != nil || strings.Contains(line.value("run"), "/") || importPath == namedFiles {
+		return nil
+	}
+	return slices.DeleteFunc(p.testsOf(importPath, line.value("tags")), func(name string) bool { return !chosen.MatchString(name) })
+}
+
+// chooseTrials returns the failing tests of a package, and then the others, nearest first.
+func chooseTrials(request runner.Profiling, importPath string, selected []string) []trial {
+	var failed, others []trial
+	seen := map[string]bool{} // by top-level test
+	for _, test := range request.Failed {
+		if test.Suite == importPath && test.Name != "" {
+			failed, seen[outermost(test.Name)] = append(failed, trial{test, event.Failed}), true
+		}
+	}
+	failedIn := maps.Clone(seen)
+	for _, test := range request.Passed {
+		if test.Suite == importPath {
+			others, seen[outermost(test.Name)] = append(others, trial{test, event.Passed}), true
+		}
+	}
+	// A panic or a timeout ends a binary, and with it all later tests.
+	for _, name := range selected {
+		if !seen[name] {
+			others = append(others, trial{Ran: runner.Ran{Test: event.Test{Suite: importPath, Name: name}}})
+		}
+	}
+	files := map[string]bool{}
+	for _, t := range failed {
+		files[filepath.Base(t.File)] = true
+	}
+	others = mergeSubtests(others, failedIn, selected)
+	slices.SortFunc(others, func(a, b trial) int {
+		return cmp.Or(rankFirst(files[filepath.Base(a.File)])-rankFirst(files[filepath.Base(b.File)]), cmp.Compare(a.Name, b.Name))
+	})
+	return append(spread(failed, mostFailedProfiles), spread(others, mostPassedProfiles)...)
+}
+
+// mergeSubtests keeps apart only the subtests that are siblings of a failure. The
+// others are measured through their top-level test, if the command runs all of it.
+func mergeSubtests(trials []trial, failedIn map[string]bool, selected []string) []trial {
+	var merged []trial
+	at := map[string]int{}
+	for _, t := range trials {
+		top := outermost(t.Name)
+		if i, known := at[top]; known {
+			merged[i].Seconds += t.Seconds
+			continue
+		} else if !failedIn[top] && top != t.Name && slices.Contains(selected, top) {
+			at[top], t.Name = len(merged), top
+		}
+		merged = append(merged, t)
+	}
+	return merged
+}
+
+// spread returns at most limit trials: one of each top-level test, then a second of each, and so on.
+func spread(trials []trial, limit int) []trial {
+	turn, taken := map[string]int{}, map[string]int{}
+	for _, t := range trials {
+		turn[t.Name] = taken[outermost(t.Name)]
+		taken[outermost(t.Name)]++
+	}
+	slices.SortStableFunc(trials, func(a, b trial) int { return turn[a.Name] - turn[b.Name] })
+	return trials[:min(len(trials), limit)]
+}
+
+func outermost(test string) string {
+	top, _, _ := strings.Cut(test, "/")
+	return top
+}
+
+func rankFirst(first bool) int {
+	if first {
+		return 0
+	}
+	return 1
+}
+
+// hangs reports whether the test never ended by itself. A crash may be a loop that used up all memory.
+func (t trial) hangs() bool { return t.Kind == event.Timeout || t.Kind == event.Crash }
+
+func (t trial) limit() time.Duration {
+	if t.hangs() || t.outcome == "" {
+		return hangPatience
+	}
+	return patience + time.Duration(t.Seconds*slowdown*float64(time.Second))
+}

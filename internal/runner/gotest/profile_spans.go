@@ -1,0 +1,119 @@
+package gotest
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/cover"
+
+	"fixloop/internal/event"
+	"fixloop/internal/runner"
+)
+
+// wholeProfile is the name of a test's own profile. It sorts after those of the probe, which start with a number.
+const wholeProfile = "whole"
+
+// spanReader reads the profiles of one binary, which all list the same blocks.
+type spanReader struct {
+	sources *project
+	files   []blockFile
+	blocks  int
+}
+
+// blockFile is a run of blocks, with the lines of each once they are needed.
+type blockFile struct {
+	path   string
+	blocks []cover.ProfileBlock
+	lines  [][]int
+}
+
+// counts says how often each block has run.
+type counts []int
+
+func newSpanReader(sources *project) *spanReader { return &spanReader{sources: sources} }
+
+// read fills in a profile from the files in folder, and reports whether the test left its own.
+func (r *spanReader) read(folder string, timedOut bool, profile *runner.Profile) bool {
+	whole := r.counts(filepath.Join(folder, wholeProfile))
+	if whole == nil {
+		return false
+	}
+	if profile.Coverage = r.coverage(whole); !profile.Failed {
+		return true
+	}
+	entries, _ := os.ReadDir(folder)
+	before, setup := make(counts, r.blocks), make(counts, r.blocks)
+	for _, entry := range entries {
+		after := r.counts(filepath.Join(folder, entry.Name()))
+		if after == nil {
+			break
+		}
+		span := after.plus(before, -1)
+		before = after
+		// A case depends on what led up to its table, but not on the other cases.
+		switch name := entry.Name(); {
+		case strings.Contains(name, ".between."):
+			setup = setup.plus(span, +1)
+		case name != wholeProfile || timedOut && len(entries) > 1:
+			failed := strings.HasSuffix(name, ".failed") || name == wholeProfile
+			profile.Cases = append(profile.Cases, runner.Profile{Failed: failed, Coverage: r.coverage(setup.plus(span, +1))})
+		}
+	}
+	// A check that follows a table may be of all its cases together.
+	if !slices.ContainsFunc(profile.Cases, func(c runner.Profile) bool { return c.Failed }) {
+		profile.Cases = nil
+	}
+	return true
+}
+
+func (c counts) plus(other counts, sign int) counts {
+	sum := slices.Clone(c)
+	for i := range sum {
+		sum[i] += sign * other[i]
+	}
+	return sum
+}
+
+// counts returns nil for a profile that is missing or cut off.
+func (r *spanReader) counts(profile string) counts {
+	files, _ := cover.ParseProfiles(profile)
+	var all counts
+	for _, file := range files {
+		for _, block := range file.Blocks {
+			all = append(all, block.Count)
+		}
+	}
+	if r.files == nil {
+		r.blocks = len(all)
+		for _, file := range files {
+			r.files = append(r.files, blockFile{path: r.sources.coveredFile(file.FileName), blocks: file.Blocks})
+		}
+	}
+	if len(all) != r.blocks {
+		return nil
+	}
+	return all
+}
+
+func (r *spanReader) coverage(ran counts) []event.Coverage {
+	var all []event.Coverage
+	for i := range r.files {
+		file := &r.files[i]
+		var hit []int
+		for block, count := range ran[:len(file.blocks)] {
+			if count > 0 && file.path != "" {
+				if file.lines == nil {
+					file.lines = codeLines(file.path, file.blocks)
+				}
+				hit = append(hit, file.lines[block]...)
+			}
+		}
+		if ran = ran[len(file.blocks):]; hit != nil {
+			slices.Sort(hit)
+			all = append(all, event.Coverage{File: file.path, Hit: slices.Compact(hit)})
+		}
+	}
+	return all
+}

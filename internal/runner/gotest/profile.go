@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -50,7 +49,7 @@ func (Runner) Profile(ctx context.Context, request runner.Profiling, record func
 			problems = append(problems, err)
 			continue
 		}
-		for _, t := range chooseTrials(request, path, sources.selectedTests(path, binary.line)) {
+		for _, t := range sources.chooseTrials(request, path, sources.selectedTests(path, binary.line)) {
 			if profile, measured := binary.measure(ctx, t); measured {
 				record(profile)
 			}
@@ -90,7 +89,7 @@ func (p *project) selectedTests(importPath string, line commandLine) []string {
 }
 
 // chooseTrials returns the failing tests of a package, and then the others, nearest first.
-func chooseTrials(request runner.Profiling, importPath string, selected []string) []trial {
+func (p *project) chooseTrials(request runner.Profiling, importPath string, selected []string) []trial {
 	var failed, others []trial
 	seen := map[string]bool{} // by top-level test
 	for _, test := range request.Failed {
@@ -110,15 +109,28 @@ func chooseTrials(request runner.Profiling, importPath string, selected []string
 			others = append(others, trial{Ran: runner.Ran{Test: event.Test{Suite: importPath, Name: name}}})
 		}
 	}
-	files := map[string]bool{}
-	for _, t := range failed {
-		files[filepath.Base(t.File)] = true
-	}
 	others = mergeSubtests(others, failedIn, selected)
+	near := p.testsBeside(failed)
 	slices.SortFunc(others, func(a, b trial) int {
-		return cmp.Or(rankFirst(files[filepath.Base(a.File)])-rankFirst(files[filepath.Base(b.File)]), cmp.Compare(a.Name, b.Name))
+		return cmp.Or(near[outermost(b.Name)]-near[outermost(a.Name)], cmp.Compare(a.Name, b.Name))
 	})
 	return append(spread(failed, mostFailedProfiles), spread(others, mostPassedProfiles)...)
+}
+
+// testsBeside counts, for each top-level test, the failures in its file.
+func (p *project) testsBeside(failed []trial) map[string]int {
+	inFile, near := map[string]int{}, map[string]int{}
+	for _, t := range failed {
+		inFile[t.File]++
+	}
+	for path, failures := range inFile {
+		if file := p.file(path); file != nil {
+			for _, test := range file.tests() {
+				near[test] = failures
+			}
+		}
+	}
+	return near
 }
 
 // mergeSubtests keeps apart only the subtests that are siblings of a failure. The
@@ -153,13 +165,6 @@ func spread(trials []trial, limit int) []trial {
 func outermost(test string) string {
 	top, _, _ := strings.Cut(test, "/")
 	return top
-}
-
-func rankFirst(first bool) int {
-	if first {
-		return 0
-	}
-	return 1
 }
 
 // hangs reports whether the test never ended by itself. A crash may be a loop that used up all memory.

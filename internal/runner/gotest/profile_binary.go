@@ -22,6 +22,9 @@ const (
 	leastSpanBudget, mostSpanBudget = 4, 64
 )
 
+// panicStatus is the exit status after a panic or a timeout. A test that merely fails gives 1.
+const panicStatus = 2
+
 // buildFlags are those of `go test` that decide what is compiled. The sanitizers are
 // not among them: they slow a test down and do not change what it runs.
 var buildFlags = strings.Fields(`asmflags buildvcs compiler gccgoflags gcflags installsuffix
@@ -88,7 +91,7 @@ func (b *testBinary) measure(ctx context.Context, t trial) (profile runner.Profi
 		return profile, false // skipped, or its name changes from run to run
 	}
 	profile = runner.Profile{Test: t.Test, Failed: failed}
-	return profile, b.spans.read(folder, timedOut, &profile)
+	return profile, b.spans.read(folder, exit.Code == panicStatus, &profile)
 }
 
 func (b *testBinary) affordableSpans(ctx context.Context) int {

@@ -35,7 +35,7 @@ type counts []int
 func newSpanReader(sources *project) *spanReader { return &spanReader{sources: sources} }
 
 // read fills in a profile from the files in folder, and reports whether the test left its own.
-func (r *spanReader) read(folder string, timedOut bool, profile *runner.Profile) bool {
+func (r *spanReader) read(folder string, died bool, profile *runner.Profile) bool {
 	whole := r.counts(filepath.Join(folder, wholeProfile))
 	if whole == nil {
 		return false
@@ -45,20 +45,27 @@ func (r *spanReader) read(folder string, timedOut bool, profile *runner.Profile)
 	}
 	entries, _ := os.ReadDir(folder)
 	before, setup := make(counts, r.blocks), make(counts, r.blocks)
+	inCase := false
 	for _, entry := range entries {
 		after := r.counts(filepath.Join(folder, entry.Name()))
 		if after == nil {
 			break
 		}
-		span := after.plus(before, -1)
+		name, span := entry.Name(), after.plus(before, -1)
 		before = after
 		// A case depends on what led up to its table, but not on the other cases.
-		switch name := entry.Name(); {
+		switch {
 		case strings.Contains(name, ".between."):
-			setup = setup.plus(span, +1)
-		case name != wholeProfile || timedOut && len(entries) > 1:
-			failed := strings.HasSuffix(name, ".failed") || name == wholeProfile
-			profile.Cases = append(profile.Cases, runner.Profile{Failed: failed, Coverage: r.coverage(setup.plus(span, +1))})
+			setup, inCase = setup.plus(span, +1), false
+		case name != wholeProfile:
+			inCase = true
+			profile.Cases = append(profile.Cases, runner.Profile{Failed: strings.HasSuffix(name, ".failed"), Coverage: r.coverage(setup.plus(span, +1))})
+		case died && slices.Max(span) > 0 && len(entries) > 1:
+			// A hang: its span was never cut.
+			profile.Cases = append(profile.Cases, runner.Profile{Failed: true, Coverage: r.coverage(setup.plus(span, +1))})
+		case died && inCase:
+			// A panic: its span was cut before testing had marked the test as failed.
+			profile.Cases[len(profile.Cases)-1].Failed = true
 		}
 	}
 	// A check that follows a table may be of all its cases together.

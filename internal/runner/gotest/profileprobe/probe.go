@@ -62,7 +62,7 @@ func FixloopWatch(t *fixlooptesting.T) {
 			r.restore()
 			r.over = true
 		}
-		if outermost && t.Failed() {
+		if outermost {
 			fixloopReport()
 		}
 	})

@@ -114,7 +114,10 @@ func (p *project) chooseTrials(request runner.Profiling, importPath string, sele
 	slices.SortFunc(others, func(a, b trial) int {
 		return cmp.Or(near[outermost(b.Name)]-near[outermost(a.Name)], cmp.Compare(a.Name, b.Name))
 	})
-	return append(spread(failed, mostFailedProfiles), spread(others, mostPassedProfiles)...)
+	others = spread(others, mostPassedProfiles)
+	// Slow ones go last, so that they do not use up the time of many quick ones.
+	slices.SortStableFunc(others, func(a, b trial) int { return int(a.Seconds*2) - int(b.Seconds*2) })
+	return append(spread(failed, mostFailedProfiles), others...)
 }
 
 // testsBeside counts, for each top-level test, the failures in its file.

@@ -1,6 +1,7 @@
 package gotest
 
 import (
+	"go/ast"
 	"os"
 	"path/filepath"
 	"slices"
@@ -112,7 +113,7 @@ func (r *spanReader) coverage(ran counts) []event.Coverage {
 		for block, count := range ran[:len(file.blocks)] {
 			if count > 0 && file.path != "" {
 				if file.lines == nil {
-					file.lines = codeLines(file.path, file.blocks)
+					file.lines = r.withLabels(file.path, codeLines(file.path, file.blocks))
 				}
 				hit = append(hit, file.lines[block]...)
 			}
@@ -123,4 +124,30 @@ func (r *spanReader) coverage(ran counts) []event.Coverage {
 		}
 	}
 	return all
+}
+
+// withLabels gives the labels of each switch to the block that reaches it. They
+// are in no block, although they are conditions like that of an if.
+func (r *spanReader) withLabels(path string, lines [][]int) [][]int {
+	file := r.sources.file(path)
+	if file == nil {
+		return lines
+	}
+	labels := map[int][]int{} // by the line of their switch
+	lineOf := func(node ast.Node) int { return file.positions.PositionFor(node.Pos(), false).Line }
+	for node := range ast.Preorder(file.syntax) {
+		if choice, isSwitch := node.(*ast.SwitchStmt); isSwitch {
+			for _, clause := range choice.Body.List {
+				if label, isCase := clause.(*ast.CaseClause); isCase && label.List != nil {
+					labels[lineOf(choice)] = append(labels[lineOf(choice)], lineOf(label))
+				}
+			}
+		}
+	}
+	for i, inBlock := range lines {
+		for _, line := range inBlock {
+			lines[i] = append(lines[i], labels[line]...)
+		}
+	}
+	return lines
 }

@@ -167,7 +167,9 @@ func (r *ranking) addChanges(changes git.Changes, sinceGreen bool) {
 			if place := (report.Place{File: file, Line: line}); r.mayMatter(place) {
 				c := r.at(place)
 				best := changed[c]
-				best.raise(line, 1+r.fits[place])
+				if best.raise(line, 1+r.fits[place]); line == c.frame.line {
+					best.raise(line, math.Inf(1))
+				}
 				changed[c] = best
 			}
 		}

@@ -14,6 +14,9 @@ import (
 type Tests struct {
 	file       *File
 	candidates []candidate
+	// byName and bySpelling hold indexes of candidates. open holds those whose title is known only at run time.
+	byName, bySpelling map[string][]int
+	open               []int
 }
 
 type candidate struct {
@@ -31,7 +34,7 @@ var placeholder = regexp.MustCompile(`%[sdifjoOp#$]|\$\{[^}]*\}|\$[\w#][\w.]*`)
 
 // Tests indexes all in the file that could be a test.
 func (f *File) Tests() *Tests {
-	tests := &Tests{file: f}
+	tests := &Tests{file: f, byName: map[string][]int{}, bySpelling: map[string][]int{}}
 	for _, block := range f.Blocks() {
 		if block.Kind != Test {
 			continue
@@ -58,8 +61,36 @@ func (f *File) Tests() *Tests {
 			}
 		}
 	}
+	for i, c := range tests.candidates {
+		tests.byName[c.Name] = append(tests.byName[c.Name], i)
+		if f.Language == syntax.PHP {
+			tests.bySpelling[letters(c.Name)] = append(tests.bySpelling[letters(c.Name)], i)
+		}
+		if c.template != nil || f.Language.IsScript() && !f.hasLiteralTitle(c.Node) {
+			tests.open = append(tests.open, i)
+		}
+	}
 	return tests
 }
+
+// shortlist returns, in source order, the indexes of all the candidates that may fit a name.
+func (t *Tests) shortlist(name string) []int {
+	bare := dataSet.ReplaceAllString(name, "")
+	found := slices.Concat(t.open, t.bySpelling[letters(bare)])
+	unparametrised, _, _ := strings.Cut(name, "[")
+	for _, form := range append(strings.Split(name, "/"), name, bare, unparametrised) {
+		for i := range len(form) {
+			if i == 0 || strings.IndexByte(separators, form[i-1]) >= 0 {
+				found = append(found, t.byName[form[i:]]...)
+			}
+		}
+	}
+	slices.Sort(found)
+	return slices.Compact(found)
+}
+
+// separators end the suites that a runner puts before a test's own name.
+const separators = " :.>/"
 
 // Find returns the declaration of the test that a runner calls by this suite and name. Either may hold
 // the suites' titles or the class, and the name may end in a data set's. A subtest of Go gives its test
@@ -68,7 +99,8 @@ func (f *File) Tests() *Tests {
 func (t *Tests) Find(suite, name string, line int) (Declaration, error) {
 	var best []candidate
 	var bestRank []int
-	for _, c := range t.candidates {
+	for _, i := range t.shortlist(name) {
+		c := t.candidates[i]
 		onLine := c.Line <= line && line <= c.EndLine
 		fit := t.fit(c, name)
 		if fit == 0 && (!onLine || !t.file.Language.IsScript() || t.file.hasLiteralTitle(c.Node)) {
@@ -121,7 +153,7 @@ func (t *Tests) fit(c candidate, name string) int {
 	}
 	for _, form := range []string{name, dataSet.ReplaceAllString(name, "")} {
 		before, ok := strings.CutSuffix(form, c.Name)
-		if ok && c.Name != "" && (before == "" || strings.ContainsAny(before[len(before)-1:], " :.>/")) {
+		if ok && c.Name != "" && (before == "" || strings.ContainsAny(before[len(before)-1:], separators)) {
 			return 2*len(c.Name) + 1
 		}
 	}

@@ -25,9 +25,7 @@ type Project struct {
 
 // At returns the project that holds a folder: the nearest that any runner knows, or else the folder itself.
 func At(workdir string) Project {
-	// A command that no runner claims gets the nearest root, and planning it cannot fail.
-	plan, _ := testrun.NewPlan(testrun.Target{Workdir: workdir, Command: []string{"fixloop"}})
-	return Project{Root: plan.Root, Workdir: workdir}
+	return Project{Root: testrun.NearestRoot(workdir), Workdir: workdir}
 }
 
 // Target names an item.

@@ -1,0 +1,137 @@
+package flow
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"fixloop/internal/source"
+	"fixloop/internal/source/syntax"
+)
+
+// use is a place where a value is more than an action's locator.
+type use struct {
+	what string
+	at   *syntax.Node
+}
+
+var (
+	// `within` counts, since it scopes the checks inside it.
+	checkName = regexp.MustCompile(`^(?:(?:see|dontSee|grab|wait|assert|expect|should|softExpect)(?:[A-Z]|$)|to[A-Z]|within$)`)
+	// readiness waits only for what an action needs anyway.
+	readiness = regexp.MustCompile(`^waitFor(?:Element|Visible|Clickable|Enabled|Selector)?$`)
+	absence   = regexp.MustCompile(`hidden|detached`)
+	queryName = regexp.MustCompile(`^(?:is(?:Visible|Hidden|Enabled|Disabled|Checked|Editable)|count|textContent|inner(?:Text|HTML)|inputValue|getAttribute|all(?:InnerTexts|TextContents))$`)
+)
+
+// guard returns an error if an edit of the node would change more than where actions are aimed.
+func (p *Program) guard(n *syntax.Node) error {
+	if p.guarded == nil {
+		p.findUses()
+	}
+	// The edit of a whole object or call rewrites what is in it, but leaves the call's receiver alone.
+	inside := nodes{n}
+	if n.Is("call_expression") {
+		inside = slices.AppendSeq(inside, n.Child("arguments").All())
+	} else {
+		inside = slices.AppendSeq(inside, n.All())
+	}
+	for _, part := range inside {
+		if found, used := p.guarded[part]; used {
+			return fmt.Errorf("the locator at %s also feeds %s at %s, which heal never changes", p.place(n), found.what, p.place(found.at))
+		}
+	}
+	return nil
+}
+
+func (p *Program) place(n *syntax.Node) string { return fmt.Sprintf("%s:%d", p.fileOf(n).Path, n.Line) }
+
+func (p *Program) findUses() {
+	p.guarded = map[*syntax.Node]use{}
+	t, seen := p.tracer(func(calls nodes) nodes { return calls }), map[*syntax.Node]bool{}
+	for _, f := range p.files {
+		for n := range f.Root.All() {
+			what, inputs := t.inputs(f, n)
+			for _, input := range inputs {
+				t.reach(input, seen, func(value *syntax.Node) { p.guarded[value] = use{what, n} })
+			}
+		}
+	}
+}
+
+// inputs returns the expressions that a node checks or takes as data, and which of the two it does.
+func (t *tracer) inputs(f *source.File, n *syntax.Node) (string, nodes) {
+	if n.Is("binary_expression") && n.Child("operator").Is("==", "===", "!=", "!==") {
+		return "a comparison", n.Items()
+	}
+	if !n.Is("call_expression") {
+		return "", nil
+	}
+	names, arguments := f.Callee(n), n.Child("arguments")
+	method := names[len(names)-1]
+	all := append(arguments.Items(), n.Child("function").Child("object"))
+	locators, data := splitAction(f, n)
+	switch {
+	case slices.Contains(names, "expect") || slices.Contains(names, "assert"):
+		return "an assertion", arguments.Items()
+	case len(t.functions(n)) > 0: // what the project's own function does with a value is seen inside it
+		return "", nil
+	case method == "say", readiness.MatchString(method) && !absence.MatchString(f.Code(arguments)):
+		return "", nil
+	case checkName.MatchString(method) && !strings.HasSuffix(method, "Case") && method != "toString", queryName.MatchString(method):
+		return "an assertion", slices.DeleteFunc(all, func(input *syntax.Node) bool {
+			return input != nil && input.Field == "object" && slices.ContainsFunc(t.values(input), isHolder)
+		})
+	case len(locators) > 0, isActor(f, n), method == "goto", method == "insertText":
+		return "the data of a step", data
+	}
+	return "", nil
+}
+
+// Test is a test as its file declares it.
+type Test struct {
+	File *source.File
+	source.Block
+}
+
+// Users returns the tests, other than skipped ones, that may evaluate the code of an edit: in their
+// own body, in a hook of their file, or in a function or fixture that those use.
+func (p *Program) Users(e Edit) []Test {
+	t := p.tracer(func(nodes) nodes { return nil }) // a caller's arguments are met in the caller
+	var users []Test
+	seen := map[*syntax.Node]bool{}
+	uses := func(code *syntax.Node) bool {
+		found := t.meets(code, e.node, seen)
+		if found {
+			clear(seen) // what was seen without finding it leads nowhere, and need not be seen again
+		}
+		return found
+	}
+	for _, f := range p.files {
+		blocks := f.Blocks()
+		byHook := slices.ContainsFunc(blocks, func(b source.Block) bool { return b.Kind == source.Hook && uses(b.Call) })
+		for _, block := range blocks {
+			isOff := slices.ContainsFunc(block.Marks(), func(mark string) bool { return mark == "skip" || mark == "todo" || mark == "fixme" })
+			if block.Kind == source.Test && !isOff && (byHook || uses(block.Whole)) {
+				users = append(users, Test{f, block})
+			}
+		}
+	}
+	return users
+}
+
+func (t *tracer) meets(code, target *syntax.Node, seen map[*syntax.Node]bool) bool {
+	found := false
+	code.Walk(func(n *syntax.Node) bool {
+		found = found || n == target
+		if n.Field != "object" && n.Is("identifier", "member_expression", "subscript_expression", "shorthand_property_identifier", "shorthand_property_identifier_pattern") ||
+			n.Field == "object" && n.Parent.Field == "function" && !slices.ContainsFunc(t.values(n), isHolder) {
+			t.reach(n, seen, func(value *syntax.Node) {
+				found = found || value == target || source.IsFunction(value) && t.meets(value, target, seen)
+			})
+		}
+		return !found
+	})
+	return found
+}

@@ -1,0 +1,174 @@
+// Package heal mends the stale locators of CodeceptJS and Playwright tests in their source, and proves
+// each mend by running the tests on an overlay before it hands over a patch. It is what the command
+// line and the MCP server both call.
+package heal
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"fixloop/internal/agent"
+	"fixloop/internal/report"
+	"fixloop/internal/source/edit"
+	"fixloop/internal/source/syntax"
+	"fixloop/internal/testrun"
+)
+
+// DefaultLimit is how many stale steps one test may have mended.
+const DefaultLimit = 5
+
+// Request is one call of `fixloop heal`.
+type Request struct {
+	testrun.Target
+	// Apply writes what was proved.
+	Apply bool
+	// Agent, if set, is asked about the steps that nothing else can mend.
+	Agent *agent.Agent
+	// Limit replaces DefaultLimit.
+	Limit int
+	// Timeout stops all the runs together. Zero is no limit.
+	Timeout time.Duration
+	// Progress, if set, hears what each run is for as it starts.
+	Progress func(string)
+}
+
+// Run runs the tests, and mends what it can prove.
+func Run(ctx context.Context, request Request) Result {
+	if request.Timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, request.Timeout, fmt.Errorf("healing was stopped after %s (--timeout)", request.Timeout))
+		defer cancel()
+	}
+	if !syntax.Available {
+		return Refusal(syntax.ErrUnavailable)
+	}
+	if request.Limit < 0 || request.Timeout < 0 {
+		return Refusal(errors.New("the limit and the timeout cannot be negative"))
+	}
+	plan, err := browserPlan(request.Target)
+	if err != nil {
+		return Refusal(err)
+	}
+	accountant := testrun.NewAccountant(plan, 0)
+	lab, err := newLab(plan, accountant.Hide)
+	if err != nil {
+		return Refusal(err)
+	}
+	defer lab.close()
+	return newSession(request, plan, accountant, lab.run).heal(ctx)
+}
+
+// browserPlan prefers, where the runner is to be detected, one whose tests can be healed.
+func browserPlan(target testrun.Target) (testrun.Plan, error) {
+	if len(target.Command) == 0 && target.Runner == "" {
+		for _, name := range []string{codeceptjs, playwright} {
+			preferred := target
+			preferred.Runner = name
+			if plan, err := testrun.NewPlan(preferred); err == nil {
+				return plan, nil
+			}
+		}
+	}
+	return testrun.NewPlan(target)
+}
+
+// The runners whose steps can be mended.
+const (
+	codeceptjs = "codeceptjs"
+	playwright = "playwright"
+)
+
+// session is the state of one Run.
+type session struct {
+	Request
+	plan       testrun.Plan
+	accountant *testrun.Accountant
+	execute    func(context.Context, experiment) (*observation, error)
+	suite      *suite
+
+	// proved holds the repairs that a run of the whole command has borne out.
+	proved []*repair
+	// reasons says why each failure that was looked at is left.
+	reasons map[failureKey]string
+	// harmful holds the edits that were dropped for what they did to other tests.
+	harmful map[editKey]error
+	runs    int
+}
+
+func newSession(request Request, plan testrun.Plan, accountant *testrun.Accountant, execute func(context.Context, experiment) (*observation, error)) *session {
+	request.Limit = cmp.Or(request.Limit, DefaultLimit)
+	return &session{
+		Request: request, plan: plan, accountant: accountant, execute: execute, suite: newSuite(plan.Root),
+		reasons: map[failureKey]string{}, harmful: map[editKey]error{},
+	}
+}
+
+func (s *session) heal(ctx context.Context) Result {
+	last, err := s.observe(ctx, "running the tests", s.plan.Commands, nil)
+	if err == nil {
+		err = last.untrusted()
+	}
+	// Mending a hook, or the first of a serial group, lets tests run that may be stale too.
+	for again := err == nil; again && err == nil; {
+		last, again, err = s.round(ctx, last)
+	}
+	result := Result{Version: report.Version, Root: s.plan.Root}
+	if err == nil {
+		err = s.conclude(ctx, last, &result)
+	}
+	if err != nil {
+		result.Result, result.Error = report.Error, s.show(err.Error())
+	}
+	result.Runs = s.runs
+	return result
+}
+
+// conclude hands over the patch and, if asked to, writes it.
+func (s *session) conclude(ctx context.Context, last *observation, result *Result) error {
+	changes, err := changesOf(editsOf(s.proved...))
+	if err == nil {
+		err = edit.Check(s.plan.Root, changes)
+	}
+	if err == nil && s.Apply && len(changes) > 0 {
+		last, result.Applied, err = s.write(ctx, changes)
+	}
+	if err != nil {
+		return err
+	}
+	result.Result, result.Summary, result.Patch = report.Failed, last.Summary, edit.Patch(s.plan.Root, changes)
+	result.Heals, result.Left = s.describeRepairs(), s.describeLeft(last)
+	if last.verdict() == report.Passed && (result.Applied || len(changes) == 0) {
+		result.Result = report.Passed
+	}
+	return nil
+}
+
+// write applies the changes and runs the command on the real files. It takes them back if that run belies the proof.
+func (s *session) write(ctx context.Context, changes []edit.Change) (onDisk *observation, applied bool, err error) {
+	if err := edit.Write(ctx, s.plan.Root, changes); err != nil {
+		return nil, false, err
+	}
+	if onDisk, err = s.observe(ctx, "running the tests on the written files", s.plan.Commands, nil); err == nil {
+		err = onDisk.untrusted()
+	}
+	if err != nil {
+		return nil, true, fmt.Errorf("the proved patch is written, but the run after it gave no verdict: %w", err)
+	}
+	for _, r := range s.proved {
+		if r.holdsIn(onDisk) {
+			continue
+		}
+		for i, change := range changes {
+			changes[i].Before, changes[i].After = change.After, change.Before
+		}
+		err = fmt.Errorf("%s passed with the edit laid over its files, and not with the edit written", r.failure.title())
+		if undoErr := edit.Write(context.WithoutCancel(ctx), s.plan.Root, changes); undoErr != nil {
+			return nil, true, errors.Join(err, undoErr)
+		}
+		return nil, false, fmt.Errorf("%w, so the files are back as they were", err)
+	}
+	return onDisk, true, nil
+}

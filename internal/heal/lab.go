@@ -1,0 +1,124 @@
+package heal
+
+import (
+	"context"
+	"embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"fixloop/internal/collect"
+	"fixloop/internal/heal/flow"
+	"fixloop/internal/process"
+	"fixloop/internal/runner"
+	"fixloop/internal/runner/probe"
+	"fixloop/internal/source"
+	"fixloop/internal/source/edit"
+	"fixloop/internal/source/syntax"
+	"fixloop/internal/testrun"
+)
+
+//go:embed probe/*.cjs
+var probeFiles embed.FS
+
+// experiment is some commands, to be run as if the changes were written.
+type experiment struct {
+	commands []runner.Command
+	changes  []edit.Change
+}
+
+// lab runs experiments with run-time healing off. Edited files exist only in its own folder, so
+// that nothing of the user's is changed even if fixloop is killed.
+type lab struct {
+	plan testrun.Plan
+	hide func(secret string)
+	dir  string
+}
+
+func newLab(plan testrun.Plan, hide func(string)) (*lab, error) {
+	dir, err := os.MkdirTemp("", "fixloop-heal-")
+	if err == nil {
+		dir, err = filepath.EvalSymlinks(dir)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot make a temporary folder: %w", err)
+	}
+	return &lab{plan, hide, dir}, nil
+}
+
+func (l *lab) close() { _ = os.RemoveAll(l.dir) }
+
+// record is a line of probe/preload.cjs or probe/recipes.cjs.
+type record struct {
+	Type, File, Hash string
+	Test, Method     string
+	Offers           []offer
+}
+
+// offer is what one recipe gave: code, a value of another type, or an error.
+type offer struct{ Recipe, Code, Gave, Error string }
+
+func (l *lab) run(ctx context.Context, e experiment) (*observation, error) {
+	dir, err := os.MkdirTemp(l.dir, "run-")
+	if err == nil {
+		err = l.install(dir, e.changes)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot prepare the overlay: %w", err)
+	}
+	o := newObservation()
+	finish, err := probe.Follow(dir, o.hear)
+	if err != nil {
+		return nil, err
+	}
+	plan := l.plan
+	plan.Commands = nil
+	for _, command := range e.commands {
+		plan.Commands = append(plan.Commands, l.withProbe(command, dir))
+	}
+	o.Execution = plan.Execute(ctx, collect.Observer{Secret: l.hide, Test: o.note})
+	if err := finish(); err != nil {
+		return nil, err
+	}
+	for i, failure := range o.Failures {
+		// The runner's own copy does not outlast its next run.
+		if page, err := os.ReadFile(runner.Abs(plan.Root, failure.Artifacts["html"])); err == nil {
+			o.pages[i] = filepath.Join(dir, fmt.Sprintf("page-%d.html", i))
+			if err := os.WriteFile(o.pages[i], page, 0o600); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return o, nil
+}
+
+func (l *lab) install(dir string, changes []edit.Change) error {
+	files, err := fs.Sub(probeFiles, "probe")
+	if err != nil {
+		return err
+	}
+	copies := map[string]string{}
+	for i, change := range changes {
+		copies[change.Path] = "copy-" + strconv.Itoa(i)
+		text := string(change.After)
+		if !flow.IsJSON(change.Path) {
+			text += "\n// @ts-ignore\n;globalThis.fixloopEvaluated?.(" + source.Quote(change.Path, '"') + ");\n"
+		}
+		err = errors.Join(err, os.WriteFile(filepath.Join(dir, copies[change.Path]), []byte(text), 0o600))
+	}
+	plan, planErr := json.Marshal(map[string]any{"root": l.plan.Root, "largest": syntax.MaxBytes, "copies": copies})
+	return errors.Join(err, planErr, probe.Install(dir, files), os.WriteFile(filepath.Join(dir, "plan.json"), plan, 0o600))
+}
+
+func (l *lab) withProbe(command runner.Command, dir string) runner.Command {
+	preload := strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(filepath.Join(dir, "preload.cjs"))
+	options := process.Getenv(slices.Concat(l.plan.Environ, command.Env), "NODE_OPTIONS") + ` --require "` + preload + `"`
+	command.Env = append(slices.Clip(command.Env), "NODE_OPTIONS="+strings.TrimSpace(options), "FIXLOOP_HEAL="+dir, "FIXLOOP_NO_HEAL=1")
+	return command
+}

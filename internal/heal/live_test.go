@@ -1,0 +1,94 @@
+package heal
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"fixloop/internal/casetest"
+	"fixloop/internal/report"
+	"fixloop/internal/runner"
+	"fixloop/internal/source/edit"
+	"fixloop/internal/testrun"
+)
+
+func TestRealBrowsers(t *testing.T) {
+	for name, edits := range map[string]map[string][]string{
+		"playwright-typescript-test-id": {"tests/checkout.spec.ts": {"'place-order'", "'place-order-button'"}},
+		"codeceptjs-write-back": {
+			"shop.ts":      {"#login-btn", "#login-button"},
+			"shop_test.ts": {"{\n      css: '#go',\n    }", "'Finish'", "#add-coffee-btn", "#add-coffee-button"},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			archive, err := os.ReadFile(filepath.Join("testdata", name+".txtar"))
+			if err != nil {
+				t.Fatal(err)
+			}
+			p := simulate(t, string(archive))
+			p.LinkNodeModules("browser")
+			want := map[string]string{}
+			asOnWindows := func(text string) string { return "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n") }
+			for file, pairs := range edits {
+				want[file] = asOnWindows(strings.NewReplacer(pairs...).Replace(p.text(file)))
+				p.Write(file, asOnWindows(p.text(file)))
+			}
+			request := Request{Apply: true, Progress: func(step string) { t.Log(step) }}
+			request.Workdir, request.Environ = p.Root, p.Environ
+			wantResult(t, Run(t.Context(), request), report.Passed)
+			for file, text := range want {
+				if p.text(file) != text {
+					t.Errorf("%s is %q, want %q", file, p.text(file), text)
+				}
+			}
+		})
+	}
+}
+
+// The program stands where Playwright's would, and loads files in each way that Node has.
+func TestTheOverlayReachesEveryLoaderAndNoOtherProcess(t *testing.T) {
+	casetest.Need(t, "node")
+	p := casetest.New(t, `-- node_modules/playwright/load.mjs --
+import { execFileSync } from 'node:child_process'
+import { createRequire } from 'node:module'
+const require = createRequire(process.cwd() + '/')
+const child = execFileSync(process.execPath, ['-p', 'require("./common.cjs")'])
+const values = [require('./common.cjs'), require('./data.json'), (await import('../../link.mjs')).default, String(child).trim()]
+require('node:fs').readFileSync('unrun.js')
+console.log(values.join(' '))
+-- common.cjs --
+module.exports = 'old'
+-- module.mjs --
+export default 'old' // no line break follows
+-- data.json --
+"old"
+-- unrun.js --
+'old'
+`)
+	if err := os.Symlink("module.mjs", filepath.Join(p.Root, "link.mjs")); err != nil {
+		t.Skip(err)
+	}
+	var changes []edit.Change
+	for _, name := range []string{"common.cjs", "module.mjs", "data.json", "unrun.js"} {
+		_, text, _ := edit.Read(p.Root, name)
+		changes = append(changes, edit.Change{Path: name, Before: text, After: []byte(strings.TrimSpace(strings.Replace(string(text), "old", "new", 1)))})
+	}
+	lab, err := newLab(testrun.Plan{Site: runner.Site{Root: p.Root, Workdir: p.Root, Environ: p.Environ}}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer lab.close()
+	o, err := lab.run(t.Context(), experiment{[]runner.Command{{Args: []string{"node", "node_modules/playwright/load.mjs"}, Dir: p.Root}}, changes})
+	if err != nil || !strings.Contains(o.Log, "new new new old\n") {
+		t.Fatalf("%v: %s", err, o.Log)
+	}
+	for _, change := range changes {
+		if hashes := o.loaded[change.Path]; len(hashes) == 0 || hashes[0] != edit.Hash(change.Before) || o.evaluated[change.Path] == (change.Path == "unrun.js") {
+			t.Errorf("%s: hashes %v, evaluated %v", change.Path, hashes, o.evaluated[change.Path])
+		}
+	}
+	if err := edit.Check(p.Root, changes); err != nil {
+		t.Error(err)
+	}
+}

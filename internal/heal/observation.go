@@ -1,0 +1,212 @@
+package heal
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"fixloop/internal/clip"
+	"fixloop/internal/collect"
+	"fixloop/internal/event"
+	"fixloop/internal/heal/flow"
+	"fixloop/internal/locator"
+	"fixloop/internal/report"
+	"fixloop/internal/runner"
+	"fixloop/internal/testrun"
+)
+
+// observation is what one experiment showed.
+type observation struct {
+	testrun.Execution
+	tests map[event.Identity]outcome
+	// loaded holds the hashes that each project file had when a runner read it.
+	loaded map[string][]string
+	// evaluated holds the files whose edited copies ran.
+	evaluated map[string]bool
+	offers    []record
+	// pages holds the path of the saved page, by index in Failures.
+	pages map[int]string
+
+	// edits were laid over the files, and failures is Failures in a steady order.
+	edits    []flow.Edit
+	failures []*failure
+}
+
+type outcome struct {
+	event.Test
+	status event.Status
+	flaky  bool
+}
+
+func newObservation() *observation {
+	return &observation{tests: map[event.Identity]outcome{}, loaded: map[string][]string{}, evaluated: map[string]bool{}, pages: map[int]string{}}
+}
+
+func (o *observation) note(ended *event.Event) {
+	// One script may run a test twice, and a pass the second time undoes no failure.
+	if earlier := o.tests[ended.Test.Identity()]; earlier.status != event.Failed || ended.Replaces == event.Failed {
+		o.tests[ended.Test.Identity()] = outcome{ended.Test, ended.Status, ended.Flaky}
+	}
+}
+
+func (o *observation) hear(r record) {
+	switch r.Type {
+	case "loaded":
+		o.loaded[r.File] = append(o.loaded[r.File], r.Hash)
+		o.evaluated[r.File] = o.evaluated[r.File] || flow.IsJSON(r.File) // data has no code to run
+	case "evaluated":
+		o.evaluated[r.File] = true
+	case "offers":
+		o.offers = append(o.offers, r)
+	}
+}
+
+func (o *observation) passes(test event.Identity) bool { return o.tests[test].status == event.Passed }
+
+func (o *observation) verdict() report.Result {
+	verdict, _ := collect.Verdict(o.Summary, o.Errors, false)
+	return verdict
+}
+
+// untrusted returns the reason why a run shows nothing, if there is one.
+func (o *observation) untrusted() error {
+	if len(o.Healed) > 0 {
+		return errors.New("run-time healing could not be turned off")
+	}
+	verdict, reason := collect.Verdict(o.Summary, o.Errors, false)
+	if verdict != report.Error {
+		return nil
+	}
+	reason = strings.TrimSuffix(reason, " (--allow-empty accepts that)")
+	if tail := strings.TrimSpace(clip.Tail(o.Log, 500)); len(o.Invocations) == 0 && tail != "" && !strings.Contains(reason, tail) {
+		reason += "; its output ends: " + tail
+	}
+	return errors.New(reason)
+}
+
+func (o *observation) find(key failureKey) *failure {
+	if i := slices.IndexFunc(o.failures, func(f *failure) bool { return f.key == key }); i >= 0 {
+		return o.failures[i]
+	}
+	return nil
+}
+
+// failure is a failed test or hook, with what is known of the step that it failed at.
+type failure struct {
+	*collect.Failure
+	key failureKey
+	// step is that step as code, or empty. stack starts at its call, and has the places of the files on disk.
+	step   string
+	stack  []flow.Place
+	page   string
+	offers []offer
+}
+
+// failureKey is the same for a failure in any run. A hook has no name, and its selector tells its suite.
+type failureKey struct {
+	event.Identity
+	file, selector string
+}
+
+func keyOf(f *collect.Failure) failureKey {
+	if f.Test.Name != "" {
+		return failureKey{Identity: f.Test.Identity()}
+	}
+	return failureKey{f.Test.Identity(), f.Test.File, f.Test.Selector}
+}
+
+func (f *failure) isTest() bool { return f.Test.Name != "" }
+
+func (f *failure) title() string {
+	if f.isTest() {
+		return f.Test.Name
+	}
+	return "the tests of " + cmp.Or(f.Test.Suite, "the command")
+}
+
+// observe runs commands with edits laid over the files. An error means that healing cannot go on.
+func (s *session) observe(ctx context.Context, purpose string, commands []runner.Command, edits []flow.Edit) (*observation, error) {
+	changes, err := changesOf(edits)
+	if err = cmp.Or(context.Cause(ctx), err); err != nil {
+		return nil, fatal{err}
+	}
+	if s.runs++; s.Progress != nil {
+		s.Progress(s.show(purpose))
+	}
+	o, err := s.execute(ctx, experiment{commands, changes})
+	if err = cmp.Or(context.Cause(ctx), err); err != nil {
+		return nil, fatal{err}
+	}
+	o.edits = edits
+	s.suite.learn(o.loaded)
+	for _, change := range changes {
+		if err := s.suite.fresh(change.Path); err != nil {
+			return nil, err
+		}
+	}
+	for i := range o.Failures {
+		o.failures = append(o.failures, s.examine(o, i))
+	}
+	slices.SortStableFunc(o.failures, func(a, b *failure) int {
+		return cmp.Or(cmp.Compare(a.Test.File, b.Test.File), a.Test.Line-b.Test.Line, cmp.Compare(a.Test.Suite, b.Test.Suite), cmp.Compare(a.Test.Name, b.Test.Name))
+	})
+	return o, nil
+}
+
+// fatal marks an error that ends the session, where any other only rules out one candidate.
+type fatal struct{ error }
+
+func (f fatal) Unwrap() error { return f.error }
+
+func isFatal(err error) bool { return errors.As(err, &fatal{}) }
+
+func (s *session) examine(o *observation, index int) *failure {
+	f := &failure{Failure: &o.Failures[index], key: keyOf(&o.Failures[index]), page: o.pages[index]}
+	var frames []event.Frame
+	f.step, frames = failedStep(f.Failure)
+	for _, frame := range frames {
+		if place := (flow.Place{File: s.accountant.Path(frame.File), Line: frame.Line, Column: frame.Column}); frame.File != "" {
+			f.stack = append(f.stack, onDisk(place, o.edits))
+		}
+	}
+	for _, r := range o.offers {
+		// The runner's name for a scenario has the feature before the title, and may have a browser after it.
+		named := !f.isTest() || strings.HasSuffix(f.Test.Name, ": "+r.Test) || strings.Contains(f.Test.Name, ": "+r.Test+" [")
+		if named && s.accountant.Path(r.File) == s.accountant.Path(f.Test.File) && strings.HasPrefix(f.step, "I."+r.Method+"(") {
+			f.offers = r.Offers
+		}
+	}
+	return f
+}
+
+// failedStep returns the code of the step that a failure arose in, and its stack.
+func failedStep(f *collect.Failure) (string, []event.Frame) {
+	if f.From.Runner == playwright {
+		// When a test runs out of time, the first problem says only that. The next names the step.
+		for _, problem := range f.Problems {
+			if step := locator.PlaywrightStep(problem.Message); step != "" || problem.Kind == event.Assertion {
+				return step, problem.Trace
+			}
+		}
+	}
+	if f.From.Runner == codeceptjs && len(f.Problems) > 0 {
+		for _, step := range f.Steps {
+			if step.Failed && strings.HasPrefix(step.Text, "I.") {
+				return step.Text, append([]event.Frame{{File: step.File, Line: step.Line, Column: step.Column}}, f.Problems[0].Trace...)
+			}
+		}
+	}
+	return "", nil
+}
+
+// describe says in a line where and how a test failed.
+func (s *session) describe(f *failure) string {
+	explained := s.accountant.Failure(f.Failure)
+	if explained.File == "" {
+		return explained.FirstLine()
+	}
+	return fmt.Sprintf("%s (%s)", explained.Where(), explained.FirstLine())
+}

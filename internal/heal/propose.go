@@ -1,0 +1,123 @@
+package heal
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"os"
+	"strings"
+
+	"fixloop/internal/clip"
+	"fixloop/internal/heal/flow"
+	"fixloop/internal/locator"
+)
+
+// proposal is a new locator for a step.
+type proposal struct {
+	locator.Mend
+	// by is who proposed it, as Heal.By has it, and who is the same in words.
+	by, who string
+}
+
+// scene is a stale step and the page on which it failed.
+type scene struct {
+	step flow.Step
+	// missing says that the runner's own message is of an element that it did not find.
+	missing bool
+
+	lookup locator.Lookup
+	html   []byte
+	page   *locator.Page
+	// blind is why the step cannot be tried on the page, which leaves only the recipes.
+	blind error
+}
+
+// newScene returns an error, and no scene, for a failure that no locator may be proposed for.
+func newScene(f *failure) (*scene, error) {
+	switch {
+	case f.From.Runner != codeceptjs && f.From.Runner != playwright:
+		return nil, errors.New("only the steps of CodeceptJS and Playwright Test are healed")
+	case f.step == "" || len(f.stack) == 0:
+		return nil, errors.New("it did not fail at an action that looks for an element")
+	}
+	step, err := flow.ParseStep(f.step)
+	if err != nil {
+		return nil, fmt.Errorf("the step %s cannot be read", f.step)
+	}
+	if !step.IsAction() {
+		return nil, fmt.Errorf("%s is no action on an element, and heal never changes what a test checks or waits for", step.Method())
+	}
+	sc := &scene{step: step, missing: strings.Contains(f.Problems[0].Message, "not found")}
+	if sc.html, err = os.ReadFile(f.page); err != nil {
+		sc.blind = errors.New("the page was not saved at the failure")
+	} else if sc.page, sc.blind = locator.ReadPage(bytes.NewReader(sc.html)); sc.blind == nil {
+		sc.lookup, sc.blind = locator.Parse(f.step)
+	}
+	return sc, nil
+}
+
+// proposals yields, in the order of trust, a proposal or the reason why a source has none. The
+// agent is asked only if the loop gets that far.
+func (s *session) proposals(ctx context.Context, f *failure, sc *scene) iter.Seq2[proposal, error] {
+	return func(yield func(proposal, error) bool) {
+		for _, o := range f.offers {
+			p := proposal{by: "recipe", who: "the recipe " + o.Recipe}
+			var err error
+			if p.Mend, err = sc.fromRecipe(o); !yield(p, err) {
+				return
+			}
+		}
+		if sc.blind != nil {
+			yield(proposal{}, sc.blind)
+			return
+		}
+		mend, err := sc.page.Mend(sc.lookup)
+		if !yield(proposal{Mend: mend, by: "locator"}, err) || s.Agent == nil {
+			return
+		}
+		snippet, err := s.ask(ctx, f, sc)
+		if err == nil {
+			mend, err = sc.adopt(snippet, false)
+		}
+		yield(proposal{mend, "agent", "the agent"}, err)
+	}
+}
+
+func (sc *scene) fromRecipe(o offer) (locator.Mend, error) {
+	switch {
+	case o.Error != "":
+		return locator.Mend{}, fmt.Errorf("failed: %s", o.Error)
+	case o.Gave == "function":
+		return locator.Mend{}, errors.New("gave a function, which has no source to write")
+	case o.Code == "":
+		return locator.Mend{}, errors.New("gave no code, which would drop the step")
+	}
+	return sc.adopt(o.Code, true)
+}
+
+// adopt takes a snippet's locator if the page shows that it is fit for the step. Where the page cannot
+// tell, a trusted snippet is taken on the runner's word that the old element is missing.
+func (sc *scene) adopt(snippet string, trusted bool) (locator.Mend, error) {
+	mend, step, err := sc.step.Adopt(snippet)
+	if err == nil {
+		if err = sc.vet(step); trusted && sc.missing && errors.Is(err, locator.ErrUnknown) {
+			err = nil
+		}
+	}
+	mend.Why = "offered " + clip.Ends(snippet, 200)
+	if err != nil {
+		return mend, fmt.Errorf("%s, but %w", mend.Why, err)
+	}
+	return mend, nil
+}
+
+func (sc *scene) vet(proposed flow.Step) error {
+	lookup, err := locator.Parse(proposed.String())
+	if err = cmp.Or(sc.blind, err); err != nil {
+		return fmt.Errorf("%w: %w", locator.ErrUnknown, err)
+	}
+	return sc.page.Vet(sc.lookup, lookup)
+}

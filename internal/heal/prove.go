@@ -1,0 +1,261 @@
+package heal
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"fixloop/internal/event"
+	"fixloop/internal/heal/flow"
+	"fixloop/internal/runner"
+)
+
+// round repairs the failures of a whole run that have not been looked at, and returns the whole run
+// with what it could prove in place. again says that another round may get further.
+func (s *session) round(ctx context.Context, before *observation) (after *observation, again bool, err error) {
+	pending := slices.DeleteFunc(slices.Clone(before.failures), func(f *failure) bool { return s.reasons[f.key] != "" })
+	var repairs []*repair
+	for len(pending) > 0 {
+		f := pending[0]
+		pending = pending[1:]
+		base := editsOf(slices.Concat(s.proved, repairs)...)
+		r, err := (&search{session: s, base: base}).extend(ctx, f, nil)
+		if err == nil {
+			err = s.checkUnrun(ctx, before, r, base)
+		}
+		if err == nil {
+			s.reasons[f.key], repairs = "it failed again after it had passed with the edits", append(repairs, r)
+			pending, err = s.refresh(ctx, pending, r, base)
+		}
+		if isFatal(err) {
+			return nil, false, err
+		} else if err != nil {
+			s.reasons[f.key] = err.Error()
+		}
+	}
+	if len(repairs) == 0 {
+		return before, false, nil
+	}
+	if repairs, err = s.control(ctx, repairs); err == nil {
+		after, err = s.settle(ctx, before, repairs)
+	}
+	return after, true, err
+}
+
+// refresh runs again those of the pending failures that a repair may have changed, and leaves out the ones that are gone.
+func (s *session) refresh(ctx context.Context, pending []*failure, r *repair, base []flow.Edit) ([]*failure, error) {
+	affected := slices.DeleteFunc(slices.Clone(pending), func(f *failure) bool { return !s.isFedBy(ctx, f, r) })
+	if len(affected) == 0 {
+		return pending, nil
+	}
+	o, err := s.observe(ctx, "running the other tests that failed at that locator", s.rerun(affected...), slices.Concat(base, editsOf(r)))
+	if err != nil {
+		return nil, err
+	}
+	var left []*failure
+	for _, f := range pending {
+		if slices.Contains(affected, f) {
+			f = o.find(f.key)
+		}
+		if f != nil {
+			left = append(left, f)
+		}
+	}
+	return left, nil
+}
+
+func (s *session) isFedBy(ctx context.Context, f *failure, r *repair) bool {
+	step, stepErr := flow.ParseStep(f.step)
+	program, err := s.suite.load(ctx)
+	if stepErr != nil || err != nil || len(f.stack) == 0 {
+		return false
+	}
+	site, err := program.Site(step.Method(), f.stack)
+	return err == nil && slices.ContainsFunc(editsOf(r), site.Feeds)
+}
+
+// control runs the repaired tests without the repairs. A test that passes then was flaky, or fails
+// only beside others, and its passing with an edit showed nothing.
+func (s *session) control(ctx context.Context, repairs []*repair) ([]*repair, error) {
+	var failures []*failure
+	for _, r := range repairs {
+		failures = append(failures, r.failure)
+	}
+	o, err := s.observe(ctx, "checking that the tests still fail without the edits", s.rerun(failures...), editsOf(s.proved...))
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(repairs, func(r *repair) bool {
+		if o.find(r.failure.key) == nil {
+			s.drop(r, errors.New("the test did not fail when it was run again without any edit, so it is flaky or depends on other tests"))
+		}
+		return o.find(r.failure.key) == nil
+	}), nil
+}
+
+func (s *session) drop(r *repair, why error) {
+	m := r.mends[0]
+	s.reasons[r.failure.key] = fmt.Sprintf("%s at %s:%d was dropped: %v", m.Text, m.File.Path, m.Line(), why)
+	if len(r.mends) == 1 {
+		s.harmful[keyOfEdit(m.Edit)] = why
+	}
+}
+
+// settle runs the whole command with the repairs in place, and drops repairs until it is worse for
+// no test. It returns that run, or before if none is left.
+func (s *session) settle(ctx context.Context, before *observation, repairs []*repair) (*observation, error) {
+	for len(repairs) > 0 {
+		edits := editsOf(slices.Concat(s.proved, repairs)...)
+		after := repairs[len(repairs)-1].trial
+		if len(after.edits) != len(edits) || !covers(after, before) {
+			var err error
+			if after, err = s.observe(ctx, "running all the tests with the edits", s.plan.Commands, edits); err != nil {
+				return nil, err
+			}
+		}
+		if err := after.untrusted(); err != nil {
+			return nil, fmt.Errorf("the run of all the tests with the edits gave no verdict: %w", err)
+		}
+		kept, err := s.harmless(ctx, before, after, repairs)
+		if err != nil || len(kept) == len(repairs) {
+			s.proved = append(s.proved, kept...)
+			return after, err
+		}
+		repairs = kept
+	}
+	return before, nil
+}
+
+// covers reports whether a trial ran all that the whole command does.
+func covers(trial, whole *observation) bool {
+	for identity, test := range whole.tests {
+		if status := trial.tests[identity].status; test.status != event.Excluded && status != event.Passed && status != event.Failed {
+			return false
+		}
+	}
+	return !whole.Bailed && len(whole.Invocations) == 1 && !slices.ContainsFunc(whole.failures, func(f *failure) bool { return !f.isTest() })
+}
+
+// harmless returns the repairs that a whole run gives no reason to drop.
+func (s *session) harmless(ctx context.Context, before, after *observation, repairs []*repair) ([]*repair, error) {
+	victims, harm := s.regressions(before, after)
+	if harm == nil {
+		return slices.DeleteFunc(slices.Clone(repairs), func(r *repair) bool {
+			if !r.holdsIn(after) {
+				s.drop(r, errors.New("the test passed alone, and not in the run of all the tests"))
+			}
+			return !r.holdsIn(after)
+		}), nil
+	}
+	var kept []*repair
+	for _, r := range repairs {
+		guilt := harm
+		if len(repairs) > 1 && len(victims) > 0 {
+			alone, err := s.observe(ctx, "finding the edit that broke another test", s.rerun(victims...), editsOf(append(slices.Clip(s.proved), r)...))
+			if err != nil {
+				return nil, err
+			}
+			if !slices.ContainsFunc(victims, func(f *failure) bool { return alone.find(f.key) != nil }) {
+				guilt = nil
+			}
+		}
+		if guilt == nil {
+			kept = append(kept, r)
+		} else {
+			s.drop(r, guilt)
+		}
+	}
+	if len(kept) < len(repairs) {
+		return kept, nil
+	}
+	for _, r := range repairs { // no edit does it alone, so none is cleared
+		s.drop(r, harm)
+	}
+	return nil, nil
+}
+
+// regressions returns the failures that are new, and an error if any test is worse off: it passed
+// and does not now, or it failed and is now skipped or gone.
+func (s *session) regressions(before, after *observation) (victims []*failure, harm error) {
+	for _, f := range after.failures {
+		hookRanBefore := func(test outcome) bool { return test.File == f.Test.File && test.status != event.Passed }
+		if before.passes(f.key.Identity) ||
+			!f.isTest() && before.find(f.key) == nil && !before.Bailed && !slices.ContainsFunc(slices.Collect(maps.Values(before.tests)), hookRanBefore) {
+			victims = append(victims, f)
+			harm = cmp.Or(harm, fmt.Errorf("it cannot be mended for all its uses: %s would start to fail at %s", f.title(), s.describe(f)))
+		}
+	}
+	var lost []string
+	for identity, test := range before.tests {
+		now := after.tests[identity].status
+		if test.status == event.Passed && now != event.Passed || test.status == event.Failed && now != event.Passed && now != event.Failed && now != event.NotRun {
+			lost = append(lost, test.Name)
+		}
+	}
+	if len(lost) > 0 {
+		harm = cmp.Or(harm, fmt.Errorf("%s would no longer run", slices.Min(lost)))
+	}
+	return victims, harm
+}
+
+// checkUnrun covers the tests that use a repair's code and that the command leaves out. It runs their
+// files with the command's other flags, and refuses the repair if one of them starts to fail or still does not run.
+func (s *session) checkUnrun(ctx context.Context, whole *observation, r *repair, base []flow.Edit) error {
+	program, err := s.suite.load(ctx)
+	if err != nil {
+		return err
+	}
+	var users []flow.Test
+	for _, e := range editsOf(r) {
+		users = append(users, program.Users(e)...)
+	}
+	if users = s.unrun(users, whole); len(users) == 0 {
+		return nil
+	}
+	var files []event.Test
+	for _, user := range users {
+		if file := (event.Test{File: runner.Abs(s.plan.Root, user.File.Path)}); !slices.Contains(files, file) {
+			files = append(files, file)
+		}
+	}
+	commands := s.plan.Rerun(r.failure.From, files)
+	with, err := s.observe(ctx, "running the other tests that use the edited code", commands, slices.Concat(base, editsOf(r)))
+	if err != nil {
+		return err
+	}
+	var harm error
+	if users = s.unrun(users, with); len(users) > 0 {
+		harm = fmt.Errorf("%q (%s:%d) uses it too, and the command's filters keep that test from running", users[0].Title, users[0].File.Path, users[0].Call.Line)
+	} else if len(with.failures) > 0 {
+		without, err := s.observe(ctx, "running those tests without the edit", commands, base)
+		if err != nil {
+			return err
+		}
+		_, harm = s.regressions(without, with)
+	}
+	if harm = cmp.Or(harm, with.untrusted()); harm != nil {
+		s.drop(r, harm)
+		return errors.New(s.reasons[r.failure.key])
+	}
+	return nil
+}
+
+// unrun returns the declared tests that a run neither took up nor skipped.
+func (s *session) unrun(declared []flow.Test, o *observation) []flow.Test {
+	byFile := map[string][]outcome{}
+	for _, test := range o.tests {
+		if path := s.accountant.Path(test.File); test.status != event.Excluded {
+			byFile[path] = append(byFile[path], test)
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(declared), func(d flow.Test) bool {
+		return slices.ContainsFunc(byFile[d.File.Path], func(test outcome) bool {
+			line := onDisk(flow.Place{File: d.File.Path, Line: test.Line, Column: 1}, o.edits).Line
+			return d.Whole.Line <= line && line <= d.Whole.EndLine || line == 0 && strings.Contains(test.Name, d.Title)
+		})
+	})
+}

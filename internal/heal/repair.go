@@ -1,0 +1,223 @@
+package heal
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"fixloop/internal/event"
+	"fixloop/internal/heal/flow"
+	"fixloop/internal/runner"
+)
+
+// trialsPerStep bounds the runs that one test can cost, since candidates multiply from step to step.
+const trialsPerStep = 3
+
+// mend is one edit, and the failure that it answers.
+type mend struct {
+	flow.Edit
+	failure *failure
+	by, why string
+}
+
+// repair is the mends that together make one failed test, or the tests behind one hook, pass.
+type repair struct {
+	failure *failure
+	mends   []mend
+	// passing holds the tests that showed it, in the run that is trial.
+	passing []event.Identity
+	trial   *observation
+}
+
+type editKey struct {
+	path  string
+	start int
+	text  string
+}
+
+func keyOfEdit(e flow.Edit) editKey { return editKey{e.File.Path, e.Start, e.Text} }
+
+func editsOf(repairs ...*repair) []flow.Edit {
+	var edits []flow.Edit
+	for _, r := range repairs {
+		for _, m := range r.mends {
+			edits = append(edits, m.Edit)
+		}
+	}
+	return edits
+}
+
+func (r *repair) holdsIn(o *observation) bool {
+	return o.find(r.failure.key) == nil && !slices.ContainsFunc(r.passing, func(test event.Identity) bool { return !o.passes(test) })
+}
+
+// search looks for the repair of one failure.
+type search struct {
+	*session
+	// base holds the edits of earlier repairs, which stay in place.
+	base   []flow.Edit
+	trials int
+}
+
+// extend mends the step that f failed at, after the mends so far, and goes on while the test gets
+// further and fails at another stale step. The error says why each candidate was ruled out.
+func (s *search) extend(ctx context.Context, f *failure, sofar []mend) (*repair, error) {
+	sc, err := newScene(f)
+	if err != nil {
+		return nil, err
+	}
+	if len(sofar) >= s.Limit {
+		return nil, fmt.Errorf("that is more than %s in one test (--limit)", count(s.Limit, "stale step"))
+	}
+	program, err := s.suite.load(ctx)
+	if err == nil {
+		err = s.suite.fresh(f.stack[0].File)
+	}
+	if err != nil {
+		return nil, err
+	}
+	site, err := program.Site(sc.step.Method(), f.stack)
+	if err != nil {
+		return nil, err
+	}
+	var reasons []string
+	tried := map[editKey]bool{}
+	for p, err := range s.proposals(ctx, f, sc) {
+		var found *repair
+		if err == nil {
+			found, err = s.tryProposal(ctx, f, site, p, sofar, tried)
+		} else if p.who != "" {
+			err = fmt.Errorf("%s %w", p.who, err)
+		}
+		if found != nil || isFatal(err) {
+			return found, err
+		}
+		if err != nil && !slices.Contains(reasons, err.Error()) {
+			reasons = append(reasons, err.Error())
+		}
+	}
+	return nil, errors.New(strings.Join(reasons, "; "))
+}
+
+// tryProposal returns neither a repair nor an error if all its edits were tried before.
+func (s *search) tryProposal(ctx context.Context, f *failure, site flow.Site, p proposal, sofar []mend, tried map[editKey]bool) (*repair, error) {
+	made := append(slices.Clip(s.base), editsOf(&repair{mends: sofar})...)
+	edits, err := site.Edits(p.Mend)
+	for _, earlier := range made {
+		if errors.Is(err, flow.ErrNoOrigin) && site.Feeds(earlier) || slices.ContainsFunc(edits, earlier.Collides) {
+			return nil, fmt.Errorf("the locator at %s:%d cannot be mended for all its uses: another one needs %s", earlier.File.Path, earlier.Line(), earlier.Text)
+		}
+	}
+	for _, e := range edits {
+		if tried[keyOfEdit(e)] {
+			continue
+		}
+		tried[keyOfEdit(e)] = true
+		var found *repair
+		m := mend{Edit: e, failure: f, by: p.by, why: strings.TrimSpace(p.who + " " + p.Why)}
+		if found, err = s.try(ctx, append(slices.Clip(sofar), m), append(slices.Clip(made), e)); err == nil || isFatal(err) {
+			return found, err
+		}
+		err = fmt.Errorf("with %s at %s:%d, %w", e.Text, e.File.Path, e.Line(), err)
+	}
+	return nil, err
+}
+
+// try runs the test of the last mend, with all the edits in place.
+func (s *search) try(ctx context.Context, mends []mend, edits []flow.Edit) (*repair, error) {
+	m := mends[len(mends)-1]
+	if err := s.admits(m.Edit, edits); err != nil {
+		return nil, err
+	}
+	s.trials++
+	o, err := s.observe(ctx, fmt.Sprintf("trying %s at %s:%d", m.Text, m.File.Path, m.Line()), s.rerun(m.failure), edits)
+	if err != nil {
+		return nil, err
+	}
+	if err := o.untrusted(); err != nil {
+		return nil, fmt.Errorf("the run gives no verdict: %w", err)
+	}
+	for _, each := range mends {
+		if !o.evaluated[each.File.Path] {
+			return nil, fmt.Errorf("the edited copy of %s did not run, so nothing is proved", each.File.Path)
+		}
+	}
+	passing, next := s.judge(o, m.failure)
+	switch {
+	case len(passing) > 0:
+		return &repair{failure: mends[0].failure, mends: mends, passing: passing, trial: o}, nil
+	case next == nil:
+		return nil, errors.New("the test does not run and pass at its first attempt")
+	case next.step == m.failure.step && slices.Equal(next.stack, m.failure.stack):
+		return nil, errors.New("the step fails as before")
+	}
+	found, err := s.extend(ctx, next, mends)
+	if err != nil && !isFatal(err) {
+		err = fmt.Errorf("the test goes on to fail at %s: %w", s.describe(next), err)
+	}
+	return found, err
+}
+
+// admits returns the reason why an edit is not worth a run, if there is one.
+func (s *search) admits(e flow.Edit, all []flow.Edit) error {
+	switch harm := s.harmful[keyOfEdit(e)]; {
+	case harm != nil:
+		return harm
+	case s.trials >= trialsPerStep*s.Limit:
+		return fmt.Errorf("the test has had its %d trials", s.trials)
+	case s.accountant.Text(e.Text) != e.Text && s.accountant.Text(e.Before()) == e.Before():
+		return errors.New("a secret would be written into the source")
+	}
+	if err := s.suite.fresh(e.File.Path); err != nil {
+		return err
+	}
+	_, err := changesOf(all)
+	return err
+}
+
+// judge returns the tests whose passing shows that a failure is gone or, if there are none, the failure that took its place.
+func (s *session) judge(o *observation, f *failure) (passing []event.Identity, next *failure) {
+	inFile := func(test event.Test) bool { return s.accountant.Path(test.File) == s.accountant.Path(f.Test.File) }
+	if next = o.find(f.key); next != nil {
+		return nil, next
+	}
+	for identity, test := range o.tests {
+		if test.status == event.Passed && !test.flaky && (identity == f.key.Identity || !f.isTest() && inFile(test.Test)) {
+			passing = append(passing, identity)
+		}
+	}
+	for _, other := range o.failures {
+		if len(passing) == 0 && inFile(other.Test) && (!f.isTest() || !other.isTest()) {
+			return nil, other
+		}
+	}
+	return passing, nil
+}
+
+// serial matches a Playwright file whose tests build on each other.
+var serial = regexp.MustCompile(`\.serial\b|['"]serial['"]`)
+
+// rerun returns the commands that run the tests of some failures.
+func (s *session) rerun(failures ...*failure) []runner.Command {
+	var commands []runner.Command
+	for len(failures) > 0 {
+		from := failures[0].From
+		var tests []event.Test
+		var others []*failure
+		for _, f := range failures {
+			switch file := s.suite.files[s.accountant.Path(f.Test.File)]; {
+			case f.From.Dir != from.Dir || !slices.Equal(f.From.Args, from.Args) || !slices.Equal(f.From.Env, from.Env):
+				others = append(others, f)
+			case file != nil && serial.Match(file.Text):
+				tests = append(tests, event.Test{Suite: f.Test.Suite, File: f.Test.File})
+			default:
+				tests = append(tests, f.Test)
+			}
+		}
+		commands, failures = append(commands, s.plan.Rerun(from, tests)...), others
+	}
+	return commands
+}

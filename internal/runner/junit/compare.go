@@ -19,9 +19,10 @@ var comparisons = []*regexp.Regexp{
 		`\s*(?:(?:received|actual)(?: value| string| length)? *:|got:|but was *:|but: was) +(?P<actual>.*)`),
 	regexp.MustCompile(`(?m)^Failed asserting that (?P<actual>.*) (?:is identical to|matches expected|is equal to) (?P<expected>.*)\.$`), // PHPUnit
 	regexp.MustCompile(`^expected (?P<actual>.*) to (?:(?:deeply |strictly )?equal (?P<expected>.*)|be (?P<expected>.*) // Object\.is equality)`),
-	regexp.MustCompile(`^Expected values to be strictly equal:\s+(?P<actual>.*) !== (?P<expected>.*)`), // node:assert
-	regexp.MustCompile(`(?m)(?:\bgot:?| =) (?P<actual>.+?)[,;] want:? (?P<expected>.+)$`),              // Go
-	regexp.MustCompile(`(?m)^assert (?P<actual>.+?) == (?P<expected>.+)$`),                             // pytest
+	regexp.MustCompile(`^Expected values to be strictly equal:\s+(?P<actual>.*) !== (?P<expected>.*)`),   // node:assert
+	regexp.MustCompile(`(?m)(?:\bgot:?| =) (?P<actual>.+?)[,;] want:? (?P<expected>.+)$`),                // Go
+	regexp.MustCompile(`(?s)left == right. failed.*?\n  left: (?P<actual>.*)\n right: (?P<expected>.*)`), // Rust
+	regexp.MustCompile(`(?m)^assert (?P<actual>.+?) == (?P<expected>.+)$`),                               // pytest
 }
 
 var (
@@ -34,13 +35,24 @@ var (
 )
 
 // compare finds the two sides of a failed comparison in its message.
-func compare(class, message string) *event.Comparison {
-	if at := diffHeader.FindStringIndex(message); at != nil && !strings.Contains(message, "Error Trace:") {
-		if strings.Contains(message[at[0]:at[1]], "Received") {
-			return fromDiff(strings.Split(message[at[1]:], "\n"), 2)
-		}
-		return fromDiff(strings.Split(message[at[1]:], "\n"), 1)
+func compare(problem *event.Problem) {
+	message := problem.Message
+	at := diffHeader.FindStringIndex(message)
+	if at == nil || strings.Contains(message, "Error Trace:") { // testify states both sides in full
+		problem.Comparison = sidesIn(problem.Type, message)
+		return
 	}
+	width := 1
+	if strings.Contains(message[at[0]:at[1]], "Received") {
+		width = 2
+	}
+	var rest []string
+	if problem.Comparison, rest = fromDiff(strings.Split(message[at[1]:], "\n"), width); problem.Comparison != nil {
+		problem.Message = strings.TrimSpace(message[:at[0]] + strings.Join(rest, "\n")) // the report has its own diff
+	}
+}
+
+func sidesIn(class, message string) *event.Comparison {
 	if match := googleTest.FindStringSubmatch(message); match != nil {
 		return fromGoogleTest([2]string(match[1:3]), [2]string(match[3:5]))
 	}
@@ -67,9 +79,10 @@ func compare(class, message string) *event.Comparison {
 }
 
 // fromDiff rebuilds the sides from a diff whose lines start with a mark of the given width.
-func fromDiff(lines []string, width int) *event.Comparison {
+func fromDiff(lines []string, width int) (sides *event.Comparison, rest []string) {
 	var expected, actual []string
-	for _, line := range lines {
+	for rest = lines; len(rest) > 0; rest = rest[1:] {
+		line := rest[0]
 		if strings.HasPrefix(line, "@@") {
 			continue
 		} else if line == "" || !strings.Contains("-+ ", line[:1]) {
@@ -84,9 +97,9 @@ func fromDiff(lines []string, width int) *event.Comparison {
 		}
 	}
 	if len(expected)+len(actual) == 0 {
-		return nil
+		return nil, lines
 	}
-	return &event.Comparison{Expected: strings.Join(expected, "\n"), Actual: strings.Join(actual, "\n")}
+	return &event.Comparison{Expected: strings.Join(expected, "\n"), Actual: strings.Join(actual, "\n")}, rest
 }
 
 // fromGoogleTest takes each side's code and value. EXPECT_EQ has no order, so the code must tell.

@@ -113,8 +113,18 @@ func (maven) selecting(args []string, tests []selector) []string {
 }
 
 // listen asks for whole traces, which Surefire 2 cuts down to the test's own class.
-func (maven) listen(launch runner.Launch) (runner.Session, error) {
-	return runner.Session{Args: slices.Insert(slices.Clone(launch.Command.Args), 1, "-DtrimStackTrace=false")}, nil
+func (m maven) listen(launch runner.Launch) (runner.Session, error) {
+	args := slices.Insert(slices.Clone(launch.Command.Args), 1, "-DtrimStackTrace=false")
+	if launch.Cover == runner.NoCover {
+		return runner.Session{Args: args}, nil
+	}
+	plugin := "jacoco"
+	if pom, _ := os.ReadFile(filepath.Join(m.dir(launch.Command), "pom.xml")); !bytes.Contains(pom, []byte("jacoco-maven-plugin")) {
+		plugin = jacocoPlugin
+		args = slices.Insert(args, 1, plugin+":prepare-agent") // a second agent would stop the JVM
+	}
+	// JaCoCo adds to the data of earlier runs unless told not to.
+	return runner.Session{Args: append(args, "-Djacoco.append=false", plugin+":report")}, nil
 }
 
 func (maven) reportAt(path string) (dir, task string, usual bool) {

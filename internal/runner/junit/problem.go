@@ -14,10 +14,10 @@ const noMessage = "the test failed with no message"
 
 // problems reads one <failure> or <error>. output is what its test printed.
 func (p *project) problems(d detail, test event.Test, output string) []event.Problem {
-	var problems []event.Problem
-	for _, read := range []func(detail) []event.Problem{readOwn, readPython, p.readJVM, readGo} {
-		if problems = read(d); len(problems) > 0 {
-			break
+	problems := readOwn(d, test)
+	for _, read := range []func(detail) []event.Problem{readPython, p.readJVM, readGo} {
+		if len(problems) == 0 {
+			problems = read(d)
 		}
 	}
 	if len(problems) == 0 {
@@ -32,7 +32,7 @@ func (p *project) problems(d detail, test event.Test, output string) []event.Pro
 			problem.Message = noMessage
 		}
 		if problem.Comparison == nil {
-			problem.Comparison = compare(problem.Type, problem.Message)
+			compare(problem)
 		}
 		problem.Kind = cmp.Or(problem.Kind, kindOf(d.element, problem))
 		p.locate(problem, test)

@@ -35,11 +35,15 @@ type project struct {
 	near   string
 	byName map[string][]string
 	found  map[string]string
+	// declared has the line of each method of each file that holds tests.
+	declared map[string]map[string]int
 	// The last file read is kept, since failures come in runs.
 	sourceOf, source string
 }
 
-func newProject(root string) *project { return &project{root: root, found: map[string]string{}} }
+func newProject(root string) *project {
+	return &project{root: root, found: map[string]string{}, declared: map[string]map[string]int{}}
+}
 
 func (p *project) moveNear(dir string) {
 	relative, _ := filepath.Rel(p.root, dir)

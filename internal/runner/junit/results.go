@@ -116,7 +116,7 @@ func (r *results) eventOf(c *testcase, s *suite) event.Event {
 		e.Test.Suite = strings.TrimPrefix(s.name, "undefined") // jest-junit's default repeats the name
 	}
 	if e.Test.File = r.project.testFile(cmp.Or(c.attr("file"), s.file), e.Test.Suite, s.name); e.Test.File != "" {
-		e.Test.Line = number(c.attr("line"))
+		e.Test.Line = cmp.Or(number(c.attr("line")), r.project.declaration(e.Test.File, methodOf(e.Test.Name)))
 	}
 	details := c.failures
 	switch {
@@ -135,22 +135,18 @@ func (r *results) eventOf(c *testcase, s *suite) event.Event {
 		e.Problems = []event.Problem{{Kind: event.Assertion, Message: "the report marks this test as failed, and gives no reason"}}
 	}
 	if len(e.Problems) > 0 {
-		e.Output = testOutput(c.output)
-		r.describeFailed(&e, s)
+		if e.Output = testOutput(c.output); r.task != "" {
+			e.Test.Selector = r.selectorOf(&e, s).String()
+		}
 	}
 	return e
 }
 
-// describeFailed adds what is too dear to work out for every test.
-func (r *results) describeFailed(e *event.Event, s *suite) {
+// selectorOf chooses as little around a failed test as the build tool can.
+func (r *results) selectorOf(e *event.Event, s *suite) selector {
 	method := methodOf(e.Test.Name)
-	declared := r.project.declaration(e.Test.File, method)
-	if declared == 0 {
-		method, declared = r.project.testOnStack(e.Test.File, e.Problems[0].Trace) // the name is a display name
-	}
-	e.Test.Line = cmp.Or(e.Test.Line, declared)
-	if r.task == "" {
-		return
+	if r.project.declaration(e.Test.File, method) == 0 {
+		method = r.project.testOnStack(e.Test.File, e.Problems[0].Trace) // the name is a display name
 	}
 	if method != "" && strings.HasPrefix(e.Test.Name, method+"[") {
 		method += "*" // JUnit 4 takes the parameters for a part of the name
@@ -158,11 +154,10 @@ func (r *results) describeFailed(e *event.Event, s *suite) {
 	// Where a class has a display name, the suite still has the real one.
 	for _, class := range []string{e.Test.Suite, s.name} {
 		if className.MatchString(class) && r.project.classFile(class) != "" {
-			e.Test.Selector = selector{task: r.task, class: class, method: method}.String()
-			return
+			return selector{task: r.task, class: class, method: method}
 		}
 	}
-	e.Test.Selector = selector{task: r.task}.String()
+	return selector{task: r.task}
 }
 
 func statusOf(c *testcase) event.Status {
@@ -200,7 +195,9 @@ func asSuiteFailure(e *event.Event, c *testcase) bool {
 	case own != nil:
 		first.Kind = event.Kind(own[1])
 	case loadFailure.MatchString(said.message), loadFailure.MatchString(c.class()), name == "TestMain" && loadFailure.MatchString(said.body):
-		first.Kind = event.Build
+		if first.Kind = event.Build; said.message == "collection failure" {
+			e.Test.Suite = name // pytest's name for the module
+		}
 	case slices.Contains(suiteHooks, name), mochaHook.MatchString(name),
 		name == c.class() && className.MatchString(name) && strings.Contains(name, "."):
 		first.Kind = event.Setup

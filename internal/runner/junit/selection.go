@@ -113,7 +113,7 @@ func selectorsAt(place runner.Place) []selector {
 		if !testAnnotation.MatchString(source) && !strings.Contains(base, "Test") && !strings.HasSuffix(base, "Spec") {
 			return nil
 		}
-		method, _ := testAround(source, place.Line)
+		method := testAround(source, place.Line)
 		if strings.ContainsAny(method, special) {
 			method = ""
 		}

@@ -24,16 +24,25 @@ func (p *project) declaration(file, name string) int {
 	if file == "" || name == "" {
 		return 0
 	}
-	n := 0
-	for line := range strings.Lines(p.read(file)) {
-		if n++; strings.Contains(line, name) && declaredOn(line) == name {
-			return n
+	lines, known := p.declared[file]
+	if !known {
+		lines = map[string]int{}
+		n := 0
+		for line := range strings.Lines(p.read(file)) {
+			n++
+			if found := declaredOn(line); found != "" && lines[found] == 0 {
+				lines[strings.Clone(found)] = n
+			}
 		}
+		p.declared[file] = lines
 	}
-	return 0
+	return lines[name]
 }
 
 func declaredOn(line string) string {
+	if !strings.Contains(line, "(") {
+		return ""
+	}
 	if match := method.FindStringSubmatch(line); match != nil {
 		return match[1] + match[2]
 	}
@@ -44,35 +53,32 @@ var testAnnotation = regexp.MustCompile(`@(?:[\w.]+\.)?(?:\w*Test|TestFactory|Te
 
 // testAround returns the test method that is declared last at or before a line,
 // or nothing if the last method there is not annotated as a test.
-func testAround(source string, line int) (name string, declared int) {
-	n, annotated := 0, false
+func testAround(source string, line int) string {
+	name, n, annotated := "", 0, false
 	for text := range strings.Lines(source) {
 		if n++; n > line && !annotated {
 			break
 		}
 		annotated = annotated || strings.Contains(text, "@") && testAnnotation.MatchString(text)
-		if !strings.Contains(text, "(") {
-			continue
-		}
 		if found := declaredOn(text); found != "" && annotated {
-			name, declared, annotated = found, n, false
+			name, annotated = found, false
 		} else if found != "" {
-			name, declared = "", 0
+			name = ""
 		}
 	}
-	return name, declared
+	return name
 }
 
 // testOnStack finds the test method among the frames of a test's file.
-func (p *project) testOnStack(file string, trace []event.Frame) (name string, declared int) {
+func (p *project) testOnStack(file string, trace []event.Frame) string {
 	for _, frame := range slices.Backward(trace) {
 		if frame.File != file {
 			continue
 		}
-		if name, declared = testAround(p.read(file), frame.Line); name != "" && strings.HasSuffix(frame.Call, "."+name) {
-			return name, declared
+		if name := testAround(p.read(file), frame.Line); name != "" && strings.HasSuffix(frame.Call, "."+name) {
+			return name
 		}
 		break
 	}
-	return "", 0
+	return ""
 }

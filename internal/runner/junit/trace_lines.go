@@ -27,13 +27,18 @@ var (
 	thrownClass    = regexp.MustCompile(`^((?:[\w$]+(?:\.|\\|::))*\w*(?:Error|Exception))(?: \[\w+\])? ?:\s`)
 	// phpunitTitle is the test's own name, which PHPUnit puts first.
 	phpunitTitle = regexp.MustCompile(`^[\w\\]+::\w+(?: with data set .*)?\n`)
-	causeStart   = regexp.MustCompile(`(?m)^\s*(?:Caused by:?|\[cause\]:|Cause:)\s+`)
+	// nodeTestCause matches the real error inside node:test's wrapper, less the dump of its fields.
+	nodeTestCause = regexp.MustCompile(`(?s)code: 'ERR_TEST_FAILURE',.*?\n  cause: (\w*Error\b.*?\n      at .*?)(?: \{\n|\n\}|,\n  \w)`)
+	causeStart    = regexp.MustCompile(`(?m)^\s*(?:Caused by:?|\[cause\]:|Cause:)\s+`)
 	// emptyMessages are what writers put in the attribute when the body has it all.
 	emptyMessages = []string{"failed", "failure", "error", "test failure", "test failed"}
 )
 
 // readLines reads the many traces that are a message and one frame a line, innermost first.
 func readLines(d detail) event.Problem {
+	if match := nodeTestCause.FindStringSubmatch(d.body); match != nil {
+		d.body, d.message = strings.ReplaceAll(match[1], "\n  ", "\n"), ""
+	}
 	parts := causeStart.Split(phpunitTitle.ReplaceAllString(strings.TrimLeft(d.body, "\n"), ""), mostDetails)
 	problem := splitFrames(parts[0])
 	attribute := splitFrames(d.message)

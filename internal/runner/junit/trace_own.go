@@ -9,19 +9,20 @@ import (
 )
 
 var (
-	ownMark    = regexp.MustCompile(`(?m)^> +\d+ \|( |$)|^rerun: .+\z`)
-	ownExcerpt = regexp.MustCompile(`^([> ]) +(\d+) \|( |$)`)
-	ownFrame   = regexp.MustCompile(`^from (.+?):(\d+)(?: (.*))?$`)
-	ownInner   = regexp.MustCompile(`^(caused by|also)(?: (.+?)(?::(\d+))?)?: (.*)`)
-	ownSection = regexp.MustCompile(`^(?:steps:$|hint: |uncut: |rerun: |this kept \d+ |… \d+ more )`)
-	ownKinds   = []event.Kind{event.Assertion, event.Exception, event.Timeout, event.Race, event.Build, event.Setup, event.Crash}
+	ownMark      = regexp.MustCompile(`(?m)^> +\d+ \|( |$)|^rerun: .+\z`)
+	ownExcerpt   = regexp.MustCompile(`^([> ]) +(\d+) \|( |$)`)
+	ownFrame     = regexp.MustCompile(`^from (.+?):(\d+)(?: (.*))?$`)
+	ownInner     = regexp.MustCompile(`^(caused by|also)(?: (.+?)(?::(\d+))?)?: (.*)`)
+	ownSection   = regexp.MustCompile(`^(?:steps:$|hint: |uncut: |rerun: |this kept \d+ |… \d+ more )`)
+	foreignFrame = regexp.MustCompile(`(?m)^\s+(?:at |File ")|:\d+(?::|$)`)
+	ownKinds     = []event.Kind{event.Assertion, event.Exception, event.Timeout, event.Race, event.Build, event.Setup, event.Crash}
 )
 
 const ownDiff = "diff (- expected, + actual):"
 
 // readOwn reads what `--format junit` writes, which is a failure as the text report shows it.
 // Its place is in the attributes of its case.
-func readOwn(d detail) []event.Problem {
+func readOwn(d detail, test event.Test) []event.Problem {
 	kind := event.Kind(d.class)
 	if !slices.Contains(ownKinds, kind) {
 		if !ownMark.MatchString(d.body) || d.class == "" {
@@ -30,12 +31,13 @@ func readOwn(d detail) []event.Problem {
 		if kind = event.Exception; d.element == "failure" {
 			kind = event.Assertion
 		}
-	} else if !strings.Contains(d.body, d.message) || d.body == "" {
+	} else if !strings.Contains(d.body, d.message) || d.body == "" || !ownMark.MatchString(d.body) && foreignFrame.MatchString(d.body) {
 		return nil
 	}
 	problems := readOwnLines(strings.Split(d.body, "\n"))
-	if problems[0].Kind = kind; d.class != string(kind) {
-		problems[0].Type, problems[0].Message = d.class, strings.TrimPrefix(problems[0].Message, d.class+": ")
+	first := &problems[0]
+	if first.Kind, first.File, first.Line = kind, test.File, test.Line; d.class != string(kind) {
+		first.Type, first.Message = d.class, strings.TrimPrefix(strings.TrimPrefix(first.Message, d.class), ": ")
 	}
 	return problems
 }
@@ -58,7 +60,7 @@ func readOwnLines(lines []string) []event.Problem {
 			}
 		} else if line == ownDiff {
 			hanging = hangingLines(lines[1:])
-			first.Comparison = fromDiff(hanging, 1)
+			first.Comparison, _ = fromDiff(hanging, 1)
 		} else if !ownExcerpt.MatchString(line) && !ownSection.MatchString(line) && !stated {
 			message, lines = append(message, line), lines[1:]
 			continue

@@ -39,6 +39,12 @@ func (w *watch) snapshot() (map[string]fs.FileInfo, error) {
 	}
 	if len(w.globs) == 0 {
 		walkReports(w.Root, add)
+	} else if w.Cover != runner.NoCover {
+		walkReports(w.Root, func(path string) {
+			if isJaCoCo(path) {
+				add(path)
+			}
+		})
 	}
 	for _, glob := range w.globs {
 		paths, err := w.expand(glob)
@@ -71,13 +77,13 @@ func (w *watch) expand(glob string) ([]string, error) {
 // holdNoReports are large, or hold sample projects that tests build.
 var holdNoReports = []string{"src", "classes", "test-classes", "generated", "generated-sources", "intermediates", "tmp", "testdata", "fixtures"}
 
-// walkReports finds the files that are named as Surefire and Gradle name their reports.
+// walkReports finds the files that are named as Surefire, Gradle and JaCoCo name their reports.
 func walkReports(root string, found func(path string)) {
 	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil || path == root:
 		case !entry.IsDir():
-			if strings.HasPrefix(entry.Name(), "TEST-") && strings.HasSuffix(path, ".xml") {
+			if strings.HasPrefix(entry.Name(), "TEST-") && strings.HasSuffix(path, ".xml") || isJaCoCo(path) {
 				found(path)
 			}
 		// In junitreports, TestNG repeats what Surefire has reported.
@@ -120,6 +126,8 @@ func (w *watch) finish(ending runner.Ending) {
 		w.Emit(event.Event{Type: event.Error, Text: err.Error()})
 	}
 	r, log := newResults(w.Root, w.Emit), strings.ReplaceAll(clip.Colour(ending.Log), "\r\n", "\n")
+	coverage := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !isJaCoCo(path) })
+	paths = slices.DeleteFunc(paths, isJaCoCo)
 	switch {
 	case w.tool != nil:
 		w.finishBuild(r, paths, log, ending)
@@ -131,6 +139,9 @@ func (w *watch) finish(ending runner.Ending) {
 		}
 	}
 	w.requireGlobs(paths, ending)
+	if w.Cover != runner.NoCover {
+		w.reportCoverage(coverage, r.project, ending)
+	}
 }
 
 func (w *watch) finishCommand(r *results, paths []string) {

@@ -15,7 +15,7 @@ import (
 
 const pages = `
 -- new.html --
-<h1 id="title">Shop</h1><input type="password" value="typed-by-the-test"><script>var session = 'in-a-script'</script>
+<h1 id="title">Shop</h1><span id="badge">New</span><input type="password" value="typed-by-the-test"><script>var session = 'in-a-script'</script>
 <button id="login-button">Log in</button> <button id="checkout-button">Check out</button>
 <button id="sign-up">Join</button> <button id="clear-form">Clear</button>
 -- old.html --
@@ -237,6 +237,7 @@ func TestTheAgentPassesTheSameGuards(t *testing.T) {
 	for answer, says := range map[string]string{
 		"NONE":                             "found no element",
 		"I.click('body')":                  "the agent offered I.click('body'), but",
+		"I.click('#badge')":                "no control",
 		"I.click('#missing')":              "the agent offered",
 		"I.say('\u202e')":                  "offered I.say(' '), but it is I.say",
 		"I.click('#sign-up'); test.skip()": "not one plain step",

@@ -103,7 +103,7 @@ func (sc *scene) fromRecipe(o offer) (locator.Mend, error) {
 func (sc *scene) adopt(snippet string, trusted bool) (locator.Mend, error) {
 	mend, step, err := sc.step.Adopt(snippet)
 	if err == nil {
-		if err = sc.vet(step); trusted && sc.missing && errors.Is(err, locator.ErrUnknown) {
+		if err = sc.vet(step, trusted); trusted && sc.missing && errors.Is(err, locator.ErrUnknown) {
 			err = nil
 		}
 	}
@@ -114,10 +114,13 @@ func (sc *scene) adopt(snippet string, trusted bool) (locator.Mend, error) {
 	return mend, nil
 }
 
-func (sc *scene) vet(proposed flow.Step) error {
+func (sc *scene) vet(proposed flow.Step, trusted bool) error {
 	lookup, err := locator.Parse(proposed.String())
 	if err = cmp.Or(sc.blind, err); err != nil {
 		return fmt.Errorf("%w: %w", locator.ErrUnknown, err)
 	}
-	return sc.page.Vet(sc.lookup, lookup)
+	if err = sc.page.Vet(sc.lookup, lookup); err == nil && !trusted && !sc.page.FindsControl(lookup) {
+		err = errors.New("that element is no control, so the step might do nothing")
+	}
+	return err
 }

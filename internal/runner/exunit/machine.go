@@ -18,8 +18,9 @@ type machine struct {
 	launch  runner.Launch
 	id, dir string
 	// suite is the start of the current or last suite.
-	suite   record
-	running map[test]event.Test
+	suite record
+	// running has several for one key when the runs of a parameterized module each leave out the same test.
+	running map[test][]event.Test
 	seen    map[event.Identity]int
 
 	started, inSuite, executed, bailed bool
@@ -28,7 +29,7 @@ type machine struct {
 }
 
 func newMachine(launch runner.Launch, boot record) *machine {
-	return &machine{launch: launch, id: boot.Run, dir: boot.Dir, running: map[test]event.Test{}, seen: map[event.Identity]int{}}
+	return &machine{launch: launch, id: boot.Run, dir: boot.Dir, running: map[test][]event.Test{}, seen: map[event.Identity]int{}}
 }
 
 func (m *machine) emit(e event.Event) {
@@ -61,8 +62,9 @@ func (m *machine) add(from record) {
 	case "suite_end":
 		m.inSuite = false
 	case "test":
-		m.running[from.Test] = m.identify(from.Test)
-		m.emit(event.Event{Type: event.TestStarted, Test: m.running[from.Test]})
+		started := m.identify(from.Test)
+		m.running[from.Test] = append(m.running[from.Test], started)
+		m.emit(event.Event{Type: event.TestStarted, Test: started})
 	case "test_end":
 		m.testEnded(from)
 	case "module_failed":
@@ -95,11 +97,17 @@ func (m *machine) identify(from test) event.Test {
 }
 
 func (m *machine) testEnded(from record) {
+	started := m.running[from.Test]
+	if len(started) == 0 {
+		started = []event.Test{m.identify(from.Test)}
+	}
+	if m.running[from.Test] = started[1:]; len(started) == 1 {
+		delete(m.running, from.Test)
+	}
 	ended := event.Event{
-		Type: event.TestEnded, Test: m.running[from.Test], Status: statuses[from.State],
+		Type: event.TestEnded, Test: started[0], Status: statuses[from.State],
 		Seconds: float64(from.Microseconds) / 1e6, Tags: from.Tags, Text: from.Text,
 	}
-	delete(m.running, from.Test)
 	for tag, value := range ended.Tags {
 		ended.Tags[tag] = withoutNoise(value)
 	}
@@ -190,8 +198,9 @@ func (m *machine) died(ending runner.Ending) {
 		problem.Message += " (" + ending.Status + ")"
 	}
 	failure := event.Event{Type: event.Failure}
-	for _, test := range m.running {
-		if len(m.running) == 1 {
+	running := slices.Concat(slices.Collect(maps.Values(m.running))...)
+	for _, test := range running {
+		if len(running) == 1 {
 			failure = event.Event{Type: event.TestEnded, Status: event.Failed, Test: test}
 		} else {
 			problem.Hints = append(problem.Hints, test.Suite+": "+test.Name+" was running")

@@ -140,6 +140,15 @@ func TestErrorsInTheLog(t *testing.T) {
 	}
 }
 
+func TestParameterizedRunsLeaveOutTheSameTestAtOnce(t *testing.T) {
+	started, ended := `{"type": "test", "test": {"name": "a"}}`, `{"type": "test_end", "test": {"name": "a"}, "state": "skipped"}`
+	records := strings.Join([]string{`{"type": "boot"}`, `{"type": "suite"}`, started, started, ended, ended, `{"type": "suite_end"}`, ""}, "\n")
+	p := casetest.New(t, "-- expect.json --\n{\"command\": [\"mix\", \"test\"]}")
+	if got := replay(t, p, []byte(records), "", 1<<20); got.Summary.Skipped != 2 || strings.Contains(got.Error, "no result") {
+		t.Errorf("got %+v: %s", got.Summary, got.Error)
+	}
+}
+
 // FuzzForeignText feeds its texts to every parser: as records, a log and a command line.
 func FuzzForeignText(f *testing.F) {
 	streams, _ := filepath.Glob("testdata/streams/*error*.jsonl")

@@ -89,6 +89,25 @@ func TestPytestThatLosesThePluginStillRuns(t *testing.T) {
 	}
 }
 
+func TestToxIsHeardAndKeepsItsOwnVariables(t *testing.T) {
+	casetest.Need(t, "tox")
+	p := casetest.New(t, `
+-- tox.ini --
+[testenv]
+skip_install = true
+passenv = SHOP
+allowlist_externals = pytest
+commands = pytest
+-- test_shop.py --
+import os
+def test_variable():
+    assert os.environ["SHOP"] == "closed"
+-- expect.json --
+{"env": {"SHOP": "open"}, "result": "failed", "failures": [{"test": "test_variable", "kind": ["assertion"], "actual": "open"}]}
+`)
+	p.Check(p.Test("tox"))
+}
+
 func TestCoverage(t *testing.T) {
 	needModules(t, "coverage, pytest_cov, xdist")
 	for _, c := range []struct {

@@ -3,6 +3,7 @@
 package pytest
 
 import (
+	"bytes"
 	"embed"
 	"encoding/json"
 	"io/fs"
@@ -91,8 +92,26 @@ func attach(launch runner.Launch, listing bool) (runner.Session, error) {
 	}
 	if line, _ := parseCommandLine(launch.Command.Args, anyOperand); launch.Direct {
 		session.Args = slices.Concat(line.withPlugin(), launch.Command.Args[len(line.program):])
+	} else {
+		session.Env = append(session.Env, throughTox(launch)...)
 	}
 	return session, nil
+}
+
+// throughTox asks tox 4 to pass on the plugin's variables, unless that would let
+// the user's own PYTHONPATH into environments that are meant to be isolated.
+func throughTox(launch runner.Launch) []string {
+	config, err := os.ReadFile(filepath.Join(launch.Root, "tox.ini"))
+	if err != nil || process.Getenv(launch.Environ, "PYTHONPATH") != "" {
+		return nil
+	}
+	// Adding to the other spelling could hide the project's own list.
+	key := "pass_env"
+	if bytes.Contains(config, []byte("passenv")) {
+		key = "passenv"
+	}
+	overrides := process.Getenv(launch.Environ, "TOX_OVERRIDE") + ";testenv." + key + "+=PYTHONPATH,FIXLOOP_*"
+	return []string{"TOX_OVERRIDE=" + strings.TrimPrefix(overrides, ";")}
 }
 
 func install(dir string, with settings) error {

@@ -3,7 +3,6 @@ package testrun
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io/fs"
 	"math"
@@ -64,6 +63,11 @@ func (s *suspectSearch) find(ctx context.Context, findings []*Finding, limit tim
 			s.evidence.TestFiles[s.account.Path(finding.Origin.Test.File)] = true
 		}
 	}
+	for _, tests := range s.passed {
+		for _, test := range tests {
+			s.evidence.TestFiles[s.account.Path(test.File)] = true
+		}
+	}
 	// First, since the tests that are run again may write files.
 	s.evidence.Uncommitted = git.ChangedSince(ctx, s.plan.Root, "HEAD")
 	s.evidence.SinceGreen = changedSince(ctx, s.plan.Root, green)
@@ -76,10 +80,10 @@ func (s *suspectSearch) find(ctx context.Context, findings []*Finding, limit tim
 			obstacles = append(obstacles, err)
 		}
 	}
-	s.hurried = s.hurried || errors.Is(measuring.Err(), context.DeadlineExceeded) && ctx.Err() == nil
+	s.hurried = s.hurried || measuring.Err() != nil
 
 	ranked := suspects.Rank(s.evidence, os.DirFS(s.plan.Root))
-	if note := s.shortfall(cmp.Or(obstacles...), limit); note != "" {
+	if note := s.shortfall(cmp.Or(context.Cause(ctx), cmp.Or(obstacles...)), limit); note != "" {
 		notes = append(notes, s.account.Text(note))
 	}
 	if len(ranked) == 0 {

@@ -3,7 +3,7 @@ package gotest
 import (
 	"cmp"
 	"context"
-	"errors"
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -46,7 +46,7 @@ func (Runner) Profile(ctx context.Context, request runner.Profiling, record func
 		if ctx.Err() != nil {
 			break
 		} else if err != nil {
-			problems = append(problems, err)
+			problems = append(problems, fmt.Errorf("%s: %w", path, err))
 			continue
 		}
 		for _, t := range sources.chooseTrials(request, path, sources.selectedTests(path, binary.line)) {
@@ -55,7 +55,7 @@ func (Runner) Profile(ctx context.Context, request runner.Profiling, record func
 			}
 		}
 	}
-	return errors.Join(problems...)
+	return cmp.Or(problems...)
 }
 
 // packagesToProfile puts first the failing packages that other failing ones import, since a bug spreads to importers.

@@ -2,7 +2,7 @@ package gotest
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -26,7 +26,7 @@ const (
 const panicStatus = 2
 
 // buildFlags are those of `go test` that decide what is compiled. The sanitizers are
-// not among them: they slow a test down and do not change what it runs.
+// not among them: they slow a test down, and few failures need them.
 var buildFlags = strings.Fields(`asmflags buildvcs compiler gccgoflags gcflags installsuffix
 	ldflags mod modcacherw modfile overlay p pgo pkgdir tags toolexec trimpath`)
 
@@ -37,8 +37,7 @@ type testBinary struct {
 	path, dir, scratch string
 	environ            []string
 	spans              *spanReader
-	// spanBudget is known once a profile has been seen.
-	spanBudget int
+	spanBudget         int
 }
 
 func buildForProfiling(ctx context.Context, request runner.Profiling, line commandLine, sources *project, importPath string) (*testBinary, error) {
@@ -56,6 +55,9 @@ func buildForProfiling(ctx context.Context, request runner.Profiling, line comma
 	kept := slices.DeleteFunc(slices.Clone(line.flags), func(arg runner.Arg) bool { return !slices.Contains(buildFlags, arg.Flag) })
 	covered := patternsBelow(request.Root, sources.workdir, request.Root)
 	plain := line.with(packages, kept, "-c", "-o", b.path, "-vet=off", "-covermode=atomic", "-coverpkg="+strings.Join(covered, ","))
+	if slices.ContainsFunc(request.Failed, func(test runner.Ran) bool { return test.Kind == event.Race }) {
+		plain = append(plain, "-race")
+	}
 	attempts := [][]string{plain}
 	// The probe leans on the inside of package testing. Where it does not build, whole tests are still measured.
 	if overlay, err := sources.writeOverlay(b.dir, scratch); err == nil && !b.line.has("overlay") {
@@ -70,17 +72,14 @@ func buildForProfiling(ctx context.Context, request runner.Profiling, line comma
 			return nil, err
 		} else if exit.Code == 0 {
 			b.environ = append(b.environ, "PWD="+b.dir, probe.InsideVariable+"="+name)
-			return b, nil
+			return b, b.tryOut(ctx)
 		}
 	}
-	return nil, fmt.Errorf("%s does not build with coverage: %s", importPath, strings.TrimSpace(clip.Ends(output.String(), 300)))
+	return nil, errors.New("it does not build with coverage: " + strings.TrimSpace(output.String()))
 }
 
 // measure runs one test. It has no result if the test ends otherwise than it did in the run, or leaves no profile.
 func (b *testBinary) measure(ctx context.Context, t trial) (profile runner.Profile, measured bool) {
-	if b.spanBudget == 0 {
-		b.spanBudget = b.affordableSpans(ctx)
-	}
 	folder, exit, output := b.run(ctx, t)
 	defer func() { _ = os.RemoveAll(folder) }()
 	failed, timedOut := exit.Code != 0, strings.Contains(output, "panic: test timed out after")
@@ -94,13 +93,15 @@ func (b *testBinary) measure(ctx context.Context, t trial) (profile runner.Profi
 	return profile, b.spans.read(folder, exit.Code == panicStatus, &profile)
 }
 
-func (b *testBinary) affordableSpans(ctx context.Context) int {
+// tryOut runs no test, to see that the binary can write a profile and how long that is.
+func (b *testBinary) tryOut(ctx context.Context) error {
 	folder, _, _ := b.run(ctx, trial{outcome: event.Passed})
 	info, err := os.Stat(filepath.Join(folder, wholeProfile))
 	if err != nil {
-		return leastSpanBudget
+		return errors.New("its test binary ends without a profile, even when it runs no test")
 	}
-	return min(max(spanBytes/int(info.Size()+1), leastSpanBudget), mostSpanBudget)
+	b.spanBudget = min(max(spanBytes/int(info.Size()+1), leastSpanBudget), mostSpanBudget)
+	return nil
 }
 
 // run returns the folder in which the test left its profiles.

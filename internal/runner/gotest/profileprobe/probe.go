@@ -38,9 +38,16 @@ type fixloopRecorder struct {
 
 var (
 	fixloopState     fixloopRecorder
-	fixloopFolder    = fixloopos.Getenv("FIXLOOP_SPANS")
-	fixloopBudget, _ = fixloopstrconv.Atoi(fixloopos.Getenv("FIXLOOP_SPAN_BUDGET"))
+	fixloopFolder    = fixloopTake("FIXLOOP_SPANS")
+	fixloopBudget, _ = fixloopstrconv.Atoi(fixloopTake("FIXLOOP_SPAN_BUDGET"))
 )
+
+// fixloopTake keeps a variable from any copy of the binary that a test starts.
+func fixloopTake(variable string) string {
+	value := fixloopos.Getenv(variable)
+	_ = fixloopos.Unsetenv(variable)
+	return value
+}
 
 // FixloopWatch is called by every function that is given a test.
 func FixloopWatch(t *fixlooptesting.T) {
@@ -79,7 +86,8 @@ func FixloopCase(table int) {
 	// In a long table ever more cases share a span, which a failure ends early.
 	if r.cases++; r.table == 0 || r.cases >= r.nextCut || r.test.Failed() && r.failedSpans < fixloopBudget {
 		r.cut()
-		r.nextCut = r.cases + 1 + r.cases/fixloopBudget
+		rounds := r.cases / fixloopBudget
+		r.nextCut = r.cases + 1 + rounds*rounds // so that no table has much over twice the budget
 	}
 	r.table = table
 }

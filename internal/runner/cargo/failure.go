@@ -74,10 +74,11 @@ func (d *decoder) fromPanics(found []panics.Panic, b *binary, test event.Test) e
 		}
 	}
 	own := found[chosen]
-	problem := d.locate(own.Problem, b)
+	problem := d.resolved(own.Problem, b)
 	if b.kind == doctests {
 		d.placeInExample(&problem, test)
 	}
+	problem = d.withSource(problem)
 	for _, other := range found {
 		if other.Thread != own.Thread {
 			problem.Causes = append(problem.Causes, d.locate(other.Problem, b))
@@ -97,22 +98,31 @@ var (
 	expectedFirst = regexp.MustCompile(`assert_eq!\(\s*(?:-?\d[\w.]*|"[^"]*"|true|false|None|&?(?:expected|want)\w*)\s*,\s*&?[a-zA-Z_]`)
 )
 
-// locate resolves a panic's paths, and lets its source settle what its words cannot.
 func (d *decoder) locate(problem event.Problem, b *binary) event.Problem {
+	return d.withSource(d.resolved(problem, b))
+}
+
+// resolved makes a panic's paths absolute, and drops those of other people's code.
+func (d *decoder) resolved(problem event.Problem, b *binary) event.Problem {
 	problem.File, problem.Trace = d.sources.resolve(problem.File), slices.Clone(problem.Trace)
 	for i, frame := range problem.Trace {
 		problem.Trace[i].File = runner.Abs(b.dir, frame.File) // a backtrace is written from the test's folder
 	}
 	problem.Trace = slices.DeleteFunc(problem.Trace, func(frame event.Frame) bool { return isDependency(frame.File) })
+	if isDependency(problem.File) {
+		problem.File, problem.Line = "", 0
+	}
+	return problem
+}
+
+// withSource lets a panic's line of code settle what its words cannot.
+func (d *decoder) withSource(problem event.Problem) event.Problem {
 	code := d.sources.line(problem.File, problem.Line)
 	if assertMacro.MatchString(code) {
 		problem.Kind = event.Assertion
 	}
 	if sides := problem.Comparison; sides != nil && expectedFirst.MatchString(code) {
 		problem.Comparison = &event.Comparison{Expected: sides.Actual, Actual: sides.Expected}
-	}
-	if isDependency(problem.File) {
-		problem.File, problem.Line = "", 0
 	}
 	return problem
 }
@@ -165,8 +175,11 @@ func (d *decoder) placeInExample(problem *event.Problem, test event.Test) {
 	}
 	// Examples are built without debug information, so only a library's code has frames.
 	inLibrary := slices.ContainsFunc(problem.Trace, func(f event.Frame) bool { return f.File == problem.File && f.Line == problem.Line })
-	nearExample := problem.File == test.File && problem.Line >= test.Line && problem.Line <= end+wrapperLines
-	if inLibrary || !nearExample && (problem.File != "" || len(problem.Trace) > 0) {
+	code := strings.TrimSpace(d.sources.line(problem.File, problem.Line))
+	// The line may be counted from the example's start, and so be any line of the file.
+	misplaced := problem.File == test.File &&
+		(problem.Line >= test.Line && problem.Line <= end+wrapperLines || strings.HasPrefix(code, "//") || !sign.MatchString(code))
+	if inLibrary || !misplaced && (problem.File != "" || len(problem.Trace) > 0) {
 		return
 	}
 	if problem.File, problem.Line = test.File, test.Line; len(suspects) == 1 {

@@ -125,3 +125,17 @@ func TestOneProject(t *testing.T) {
 		}
 	})
 }
+
+// TestCoverage runs where the compiler's own LLVM tools are named.
+func TestCoverage(t *testing.T) {
+	if os.Getenv("LLVM_COV") == "" {
+		t.Skip("LLVM_COV and LLVM_PROFDATA are not set")
+	}
+	casetest.Need(t, "cargo")
+	p := casetest.New(t, shop)
+	p.Edit("src/lib.rs", "{ 1 }", "{ 1 }\npub fn unused() -> u32 { 2 }")
+	got := p.Run(testrun.Request{Cover: true}).Report
+	if got.Coverage == nil || got.Coverage.Covered != 1 || got.Coverage.Total != 2 || got.Summary.Passed != 3 || runner.Holds(p.Root, "target") {
+		t.Errorf("%+v with %+v", got, got.Coverage)
+	}
+}

@@ -141,8 +141,11 @@ func (e escaper) Write(p []byte) (int, error) {
 	return len(p), err
 }
 
+// lineEnds is what XML prescribes. A CR that belongs to a value is written as a reference.
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
 func (s *scanner) decoded() string {
-	return strings.ToValidUTF8(html.UnescapeString(strings.ReplaceAll(s.value.String(), "\r\n", "\n")), "\uFFFD")
+	return strings.ToValidUTF8(html.UnescapeString(lineEnds.Replace(s.value.String())), "\uFFFD")
 }
 
 func (s *scanner) startTag() (element, error) {

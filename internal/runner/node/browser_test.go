@@ -171,7 +171,7 @@ func TestBrowserRerun(t *testing.T) {
 			`playwright test '^/shop/a\.spec\.ts$' '^/shop/b\.spec\.ts$' -g x`},
 		{"codeceptjs run old -c e2e/codecept.conf.js -g x -i --steps", []event.Test{adds},
 			`codeceptjs run a_test.js -c e2e/codecept.conf.js --steps --grep '^Cart:? adds$'`},
-		{"codeceptjs run", []event.Test{{File: "[id]_test.js"}, {File: "a,b_test.js"}}, `codeceptjs run '{[[]id]_test.js,a\,b_test.js}'`},
+		{"codeceptjs run", []event.Test{{File: "[id]_test.js"}, {File: "a,b_test.js"}}, `codeceptjs run '{?id?_test?js,a?b_test.js}'`},
 		{"codeceptjs run-workers 2 -g x", []event.Test{adds}, `codeceptjs run-workers 2 --grep '^Cart:? adds$'`},
 		{`codeceptjs run-workers 2 -o {"a":1}`, []event.Test{{File: "a_test.js"}},
 			`codeceptjs run-workers 2 --tests --override '{"a":1,"tests":"a_test.js"}'`},

@@ -109,8 +109,8 @@ func codeceptOn(c call, args runner.Args, files []string) [][]string {
 	return commands
 }
 
-// codeceptGlobSyntax is put in brackets, which unlike a backslash also last through the expansion of braces.
-var codeceptGlobSyntax = regexp.MustCompile(`[*?\[()]`)
+// codeceptGlobSyntax is matched by "?", since escapes do not last through braces, nor brackets through npx's shell.
+var codeceptGlobSyntax = regexp.MustCompile(`[*\[\](){},\\]`)
 
 // codeceptBase is the config's folder, from which patterns for files start.
 func codeceptBase(c call) string {
@@ -127,12 +127,13 @@ func codeceptGlob(c call, files []string) string {
 	base := codeceptBase(c)
 	var patterns []string
 	for _, file := range distinct(files) {
-		pattern := codeceptGlobSyntax.ReplaceAllString(runner.PathArg(base, file), "[$0]")
-		patterns = append(patterns, strings.NewReplacer("{", `\{`, "}", `\}`, ",", `\,`).Replace(pattern))
+		patterns = append(patterns, codeceptGlobSyntax.ReplaceAllString(runner.PathArg(base, file), "?"))
 	}
 	if len(patterns) == 1 {
 		return patterns[0]
 	}
+	// npx quotes an argument for its "?", but would let bash expand bare braces.
+	patterns[0] = strings.TrimSuffix(patterns[0], filepath.Ext(patterns[0])) + strings.Replace(filepath.Ext(patterns[0]), ".", "?", 1)
 	return "{" + strings.Join(patterns, ",") + "}"
 }
 

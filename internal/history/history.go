@@ -62,8 +62,10 @@ type Entry struct {
 	// IsTest is false for a build, a hook and the like.
 	IsTest     bool   `json:"is_test,omitempty"`
 	Invocation string `json:"invocation,omitempty"`
-	// Scopes are the kinds of run that are known to include it.
+	// Scopes are the kinds of run that are known to include it, and Within those
+	// that probably do, since it failed in a narrowing of them.
 	Scopes []string `json:"scopes,omitempty"`
+	Within []string `json:"within,omitempty"`
 	// Symptom is a digest of how it fails, and Runs how often in a row it has failed so.
 	Symptom string    `json:"symptom"`
 	Runs    int       `json:"runs"`

@@ -63,7 +63,7 @@ func (u *update) settleTest(entry *Entry) (closed, fixed bool) {
 			return true, !seen.flaky
 		}
 	case seen.status == event.Skipped, seen.status == "" && u.run.Watch.parentSkipped(entry.Test):
-		if u.covers(entry) && u.run.Trusted || changed {
+		if (u.covers(entry) || u.sharesScope(entry.Within)) && u.run.Trusted || changed {
 			u.weakenUnlessFocused(entry, skipped, "it is now skipped", now)
 		}
 	case seen.status != "" && seen.status != event.Excluded, !u.run.Trusted:
@@ -71,7 +71,7 @@ func (u *update) settleTest(entry *Entry) (closed, fixed bool) {
 		return true, true
 	case gone && u.nothingFailsToBuild():
 		u.weakenGone(entry)
-	case !u.covers(entry) || !u.complete(entry):
+	case !u.complete(entry), !u.covers(entry) && (!u.sharesScope(entry.Within) || !u.fileChanged(entry)):
 	case changed:
 		u.weakenUnlessFocused(entry, hidden, "its code was edited, and it no longer runs", now)
 	default:
@@ -102,7 +102,16 @@ func (u *update) settleOther(entry *Entry) (fixed bool) {
 
 // covers reports whether this run was asked for all that the one which saw the failure was.
 func (u *update) covers(entry *Entry) bool {
-	return u.run.Rerun || slices.ContainsFunc(u.run.Scopes, func(scope string) bool { return slices.Contains(entry.Scopes, scope) })
+	return u.run.Rerun || u.sharesScope(entry.Scopes)
+}
+
+func (u *update) sharesScope(scopes []string) bool {
+	return slices.ContainsFunc(u.run.Scopes, func(scope string) bool { return slices.Contains(scopes, scope) })
+}
+
+func (u *update) fileChanged(entry *Entry) bool {
+	file, _ := u.sources.File(entry.Test.File)
+	return len(entry.Variants) > 0 && u.keep(file) != newest(entry).File
 }
 
 // complete reports whether no failure of this run can have kept the entry's test from running.

@@ -28,6 +28,8 @@ type Run struct {
 	Bailed bool
 	// Scopes identify the kind of run. Runs that share a scope select the same tests.
 	Scopes []string
+	// Within holds the scopes of the run that this one was narrowed from.
+	Within []string
 	// Rerun says that it ran the open failures, and nothing else.
 	Rerun  bool
 	Green  bool
@@ -130,6 +132,9 @@ func (u *update) record(failure Failure, withSource bool) *Entry {
 	}
 	for _, scope := range u.run.Scopes {
 		entry.Scopes = keepNewest(entry.Scopes, scope)
+	}
+	for _, scope := range u.run.Within {
+		entry.Within = keepNewest(entry.Within, scope)
 	}
 	if !u.run.Rerun || entry.Invocation == "" {
 		entry.Invocation = digest(failure.From)

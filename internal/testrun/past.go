@@ -28,13 +28,23 @@ type past struct {
 	head   func() git.Head
 	branch *history.Branch
 	watch  *history.Watch
-	scopes []string
+	// scopes and within are as in history.Run.
+	scopes, within []string
 	// unreadable is why the history could not be read.
 	unreadable error
 }
 
 func recall(ctx context.Context, plan Plan, request Request) *past {
-	p := &past{branch: &history.Branch{}, scopes: scopesOf(plan, request)}
+	p := &past{branch: &history.Branch{}}
+	switch {
+	case request.Failed:
+	case request.Shard != nil:
+		p.within = scopesOf(plan, request)
+	case request.narrowed():
+		p.scopes, p.within = []string{plan.Commands[0].Shell(plan.Root)}, scopesOf(plan, request)
+	default:
+		p.scopes = scopesOf(plan, request)
+	}
 	// git is asked beside the tests, unless its answer decides which failures to watch.
 	p.head = sync.OnceValue(func() git.Head { return git.CurrentHead(context.WithoutCancel(ctx), plan.Root) })
 	go p.head()
@@ -46,16 +56,12 @@ func recall(ctx context.Context, plan Plan, request Request) *past {
 	return p
 }
 
-// scopesOf names the kind of a run. The project's own way to test is one kind
-// whatever its command, so that narrowing fixloop.toml is noticed.
+// scopesOf names the kind of a run before it is narrowed. The project's own way to
+// test is one kind whatever its command, so that narrowing fixloop.toml is noticed.
 func scopesOf(plan Plan, request Request) []string {
-	if request.Failed || request.Shard != nil {
-		return nil
-	}
-	command := plan.Commands[0]
-	scopes := []string{command.Shell(plan.Root)}
-	if !request.narrowed() && (len(request.Command) == 0 || request.CommandDir != "") {
-		scopes = append(scopes, fmt.Sprintf("default %s in %s", request.Runner, runner.PathArg(plan.Root, command.Dir)))
+	scopes := []string{plan.whole.Shell(plan.Root)}
+	if len(request.Command) == 0 || request.CommandDir != "" {
+		scopes = append(scopes, fmt.Sprintf("default %s in %s", request.Runner, runner.PathArg(plan.Root, plan.whole.Dir)))
 	}
 	return scopes
 }
@@ -107,7 +113,7 @@ func appendNew(commands, more []runner.Command) []runner.Command {
 func (p *past) compare(j *job, request Request, done Execution, whole *report.Report, findings []*Finding) (notices []string) {
 	run := history.Run{
 		Failures: j.forHistory(findings), Summary: done.Summary, Watch: p.watch,
-		Trusted: len(done.Errors) == 0, Bailed: done.Bailed, Scopes: p.scopes, Rerun: request.Failed,
+		Trusted: len(done.Errors) == 0, Bailed: done.Bailed, Scopes: p.scopes, Within: p.within, Rerun: request.Failed,
 		Green: whole.Result == report.Passed, Commit: p.head().Commit, Time: j.started,
 	}
 	var changes report.Changes

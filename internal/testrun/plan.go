@@ -40,6 +40,8 @@ type Plan struct {
 	// Notes say what was chosen on the user's behalf.
 	Notes []string
 
+	// whole is the command before it was narrowed.
+	whole runner.Command
 	junit []string
 }
 
@@ -61,6 +63,7 @@ func NewPlan(target Target) (Plan, error) {
 	} else {
 		plan.Root = rootFor(command)
 	}
+	plan.whole = command
 	if len(places) > 0 || target.Name != "" {
 		claimant, claim := known.Claiming(command.Args)
 		if claim == runner.Unclaimed {

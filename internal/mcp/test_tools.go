@@ -18,16 +18,21 @@ import (
 
 func (s *server) addTestTools(to *sdk.Server) {
 	addTool(to, "test", "Run the project's tests. Returns the verdict and each failure with its place, values and source.", false, s.test)
+	addTool(to, "heal", "Mend stale locators in CodeceptJS or Playwright tests, proved by running them. Never changes an assertion.", false, s.heal)
 	addTool(to, "wait", "Get the result of a test or heal call that answered RUNNING.", false, s.wait)
 	addTool(to, "show", "The last report again, one failure uncut, or the runner's own output. Runs nothing.", true, s.show)
 }
 
+type selection struct {
+	Paths []string `json:"paths,omitempty" jsonschema:"only these folders, files or FILE:LINE"`
+	Name  string   `json:"name,omitempty" jsonschema:"only tests whose name contains this"`
+}
+
 type testArguments struct {
-	Paths    []string `json:"paths,omitempty" jsonschema:"only these folders, files or FILE:LINE"`
-	Name     string   `json:"name,omitempty" jsonschema:"only tests whose name contains this"`
-	Failed   bool     `json:"failed,omitempty" jsonschema:"only what failed before"`
-	Cover    bool     `json:"cover,omitempty" jsonschema:"add uncovered lines"`
-	Suspects bool     `json:"suspects,omitempty" jsonschema:"rank the functions that may hold the bug (slower)"`
+	selection
+	Failed   bool `json:"failed,omitempty" jsonschema:"only what failed before"`
+	Cover    bool `json:"cover,omitempty" jsonschema:"add uncovered lines"`
+	Suspects bool `json:"suspects,omitempty" jsonschema:"rank the functions that may hold the bug (slower)"`
 }
 
 func (s *server) test(ctx context.Context, call *sdk.CallToolRequest, in testArguments) (string, error) {

@@ -37,7 +37,7 @@ func writeGitHub(w io.Writer, r *report.Report, o Options) error {
 		annotate("warning", "flaky: "+f.Title(), f.Place, details(&f))
 	}
 	for _, healed := range r.Healed {
-		annotate("warning", "healed at run time", healed.Place, healed.Step.Step+"\n"+healed.Snippet)
+		annotate("warning", "healed at run time", healed.Place, healed.Step+"\n"+healed.Snippet)
 	}
 	for _, note := range r.Notes {
 		annotate("notice", "fixloop", report.Place{}, note)

@@ -104,7 +104,7 @@ func preamble(r *report.Report, o Options) string {
 	})
 	listSome(&out, "flaky", r.Flaky, func(f report.Failure) string { return summaryLine(&f) })
 	listSome(&out, "healed at run time", r.Healed, func(h report.Healed) string {
-		return h.Where() + "  " + h.Step.Step + " -> " + h.Snippet
+		return h.Where() + "  " + h.Step + " -> " + h.Snippet
 	})
 	if r.Output != "" {
 		out.WriteString("the end of the output:\n" + indent(r.Output, "  | "))

@@ -108,7 +108,9 @@ type Group struct {
 type Healed struct {
 	Suite string `json:"suite,omitempty"`
 	Test  string `json:"test,omitempty"`
-	Step
+	Step  string `json:"step"`
+	Place
+	Snippet string `json:"snippet,omitempty" jsonschema:"The code that ran in this step's stead."`
 }
 
 // Refusal is the report on a run that could not begin.

@@ -89,7 +89,7 @@ func (a *Accountant) Report(done Execution, allowEmpty bool) (*report.Report, []
 	}
 	for _, healed := range done.Healed {
 		for _, step := range a.Steps(healed.Steps) {
-			r.Healed = append(r.Healed, report.Healed{Suite: healed.Test.Suite, Test: healed.Test.Name, Step: step})
+			r.Healed = append(r.Healed, report.Healed{Suite: healed.Test.Suite, Test: healed.Test.Name, Step: step.Step, Place: step.Place, Snippet: step.Snippet})
 		}
 	}
 	slices.SortStableFunc(r.Healed, func(x, y report.Healed) int {

@@ -114,3 +114,38 @@ func toolFor(word string) (*tool, bool) {
 func (c call) command(args []string) runner.Command {
 	return runner.Command{Args: slices.Concat(c.launcher, args), Dir: c.dir, Env: c.env}
 }
+
+// parseLoosely reads arguments as yargs and cac do: a flag has its camel-case
+// name, and takes says whether the operand after it is its value.
+func parseLoosely(words []string, takes func(flag runner.Arg, word string) bool) runner.Args {
+	var args runner.Args
+	for _, arg := range runner.ParseArgs(words, nil) {
+		if last := len(args) - 1; arg.Flag == "" && last >= 0 && takes(args[last], arg.Value) {
+			args[last].Value, args[last].Words = arg.Value, slices.Concat(args[last].Words, arg.Words)
+			continue
+		}
+		arg.Flag = camelCase(arg.Flag)
+		args = append(args, arg)
+	}
+	return args
+}
+
+// isBare reports whether arg is a flag that has no value yet.
+func isBare(arg runner.Arg) bool {
+	return arg.Flag != "" && len(arg.Words) == 1 && !strings.Contains(arg.Words[0], "=")
+}
+
+// camelCase turns --test-name-pattern into --testNamePattern.
+func camelCase(flag string) string {
+	name, long := strings.CutPrefix(flag, "--")
+	if !long {
+		return flag
+	}
+	parts := strings.Split(name, "-")
+	for i, part := range parts {
+		if i > 0 && part != "" {
+			parts[i] = strings.ToUpper(part[:1]) + part[1:]
+		}
+	}
+	return "--" + strings.Join(parts, "")
+}

@@ -52,39 +52,11 @@ var (
 		--onlyFailures --lastCommit --changedSince --changedFilesWithAncestor --shard`)
 )
 
-// parseJest reads arguments as yargs does, and gives each flag its camel-case name.
-func parseJest(words []string) runner.Args {
-	var args runner.Args
-	for _, arg := range runner.ParseArgs(words, nil) {
-		if last := len(args) - 1; arg.Flag == "" && last >= 0 && jestTakes(args[last], arg.Value) {
-			args[last].Value, args[last].Words = arg.Value, slices.Concat(args[last].Words, arg.Words)
-			continue
-		}
-		arg.Flag = camelCase(arg.Flag)
-		args = append(args, arg)
-	}
-	return args
-}
+func parseJest(words []string) runner.Args { return parseLoosely(words, jestTakes) }
 
 func jestTakes(flag runner.Arg, word string) bool {
-	bare := flag.Flag != "" && len(flag.Words) == 1 && !strings.Contains(flag.Words[0], "=")
 	isBail := (flag.Flag == "--bail" || flag.Flag == "-b") && number(word) > 0
-	return slices.Contains(jestLists, flag.Flag) || bare && (slices.Contains(jestValued, flag.Flag) || word == "true" || word == "false" || isBail)
-}
-
-// camelCase turns --test-name-pattern into --testNamePattern.
-func camelCase(flag string) string {
-	name, long := strings.CutPrefix(flag, "--")
-	if !long {
-		return flag
-	}
-	parts := strings.Split(name, "-")
-	for i, part := range parts {
-		if i > 0 && part != "" {
-			parts[i] = strings.ToUpper(part[:1]) + part[1:]
-		}
-	}
-	return "--" + strings.Join(parts, "")
+	return slices.Contains(jestLists, flag.Flag) || isBare(flag) && (slices.Contains(jestValued, flag.Flag) || word == "true" || word == "false" || isBail)
 }
 
 func jestArguments(c call, chosen choice) []string {

@@ -23,6 +23,8 @@ type run struct {
 	listener   listener
 
 	started, distrusted bool
+	// lastFailure is the message of the latest Failure, whose error may go on to end the process.
+	lastFailure string
 	// running holds the tests that have started and not ended.
 	running map[event.Identity]event.Test
 	// end is the RunEnded, which is held back until the status is known.
@@ -91,6 +93,10 @@ func (r *run) emit(e event.Event) {
 		return
 	case event.Error:
 		r.distrusted = true
+	case event.Failure:
+		if len(e.Problems) > 0 {
+			r.lastFailure = e.Problems[0].Message
+		}
 	case event.TestStarted:
 		r.running[e.Test.Identity()] = e.Test
 	case event.TestEnded:
@@ -112,7 +118,7 @@ func (r *run) close(ending runner.Ending) {
 		r.emit(event.Event{Type: event.Error, Text: r.title() + " stopped before it ran any test: " + ownWords(ending.Log)})
 	case r.end == nil && r.exit != nil && len(r.exit.Errors) > 0:
 		r.died(r.exit.Errors[0].crash())
-	case r.exit != nil && len(r.exit.Errors) > 0 && r.exit.Errors[0].Name != "":
+	case r.exit != nil && len(r.exit.Errors) > 0 && r.exit.Errors[0].Name != "" && r.exit.Errors[0].Message != r.lastFailure:
 		r.emit(event.Event{Type: event.Failure, Problems: []event.Problem{r.exit.Errors[0].crash()}}) // thrown after the last test
 	}
 	if r.end == nil {

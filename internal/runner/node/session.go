@@ -3,7 +3,6 @@ package node
 import (
 	"embed"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -49,11 +48,11 @@ func attach(launch runner.Launch, task string) (runner.Session, error) {
 	}
 	// The project's own preloads come first, since Yarn's makes packages loadable.
 	options := process.Getenv(launch.Environ, "NODE_OPTIONS") + " " + preloadOption(launch.Scratch)
-	env := []string{"NODE_OPTIONS=" + strings.TrimSpace(options), taskVariable + "=" + task}
+	session := runner.Session{Env: []string{"NODE_OPTIONS=" + strings.TrimSpace(options), taskVariable + "=" + task}, Finish: finish}
 	if standsIn {
-		env = append(env, "PATH="+standInFolder(launch.Scratch)+string(os.PathListSeparator)+process.Getenv(launch.Environ, "PATH"))
+		session.Path = []string{standInFolder(launch.Scratch)}
 	}
-	return runner.Session{Env: env, Finish: finish}, nil
+	return session, nil
 }
 
 // preloadOption is quoted in the way of NODE_OPTIONS.

@@ -182,7 +182,7 @@ func (l *ledger) release(file *fileState) {
 }
 
 var (
-	missedThreshold = regexp.MustCompile(`(?m)\b(?:Jest|ERROR): (.*(?i:coverage|uncovered).*\bthreshold.*|Coverage data for .* was not found\.)\r?$`)
+	missedThreshold = regexp.MustCompile(`(?m)\b(?:Jest|ERROR|Error): (.*(?i:coverage|uncovered).*\bthreshold.*|Coverage data for .* was not found\.)\r?$`)
 	noTestsFound    = regexp.MustCompile(`No tests found|No failed test found|No test files found`)
 )
 

@@ -30,7 +30,8 @@ func (l *ledger) interpret(rec record) event.Event {
 		e.Output = ""
 		return e
 	}
-	for _, err := range rec.Errors {
+	// Vitest keeps the error of every attempt.
+	for _, err := range slices.CompactFunc(rec.Errors, func(a, b thrown) bool { return a.Message == b.Message && a.Stack == b.Stack }) {
 		e.Problems = append(e.Problems, l.problem(err, e.Test))
 	}
 	e.Output = consoleFrame.ReplaceAllStringFunc(clip.Colour(e.Output), withoutConsoleFrame)

@@ -35,7 +35,13 @@ func TestUnitCases(t *testing.T) {
 	for _, name := range unitRunners {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			casetest.RunCases(t, filepath.Join("testdata", name), func(_ *testing.T, p *casetest.Project) { linkUnitSet(p, unitSet()) })
+			casetest.RunCases(t, filepath.Join("testdata", name), func(t *testing.T, p *casetest.Project) {
+				linkUnitSet(p, unitSet())
+				// Jest and Vitest are slow to start, so one case of each has its rerun tried.
+				if (name == "jest" || name == "vitest") && !strings.Contains(t.Name(), "nested-each") && !strings.Contains(t.Name(), "projects-only") {
+					p.Expect.Rerun = new(bool)
+				}
+			})
 		})
 	}
 }

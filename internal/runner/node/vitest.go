@@ -42,22 +42,10 @@ var (
 	vitestCommands = []string{"run", "watch", "dev", "related"}
 )
 
-func parseVitest(words []string) runner.Args {
-	var args runner.Args
-	for _, arg := range runner.ParseArgs(words, nil) {
-		if last := len(args) - 1; arg.Flag == "" && last >= 0 && vitestTakes(args[last], arg.Value) {
-			args[last].Value, args[last].Words = arg.Value, slices.Concat(args[last].Words, arg.Words)
-			continue
-		}
-		arg.Flag = camelCase(arg.Flag)
-		args = append(args, arg)
-	}
-	return args
-}
+func parseVitest(words []string) runner.Args { return parseLoosely(words, vitestTakes) }
 
 func vitestTakes(flag runner.Arg, word string) bool {
-	bare := flag.Flag != "" && len(flag.Words) == 1 && !strings.Contains(flag.Words[0], "=")
-	return bare && (vitestValued.MatchString(flag.Flag) || slices.Contains([]string{"true", "false", "passed-only"}, word))
+	return isBare(flag) && (vitestValued.MatchString(flag.Flag) || slices.Contains([]string{"true", "false", "passed-only"}, word))
 }
 
 // vitestArguments runs the files that the filters match, or with none the call's own.

@@ -50,6 +50,7 @@ function attach(root, worker) {
   Mocha.prototype.loadFilesAsync = async function loadAndRecord(...args) {
     current ??= this;
     if (worker || current !== this) return loadFilesAsync.apply(this, args);
+    emit({ type: 'run-started' });
     /** @type {string | undefined} */
     let file;
     this.suite.on('pre-require', (/** @type {unknown} */ _, /** @type {string} */ name) => (file = name));
@@ -82,9 +83,8 @@ function attach(root, worker) {
     const runner = run.apply(this, args);
     const onlyRelays = !worker && runner.isParallelMode();
     guarded(() => new Follower(runner, Mocha, onlyRelays ? undefined : (output ??= new Output().tap())).follow())();
-    if (worker) runner.prependOnceListener('end', () => (current = undefined));
-    else emit({ type: 'run-started' });
-    if (!worker) runner.prependOnceListener('end', () => recordEnd(runner, this));
+    if (!worker) emit({ type: 'run-started' });
+    runner.prependOnceListener('end', () => (worker ? (current = undefined) : recordEnd(runner, this)));
     return runner;
   };
 }

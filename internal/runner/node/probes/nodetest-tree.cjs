@@ -4,7 +4,7 @@
 
 const { findSourceMap } = require('node:module');
 const { emit, thrown } = require('./common.cjs');
-const { Output, hookName, namer, separator } = require('./unit.cjs');
+const { hookName, namer, separator } = require('./unit.cjs');
 
 /** @typedef {import('./unit.cjs').Test} Test */
 
@@ -33,10 +33,13 @@ class TestTree {
   /** Errors that nothing caught, which node:test later tells of by their text alone. @type {import('./common.cjs').Thrown[]} */
   strays = [];
 
-  /** @param {string} [file] The file that all tests belong to, wherever they are declared. */
-  constructor(file) {
+  /**
+   * @param {string | undefined} file The file that all tests belong to, wherever they are declared.
+   * @param {InstanceType<typeof import('./unit.cjs').Output>} output
+   */
+  constructor(file, output) {
     this.file = file;
-    this.output = new Output().tap();
+    this.output = output;
     process.on('uncaughtExceptionMonitor', (error) => this.strays.push(thrown(error)));
     process.on('unhandledRejection', this.keepRejection);
   }

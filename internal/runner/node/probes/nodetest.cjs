@@ -29,16 +29,18 @@ const isEnd = (type, data) => type === 'diagnostic' && data.nesting === 0 && dat
  * Follows the tests that run in this process.
  * @param {Stream} stream
  * @param {string} [file] The program, if it is the one test file.
- * @param {Record<string, unknown>} [last] The record that marks the end.
+ * @param {boolean} [isChild] Whether a runner has started this process, and will end the run.
  * @returns {TestTree}
  */
-function followTests(stream, file, last) {
-  const tree = new TestTree(file);
+function followTests(stream, file, isChild) {
+  // Elsewhere the reporter prints to the same streams as the tests.
+  const tree = new TestTree(file, isChild ? new Output().tap() : new Output());
   listen(stream, (type, data) => {
     tree.hear(type, data);
     if (isEnd(type, data)) {
       tree.ended = true;
-      emit(last ?? { type: 'run-ended' });
+      for (const each of file ? [file] : tree.namers.keys()) emit({ type: 'file-ended', test: { file: each } });
+      if (!isChild) emit({ type: 'run-ended' });
     }
   });
   return tree;
@@ -88,7 +90,7 @@ exports.testFile = (file) => {
     else if (cause) emit({ ...end, errors: [{ ...cause, during: 'exit' }] });
     else if (!tree && status === 0 && isPlainTest()) emit({ type: 'test-ended', test: { file, name: path.basename(file) }, status: 'passed' }, end);
   });
-  return (stream) => void (tree = followTests(stream, file, end));
+  return (stream) => void (tree = followTests(stream, file, true));
 };
 
 /** @returns {boolean} Whether this is a script of assertions, which is one test, and not a helper or an emptied file. */

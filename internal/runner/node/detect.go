@@ -65,7 +65,7 @@ func choicesIn(dir string, environ []string) []runner.Choice {
 	}
 	for _, t := range used {
 		if !slices.ContainsFunc(choices, func(c runner.Choice) bool { return c.Runner == t.name }) {
-			choices = append(choices, runner.Choice{Runner: t.name, Command: runner.Command{Args: slices.Concat(inPackages(dir, t.programs[0]), t.start), Dir: dir}})
+			choices = append(choices, runner.Choice{Runner: t.name, Command: runner.Command{Args: slices.Concat(inPackages(dir, t.programs[0], environ), t.start), Dir: dir}})
 		}
 	}
 	if len(choices) == 0 && importsNodeTest(dir) {
@@ -85,16 +85,6 @@ func installedManager(dir string, environ []string) string {
 
 func (t *tool) usedBy(m manifest) bool {
 	return slices.ContainsFunc(t.packages, m.depends) || t.configuredBy(m)
-}
-
-func (t *tool) configuredBy(m manifest) bool {
-	if t.name == "jest" && len(m.Jest) > 0 || t.name == "mocha" && len(m.Mocha) > 0 {
-		return true
-	}
-	return slices.ContainsFunc(t.configs, func(pattern string) bool {
-		found, _ := fs.Glob(os.DirFS(m.dir), pattern)
-		return len(found) > 0
-	})
 }
 
 // likelyRunner names the runner of a script that cannot be seen into.

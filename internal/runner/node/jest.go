@@ -72,6 +72,10 @@ func jestArguments(c call, chosen choice) []string {
 		args = args.Without("-t", "--testNamePattern")
 		words = append(words, "-t", chosen.pattern)
 	}
+	// A part of the tests cannot meet the coverage thresholds of the whole.
+	if c.configHas(args, "coverageThreshold") && (args.Has("--coverage", "--collectCoverage") || c.configHas(args, "collectCoverage")) {
+		args, words = args.Without("--coverageThreshold"), append(words, "--coverageThreshold={}")
+	}
 	switch {
 	case len(chosen.files) == 0:
 		return append(words, args.Words()...)

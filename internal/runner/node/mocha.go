@@ -2,10 +2,6 @@ package node
 
 import (
 	"context"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -61,7 +57,7 @@ func mochaArguments(c call, chosen choice) []string {
 	if chosen.pattern != "" {
 		args = args.Without("-g", "--grep", "-f", "--fgrep", "-i", "--invert")
 		words = []string{"--grep", chosen.pattern}
-		if configHas(c, args, "invert") {
+		if c.configHas(args, "invert") {
 			words = append(words, "--no-invert")
 		}
 	}
@@ -73,7 +69,7 @@ func mochaArguments(c call, chosen choice) []string {
 	if slices.ContainsFunc(chosen.files, isFolder) && !args.Has("--recursive") {
 		words = append(words, "--recursive")
 	}
-	if configHas(c, args, "spec") {
+	if c.configHas(args, "spec") {
 		words = append(words, "--ignore", allBut(chosen.files, paths))
 	}
 	return slices.Concat(words, args.Words(), paths)
@@ -101,19 +97,4 @@ func allBut(files, paths []string) string {
 		return "!" + patterns[0]
 	}
 	return "!{" + strings.Join(patterns, ",") + "}"
-}
-
-// configHas reports whether Mocha's config seems to set an option. It may be code, so it is only searched.
-func configHas(c call, args runner.Args, option string) bool {
-	key := regexp.MustCompile(`(?m)(?:^|[\s{,"'])` + option + `["']?\s*[:,]`)
-	if path, given := args.Value("--config"); given {
-		return key.MatchString(readSource(runner.Abs(c.dir, path)))
-	}
-	for dir := range runner.Upwards(c.dir) {
-		if names, _ := fs.Glob(os.DirFS(dir), ".mocharc*"); len(names) > 0 {
-			return slices.ContainsFunc(names, func(name string) bool { return key.MatchString(readSource(filepath.Join(dir, name))) }) ||
-				key.Match(nearestManifest(c.dir).Mocha)
-		}
-	}
-	return key.Match(nearestManifest(c.dir).Mocha)
 }

@@ -150,7 +150,7 @@ func ownWords(log string) string {
 	var kept []string
 	for line := range strings.Lines(clip.Colour(clip.Tail(log, 64<<10))) {
 		text := strings.TrimSpace(line)
-		if text != "" && !isFrame(line) && !strings.HasPrefix(text, "> ") && !strings.HasPrefix(text, "npm ") {
+		if text != "" && !isFrame(line) && !strings.HasPrefix(text, "> ") && (len(kept) == 0 || !strings.HasPrefix(text, "npm ")) {
 			kept = append(kept, text)
 		}
 	}

@@ -50,7 +50,7 @@ func (s scripts) command(command runner.Command) []step {
 	}
 	// A script has the packages' programs on its PATH.
 	if program := c.launcher[0]; s.depth > 0 && program != "node" && !isManager(program) && program == runner.Program(program) {
-		c.launcher = slices.Concat(inPackages(c.dir, program), c.launcher[1:])
+		c.launcher = slices.Concat(inPackages(c.dir, program, s.environ), c.launcher[1:])
 	}
 	c.env = command.Env
 	return []step{{call: c}}

@@ -31,7 +31,7 @@ func (s startup) invocation(t *tool, launch runner.Launch) event.Invocation {
 		invocation.Args, invocation.Env = launch.Command.Args, launch.Command.Env
 		return invocation
 	}
-	invocation.Args = slices.Concat(s.launcher(t), s.Args)
+	invocation.Args = slices.Concat(s.launcher(t, launch.Environ), s.Args)
 	invocation.Env = slices.Concat(launch.Command.Env, s.addedEnv(launch))
 	return invocation
 }
@@ -41,12 +41,12 @@ func (c call) endsWith(args []string) bool {
 	return len(args) <= len(c.args) && slices.Equal(c.args[len(c.args)-len(args):], args)
 }
 
-func (s startup) launcher(t *tool) []string {
+func (s startup) launcher(t *tool, environ []string) []string {
 	node := []string{"node"}
 	var flags []string
 	for _, arg := range runner.ParseArgs(s.Flags, nodeValued) {
 		if strings.Contains(filepath.ToSlash(arg.Value), "/tsx/dist/") {
-			node = inPackages(s.Dir, "tsx") // which gives node these flags, with absolute paths
+			node = inPackages(s.Dir, "tsx", environ) // which gives node these flags, with absolute paths
 		} else {
 			flags = append(flags, arg.Words...)
 		}
@@ -61,14 +61,14 @@ func (s startup) launcher(t *tool) []string {
 	}
 	for _, wrapper := range jestWrappers {
 		if strings.Contains(s.Program, wrapper) && strings.HasSuffix(s.Program, "test.js") {
-			return append(inPackages(s.Dir, wrapper), "test")
+			return append(inPackages(s.Dir, wrapper, environ), "test")
 		}
 	}
-	return inPackages(s.Dir, t.programs[0])
+	return inPackages(s.Dir, t.programs[0], environ)
 }
 
-// inPackages returns the words that start a program of the project's packages, and never download it.
-func inPackages(dir, program string) []string {
+// inPackages returns the words that start a program of the project's packages, or else of PATH, and never download it.
+func inPackages(dir, program string, environ []string) []string {
 	for folder := range runner.Upwards(dir) {
 		if runner.Holds(folder, filepath.Join("node_modules", ".bin", program)) {
 			return []string{"npx", program}
@@ -76,6 +76,9 @@ func inPackages(dir, program string) []string {
 		if runner.Holds(folder, ".pnp.cjs") {
 			return []string{"yarn", program}
 		}
+	}
+	if _, err := process.LookPath(program, dir, environ); err == nil {
+		return []string{program}
 	}
 	return []string{"npx", "--no-install", program}
 }

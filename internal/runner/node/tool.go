@@ -16,6 +16,8 @@ type tool struct {
 	programs []string
 	// packages and configs, which are patterns for file names, show that a project uses it.
 	packages, configs []string
+	// sharedConfigs may hold its settings too, but do not show that it is used.
+	sharedConfigs []string
 	// start is the arguments that run all of a project's tests.
 	start []string
 

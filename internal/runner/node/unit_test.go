@@ -234,3 +234,19 @@ require('node:test')('adds', () => require('node:assert').fail());
 		t.Errorf("%+v", got)
 	}
 }
+
+func TestOnlyAWholeRunIsHeldToThresholds(t *testing.T) {
+	t.Parallel()
+	for _, name := range []string{"jest", "vitest"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p := casetest.Unpack(t, filepath.Join("testdata", name, "coverage-threshold.txtar"))
+			p.LinkNodeModules(unitSet())
+			got := p.Run(testrun.Request{Cover: true, Target: testrun.Target{Command: []string{name}, Name: "gives"}}).Report
+			if got.Result != report.Passed || got.Coverage == nil {
+				t.Errorf("%+v", got)
+			}
+			p.Check(p.Run(testrun.Request{Cover: true, Target: testrun.Target{Command: []string{name}}}).Report)
+		})
+	}
+}

@@ -14,11 +14,12 @@ import (
 
 func vitest() *tool {
 	return &tool{
-		name:     "vitest",
-		programs: []string{"vitest"},
-		packages: []string{"vitest"},
-		configs:  []string{"vitest.config.*", "vitest.workspace.*"},
-		start:    []string{"run"},
+		name:          "vitest",
+		programs:      []string{"vitest"},
+		packages:      []string{"vitest"},
+		configs:       []string{"vitest.config.*", "vitest.workspace.*"},
+		sharedConfigs: []string{"vite.config.*"},
+		start:         []string{"run"},
 		runsTests: func(args []string) bool {
 			other := len(args) > 0 && slices.Contains([]string{"list", "init", "bench", "complete"}, args[0])
 			return !other && !parseVitest(args).Has("--help", "-h", "--version", "-v", "--clearCache", "--listTags", "--standalone")
@@ -65,6 +66,10 @@ func vitestArguments(c call, filters []string, pattern string) []string {
 	if pattern != "" {
 		args = args.Without("-t", "--testNamePattern")
 		words = append(words, "-t", pattern)
+	}
+	// A part of the tests cannot meet the coverage thresholds of the whole.
+	if c.configHas(args, "thresholds") && (args.Has("--coverage", "--coverage.enabled") || c.configHas(args, "enabled")) {
+		args, words = args.Without("--coverage", "--coverage.enabled"), append(words, "--coverage.enabled=false")
 	}
 	return append(words, args.Words()...)
 }

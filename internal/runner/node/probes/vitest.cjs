@@ -14,9 +14,11 @@ exports.runsTests = (args) => !hasFlag(args, runsNoTests) && !['list', 'init', '
 
 /** @type {(entry: string) => void} */
 exports.main = (entry) => {
+  const covers = task === 'total' || task === 'each';
+  const turnedOff = covers ? process.argv.indexOf('--coverage.enabled=false') : -1;
+  if (turnedOff >= 0) process.argv.splice(turnedOff, 1);
   const args = process.argv.slice(2);
   const displaces = !hasFlag(args, ['--reporter', '--reporters']);
-  const covers = task === 'total' || task === 'each';
   const coversAnyway = args.some((arg) => /^--coverage(?:\.enabled)?(?:=true)?$/.test(arg));
   const added = [`--reporter=${path.join(__dirname, 'vitest-reporter.mjs')}`];
   if (!hasFlag(args, ['--run'])) added.push('--run'); // a second one is an error
@@ -33,7 +35,8 @@ exports.main = (entry) => {
     async onInit(vitest) {
       this.vitest = vitest;
       this.watchGlobalSetup();
-      if (covers && !coversAnyway) quietenCoverage(vitest);
+      const wanted = coversAnyway || (turnedOff < 0 && vitest.vite.config.test?.coverage?.enabled);
+      if (covers && !wanted) quietenCoverage(vitest);
       if (displaces) await restoreReporters(vitest, entry);
     }
   }

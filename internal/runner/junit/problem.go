@@ -31,11 +31,10 @@ func (p *project) problems(d detail, test event.Test, output string) []event.Pro
 		if problem.Message == "" && problem.Type == "" {
 			problem.Message = noMessage
 		}
-		if problem.Comparison == nil {
+		if p.locate(problem, test); problem.Comparison == nil {
 			compare(problem)
 		}
 		problem.Kind = cmp.Or(problem.Kind, kindOf(d.element, problem))
-		p.locate(problem, test)
 	}
 	return problems
 }

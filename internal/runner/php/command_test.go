@@ -60,6 +60,13 @@ func TestDetect(t *testing.T) {
 	}
 }
 
+func TestAFaultyManifestIsLeftToComposerToExplain(t *testing.T) {
+	p := casetest.New(t, "-- phpunit.xml --\n-- composer.json --\n{\"scripts\": {\"test\": \"phpunit a\",}}\n")
+	if made, err := testrun.NewPlan(testrun.Target{Workdir: p.Root}); err != nil || made.Commands[0].Shell(p.Root) != "composer test" {
+		t.Errorf("got %v, %v", made.Commands, err)
+	}
+}
+
 func TestRerunKeepsTheOtherFlags(t *testing.T) {
 	p := casetest.New(t, "-- t/ATest.php --\n")
 	one := event.Test{Suite: `N\ATest`, Name: `it with data set "a/b"`, File: "t/ATest.php"}

@@ -26,14 +26,15 @@ type manifest struct {
 	}
 
 	dir string
+	// faulty says that the file is no JSON, and so may hide a test script.
+	faulty bool
 }
 
-// readManifest keeps what it can of a faulty file. Composer itself refuses one,
-// and says why, while the runners need none.
 func readManifest(dir string) manifest {
 	m := manifest{dir: dir}
 	if content, err := os.ReadFile(filepath.Join(dir, "composer.json")); err == nil {
-		_ = json.Unmarshal(content, &m)
+		_ = json.Unmarshal(content, &m) // a field of another shape is none of ours
+		m.faulty = !json.Valid(content) && strings.Contains(string(content), `"test"`)
 	}
 	return m
 }

@@ -50,6 +50,9 @@ func (Runner) Detect(at runner.Site) []runner.Choice {
 		choices = append(choices, runner.Choice{Runner: name, Command: runner.Command{Args: args, Dir: at.Root}})
 	}
 	project := readManifest(at.Root)
+	if project.faulty {
+		offer(phpunit, "composer", "test") // Composer says what is wrong with its file
+	}
 	if line, plain := project.plainScript("test"); plain {
 		offer(line.runner, line.words()...)
 	}

@@ -59,8 +59,9 @@ function truePlace(file, line, column) {
     const text = ran[line - 1];
     const { lines, map } = transpile(file);
     const index = lines.flatMap((each, i) => (each === text ? [i] : []))[ran.filter((each) => each === text).length - 1];
-    const entry = index === undefined ? {} : map.findEntry(index, column - 1);
-    if ('originalLine' in entry) return `${file}:${entry.originalLine + 1}:${entry.originalColumn + 1}`;
+    /** @type {{originalLine?: number, originalColumn?: number}} */
+    const { originalLine, originalColumn = 0 } = index === undefined ? {} : map.findEntry(index, column - 1);
+    if (originalLine !== undefined) return `${file}:${originalLine + 1}:${originalColumn + 1}`;
   } catch {
     // the file is gone, or TypeScript has no such API
   }

@@ -42,3 +42,10 @@ func TestPlaywrightComparison(t *testing.T) {
 		}
 	}
 }
+
+func TestRerunOfRunMultipleHoldsNoConfig(t *testing.T) {
+	child := event.Invocation{Args: strings.Fields(`npx codeceptjs run --child 1.smoke:firefox --override {"key":"x"} --config e2e`)}
+	if got := strings.Join(multipleCommand(child, "smoke:firefox"), " "); got != "npx codeceptjs run-multiple smoke:firefox --config e2e" {
+		t.Error(got)
+	}
+}

@@ -78,6 +78,19 @@ func rerunCodecept(c call, tests []event.Test) [][]string {
 	return append(commands, codeceptOn(c, args, titled)...)
 }
 
+// multipleCommand returns the command that starts one process of run-multiple, named
+// suite:browser. That process's own holds the whole config, which may hold secrets.
+func multipleCommand(child event.Invocation, name string) []string {
+	c, direct := parseCall(child.Args, child.Dir)
+	if !direct || c.args[0] != "run" {
+		return child.Args
+	}
+	if strings.Count(name, ":") > 1 {
+		name, _, _ = strings.Cut(name, ":") // a chunk cannot be named
+	}
+	return slices.Concat(c.launcher, []string{"run-multiple", name}, codeceptArgs(c.args).Without("--child", "--override").Words())
+}
+
 // codeceptOn returns the commands that run some files. It takes two only for Gherkin and JavaScript together in workers.
 func codeceptOn(c call, args runner.Args, files []string) [][]string {
 	if len(files) == 0 {

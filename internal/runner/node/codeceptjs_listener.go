@@ -68,6 +68,7 @@ func (l *codeceptListener) hear(rec record) {
 		l.pages.hide(rec.Text)
 	case rec.Type == "variant":
 		l.variant = " [" + rec.Text + "]"
+		l.run.invocation.Args = multipleCommand(l.run.invocation, rec.Text)
 	case rec.Data == nil:
 		l.run.forward(rec)
 	case l.run.decode(rec, &data):
@@ -228,7 +229,7 @@ func (t *codeceptThread) death(log string) event.Event {
 
 var (
 	codeceptWorkerError = regexp.MustCompile(`(?m)^\[Worker \d+\] ((?:FATAL|FAILED|ERROR).*)`)
-	codeceptBanner      = regexp.MustCompile(`(?m)^(?:CodeceptJS v\d|Running tests in \d|creating output directory|Error loading test file).*`)
+	codeceptBanner      = regexp.MustCompile(`(?m)^(?:CodeceptJS v\d|Running tests in \d|creating output directory|Global functions are|Require stack:|- /|Error: *$).*`)
 	codeceptSyntaxError = regexp.MustCompile(`(?s)^[^\n]*:(\d+)\r?\n.*?\nSyntaxError: ([^\r\n]*)`)
 )
 

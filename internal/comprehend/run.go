@@ -49,8 +49,9 @@ func (p *Plan) Run(ctx context.Context) (*results.Report, error) {
 	for range cmp.Or(p.Agent.Parallel, agent.DefaultParallel) {
 		workers.Go(func() {
 			for i := int(taken.Add(1)) - 1; i < len(p.jobs) && ctx.Err() == nil; i = int(taken.Add(1)) - 1 {
-				targets[i] = r.check(ctx, &p.jobs[i])
-				r.say("[%d/%d] %s", done.Add(1), len(p.jobs), targets[i].Place)
+				if targets[i] = r.check(ctx, &p.jobs[i]); ctx.Err() == nil {
+					r.say("[%d/%d] %s", done.Add(1), len(p.jobs), targets[i].Place)
+				}
 			}
 		})
 	}

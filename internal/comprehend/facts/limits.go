@@ -52,6 +52,8 @@ func (x *extractor) comparison(n *outline.Node) {
 		if fact.Side = Min; holdsAbove {
 			fact.Side = Max
 		}
+		// A refusal of 0 is stated as an error condition; a clamp to 0 has only this fact.
+		fact.Optional = fact.Optional && !only(n.Parent.Child(1)).Is(outline.Assign)
 	}
 	x.add(n, fact)
 }

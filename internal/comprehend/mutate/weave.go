@@ -49,7 +49,7 @@ func Weave(t *target.Target, mutants []Mutant) Woven {
 		w.Beside = map[string]string{"fixloop_variant.go": fmt.Sprintf(
 			"package %s\n\nimport fixloopOS \"os\"\n\nvar fixloopVariant = fixloopOS.Getenv(%q)\n", t.File.Package, variantVariable)}
 	case text[body.Start] != '{':
-		format, lead, tail = "globalThis.process.env."+variantVariable+" === %q ? (%s) :\n", text[:body.Start], text[body.Start:]
+		format, lead, tail = "\nglobalThis.process.env."+variantVariable+" === %q ? (%s) :\n", text[:body.Start], text[body.Start:]
 	}
 	w.Text = lead
 	for _, m := range mutants {

@@ -86,6 +86,8 @@ func (c clues) comparison(t *target.Target, n, variable, constant *outline.Node)
 		} else {
 			note(c.edges, name, e)
 		}
+	case value.Kind == outline.String && variable.Is(outline.Other, "[]"): // one character of it
+		c.addPart(name, value.Text)
 	case value.Kind == outline.String && value.Text != "" && !variable.Is(outline.Unary, "typeof"):
 		note(c.options, name, value.Text)
 	case t.File.IsGo() && constant.Is(outline.Name) && t.Find(constant.Text) != nil && t.Find(constant.Text).Node.Is(outline.Assign, outline.Constant):
@@ -104,9 +106,16 @@ func (c clues) call(n *outline.Node) {
 				across = -1
 			}
 			note(c.edges, subjectOf(n), edge{value.Number, across})
-		case value.Kind == outline.String && value.Text != "" && len(value.Text) <= 8:
-			c.parts[subjectOf(n)] = append(c.parts[subjectOf(n)], value.Text)
+		case value.Kind == outline.String:
+			c.addPart(subjectOf(n), value.Text)
 		}
+	}
+}
+
+// addPart takes a short string for a prefix or a separator.
+func (c clues) addPart(name, part string) {
+	if part != "" && len(part) <= 8 && !slices.Contains(c.parts[name], part) {
+		c.parts[name] = append(c.parts[name], part)
 	}
 }
 

@@ -48,6 +48,8 @@ func (g *generator) infer(field outline.Field, depth int) outline.Type {
 			return outline.Type{Shape: outline.Text}
 		case other.Kind == outline.Bool:
 			return outline.Type{Shape: outline.Truth}
+		case other.IsNumber():
+			computed = true
 		case parent.Is(outline.Member) && sequenceMembers[parent.Text]:
 			t.Shape = outline.Text
 		case parent.Is(outline.Member) && !numberMethods[parent.Text] && depth < deepest:

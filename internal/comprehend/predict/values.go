@@ -121,6 +121,9 @@ func (g *generator) ordinary(name string, number, unit float64) float64 {
 func (g *generator) texts(name string) []string {
 	const sample = "Ab3cd-Ef gh7_ijKlmnop qrstuv Wxyz 0123456789 abcdefghijklmnopqrstuvwxyz"
 	values := append(slices.Clone(g.options[name]), "Red fox")
+	if parts := g.parts[name]; len(parts) > 1 { // a parser often looks for its parts in order, as in "v1.2.3"
+		values = append(values, parts[0]+"1"+parts[1]+"2"+parts[1]+"3", "ab"+parts[0]+"cd"+parts[1]+"ef")
+	}
 	for _, part := range g.parts[name] {
 		values = append(values, "ab"+part+"Cd", part+"12", "34"+part)
 	}

@@ -15,6 +15,7 @@ type Measure struct {
 	vectors func(ctx context.Context, texts []string) ([][]float64, error)
 	// Texts on different matters reach about the cosine unrelated, and two wordings
 	// of one thought about reworded. Agreement runs from 0 to 1 between the two.
+	// docs/comprehend.md says how they were measured.
 	unrelated, reworded float64
 	// alike is the cosine from which differing numbers are a contradiction.
 	alike float64
@@ -25,7 +26,7 @@ func (m Measure) scale(cosine float64) float64 {
 }
 
 // TFIDF compares the words of texts, with less weight on those that all of them have.
-func TFIDF() Measure { return Measure{vectors: weighWords, unrelated: 0.05, reworded: 0.4, alike: 0.6} }
+func TFIDF() Measure { return Measure{vectors: weighWords, reworded: 0.25, alike: 0.6} }
 
 func weighWords(_ context.Context, texts []string) ([][]float64, error) {
 	dimensions := map[string]int{}
@@ -78,7 +79,7 @@ func Embedding(embedder Embedder) Measure {
 		}
 		return vectors, err
 	}
-	return Measure{vectors: embed, unrelated: 0.25, reworded: 0.7, alike: 0.7}
+	return Measure{vectors: embed, unrelated: 0.25, reworded: 0.65, alike: 0.7}
 }
 
 // cosine takes the shorter vector to go on with zeros.

@@ -64,13 +64,13 @@ func (f Fact) String() string {
 	}
 	switch f.Kind {
 	case Limit:
-		return fmt.Sprintf("limit: %s has %s %s", name, f.Side, f.Value)
+		return fmt.Sprintf("limit %s (%s %s)", name, f.Side, f.Value)
 	case Conversion:
-		return fmt.Sprintf("conversion: %s is multiplied by %s", name, f.Value)
+		return fmt.Sprintf("conversion of %s (times %s)", name, f.Value)
 	case Error:
 		return "error when " + f.Condition
 	default:
-		return fmt.Sprintf("%s: %s = %s", f.Kind, name, f.Value)
+		return fmt.Sprintf("%s %s = %s", f.Kind, name, f.Value)
 	}
 }
 

@@ -29,16 +29,16 @@ class Subject {
     return total * 7;
   }
 }`, []string{
-			`4 constant: ZONE = "UTC"`, "5 default: loud = false", `6 default: name = "anon"`, "7 default: retries = 3",
-			"8 limit: jitter has min 0", "8 limit: jitter has max 0.5", "10 default: factor = 2", "11 limit: retries has max 5", "2 constant: tries = 5",
-			"11 error when seconds < 0 || this.retries >= LIMITS.tries", "13 conversion: seconds is multiplied by 1000", "1 constant: BASE = 60000",
+			`4 constant ZONE = "UTC"`, "5 default loud = false", `6 default name = "anon"`, "7 default retries = 3",
+			"8 limit jitter (min 0)", "8 limit jitter (max 0.5)", "10 default factor = 2", "11 limit retries (max 5)", "2 constant tries = 5",
+			"11 error when seconds < 0 || this.retries >= LIMITS.tries", "13 conversion of seconds (times 1000)", "1 constant BASE = 60000",
 		}},
 		{"a.js", `function subject(text, width) {
   width = width === undefined ? 80 : width;
   if (10 < text.length) return text;
   for (let i = 0; i < text.length; i++) {}
   switch (text) { case 'a': return 1; default: throw new TypeError('what'); }
-}`, []string{"2 default: width = 80", "3 limit: text has threshold 10", "5 error when no case matches text"}},
+}`, []string{"2 default width = 80", "3 limit text (threshold 10)", "5 error when no case matches text"}},
 		{"a.go", `package a
 import "time"
 const longest = 2 * time.Minute
@@ -60,8 +60,8 @@ func subject(wait time.Duration, timeoutMs, n int) (time.Duration, error) {
 	}
 	return wait + time.Duration(timeoutMs)*time.Millisecond, nil
 }`, []string{
-			"6 default: wait = 30s", "8 limit: n has min 0", "11 limit: wait has max 2m0s", "3 constant: longest = 2m0s",
-			"17 limit: n has max 9", "18 error when n > 9", "20 conversion: timeoutMs is multiplied by 1000000",
+			"6 default wait = 30s", "8 limit n (min 0)", "11 limit wait (max 2m0s)", "3 constant longest = 2m0s",
+			"17 limit n (max 9)", "18 error when n > 9", "20 conversion of timeoutMs (times 1000000)",
 		}},
 		{"shadow.go", "package a\nconst size = 5\nfunc subject(size, n int) bool { return n > size }", nil},
 	} {

@@ -72,7 +72,7 @@ func (c code) defaultClaim(key string, value any) claim {
 	_, isNumber := asNumber(value)
 	_, isBool := value.(bool)
 	return claim{
-		kind: facts.Default, text: fmt.Sprintf("default: %s = %s", key, spell(value)), definite: true,
+		kind: facts.Default, text: fmt.Sprintf("default %s = %s", key, spell(value)), definite: true,
 		closeness: byName(key),
 		agrees:    func(f *fact) bool { return equals(value, f.Value) },
 		// Such as an empty list, or the current time.
@@ -83,7 +83,7 @@ func (c code) defaultClaim(key string, value any) claim {
 func (c code) limitClaim(key string, side facts.Side, bound any) claim {
 	number, isNumber := asNumber(bound)
 	return claim{
-		kind: facts.Limit, text: fmt.Sprintf("limit: %s has %s %s", key, side, spell(bound)), definite: isNumber,
+		kind: facts.Limit, text: fmt.Sprintf("limit %s (%s %s)", key, side, spell(bound)), definite: isNumber,
 		closeness: byName(key),
 		agrees: func(f *fact) bool {
 			if f.Kind != facts.Limit {
@@ -104,7 +104,7 @@ func (c code) isLimit(literal *fact) bool {
 func conversionClaim(n meaning.Normalization) claim {
 	measurable := facts.IsUnit(n.From) && facts.IsUnit(n.To)
 	return claim{
-		kind: facts.Conversion, text: fmt.Sprintf("conversion: %s to %s", n.From, n.To), definite: measurable,
+		kind: facts.Conversion, text: fmt.Sprintf("conversion from %s to %s", n.From, n.To), definite: measurable,
 		closeness: func(f *fact) int { return oneIf(f.Kind == facts.Conversion) },
 		agrees:    func(f *fact) bool { return f.Converts(n.From, n.To) },
 		// Such as lower-casing, or rounding to whole seconds.
@@ -116,7 +116,7 @@ func (c code) constantClaim(text string) claim {
 	stems, numbers := setOf(words.Content(text)), words.Numbers(text)
 	strays := count(numbers, func(n float64) bool { return !slices.Contains(c.numbers, n) })
 	return claim{
-		kind: facts.Constant, text: "constant: " + text, definite: len(numbers) > 0 || strings.Contains(text, "="),
+		kind: facts.Constant, text: "constant " + text, definite: len(numbers) > 0 || strings.Contains(text, "="),
 		closeness: func(f *fact) int {
 			if f.Kind != facts.Constant || f.Optional || !f.names[0].within(stems) {
 				return 0
@@ -149,7 +149,7 @@ const longestError = 25
 func errorClaim(text string) claim {
 	stems, numbers := setOf(words.Content(text)), words.Numbers(text)
 	return claim{
-		kind: facts.Error, text: "error: " + text, definite: len(numbers) > 0,
+		kind: facts.Error, text: fmt.Sprintf("error %q", text), definite: len(numbers) > 0,
 		closeness: func(f *fact) int {
 			if f.Kind != facts.Error {
 				return 0

@@ -76,9 +76,9 @@ func TestFalseClaimCostsAsMuchAsOmission(t *testing.T) {
 	}
 	got := slices.Concat(omitting.Mismatches, inventing.Mismatches, judge(t, `"defaults": {"timeout": 3}`).Mismatches[:1])
 	want := []Mismatch{
-		{"constant: maxAttempts = 5", "", "a.go", 3, 1},
-		{"", "constant: X = 9", "a.go", 4, 1},
-		{"default: timeout = 30s", "default: timeout = 3", "a.go", 6, 1},
+		{"constant maxAttempts = 5", "", "a.go", 3, 1},
+		{"", "constant X = 9", "a.go", 4, 1},
+		{"default timeout = 30s", "default timeout = 3", "a.go", 6, 1},
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %v", got)

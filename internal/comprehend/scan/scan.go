@@ -67,9 +67,13 @@ func Scan(ctx context.Context, request Request) (Found, error) {
 	defer func() { _ = root.Close() }()
 
 	var found Found
+	parsed := shortlist(root, files, request.Limit)
+	if plain := len(files) - len(parsed); plain > 0 {
+		found.Notes = append(found.Notes, "passed over the "+words.Count(plain, "script")+" with the least branching (--limit 0 parses all)")
+	}
 	var candidates []candidate
 	var leftOut []string
-	for _, s := range surveyAll(ctx, root, files) {
+	for _, s := range surveyAll(ctx, root, parsed) {
 		if err := cmp.Or(context.Cause(ctx), s.err); err != nil {
 			return Found{}, err
 		}

@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -99,6 +100,27 @@ func TestScan(t *testing.T) {
 	}
 	if _, found := names(t, Request{Root: root}); !slices.Equal(found.Notes, []string{"left out broken.go (line 2 does not parse)"}) {
 		t.Error(found.Notes)
+	}
+}
+
+func TestShortlistKeepsTheMostBranching(t *testing.T) {
+	p := casetest.New(t, "-- z.ts --\nfunction hard(a) {\n  if (a) {\n    if (a > 1 && a < 5) {}\n  }\n}\n")
+	files := []listed{{path: "a.go"}}
+	for i := range 30 {
+		files = append(files, listed{path: fmt.Sprintf("plain%d.ts", i)})
+		p.Write(files[i+1].path, strings.Repeat("function easy(a) {\n  if (a) {}\n}\n", 4000))
+	}
+	root, err := os.OpenRoot(p.Root)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = root.Close() }()
+	files = append(files, listed{path: "z.ts"})
+	if kept := shortlist(root, files, 1); len(kept) > 20 || kept[0].path != "a.go" || kept[len(kept)-1].path != "z.ts" {
+		t.Errorf("kept %v", kept)
+	}
+	if kept := shortlist(root, files, 0); len(kept) != len(files) {
+		t.Errorf("with no limit, kept %v", kept)
 	}
 }
 

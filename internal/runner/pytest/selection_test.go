@@ -56,7 +56,7 @@ func TestRerun(t *testing.T) {
 
 func TestNarrowToALine(t *testing.T) {
 	const source = "class TestA:\n    @mark(\n1)\n    async def test_b(self):\n        '''\ndef no(): (\n'''\n        def inner(): pass\n\n    size = 1\nx = 1\n"
-	for _, text := range []string{source, "\ufeff" + strings.ReplaceAll(source, "\n", "\r\n"), strings.ReplaceAll(source, "    ", "\t")} {
+	for _, text := range []string{source, strings.ReplaceAll(source, "\n", "\r"), "\ufeff" + strings.ReplaceAll(source, "\n", "\r\n"), strings.ReplaceAll(source, "    ", "\t")} {
 		p := casetest.New(t, "-- tests/old.py --")
 		p.Write("test_a.py", text)
 		for line, want := range map[int]string{1: "TestA", 3: "TestA::test_b", 6: "TestA::test_b", 8: "TestA::test_b", 10: "TestA", 11: "", 99: ""} {

@@ -49,7 +49,7 @@ func definitionsAround(source string, line int) []string {
 }
 
 func statements(source string) []statement {
-	source = strings.ReplaceAll(strings.TrimPrefix(source, "\ufeff"), "\r\n", "\n") + "\n"
+	source = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(source, "\ufeff")) + "\n"
 	var all []statement
 	start, depth, lines := 0, 0, 0
 	for _, span := range token.FindAllStringIndex(source, -1) {

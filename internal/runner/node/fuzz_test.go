@@ -23,6 +23,7 @@ func FuzzParsers(f *testing.F) {
 	}
 	root := f.TempDir()
 	f.Fuzz(func(t *testing.T, text string) {
+		fuzzBrowserParsers(text)
 		_, frames := splitStack(text)
 		for _, frame := range frames {
 			if frame.File == "" {

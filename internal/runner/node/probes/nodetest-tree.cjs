@@ -97,6 +97,7 @@ class TestTree {
   close(data) {
     const { nesting, details: { error, type } } = data;
     const titles = [...this.open.slice(0, nesting).map(({ name }) => name), data.name];
+    /** @type {Branch} */
     const branch = this.open.splice(nesting).at(0) ?? { name: data.name, failures: [], cancelled: [] };
     const isTest = type !== 'suite' && data.name !== data.file; // a top-level after hook is told of under the file's name
     const failsItself = error && data.todo === undefined && !['subtestsFailed', 'cancelledByParent'].includes(error.failureType);

@@ -30,9 +30,9 @@ const entries = {
 /** @returns {string} The real path of this process's program, with forward slashes. */
 function entryPoint() {
   try {
-    return fs.realpathSync(process.argv[1]).replaceAll(path.sep, '/');
+    return fs.realpathSync(require.resolve(process.argv[1])).replaceAll(path.sep, '/');
   } catch {
-    return ''; // node -e, a REPL, or a name with no extension
+    return ''; // node -e, or a REPL
   }
 }
 

@@ -11,7 +11,7 @@ var Compact = Format{Name: "compact", Write: writeCompact, NeedsTests: true}
 
 // compactLine is one test or failure. At and ID are fixloop's own.
 type compactLine struct {
-	Declared string `json:"f,omitempty"`
+	Place    string `json:"f,omitempty"`
 	Name     string `json:"n"`
 	State    string `json:"s"`
 	Error    string `json:"e,omitempty"`
@@ -33,10 +33,13 @@ type compactSummary struct {
 func writeCompact(w io.Writer, r *report.Report, o Options) error {
 	encoder := jsonLines(w)
 	for _, entry := range listed(r, o.Tests) {
-		line := compactLine{Declared: entry.test.Where(), Name: entry.test.Test, State: exunitState(entry.test.Status), Filtered: entry.filtered}
+		line := compactLine{Place: entry.test.Where(), Name: entry.test.Test, State: exunitState(entry.test.Status), Filtered: entry.filtered}
 		if f := entry.failure; f != nil {
 			line.Name, line.Error, line.ID = f.Title(), f.FirstLine(), f.ID
-			if f.Where() != line.Declared {
+			// A line inside the test selects it as well as its first line does.
+			if f.File == entry.test.File {
+				line.Place = f.Where()
+			} else {
 				line.At = f.Where()
 			}
 		}

@@ -1,6 +1,7 @@
 package comprehend
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -156,6 +157,19 @@ func TestPredictionReachesWhatIsNotExported(t *testing.T) {
 				t.Error(r.Console(0, true))
 			}
 		})
+	}
+}
+
+func TestLinkedCodeIsNeverMutated(t *testing.T) {
+	if !syntax.Available {
+		casetest.Missing(t, "this build has no grammars")
+	}
+	casetest.Need(t, "node")
+	p := casetest.New(t, "-- package.json --\n{}\n-- node_modules/vitest/vitest.mjs --\n-- node_modules/a/package.json --\n{}\n"+
+		"-- node_modules/a/a.js --\nexport const next = (n) => n + 1;\n")
+	r := script{tests: always("test()")}.measure(t, filepath.Join(p.Root, "node_modules", "a"), p.Environ, "TYPES=test-generation")
+	if !strings.Contains(r.Results[0].Error, "is not copied") {
+		t.Error(r.Console(0, true))
 	}
 }
 

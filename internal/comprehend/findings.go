@@ -114,13 +114,13 @@ func testsResult(t *target.Target, r testgen.Result) results.Result {
 		return results.Result{Skipped: "none of its mutants compiles", Data: r}
 	}
 	v := scored(r.Score(), r)
-	if r.ErrorAnalysis != "" && len(r.Wrong) == 0 {
-		v.find(fmt.Sprintf("Read the agent's tests: if they could not set %s up, give it plainer parameters; if not, try a more capable agent.", t.Name),
-			"%s", r.ErrorAnalysis)
-	}
 	for _, wrong := range r.Wrong {
 		v.find(fmt.Sprintf("See whether %s or the agent is wrong about %q. If the code is right, say why in a comment.", t.Name, wrong.Name),
 			"the test %q fails on the real code: %s", wrong.Name, wrong.Message)
+	}
+	if r.ErrorAnalysis != "" {
+		v.find(fmt.Sprintf("Read the agent's tests: if they could not set %s up, give it plainer parameters; if not, try a more capable agent.", t.Name),
+			"%s", r.ErrorAnalysis)
 	}
 	for _, m := range r.Survived {
 		v.find(fmt.Sprintf("Make the purpose of `%s` at %s:%d plain, with a name or a comment.", m.From, t.Path(), m.Line),

@@ -28,6 +28,8 @@ type Result struct {
 	// Unreadable counts the descriptions that are empty.
 	Unreadable int        `json:"unreadable"`
 	Mismatches []Mismatch `json:"mismatches"`
+
+	mostlyFalse bool
 }
 
 // Mismatch is a fact that was left out (no Claim), a claim that the code contradicts, or one
@@ -41,8 +43,8 @@ type Mismatch struct {
 	Frequency int `json:"frequency"`
 }
 
-// Informative reports whether there was anything to be right or wrong about.
-func (r Result) Informative() bool { return r.Facts > 0 || r.FalseClaims > 0 }
+// Informative is false for code without facts, unless most descriptions invented some.
+func (r Result) Informative() bool { return r.Facts > 0 || r.mostlyFalse }
 
 // Judge marks descriptions of one target.
 func Judge(t *target.Target, descriptions []meaning.Description) Result {
@@ -53,7 +55,7 @@ func Judge(t *target.Target, descriptions []meaning.Description) Result {
 			result.Facts++
 		}
 	}
-	var stated, marks int
+	var stated, marks, untrue int
 	frequency := map[Mismatch]int{}
 	for _, d := range descriptions {
 		if d.IsEmpty() {
@@ -62,7 +64,7 @@ func Judge(t *target.Target, descriptions []meaning.Description) Result {
 		}
 		s := code.mark(d)
 		stated, marks = stated+len(s.stated), marks+max(0, len(s.stated)-s.falsehoods)
-		result.FalseClaims += s.falsehoods
+		result.FalseClaims, untrue = result.FalseClaims+s.falsehoods, untrue+min(s.falsehoods, 1)
 		for m := range s.mismatches {
 			if m.File == "" {
 				m.File, m.Line = t.Path(), t.Line
@@ -70,6 +72,7 @@ func Judge(t *target.Target, descriptions []meaning.Description) Result {
 			frequency[m]++
 		}
 	}
+	result.mostlyFalse = 2*untrue > len(descriptions)
 	if possible := float64(result.Facts * len(descriptions)); possible > 0 {
 		result.Score, result.FactCoverage = int(math.Round(100*float64(marks)/possible)), int(math.Round(100*float64(stated)/possible))
 	}

@@ -52,7 +52,7 @@ type Summary struct {
 	PassedTests    int       `json:"passedTests"`
 	FailedTests    int       `json:"failedTests"`
 	Errors         int       `json:"errors"`
-	// OverallScore and MeanScore are null if nothing could be scored.
+	// Both scores are null if nothing could be scored, and OverallScore after any error too.
 	OverallScore    *int  `json:"overallScore"`
 	MeanScore       *int  `json:"meanScore"`
 	ExecutionTimeMs int64 `json:"executionTimeMs"`
@@ -156,7 +156,10 @@ func (r *Report) sum(scores map[Check][]int) {
 		r.Summary.PassedTests, r.Summary.FailedTests = r.Summary.PassedTests+sums.Passed, r.Summary.FailedTests+sums.Failed
 	}
 	if r.Summary.TotalTests = len(all); len(all) > 0 {
-		r.Summary.MeanScore, r.Summary.OverallScore = new(mean(all)), new(min(mean(all), weakest+headroom))
+		r.Summary.MeanScore = new(mean(all))
+	}
+	if len(all) > 0 && r.Summary.Errors == 0 {
+		r.Summary.OverallScore = new(min(mean(all), weakest+headroom))
 	}
 }
 
@@ -191,7 +194,7 @@ func mean(scores []int) int {
 // ExitCode is 2 if any check could not be made, 1 if the score is under the mark, and else 0.
 func (r *Report) ExitCode(failUnder int) int {
 	switch {
-	case r.Summary.Errors > 0 || r.Summary.OverallScore == nil:
+	case r.Summary.OverallScore == nil:
 		return 2
 	case *r.Summary.OverallScore < failUnder:
 		return 1

@@ -87,6 +87,10 @@ func (b *Box) Use(ctx context.Context, tools Toolchain, work func(*Stage) error)
 	}
 	inCopy := func(path string) string { return filepath.Join(root, strings.TrimPrefix(path, tools.root)) }
 	s := &Stage{box: b, tools: tools, subject: inCopy(tools.subject), dir: inCopy(tools.dir), own: map[string]bool{}}
+	// Through a link, as in node_modules, the mutants would be written over the real code.
+	if resolved, _ := filepath.EvalSymlinks(filepath.Dir(s.subject)); resolved != filepath.Dir(s.subject) {
+		return fmt.Errorf("%s is in a folder that is not copied, so it cannot be run", tools.Target.Path())
+	}
 	if s.environ, err = b.environFor(ctx, tools); err != nil {
 		return err
 	}

@@ -46,6 +46,31 @@ func TestRealBrowsers(t *testing.T) {
 	}
 }
 
+// A helper that saves no page stands for WebDriver's.
+func TestRecipesAreAskedInWorkersAndWithoutAPage(t *testing.T) {
+	p := simulate(t, `-- package.json --
+{ "type": "module", "scripts": { "test": "codeceptjs run-workers 1" } }
+-- codecept.conf.js --
+import { heal } from 'codeceptjs'
+heal.addRecipe('broken', { priority: 1, fn: () => { throw new Error('no model') } })
+heal.addRecipe('renames', { priority: 2, fn: ({ step }) => (step.args[0] === '#go' ? "I.click('#finish')" : []) })
+export const config = { tests: './*_test.js', output: './output', helpers: { Buttons: { require: './buttons.js' } } }
+-- buttons.js --
+import Helper from '@codeceptjs/helper'
+export default class Buttons extends Helper {
+  async click(locator) {
+    if (locator !== '#finish') throw new Error(locator + ' was not found')
+  }
+}
+-- a_test.js --
+Feature('A')
+Scenario('finishes', async ({ I }) => { await I.click('#go') })
+`)
+	p.LinkNodeModules("browser")
+	request := Request{Target: testrun.Target{Workdir: p.Root, Environ: p.Environ, Command: []string{"npm", "test"}}}
+	wantResult(t, Run(t.Context(), request), report.Failed, "healed a_test.js:2  '#go' -> '#finish'", "PENDING")
+}
+
 // The program stands where Playwright's would, and loads files in each way that Node has.
 func TestTheOverlayReachesEveryLoaderAndNoOtherProcess(t *testing.T) {
 	casetest.Need(t, "node")

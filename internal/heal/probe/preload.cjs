@@ -28,7 +28,7 @@ function entryPoint() {
   try {
     return realpathSync(process.argv[1]).replaceAll(path.sep, '/');
   } catch {
-    return ''; // node -e, or the thread of the loader's hooks
+    return ''; // node -e, or a thread
   }
 }
 
@@ -90,16 +90,18 @@ function patchReads(redirect) {
 
 /** @returns {void} */
 function attach() {
-  const entry = entryPoint();
   // Threads inherit the mark, and the processes that a runner starts have another number.
-  if (runnerEntry.test(entry)) process.env.FIXLOOP_HEAL_PID = String(process.pid);
+  if (runnerEntry.test(entryPoint())) process.env.FIXLOOP_HEAL_PID = String(process.pid);
   if (process.env.FIXLOOP_HEAL !== __dirname || process.env.FIXLOOP_HEAL_PID !== String(process.pid)) return;
 
   patchReads(redirector(JSON.parse(readFileSync(path.join(__dirname, 'plan.json'), 'utf8'))));
   // Each edited copy ends in a call of this, which shows that it ran and was not merely read.
   Object.defineProperty(globalThis, 'fixloopEvaluated', { value: (/** @type {string} */ file) => tell({ type: 'evaluated', file }) });
-  const [, codeceptjs] = scenarioEntry.exec(entry) ?? [];
-  if (codeceptjs) require('./recipes.cjs').listen(`${codeceptjs}/lib`, tell);
+  // A worker's program is named only after its preloads have run.
+  setImmediate(() => {
+    const [, codeceptjs] = scenarioEntry.exec(entryPoint()) ?? [];
+    if (codeceptjs) require('./recipes.cjs').listen(`${codeceptjs}/lib`, tell);
+  });
 }
 
 attach();

@@ -11,7 +11,7 @@ import (
 
 // Remove returns the file's text without an item, the comments that belong to it, and the lines that it had to itself.
 func (o *Outline) Remove(item *Item) ([]byte, error) {
-	start, end := item.start, item.end
+	var start, end int
 	if item.node != nil {
 		entry := entryOf(item.node)
 		switch {
@@ -28,7 +28,7 @@ func (o *Outline) Remove(item *Item) ([]byte, error) {
 			start = siblings[at-1].Start
 		}
 	} else {
-		start = o.withGoComment(item)
+		start, end = o.withGoComment(item), item.end
 	}
 	after, _, err := o.apply(o.withLayout(start, end))
 	if err != nil {

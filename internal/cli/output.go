@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
@@ -60,9 +61,11 @@ func (out *output) report(produce func(testrun.Options) testrun.Result) error {
 }
 
 func (out *output) write(result testrun.Result) error {
-	var printed bytes.Buffer
-	if err := out.render(&printed, out.format, result, out.colours(out.stdout)); err != nil {
-		return err
+	if out.only != nil {
+		var err error
+		if result.Report, err = view.Only(result.Report, *out.only, out.config.Options); err != nil {
+			return err
+		}
 	}
 	out.status = result.Report.Result.ExitCode()
 	for _, file := range out.files {
@@ -76,8 +79,8 @@ func (out *output) write(result testrun.Result) error {
 			out.notify(notice)
 		}
 	}
-	_, err := printed.WriteTo(out.stdout)
-	return err
+	printed := bufio.NewWriter(out.stdout)
+	return errors.Join(out.render(printed, out.format, result, out.colours(out.stdout)), printed.Flush())
 }
 
 func (out *output) render(w io.Writer, format render.Format, result testrun.Result, colour bool) error {
@@ -90,12 +93,8 @@ func (out *output) render(w io.Writer, format render.Format, result testrun.Resu
 	if out.only == nil {
 		return format.View(w, result.Report, out.config.Options, options)
 	}
-	one, err := view.Only(result.Report, *out.only, out.config.Options)
-	if err != nil {
-		return err
-	}
-	options.Whole, options.Tests = one, nil
-	return format.Write(w, one, options)
+	options.Whole, options.Tests = result.Report, nil
+	return format.Write(w, result.Report, options)
 }
 
 func (out *output) writeFile(file outputFile, result testrun.Result) error {

@@ -2,11 +2,15 @@ package cli
 
 import (
 	"errors"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
 	"fixloop/internal/testrun"
 )
+
+// readingMemory is where the garbage collector starts to trade time for memory. It refuses nothing.
+const readingMemory = 76 << 20
 
 func (a *app) readCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -27,6 +31,7 @@ func (a *app) readCommand() *cobra.Command {
 		if err := out.prepare(cmd); err != nil {
 			return err
 		}
+		debug.SetMemoryLimit(readingMemory)
 		return out.report(func(options testrun.Options) testrun.Result {
 			return testrun.Read(cmd.Context(), testrun.Reading{
 				Workdir: a.workdir, Environ: a.environ, Files: files, Stdin: a.stdin, Options: options,

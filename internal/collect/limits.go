@@ -12,9 +12,13 @@ import (
 const (
 	mostFailures = 100_000
 	mostNotes    = 100
-	// After this much text, failures keep only what a one-line account needs.
-	textAllowance = 32 << 20
-	shortField    = 300
+
+	// Failures are kept whole up to wholeAllowance of text in all. Later ones keep
+	// what a report shows of them, and past briefAllowance what one line needs.
+	wholeAllowance = 8 << 20
+	briefAllowance = 16 << 20
+	shownField     = 1500
+	briefField     = 300
 
 	tooManyFailures = "only the first 100,000 failures are listed; the counts include the rest"
 )
@@ -23,27 +27,47 @@ type limits struct{ textKept int }
 
 func (l *limits) admits(listed int) bool { return listed < mostFailures }
 
-// bound returns e, shortened if the allowance is spent.
+// bound returns e, shortened as far as the allowances ask.
 func (l *limits) bound(e event.Event) event.Event {
-	if l.textKept <= textAllowance {
-		l.textKept += len(e.Output)
-		for _, problem := range e.Problems {
-			l.textKept += len(problem.Message) + 64*len(problem.Trace)
-			if sides := problem.Comparison; sides != nil {
-				l.textKept += len(sides.Expected) + len(sides.Actual) + len(sides.Diff)
-			}
-		}
-		return e
+	if l.textKept > briefAllowance {
+		e.Problems, e.Steps = e.Problems[:min(len(e.Problems), 1)], nil
+		e.Output, e.Problems = shorten(e.Output, briefField), shortenAll(e.Problems, briefField)
+	} else if l.textKept > wholeAllowance {
+		e.Output, e.Problems = shorten(e.Output, shownField), shortenAll(e.Problems, shownField)
 	}
-	// Cloning lets go of the long string that a short one may be a part of.
-	e.Output = strings.Clone(clip.Tail(e.Output, shortField))
-	if len(e.Problems) > 0 {
-		first := e.Problems[0]
-		e.Problems = []event.Problem{{
-			Kind: first.Kind, Type: strings.Clone(first.Type), File: strings.Clone(first.File), Line: first.Line,
-			Message: strings.Clone(clip.Ends(first.Message, shortField)),
-			Trace:   slices.Clone(first.Trace[:min(len(first.Trace), 8)]),
-		}}
-	}
+	l.textKept += len(e.Output) + sizeOf(e.Problems)
 	return e
+}
+
+func sizeOf(problems []event.Problem) (size int) {
+	const frameSize = 64
+	for _, problem := range problems {
+		size += len(problem.Message) + frameSize*len(problem.Trace) + sizeOf(problem.Causes)
+		if sides := problem.Comparison; sides != nil {
+			size += len(sides.Expected) + len(sides.Actual) + len(sides.Diff)
+		}
+	}
+	return size
+}
+
+// shorten clones, to let go of the long string that a short one may be a part of.
+func shorten(text string, size int) string { return strings.Clone(clip.Ends(text, size)) }
+
+func shortenAll(problems []event.Problem, size int) []event.Problem {
+	problems = slices.Clone(problems)
+	for i := range problems {
+		p := &problems[i]
+		p.Type, p.File, p.Message = strings.Clone(p.Type), strings.Clone(p.File), shorten(p.Message, size)
+		p.Causes, p.Trace = shortenAll(p.Causes, size), slices.Clone(p.Trace[:min(len(p.Trace), size/10)])
+		for j, frame := range p.Trace {
+			p.Trace[j].File, p.Trace[j].Call = strings.Clone(frame.File), strings.Clone(frame.Call)
+		}
+		if p.Comparison != nil {
+			sides := *p.Comparison
+			expected, actual := clip.Pair(sides.Expected, sides.Actual, size)
+			sides.Expected, sides.Actual, sides.Diff = strings.Clone(expected), strings.Clone(actual), shorten(sides.Diff, size)
+			p.Comparison = &sides
+		}
+	}
+	return problems
 }

@@ -67,7 +67,7 @@ func (u *update) settleTest(entry *Entry) (closed, fixed bool) {
 			u.weakenUnlessFocused(entry, skipped, "it is now skipped", now)
 		}
 	case seen.status != "" && seen.status != event.Excluded, !u.run.Trusted:
-	case gone && u.moved(entry):
+	case (gone || !newest(entry).Named) && u.moved(entry):
 		return true, true
 	case gone && u.nothingFailsToBuild():
 		u.weakenGone(entry)
@@ -127,12 +127,12 @@ func (u *update) nothingFailsToBuild() bool {
 	return len(u.run.Failures) == 0 || u.run.Failures[0].Kind != report.Build // builds sort first
 }
 
-// moved reports whether the very same test passed in another suite or file.
+// moved reports whether the very same test passed in another suite, file or line.
 func (u *update) moved(entry *Entry) bool {
-	return slices.ContainsFunc(u.run.Watch.namesakes[entry.Test.Name], func(other event.Test) bool {
+	return slices.ContainsFunc(u.run.Watch.namesakes[steadyName(entry.Test)], func(other event.Test) bool {
 		other.File = u.sources.Path(other.File)
 		there := u.sources.Test(other)
-		return there.Named && slices.ContainsFunc(entry.Variants, func(v Variant) bool { return v.Digest == there.Digest })
+		return there.Line > 0 && slices.ContainsFunc(entry.Variants, func(v Variant) bool { return v.Digest == there.Digest })
 	})
 }
 

@@ -41,7 +41,7 @@ func NewWatch(branch *Branch) *Watch {
 	for _, entry := range branch.Entries {
 		w.keys[entry.Key], w.suites[entry.Test.Suite] = true, &suiteTally{}
 		if entry.IsTest {
-			w.outcomes[entry.Test.Identity()], w.namesakes[entry.Test.Name] = outcome{}, nil
+			w.outcomes[entry.Test.Identity()], w.namesakes[steadyName(entry.Test)] = outcome{}, nil
 		}
 	}
 	return w
@@ -59,8 +59,9 @@ func (w *Watch) Observe(ended *event.Event) {
 	case watched && (earlier.status == "" || ended.Status == event.Passed || ended.Replaces != "" && ended.Status != event.Group):
 		w.outcomes[ended.Test.Identity()] = outcome{ended.Status, ended.Flaky, ended.Test}
 	case !watched && ended.Status == event.Passed:
-		if others, wanted := w.namesakes[ended.Test.Name]; wanted && len(others) < mostVariants {
-			w.namesakes[ended.Test.Name] = append(others, ended.Test)
+		name := steadyName(ended.Test)
+		if others, wanted := w.namesakes[name]; wanted && len(others) < mostVariants {
+			w.namesakes[name] = append(others, ended.Test)
 		}
 	}
 	tally := w.suites[ended.Test.Suite]
@@ -71,6 +72,12 @@ func (w *Watch) Observe(ended *event.Event) {
 	case ended.Status == event.Skipped && len(tally.skipped) < mostSkipped:
 		tally.skipped = append(tally.skipped, ended.Test.Name)
 	}
+}
+
+// steadyName drops the "(line 7)" by which a test that has no name of its own is told apart.
+func steadyName(test event.Test) string {
+	name, _, _ := strings.Cut(test.Name, "(line ")
+	return name
 }
 
 // parentSkipped reports whether a test was skipped whose name the given one extends.

@@ -98,7 +98,7 @@ func (f Format) View(w io.Writer, whole *report.Report, through view.Options, o 
 }
 
 func writeJSON(w io.Writer, r *report.Report, _ Options) error {
-	return jsonLines(w).Encode(r)
+	return report.Encode(w, r)
 }
 
 // jsonLines leaves "<" and "&" as they are, since the reader is no browser.

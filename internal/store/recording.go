@@ -2,7 +2,6 @@ package store
 
 import (
 	"bufio"
-	"encoding/json"
 	"errors"
 	"io"
 	"io/fs"
@@ -93,7 +92,7 @@ func (s Store) writeReport(whole *report.Report) error {
 	standard := view.Apply(whole, nil, view.Defaults())
 	options := render.Options{Budget: render.DefaultBudget}
 	return errors.Join(
-		s.Replace(wholeFile, func(w io.Writer) error { return json.NewEncoder(w).Encode(whole) }),
+		s.Replace(wholeFile, func(w io.Writer) error { return report.Encode(w, whole) }),
 		s.Replace(reportFile, func(w io.Writer) error { return render.JSON.Write(w, standard, options) }),
 		s.Replace(textFile, func(w io.Writer) error { return render.Text.Write(w, standard, options) }),
 	)

@@ -1,0 +1,38 @@
+package report
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+)
+
+// Encode writes a report as one line of JSON. It encodes one failure at a time,
+// since a single buffer for thousands would be most of fixloop's memory.
+func Encode(w io.Writer, r *Report) error {
+	frame := *r
+	frame.Failures = make([]Failure, min(len(r.Failures), 1))
+	var buffer bytes.Buffer
+	encoder := json.NewEncoder(&buffer)
+	encoder.SetEscapeHTML(false) // the reader is no browser
+	if err := encoder.Encode(&frame); err != nil {
+		return err
+	}
+	// Quotes inside strings are escaped, so this can only be the stand-in for the failures.
+	head, tail, _ := bytes.Cut(bytes.Clone(buffer.Bytes()), []byte(`{"id":"","kind":""}`))
+	for i := range r.Failures {
+		buffer.Reset()
+		buffer.Write(head)
+		if err := encoder.Encode(&r.Failures[i]); err != nil {
+			return err
+		}
+		if _, err := w.Write(bytes.TrimSuffix(buffer.Bytes(), []byte("\n"))); err != nil {
+			return err
+		}
+		head = []byte(",")
+	}
+	if len(r.Failures) == 0 {
+		tail = head
+	}
+	_, err := w.Write(tail)
+	return err
+}

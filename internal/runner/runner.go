@@ -102,6 +102,8 @@ type Launch struct {
 	// must therefore look as it would without fixloop.
 	Shimmed bool
 	Cover   Cover
+	// Fresh says that a result from the runner's cache will not do: a test that just failed must really run.
+	Fresh bool
 	// Scratch is a private folder of this runner's, removed after the command.
 	Scratch string
 	// Emit may be called from any goroutine.

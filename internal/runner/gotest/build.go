@@ -95,6 +95,8 @@ func (d *decoder) parseDiagnostics(printed string) (problems []event.Problem, re
 		line = strings.TrimRight(line, "\r\n")
 		found := diagnostic.FindStringSubmatch(line)
 		switch {
+		case found != nil && (strings.HasPrefix(found[3], "warning: ") || strings.HasPrefix(found[3], "note: ")):
+			continues = false // the C compiler's asides
 		case found != nil && found[3] != "too many errors":
 			number, _ := strconv.Atoi(found[2])
 			problems = append(problems, event.Problem{Kind: event.Build, File: runner.Abs(d.project.workdir, found[1]), Line: number, Message: found[3]})

@@ -48,6 +48,8 @@ func TestNarrow(t *testing.T) {
 		{"shop_test.go", "Cart", "TestCart/guest/empty TestCart/guest/full"},
 		{".", "Add/zero", "TestAdd/zero"},
 		{"./...", "Add.*", ""},
+		{".", "ega", "TestAdd/negative"},
+		{"shop_test.go", "full", "TestCart/guest/full"},
 		{"shop_test.go:3", "", "shop_test.go: line 3 is not inside a test function"},
 	} {
 		result := p.Run(testrun.Request{Target: testrun.Target{Paths: []string{tc.path}, Name: tc.name}, Options: testrun.Options{KeepTests: true, AllowEmpty: true}})

@@ -10,10 +10,11 @@ import (
 
 var (
 	// A panic may start in the middle of a line that the test left open.
-	crashStart = regexp.MustCompile(`(?m)panic: |^fatal error: |^runtime: goroutine stack exceeds|^SIG[A-Z]+: `)
-	crashNoise = regexp.MustCompile(`(?m) \[recovered(?:, repanicked)?\]$|^\[signal .*\]$|^runtime: sp=.*$|^PC=0x.*$|^runtime stack:(?s:.*)`)
-	address    = regexp.MustCompile(`\b0x[0-9a-f]{9,}\b`)
-	lateCall   = regexp.MustCompile(`in goroutine after (\S+) has completed`)
+	crashStart  = regexp.MustCompile(`(?m)panic: |^fatal error: |^runtime: goroutine stack exceeds|^SIG[A-Z]+: `)
+	crashNoise  = regexp.MustCompile(`(?m) \[recovered(?:, repanicked)?\]$|^\[signal .*\]$|^runtime: sp=.*$|^PC=0x.*$|^runtime stack:(?s:.*)`)
+	closingLine = regexp.MustCompile(`(?m)^(?:PASS|FAIL)$`)
+	address     = regexp.MustCompile(`\b0x[0-9a-f]{9,}\b`)
+	lateCall    = regexp.MustCompile(`in goroutine after (\S+) has completed`)
 )
 
 // crash is what the Go runtime printed as it ended a test binary.
@@ -45,6 +46,10 @@ func cutCrash(printed string) (before string, c *crash) {
 	}
 	heading := printed[starts[first][0]:stacks[dump][0]]
 	c = &crash{kind: event.Crash, goroutines: parseGoroutines(printed[stacks[dump][0]:])}
+	// A panic that was recovered and logged is followed by more of the run.
+	if strings.HasPrefix(printed[stacks[dump][1]:], "\nruntime/debug.Stack(") || closingLine.MatchString(printed[stacks[dump][0]:]) {
+		return printed, nil
+	}
 	c.message = strings.TrimSpace(address.ReplaceAllString(crashNoise.ReplaceAllString(heading, ""), "0x…"))
 	c.message = strings.ReplaceAll(strings.ReplaceAll(c.message, "\n\t", "\n"), "\n\n", "\n")
 	switch {

@@ -20,13 +20,28 @@ type declared struct {
 }
 
 func (p *project) declaration(importPath, test string) (declared, bool) {
+	return p.nthDeclaration(importPath, test, 0)
+}
+
+// testFunctions returns the tests of one name in the order in which they run:
+// a package and its external test package may each have one.
+func (p *project) testFunctions(importPath, name string) []function {
+	var found [2][]function
+	for _, f := range p.folder(p.dirOf(importPath)).functions[name] {
+		if external := strings.Count(f.file.syntax.Name.Name+".", "_test."); f.Recv == nil && strings.HasSuffix(f.file.path, "_test.go") && found[external] == nil {
+			found[external] = []function{f}
+		}
+	}
+	return slices.Concat(found[0], found[1])
+}
+
+func (p *project) nthDeclaration(importPath, test string, occurrence int) (declared, bool) {
 	top, rest, _ := strings.Cut(test, "/")
-	pkg := p.folder(p.dirOf(importPath))
-	i := slices.IndexFunc(pkg.functions[top], func(f function) bool { return f.Recv == nil && strings.HasSuffix(f.file.path, "_test.go") })
-	if i < 0 {
+	functions := p.testFunctions(importPath, top)
+	if occurrence >= len(functions) {
 		return declared{}, false
 	}
-	file, node := pkg.functions[top][i].file, ast.Node(pkg.functions[top][i].FuncDecl)
+	pkg, file, node := p.folder(p.dirOf(importPath)), functions[occurrence].file, ast.Node(functions[occurrence].FuncDecl)
 	// testify runs the methods of a suite as subtests.
 	if method, deeper, _ := strings.Cut(rest, "/"); hasRole(method, "Test") && len(pkg.functions[method]) == 1 && pkg.functions[method][0].Recv != nil {
 		file, node, rest = pkg.functions[method][0].file, pkg.functions[method][0].FuncDecl, deeper
@@ -64,16 +79,6 @@ func (d declared) onlyCall(names ...string) int {
 
 // waitsForOthers reports whether the test blocks on a variable that it shares with other tests.
 func (d declared) waitsForOthers() bool {
-	shared := map[string]bool{}
-	for _, declaration := range d.file.syntax.Decls {
-		if group, isGroup := declaration.(*ast.GenDecl); isGroup && group.Tok == token.VAR {
-			for _, spec := range group.Specs {
-				for _, name := range spec.(*ast.ValueSpec).Names {
-					shared[name.Name] = true
-				}
-			}
-		}
-	}
 	for node := range ast.Preorder(d.node) {
 		var awaited ast.Expr
 		switch node := node.(type) {
@@ -88,8 +93,23 @@ func (d declared) waitsForOthers() bool {
 				awaited = node.X
 			}
 		}
-		if name, isName := awaited.(*ast.Ident); isName && shared[name.Name] {
+		if name, isName := awaited.(*ast.Ident); isName && d.file.indexed().variables[name.Name] != nil {
 			return true
+		}
+	}
+	return false
+}
+
+// heedsSubtests reports whether the test asks how its subtests went, and so may stop after one fails.
+func (d declared) heedsSubtests() bool {
+	unheeded := map[ast.Expr]bool{}
+	for node := range ast.Preorder(d.node) {
+		if statement, isStatement := node.(*ast.ExprStmt); isStatement {
+			unheeded[statement.X] = true
+		} else if call, isCall := node.(*ast.CallExpr); isCall && !unheeded[call] {
+			if name := calledName(call); name == "Failed" || name == "Run" && len(call.Args) == 2 {
+				return true
+			}
 		}
 	}
 	return false

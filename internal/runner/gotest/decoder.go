@@ -31,13 +31,14 @@ type decoder struct {
 	log   io.Writer
 	plain *plainView
 
-	lines    *clip.Lines
-	quick    quickReader
-	current  record
-	count    int // of lines
-	damaged  int // the first line that was a broken event
-	started  bool
-	crashed  bool
+	lines   *clip.Lines
+	quick   quickReader
+	current record
+	count   int // of lines
+	damaged int // the first line that was a broken event
+	started bool
+	// cutShort says that a crash, or a test that heeds its subtests, may have left tests out.
+	cutShort bool
 	packages map[string]*packageRun
 	recent   *packageRun
 	builds   builds
@@ -110,6 +111,8 @@ func (d *decoder) handle(r *record) {
 		d.packageOf(r).end(action == "fail", r.FailedBuild)
 		delete(d.packages, string(r.Package))
 		d.recent = nil
+	case action == "start" && d.packages[string(r.Package)] != nil && d.damaged == 0:
+		d.damaged = d.count // a run that was cut off, with another after it
 	default:
 		d.packageOf(r)
 	}
@@ -151,7 +154,7 @@ func (d *decoder) commandEnded(ending runner.Ending, coverProfile string) {
 		d.send(event.Event{Type: event.Error, Text: "go test could not start: " + complaint})
 	default:
 		d.reportCoverage(coverProfile)
-		d.emit(event.Event{Type: event.RunEnded, Exit: ending.Code, Bailed: d.crashed || d.line.enabled("failfast")})
+		d.emit(event.Event{Type: event.RunEnded, Exit: ending.Code, Bailed: d.cutShort || d.line.enabled("failfast")})
 	}
 }
 
@@ -166,7 +169,7 @@ func (d *decoder) inputEnded(whole bool) error {
 	case d.damaged == d.count && d.damaged > 0:
 		return errors.New("it is cut off in the middle of an event")
 	case d.damaged > 0:
-		return fmt.Errorf("line %d is a broken event", d.damaged)
+		return fmt.Errorf("it is cut off or damaged at line %d", d.damaged)
 	}
 	d.emit(event.Event{Type: event.RunEnded})
 	return nil

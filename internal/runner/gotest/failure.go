@@ -23,9 +23,12 @@ type death struct {
 // reportFailed sends a failed test, unless it failed only through a subtest.
 func (p *packageRun) reportFailed(t *testRun, died *death) {
 	printed := t.output.String()
-	ended := event.Event{Status: event.Failed, Test: p.describe(t.name)}
-	if declared, found := p.project.declaration(p.path, t.name); found && t.parallel && declared.waitsForOthers() {
-		ended.Test.Selector += mayHangAlone
+	ended := event.Event{Status: event.Failed, Test: p.describe(t.name, t.occurrence)}
+	if declared, found := p.project.declaration(p.path, t.name); found {
+		if t.parallel && declared.waitsForOthers() {
+			ended.Test.Selector += mayHangAlone
+		}
+		p.cutShort = p.cutShort || t.failedChild && declared.heedsSubtests()
 	}
 	if afterword := t.afterword.String(); strings.HasPrefix(t.name, "Example") && strings.HasPrefix(afterword, "got:\n") {
 		ended.Problems = append(ended.Problems, p.exampleProblem(ended.Test, afterword))
@@ -66,12 +69,12 @@ func (p *packageRun) reportFailed(t *testRun, died *death) {
 }
 
 // describe finds where a test is declared, and how to run its package again.
-func (p *packageRun) describe(name string) event.Test {
+func (p *packageRun) describe(name string, occurrence int) event.Test {
 	test := event.Test{Suite: p.path, Name: name, Selector: p.path}
 	if dir := p.project.dirOf(p.path); dir != "" && p.path != namedFiles {
 		test.Selector = packageArg(p.project.workdir, dir)
 	}
-	if declared, found := p.project.declaration(p.path, name); found {
+	if declared, found := p.project.nthDeclaration(p.path, name, occurrence); found {
 		test.File, test.Line = declared.file.path, declared.line
 	}
 	return test
@@ -80,9 +83,12 @@ func (p *packageRun) describe(name string) event.Test {
 // sortMessages tells errors from logs, which go prints alike. If the test must
 // have an error of its own and none is found, the likeliest message stands in.
 func (p *packageRun) sortMessages(t *testRun, messages []message, needsError bool) (errors, logs []message) {
-	stated := -1
+	stated, sure := -1, false
+	for i, m := range messages {
+		messages[i].file = p.project.resolve(m.file, p.path)
+		sure = sure || p.project.roleOf(messages[i]) == failed || isTestify(m.text)
+	}
 	for _, m := range messages {
-		m.file = p.project.resolve(m.file, p.path)
 		role := p.project.roleOf(m)
 		if len(t.errorLines) > 0 && m.line > 0 {
 			role = logged
@@ -90,7 +96,8 @@ func (p *packageRun) sortMessages(t *testRun, messages []message, needsError boo
 				role = failed
 			}
 		}
-		if role == failed || role == unknownRole && (isTestify(m.text) || t.failedChild && compare(m.text) != nil) {
+		readsAsError := func() bool { return isTestify(m.text) || (t.failedChild || role == presumed) && compare(m.text) != nil }
+		if role == failed || role != logged && readsAsError() || role == presumed && needsError && !sure {
 			errors = append(errors, m)
 			continue
 		}

@@ -91,13 +91,17 @@ func (Runner) Dir(command runner.Command) string {
 func (Runner) Attach(launch runner.Launch) (runner.Session, error) {
 	line, _ := parseCommandLine(launch.Command.Args)
 	d := newDecoder(newProject(launch.Root, line.dir(launch.Command.Dir)), invocationOf(launch.Command), launch.Emit)
-	d.line, d.log = &line, launch.Stdout
+	effective := line.withDefaults(launch.Environ)
+	d.line, d.log = &effective, launch.Stdout
 	flags, profile := coverFlags(line, launch)
+	if launch.Fresh && !effective.has("count") {
+		flags = append(flags, "-count=1")
+	}
 	session := runner.Session{Args: line.forListening(flags...), Stdout: d.lines, Stderr: io.MultiWriter(launch.Stderr, &d.stray)}
-	if launch.Shimmed && line.enabled("json") {
+	if launch.Shimmed && effective.enabled("json") {
 		d.log, session.Stdout = nil, io.MultiWriter(launch.Stdout, d.lines)
 	} else if launch.Shimmed {
-		d.log, d.plain = nil, newPlainView(launch.Stdout, line)
+		d.log, d.plain = nil, newPlainView(launch.Stdout, effective)
 	}
 	session.Finish = func(ending runner.Ending) { d.commandEnded(ending, profile) }
 	return session, nil

@@ -34,7 +34,7 @@ func (p *packageRun) end(failed bool, failedBuild string) {
 		}
 	}
 	printed := p.output.String()
-	p.crashed = p.crashed || c != nil || len(p.open) > 0
+	p.cutShort = p.cutShort || c != nil || len(p.open) > 0
 	switch {
 	case c != nil:
 		p.reportCrash(c, filedUnder)
@@ -169,7 +169,7 @@ func (p *packageRun) reportCrash(c *crash, filedUnder *testRun) {
 		problem.Kind = event.Setup
 	}
 	p.emit(event.Event{
-		Type: event.Failure, Test: p.describe(""), Problems: []event.Problem{problem},
+		Type: event.Failure, Test: p.describe("", 0), Problems: []event.Problem{problem},
 		NotRun: notRun, Output: verdictLines.ReplaceAllString(p.output.String(), ""),
 	})
 }
@@ -237,7 +237,7 @@ func (p *packageRun) reportExit(printed string) {
 		output.WriteString(t.output.String())
 	}
 	p.emit(event.Event{
-		Type: event.Failure, Test: p.describe(""), NotRun: p.neverBegun(), Output: output.String(),
+		Type: event.Failure, Test: p.describe("", 0), NotRun: p.neverBegun(), Output: output.String(),
 		Problems: []event.Problem{{Kind: event.Crash, Message: how + " while these were running: " + strings.Join(names, ", ")}},
 	})
 }
@@ -266,7 +266,7 @@ func (p *packageRun) reportOwnFailure(printed string) {
 		return
 	}
 	printed, races := cutRaces(verdictLines.ReplaceAllString(printed, ""))
-	failure := event.Event{Type: event.Failure, Test: p.describe(""), Output: exitLine.ReplaceAllString(printed, "")}
+	failure := event.Event{Type: event.Failure, Test: p.describe("", 0), Output: exitLine.ReplaceAllString(printed, "")}
 	problem := event.Problem{Kind: event.Setup, Message: "the test binary failed although none of its tests did"}
 	if p.begun == 0 {
 		problem.Message, failure.NotRun = "the test binary failed before any test ran", p.neverBegun()
@@ -289,7 +289,8 @@ func (p *packageRun) reportOwnFailure(printed string) {
 func (p *packageRun) withdrawParents() {
 	for _, name := range slices.Sorted(maps.Keys(p.statuses)) {
 		if p.statuses[name] == event.Passed && !isBenchmark(name) {
-			p.emit(event.Event{Type: event.TestEnded, Test: event.Test{Suite: p.path, Name: name}, Status: event.Group, Replaces: event.Passed})
+			test := event.Test{Suite: p.path, Name: strings.TrimSuffix(name, twinMark), Occurrence: strings.Count(name, twinMark)}
+			p.emit(event.Event{Type: event.TestEnded, Test: test, Status: event.Group, Replaces: event.Passed})
 		}
 	}
 }

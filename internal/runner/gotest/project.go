@@ -88,9 +88,8 @@ func (p *project) searchModules() {
 		if err != nil || !entry.IsDir() {
 			return nil
 		}
-		name := entry.Name()
 		tooDeep := strings.Count(dir[len(p.root):], string(filepath.Separator)) > deepestModule
-		if dir != p.root && (tooDeep || name[0] == '.' || name == "vendor" || name == "testdata" || name == "node_modules") {
+		if dir != p.root && (tooDeep || isIgnoredFolder(entry.Name())) {
 			return fs.SkipDir
 		}
 		p.addModule(dir)

@@ -15,6 +15,8 @@ type role int
 const (
 	unknownRole role = iota
 	logged
+	// presumed is a message from code that cannot be seen, which may as well log as fail.
+	presumed
 	failed
 )
 
@@ -87,7 +89,7 @@ func (p *project) reportersOf(call *ast.CallExpr, in *sourceFile, depth int) []r
 	if len(helpers) == 0 || depth == deepestHelper {
 		// Code that cannot be seen and is given the test, such as an assertion library.
 		if slices.ContainsFunc(call.Args, isTestArgument) {
-			return []reporter{{role: failed}}
+			return []reporter{{role: presumed}}
 		}
 		return nil
 	}
@@ -132,27 +134,6 @@ func (p *project) callees(call *ast.CallExpr, in *sourceFile) []helper {
 		}
 		return true
 	})
-}
-
-func (f *sourceFile) indexed() *sourceFile {
-	if f.calls != nil {
-		return f
-	}
-	f.calls, f.closures = map[int][]*ast.CallExpr{}, map[string][]*ast.BlockStmt{}
-	for node := range ast.Preorder(f.syntax) {
-		switch node := node.(type) {
-		case *ast.CallExpr:
-			for _, line := range slices.Compact([]int{f.line(node.Pos()), f.line(node.Lparen)}) {
-				f.calls[line] = append(f.calls[line], node)
-			}
-		case *ast.AssignStmt:
-			variable, isName := node.Lhs[0].(*ast.Ident)
-			if closure, isFunction := node.Rhs[0].(*ast.FuncLit); isName && isFunction {
-				f.closures[variable.Name] = append(f.closures[variable.Name], closure.Body)
-			}
-		}
-	}
-	return f
 }
 
 func receiverName(call *ast.CallExpr) string {

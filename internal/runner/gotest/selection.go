@@ -30,6 +30,12 @@ const (
 func (Runner) Narrow(command runner.Command, at runner.Site, to runner.Selection) (runner.Command, error) {
 	line, _ := parseCommandLine(command.Args)
 	dir := line.dir(command.Dir)
+	// A module that lies inside another, with no workspace, can only be tested from within.
+	if len(to.Places) > 0 && line.chdir == "" && !runner.Holds(at.Root, "go.work") {
+		if module, found := runner.FindRoot(Runner{}, to.Places[0].Path); found && module != at.Root && within(at.Root, module) {
+			dir, command.Dir = module, module
+		}
+	}
 	sources := newProject(at.Root, dir)
 	var packages, tests []string
 	wholePackage := len(to.Places) == 0
@@ -51,7 +57,15 @@ func (Runner) Narrow(command runner.Command, at runner.Site, to runner.Selection
 	if wholePackage {
 		tests = nil
 	}
-	if pattern := narrowPattern(tests, to.Name); pattern != "" {
+	pattern := narrowPattern(tests, to.Name)
+	if to.Name != "" && !strings.Contains(to.Name, "/") {
+		for _, deeper := range sources.subtestPatterns(packages, strings.ReplaceAll(to.Name, " ", "_")) {
+			if tests == nil || slices.ContainsFunc(tests, func(test string) bool { return strings.HasPrefix(deeper, exactly(test)) }) {
+				pattern += "|" + deeper
+			}
+		}
+	}
+	if pattern != "" {
 		command.Args = line.with(packages, line.flags.Without("run"), "-run", pattern)
 	} else {
 		command.Args = line.with(packages, line.flags)

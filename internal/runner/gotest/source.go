@@ -26,8 +26,9 @@ type sourceFile struct {
 	positions *token.FileSet
 	syntax    *ast.File
 	// These are filled on first use, so that many failures cost one walk.
-	calls    map[int][]*ast.CallExpr     // by line
-	closures map[string][]*ast.BlockStmt // by the variable that holds them
+	calls     map[int][]*ast.CallExpr     // by line
+	closures  map[string][]*ast.BlockStmt // by the variable that holds them
+	variables map[string]*ast.ValueSpec   // those of the package
 }
 
 // sourcePackage is the files of one folder.
@@ -76,6 +77,37 @@ func (p *project) folder(dir string) *sourcePackage {
 		}
 	}
 	return pkg
+}
+
+func (f *sourceFile) indexed() *sourceFile {
+	if f.calls != nil {
+		return f
+	}
+	f.calls, f.closures = map[int][]*ast.CallExpr{}, map[string][]*ast.BlockStmt{}
+	f.variables = map[string]*ast.ValueSpec{}
+	for _, declaration := range f.syntax.Decls {
+		if group, isGroup := declaration.(*ast.GenDecl); isGroup && group.Tok == token.VAR {
+			for _, spec := range group.Specs {
+				for _, name := range spec.(*ast.ValueSpec).Names {
+					f.variables[name.Name] = spec.(*ast.ValueSpec)
+				}
+			}
+		}
+	}
+	for node := range ast.Preorder(f.syntax) {
+		switch node := node.(type) {
+		case *ast.CallExpr:
+			for _, line := range slices.Compact([]int{f.line(node.Pos()), f.line(node.Lparen)}) {
+				f.calls[line] = append(f.calls[line], node)
+			}
+		case *ast.AssignStmt:
+			variable, isName := node.Lhs[0].(*ast.Ident)
+			if closure, isFunction := node.Rhs[0].(*ast.FuncLit); isName && isFunction {
+				f.closures[variable.Name] = append(f.closures[variable.Name], closure.Body)
+			}
+		}
+	}
+	return f
 }
 
 func (f *sourceFile) line(at token.Pos) int { return f.positions.Position(at).Line }

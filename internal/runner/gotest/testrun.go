@@ -10,6 +10,9 @@ import (
 // mostRemembered bounds the passed tests of one package that are remembered by name.
 const mostRemembered = 400_000
 
+// twinMark ends the key of a second test of one name. go writes no space in a name.
+const twinMark = " "
+
 // packageRun is one test binary, from its start to its result.
 type packageRun struct {
 	*decoder
@@ -25,7 +28,9 @@ type packageRun struct {
 	// benchmarks are open, outermost first. One that succeeds gets no event for its end.
 	benchmarks []*testRun
 	failed     bool
-	races      []race
+	// twinRan holds the names whose last run was of their second declaration.
+	twinRan map[string]bool
+	races   []race
 }
 
 // testRun is one run of one test.
@@ -33,6 +38,8 @@ type testRun struct {
 	name   string
 	parent *testRun
 	order  int
+	// occurrence is 1 in a test of the external package that is named like one of the package itself.
+	occurrence int
 	// paused says that it waits for its turn, and parallel that it ever has.
 	paused, parallel bool
 	// group says that it has subtests, and failedChild that one of them failed.
@@ -49,7 +56,7 @@ type testRun struct {
 }
 
 func newPackageRun(d *decoder, path string) *packageRun {
-	return &packageRun{decoder: d, path: path, open: map[string]*testRun{}, statuses: map[string]event.Status{}}
+	return &packageRun{decoder: d, path: path, open: map[string]*testRun{}, statuses: map[string]event.Status{}, twinRan: map[string]bool{}}
 }
 
 func (p *packageRun) handleTest(r *record) {
@@ -103,17 +110,24 @@ func (p *packageRun) begin(name string) *testRun {
 	}
 	p.begun++
 	*t = testRun{name: name, parent: p.parentOf(name), order: p.begun, output: t.output, afterword: t.afterword}
+	if t.parent != nil {
+		t.occurrence = t.parent.occurrence
+	} else if p.statuses[name] != "" && len(p.project.testFunctions(p.path, name)) == 2 {
+		if p.twinRan[name] = !p.twinRan[name]; p.twinRan[name] {
+			t.occurrence = 1
+		}
+	}
 	// A panic would have ended the process, so what failed before this test began did not panic.
 	p.releaseAll()
 	if parent := t.parent; parent != nil && !parent.group {
 		parent.group = true
-		p.emit(event.Event{Type: event.TestEnded, Test: event.Test{Suite: p.path, Name: parent.name}, Status: event.Group})
+		p.emit(event.Event{Type: event.TestEnded, Test: event.Test{Suite: p.path, Name: parent.name, Occurrence: parent.occurrence}, Status: event.Group})
 	}
 	if isBenchmark(name) {
 		p.benchmarks = append(p.benchmarks, t)
 	}
 	p.open[name], p.last = t, t
-	p.emit(event.Event{Type: event.TestStarted, Test: event.Test{Suite: p.path, Name: name}})
+	p.emit(event.Event{Type: event.TestStarted, Test: event.Test{Suite: p.path, Name: name, Occurrence: t.occurrence}})
 	return t
 }
 
@@ -214,13 +228,14 @@ func (p *packageRun) conclude(t *testRun, ended event.Event) {
 	t.output.release(&p.held)
 	t.afterword.release(&p.held)
 	ended.Type, ended.Seconds, ended.Tags = event.TestEnded, t.seconds, t.tags
-	ended.Test.Suite, ended.Test.Name = p.path, t.name
-	earlier := p.statuses[t.name]
+	ended.Test.Suite, ended.Test.Name, ended.Test.Occurrence = p.path, t.name, t.occurrence
+	key := t.name + strings.Repeat(twinMark, t.occurrence)
+	earlier := p.statuses[key]
 	switch {
 	case earlier != "" && rank(ended.Status) <= rank(earlier):
 		ended = event.Event{Type: event.TestEnded, Test: ended.Test, Status: event.Group} // it is over, and counted already
 	case ended.Status == event.Failed || len(p.statuses) < mostRemembered:
-		p.statuses[t.name] = ended.Status
+		p.statuses[key] = ended.Status
 		fallthrough
 	default:
 		ended.Replaces = earlier

@@ -19,9 +19,10 @@ type Failure struct {
 // Observer hears of things as they happen. Every field is optional.
 type Observer struct {
 	// Test gets each TestEnded, valid for the call alone.
-	Test    func(ended *event.Event)
-	Failure func(Failure)
-	Secret  func(value string)
+	Test     func(ended *event.Event)
+	Failure  func(Failure)
+	Secret   func(value string)
+	Variable func(nameAndValue string)
 }
 
 // Outcome is all that a run's events amount to.
@@ -108,6 +109,10 @@ func (c *Collector) Add(e *event.Event) {
 	case event.Secret:
 		if c.observer.Secret != nil {
 			c.observer.Secret(e.Text)
+		}
+	case event.Variable:
+		if c.observer.Variable != nil {
+			c.observer.Variable(e.Text)
 		}
 	case event.Healed:
 		c.outcome.Healed = append(c.outcome.Healed, *e)

@@ -28,6 +28,8 @@ const (
 	Error Type = "error"
 	// Secret carries in Text a value, such as a typed password, to keep out of all output.
 	Secret Type = "secret"
+	// Variable carries in Text a secret NAME=value that a script has set.
+	Variable Type = "variable"
 	// Healed carries Steps that the runner mended at run time, with their snippets.
 	Healed Type = "healed"
 	// Covered carries the Coverage of one file: of the whole run, or of Test alone.
@@ -109,6 +111,8 @@ type Invocation struct {
 	Dir  string   `json:"dir,omitempty"`
 	// Env holds the NAME=value pairs, set by a script, that a rerun needs.
 	Env []string `json:"env,omitempty"`
+	// Opaque says that it depends on more of its script than Env may hold, so that only the script can repeat it.
+	Opaque bool `json:"opaque,omitempty"`
 	// Seed orders the tests, for runners that shuffle them.
 	Seed string `json:"seed,omitempty"`
 }

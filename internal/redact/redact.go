@@ -48,17 +48,28 @@ type span struct {
 func New(environ []string, project fs.FS) *Redactor {
 	r := &Redactor{project: project}
 	for _, variable := range slices.Sorted(slices.Values(environ)) {
-		name, value, _ := strings.Cut(variable, "=")
-		if IsSecretName(name) && len(value) >= shortestSecret {
-			r.Learn(name, value)
-		}
-		for _, found := range urlPasswords(value) {
-			if password := value[found.start:found.end]; len(password) >= shortestSecret && !isWord(password) {
-				r.Learn(name, password)
-			}
-		}
+		r.LearnVariable(variable)
 	}
 	return r
+}
+
+// LearnVariable hides the secrets, if any, in a NAME=value.
+func (r *Redactor) LearnVariable(variable string) {
+	name, value, _ := strings.Cut(variable, "=")
+	if IsSecretName(name) && len(value) >= shortestSecret {
+		r.Learn(name, value)
+	}
+	for _, found := range urlPasswords(value) {
+		if password := value[found.start:found.end]; len(password) >= shortestSecret && !isWord(password) {
+			r.Learn(name, password)
+		}
+	}
+}
+
+// HoldsSecret reports whether a NAME=value must not be shown.
+func HoldsSecret(variable string) bool {
+	name, value, _ := strings.Cut(variable, "=")
+	return IsSecretName(name) && len(value) >= shortestSecret || len(urlPasswords(value)) > 0
 }
 
 // Learn hides value from now on, also as tests commonly print it: quoted or escaped.

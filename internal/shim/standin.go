@@ -71,7 +71,18 @@ func standIn(scratch, root string, cover runner.Cover, args []string) (int, erro
 	if err != nil {
 		return 0, err
 	}
-	return listen(claimant, launch, &relay{to: json.NewEncoder(events), prefix: filepath.Base(launch.Scratch)})
+	variables, secrets, err := scriptVariables(filepath.Dir(scratch))
+	if err != nil {
+		return 0, err
+	}
+	out := &relay{to: json.NewEncoder(events), prefix: filepath.Base(launch.Scratch), opaque: len(secrets) > 0 || len(variables) > mostVariables}
+	if !out.opaque {
+		launch.Command.Env = variables
+	}
+	for _, secret := range secrets {
+		out.write(&event.Event{Type: event.Variable, Text: secret})
+	}
+	return listen(claimant, launch, out)
 }
 
 // becomeReal replaces this process with the program that the script meant. The
@@ -119,6 +130,8 @@ type relay struct {
 	to     *json.Encoder
 	prefix string
 	heard  bool
+	// opaque is as in event.Invocation.
+	opaque bool
 	// end is held back until the exit status is known, which the script may hide.
 	end *event.Event
 }
@@ -127,6 +140,9 @@ func (r *relay) emit(e event.Event) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	e.Run, r.heard = r.prefix+"/"+e.Run, true
+	if e.Invocation != nil {
+		e.Invocation.Opaque = r.opaque
+	}
 	if r.end != nil && e.Type == event.RunStarted {
 		r.write(r.end)
 		r.end = nil

@@ -65,7 +65,7 @@ func TestExamplesInTheDocs(t *testing.T) {
 				checkCommands(t, path, code)
 			case language == "toml":
 				p := casetest.New(t, "-- fixloop.toml --\n"+code)
-				if _, err := config.Load(p.Root, nil); err != nil {
+				if _, err := config.Load(p.Root); err != nil {
 					t.Errorf("%s: %v", path, err)
 				}
 			case language == "json" && filepath.Base(path) == "report.md":

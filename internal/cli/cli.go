@@ -62,7 +62,7 @@ func (a *app) run(ctx context.Context, args []string) error {
 	if err != nil {
 		return fmt.Errorf("cannot find the working directory: %w", err)
 	}
-	a.config, a.configErr = config.Load(a.workdir, a.environ)
+	a.config, a.configErr = config.Load(a.workdir)
 
 	root := &cobra.Command{
 		Use:           "fixloop",

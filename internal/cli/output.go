@@ -60,6 +60,15 @@ func (out *output) report(produce func(testrun.Options) testrun.Result) error {
 	return out.write(result)
 }
 
+// refuse leaves no earlier report looking like this run's, and returns the cause.
+func (out *output) refuse(cause error) error {
+	refusal := testrun.Refuse(out.workdir, cause)
+	for _, file := range out.files {
+		_ = out.writeFile(file, refusal) // the cause matters more
+	}
+	return cause
+}
+
 func (out *output) write(result testrun.Result) error {
 	if out.only != nil {
 		var err error

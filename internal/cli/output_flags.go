@@ -47,10 +47,20 @@ func (out *output) liveFlags(cmd *cobra.Command) {
 
 // prepare checks the flags before any work is done.
 func (out *output) prepare(cmd *cobra.Command) error {
+	flags, c := cmd.Flags(), &out.config
+	if err := out.chooseFormat(flags.Changed("format")); err != nil {
+		return err
+	}
+	for _, flag := range out.fileFlags {
+		file, err := out.parseFile(flag)
+		if err != nil {
+			return fmt.Errorf("--output %s: %w", flag, err)
+		}
+		out.files = append(out.files, file)
+	}
 	if out.configErr != nil {
 		return out.configErr
 	}
-	flags, c := cmd.Flags(), &out.config
 	// A list chosen on the command line replaces the one in fixloop.toml.
 	if out.failuresOnly || flags.Changed("all") || flags.Changed("summary-only") || flags.Changed("first-failure") {
 		c.All = c.All && flags.Changed("all")
@@ -63,20 +73,7 @@ func (out *output) prepare(cmd *cobra.Command) error {
 	if c.Budget != 0 && c.Budget < render.SmallestBudget {
 		return fmt.Errorf("--budget must be at least %d, or 0 for no limit", render.SmallestBudget)
 	}
-	if err := c.Validate(); err != nil {
-		return err
-	}
-	if err := out.chooseFormat(flags.Changed("format")); err != nil {
-		return err
-	}
-	for _, flag := range out.fileFlags {
-		file, err := out.parseFile(flag)
-		if err != nil {
-			return fmt.Errorf("--output %s: %w", flag, err)
-		}
-		out.files = append(out.files, file)
-	}
-	return nil
+	return c.Validate()
 }
 
 func (out *output) chooseFormat(formatGiven bool) (err error) {

@@ -29,7 +29,7 @@ func (a *app) readCommand() *cobra.Command {
 		}
 		out.inputs = files
 		if err := out.prepare(cmd); err != nil {
-			return err
+			return out.refuse(err)
 		}
 		debug.SetMemoryLimit(readingMemory)
 		return out.report(func(options testrun.Options) testrun.Result {

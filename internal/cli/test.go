@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -51,12 +52,9 @@ func (a *app) testCommand() *cobra.Command {
 	out.liveFlags(cmd)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if err := out.prepare(cmd); err != nil {
-			return err
-		}
 		request, err := a.testRequest(cmd, args, own)
-		if err != nil {
-			return err
+		if err = cmp.Or(out.prepare(cmd), err); err != nil {
+			return out.refuse(err)
 		}
 		return out.report(func(options testrun.Options) testrun.Result {
 			request.Options = options

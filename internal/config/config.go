@@ -15,7 +15,6 @@ import (
 	"golang.org/x/text/transform"
 	"mvdan.cc/sh/v3/shell"
 
-	"fixloop/internal/process"
 	"fixloop/internal/render"
 	"fixloop/internal/runner"
 	"fixloop/internal/testrun"
@@ -67,7 +66,7 @@ func (c Config) Request(workdir string, environ []string) testrun.Request {
 }
 
 // Load reads the nearest file. With an error it returns the defaults.
-func Load(workdir string, environ []string) (Config, error) {
+func Load(workdir string) (Config, error) {
 	for dir := range runner.Upwards(workdir) {
 		if !runner.Holds(dir, FileName) {
 			continue
@@ -77,7 +76,7 @@ func Load(workdir string, environ []string) (Config, error) {
 		if err != nil {
 			return Defaults(), err
 		}
-		config, err := parse(content, environ)
+		config, err := parse(content)
 		if err != nil {
 			return Defaults(), fmt.Errorf("%s: %w", runner.PathArg(workdir, path), err)
 		}
@@ -87,7 +86,7 @@ func Load(workdir string, environ []string) (Config, error) {
 	return Defaults(), nil
 }
 
-func parse(content []byte, environ []string) (Config, error) {
+func parse(content []byte) (Config, error) {
 	file := struct {
 		Config
 		Command      any    `toml:"command"`
@@ -103,7 +102,7 @@ func parse(content []byte, environ []string) (Config, error) {
 	if err != nil {
 		return Config{}, err
 	}
-	if file.Config.Command, err = words(file.Command, environ); err != nil {
+	if file.Config.Command, err = words(file.Command); err != nil {
 		return Config{}, fmt.Errorf("command: %w", err)
 	}
 	return file.Config, nil
@@ -132,15 +131,20 @@ func located(err error) error {
 }
 
 // words reads a command written as a list of words, or as one would type it.
-func words(command any, environ []string) ([]string, error) {
+func words(command any) ([]string, error) {
 	var list []string
 	switch command := command.(type) {
 	case nil:
 		return nil, nil
 	case string:
+		// No variable is expanded, since a secret would then stand in reports and in AGENTS.md.
 		var err error
-		list, err = shell.Fields(command, func(name string) string { return process.Getenv(environ, name) })
-		if err != nil || len(list) > 0 && strings.Contains(list[0], "=") {
+		usesVariable := false
+		list, err = shell.Fields(command, func(name string) string {
+			usesVariable = usesVariable || name != "IFS" && strings.Contains(command, name)
+			return ""
+		})
+		if err != nil || usesVariable || len(list) > 0 && strings.Contains(list[0], "=") {
 			return nil, errors.New(`this needs a shell: write it as ["sh", "-c", "…"]`)
 		}
 	case []any:

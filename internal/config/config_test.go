@@ -8,12 +8,13 @@ import (
 
 func TestParse(t *testing.T) {
 	for content, want := range map[string]string{
-		`command = "go test -run 'A B' $PKG"`:  `["go" "test" "-run" "A B" "./x"] 0s 8`,
+		`command = "go test -run 'A B$' ./x"`:  `["go" "test" "-run" "A B$" "./x"] 0s 8`,
 		"\uFEFFcommand = ['a b']\r\n":          `["a b"] 0s 8`,
 		"timeout = '90s'\nmax_frames = 3":      `[] 1m30s 3`,
 		"\xff\xfe#\x00\n\x00":                  `[] 0s 8`,
 		`command = "make && make test"`:        `needs a shell`,
 		`command = "CI=1 npm test"`:            `needs a shell`,
+		`command = "go test $PKG"`:             `needs a shell`,
 		`command = []`:                         `command: write it as`,
 		`command = ["sleep", 1]`:               `1 needs quotes`,
 		`timeout = "soon"`:                     `timeout: "soon" is not a time`,
@@ -21,7 +22,7 @@ func TestParse(t *testing.T) {
 		"quiet = true\nbudget = 'large'":       `line 2:`,
 		"strict = true\nstrict_mode = 'false'": `unknown key "strict_mode"`,
 	} {
-		config, err := parse([]byte(content), []string{"PKG=./x"})
+		config, err := parse([]byte(content))
 		got := fmt.Sprintf("%q %v %d", config.Command, config.Timeout, config.MaxFrames)
 		if err != nil {
 			got = err.Error()

@@ -16,6 +16,12 @@ import (
 type Head struct {
 	// Branch is empty on a detached head.
 	Branch, Commit string
+	dir            string
+}
+
+// Follows reports whether a commit is among the head's ancestors.
+func (h Head) Follows(commit string) bool {
+	return h.Commit != "" && commit != "" && strings.TrimSpace(ask(context.Background(), h.dir, "merge-base", "--end-of-options", commit, h.Commit)) == commit
 }
 
 // CurrentHead returns the head of the repository around dir.
@@ -24,7 +30,7 @@ func CurrentHead(ctx context.Context, dir string) Head {
 	if branch == "HEAD" {
 		branch = ""
 	}
-	return Head{Branch: strings.TrimPrefix(branch, "refs/heads/"), Commit: commit}
+	return Head{Branch: strings.TrimPrefix(branch, "refs/heads/"), Commit: commit, dir: dir}
 }
 
 // Lines is a range of lines, both ends included.

@@ -72,7 +72,9 @@ type Entry struct {
 	Seen    time.Time `json:"seen"`
 	// Variants are the forms in which the test was seen to fail, the newest last.
 	// If one of them passes, it is the code under test that changed.
-	Variants []Variant        `json:"variants,omitempty"`
+	Variants []Variant `json:"variants,omitempty"`
+	// Declared counts the tests in Test.File, for a failure that kept them from running.
+	Declared int              `json:"declared,omitempty"`
 	Weakened *report.Weakened `json:"weakened,omitempty"`
 }
 
@@ -123,8 +125,10 @@ func (h *History) HasEntries() bool {
 	return slices.ContainsFunc(slices.Collect(maps.Values(h.Branches)), func(b *Branch) bool { return len(b.Entries) > 0 })
 }
 
-// On returns the branch that is checked out, and adds it if it is new. A branch
-// made at the very commit of another takes over its failures, as no file changed.
+// On returns the branch that is checked out, and adds it if it is new. A new
+// branch takes over the failures of one at its very commit, as no file changed,
+// and so does a detached head that has moved on. Any other descendant takes over
+// only what was weakened, which a commit must not clear.
 func (h *History) On(head git.Head) *Branch {
 	name := head.Branch
 	if name == "" {
@@ -135,17 +139,22 @@ func (h *History) On(head git.Head) *Branch {
 	}
 	branch := &Branch{}
 	for _, other := range h.newestFirst() {
-		if from := h.Branches[other]; from.Commit == head.Commit || from.Commit == "" {
-			*branch = *from
-			branch.Invocations, branch.Entries = maps.Clone(from.Invocations), nil
-			for _, entry := range from.Entries {
+		from := h.Branches[other]
+		same := from.Commit == head.Commit || from.Commit == ""
+		if !same && (len(from.Entries) == 0 || !head.Follows(from.Commit)) {
+			continue
+		}
+		*branch = *from
+		branch.Invocations, branch.Entries = maps.Clone(from.Invocations), nil
+		for _, entry := range from.Entries {
+			if same || entry.Weakened != nil || head.Branch == "" && other == from.Commit {
 				branch.Entries = append(branch.Entries, new(*entry))
 			}
-			if from.Commit == "" {
-				delete(h.Branches, other) // the repository's first commit has given it a name
-			}
-			break
 		}
+		if from.Commit == "" {
+			delete(h.Branches, other) // the repository's first commit has given it a name
+		}
+		break
 	}
 	if h.Branches == nil {
 		h.Branches = map[string]*Branch{}

@@ -47,6 +47,7 @@ type ownSources struct{}
 
 func (ownSources) Path(file string) string    { return file }
 func (ownSources) File(string) (string, bool) { return "", false }
+func (ownSources) CountTests(string) int      { return 0 }
 func (ownSources) Test(test event.Test) Code {
 	return Code{Found: true, Text: test.Name + strings.Repeat("x", 2000)}
 }

@@ -55,6 +55,9 @@ func (u *update) settleTest(entry *Entry) (closed, fixed bool) {
 
 	switch {
 	case seen.status == event.Passed, seen.status == event.Group && u.run.Trusted && u.run.Summary.NotRun+u.run.Summary.Errors == 0:
+		if changed && onlyAddsRows(u.Texts[newest(entry).Body], now.Text, test.Name) {
+			now.Digest, changed = newest(entry).Digest, false
+		}
 		if changed {
 			u.weaken(entry, edited, "its own code was edited", now)
 		} else if !gone && !u.snapshotKept(entry, now) {
@@ -87,10 +90,12 @@ func (u *update) settleOther(entry *Entry) (fixed bool) {
 	_, exists := u.sources.File(entry.Test.File)
 	switch {
 	case !u.run.Trusted:
-	case gaveWay, tally.executed > 0 && (entry.Kind == report.Build || u.covers(entry)):
-		return true
 	case entry.Test.File != "" && !exists:
 		u.weaken(entry, deleted, "its file was deleted or renamed", Code{})
+	case u.sources.CountTests(entry.Test.File) < entry.Declared:
+		u.weaken(entry, hidden, "its file now has fewer tests", Code{})
+	case gaveWay, tally.executed > 0 && (entry.Kind == report.Build || u.covers(entry)):
+		return true
 	case !u.covers(entry), entry.Kind != report.Build && !u.nothingFailsToBuild():
 	case len(tally.skipped) > 0:
 		u.weaken(entry, skipped, "its tests are now skipped", Code{})
@@ -102,7 +107,7 @@ func (u *update) settleOther(entry *Entry) (fixed bool) {
 
 // covers reports whether this run was asked for all that the one which saw the failure was.
 func (u *update) covers(entry *Entry) bool {
-	return u.run.Rerun || u.sharesScope(entry.Scopes)
+	return u.run.Rerun && !u.run.Reflagged || u.sharesScope(entry.Scopes)
 }
 
 func (u *update) sharesScope(scopes []string) bool {

@@ -31,10 +31,12 @@ type Run struct {
 	// Within holds the scopes of the run that this one was narrowed from.
 	Within []string
 	// Rerun says that it ran the open failures, and nothing else.
-	Rerun  bool
-	Green  bool
-	Commit string
-	Time   time.Time
+	Rerun bool
+	// Reflagged says that a Rerun had a command of its own, whose flags may leave tests out.
+	Reflagged bool
+	Green     bool
+	Commit    string
+	Time      time.Time
 }
 
 // Failure is one failure of a Run.
@@ -54,8 +56,12 @@ func (h *History) Update(branch *Branch, run Run, sources Sources) (report.Chang
 		u.earlier[entry.Key] = entry
 	}
 	var failing []*Entry
+	recorded := map[string]bool{}
 	for _, failure := range run.Failures {
-		failing = append(failing, u.record(failure, len(failing) < mostEntries))
+		// A script may run one test twice. The history follows the first.
+		if key := keyOf(failure); !recorded[key] {
+			recorded[key], failing = true, append(failing, u.record(key, failure, len(failing) < mostEntries))
+		}
 	}
 	var weakened []report.Weakened
 	kept := slices.DeleteFunc(branch.Entries, func(entry *Entry) bool {
@@ -102,11 +108,14 @@ type update struct {
 	digests map[string]string
 }
 
-func (u *update) record(failure Failure, withSource bool) *Entry {
-	key := digest(failure.Suite, failure.Test, failure.Occurrence)
-	if !failure.IsTest {
-		key = digest(failure.Suite, failure.Test, failure.File, failure.FirstLine())
+func keyOf(failure Failure) string {
+	if failure.IsTest {
+		return digest(failure.Suite, failure.Test, failure.Occurrence)
 	}
+	return digest(failure.Suite, failure.Test, failure.File, failure.FirstLine())
+}
+
+func (u *update) record(key string, failure Failure, withSource bool) *Entry {
 	entry, symptom := u.earlier[key], symptomOf(failure.Failure)
 	delete(u.earlier, key)
 	switch {
@@ -143,7 +152,14 @@ func (u *update) record(failure Failure, withSource bool) *Entry {
 		}
 		u.branch.Invocations[entry.Invocation] = failure.From
 	}
-	if !withSource || !failure.IsTest {
+	if !withSource {
+		return entry
+	} else if !failure.IsTest {
+		file := cmp.Or(failure.Of.File, failure.File)
+		if entry.Declared = u.sources.CountTests(file); entry.Declared > 0 {
+			text, _ := u.sources.File(file)
+			entry.Test.File, entry.Variants = file, []Variant{{File: u.keep(text)}}
+		}
 		return entry
 	}
 	if variant, found := u.variantOf(failure); found {

@@ -23,6 +23,8 @@ type Sources interface {
 	Path(file string) string
 	File(path string) (text string, exists bool)
 	Test(test event.Test) Code
+	// CountTests counts the tests in a file that holds nothing else, even if it does not parse.
+	CountTests(path string) int
 }
 
 // Code is the source of one test.

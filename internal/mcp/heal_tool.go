@@ -17,7 +17,7 @@ type healArguments struct {
 }
 
 func (s *server) heal(ctx context.Context, call *sdk.CallToolRequest, in healArguments) (string, error) {
-	settings, err := config.Load(s.Workdir, s.Environ)
+	settings, err := config.Load(s.Workdir)
 	if err = errors.Join(err, s.confine(in.Paths)); err != nil {
 		return "", err
 	}

@@ -36,7 +36,7 @@ type testArguments struct {
 }
 
 func (s *server) test(ctx context.Context, call *sdk.CallToolRequest, in testArguments) (string, error) {
-	settings, err := config.Load(s.Workdir, s.Environ)
+	settings, err := config.Load(s.Workdir)
 	if err = errors.Join(err, settings.Validate(), s.confine(in.Paths)); err != nil {
 		return "", err
 	}
@@ -54,7 +54,7 @@ func (s *server) test(ctx context.Context, call *sdk.CallToolRequest, in testArg
 		s.mu.Lock()
 		s.lastRoot = cmp.Or(result.Report.Run.Root, s.lastRoot)
 		s.mu.Unlock()
-		text, err := s.text(result.Report, settings.Options, settings.Budget)
+		text, err := s.text(result.Report, settings.Options, answerSize)
 		// Failing tests are a normal result. A run without a verdict is not.
 		if err == nil && result.Report.Result == report.Error {
 			return "", errors.New(text)

@@ -11,18 +11,25 @@ import (
 	"os"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"fixloop/internal/event"
 	"fixloop/internal/history"
 	"fixloop/internal/redact"
 	"fixloop/internal/source"
+	"fixloop/internal/source/syntax"
 )
 
 const largestFile = 4 << 20
 
 // testPath matches the files that hold tests alone. Any other may hold the code under test too.
 var testPath = regexp.MustCompile(`(?i)test|spec|cest|\.feature$`)
+
+var (
+	exampleOutput = regexp.MustCompile(`(?si)//\s*(?:unordered )?output:.*`)
+	testHeading   = regexp.MustCompile(`(?m)^[ \t]*(?:func (?:Test|Example|Fuzz)\w*|(?:async )?def test\w*|(?:public )?function test\w*|(?:it|test|Scenario)(?:\.\w+)*[( ]\s*(?:"[^"]*"|'[^']*'))`)
+)
 
 // Reader implements history.Sources. It reads and parses each file once.
 type Reader struct {
@@ -57,6 +64,16 @@ func (r *Reader) File(name string) (string, bool) {
 		return f.redacted, true
 	}
 	return "", false
+}
+
+// CountTests implements history.Sources.
+func (r *Reader) CountTests(name string) int {
+	f := r.open(name)
+	if f == nil || !testPath.MatchString(name) {
+		return 0
+	}
+	// Removing the second of two tests of one name is a way to make a file compile.
+	return len(slices.Compact(slices.Sorted(slices.Values(testHeading.FindAllString(f.text, -1)))))
 }
 
 func (r *Reader) open(name string) *file {
@@ -128,6 +145,10 @@ func (f *file) bySyntax(span source.Span) history.Code {
 		return code
 	}
 	tokens, text := f.syntax.Tokens(span), f.excerpt(span.Line, span.EndLine)
+	if f.syntax.Language == syntax.Go {
+		// An Example's expected output is a comment, which is no token.
+		tokens = append(tokens, strings.Fields(exampleOutput.FindString(f.text[span.Start:span.End]))...)
+	}
 	used := map[string]bool{}
 	for _, token := range tokens {
 		if table, isTable := f.tables[token]; isTable && !used[token] {

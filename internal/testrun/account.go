@@ -122,7 +122,7 @@ func (p Plan) Rerun(of event.Invocation, tests []event.Test) []runner.Command {
 }
 
 func (p Plan) rerunOnly(of event.Invocation, tests []event.Test) []runner.Command {
-	if r, found := known.Named(of.Runner); found && len(tests) > 0 {
+	if r, found := known.Named(of.Runner); found && len(tests) > 0 && !of.Opaque {
 		return r.Rerun(of, p.Root, tests)
 	}
 	return nil
@@ -139,14 +139,14 @@ func (p Plan) describe(invocations []event.Invocation) report.Run {
 		tools = append(tools, cmp.Or(invocation.Tool, invocation.Runner))
 		run.Seed = cmp.Or(run.Seed, invocation.Seed)
 	}
-	run.Runner = joinDistinct(runners, "+")
-	if tool := joinDistinct(tools, "+"); tool != run.Runner {
+	run.Runner = joinDistinct(runners)
+	if tool := joinDistinct(tools); tool != run.Runner {
 		run.Tool = tool
 	}
 	return run
 }
 
-func joinDistinct(names []string, separator string) string {
+func joinDistinct(names []string) string {
 	slices.Sort(names)
-	return strings.Join(slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" }), separator)
+	return strings.Join(slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" }), "+")
 }

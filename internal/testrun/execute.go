@@ -101,7 +101,7 @@ func (p Plan) execute(ctx context.Context, command runner.Command, emit func(eve
 	defer func() { _ = os.RemoveAll(scratch) }()
 
 	log := &sharedLog{buffer: clip.Buffer{Limit: logLimit}}
-	launch := runner.Launch{Site: p.Site, Command: command, Cover: p.Cover, Emit: emit, Stdout: log, Stderr: log}
+	launch := runner.Launch{Site: p.Site, Command: command, Cover: p.Cover, Fresh: p.Fresh, Emit: emit, Stdout: log, Stderr: log}
 	launch.Environ = slices.Concat(p.Environ, command.Env, []string{"PWD=" + command.Dir, probe.RunVariable + "=" + scratch})
 	launch.Environ = slices.DeleteFunc(launch.Environ, func(v string) bool { return strings.HasPrefix(v, probe.InsideVariable+"=") })
 	var attachers []attacher
@@ -117,8 +117,12 @@ func (p Plan) execute(ctx context.Context, command runner.Command, emit func(eve
 		sessions = append(sessions, session)
 	}
 	var ending runner.Ending
+	spec := launch.Spec(sessions...)
+	if err == nil && !launch.Direct {
+		err = shim.RecordEnvironment(scratch, spec.Env)
+	}
 	if err == nil {
-		ending.Exit, err = process.Run(ctx, launch.Spec(sessions...))
+		ending.Exit, err = process.Run(ctx, spec)
 	}
 	if err != nil {
 		emit(event.Event{Type: event.Error, Text: err.Error()}) // ahead of whatever the sessions make of it

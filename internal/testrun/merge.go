@@ -19,7 +19,7 @@ import (
 const largestReport = 512 << 20
 
 // A report starts with its version and result, unless a tool has sorted its keys.
-var reportStart = regexp.MustCompile(`^\s*\{\s*"(?:version"\s*:\s*\d+\s*,\s*"result|changes|coverage|error|failures|flaky|notes|result)"\s*:`)
+var reportStart = regexp.MustCompile(`(?s)^\s*\{\s*"(?:version"\s*:\s*\d+\s*,\s*"result"\s*:|(?:changes|coverage|failures|flaky)"\s*:\s*[\[{]|(?:error|notes|result)".*"summary"\s*:\s*\{)`)
 
 func isReport(head []byte) bool { return reportStart.Match(head) }
 
@@ -91,7 +91,7 @@ func (in *inputs) merge(whole *report.Report) {
 	} else if slices.ContainsFunc(in.reports, func(r *report.Report) bool { return r.Coverage != nil }) {
 		whole.Notes = append(whole.Notes, "coverage is not merged: it is in each of the reports")
 	}
-	whole.Run.Runner, whole.Run.Tool = joinDistinct(runners, "+"), joinDistinct(tools, "+")
+	whole.Run.Runner, whole.Run.Tool = joinDistinct(runners), joinDistinct(tools)
 	whole.Notes = slices.Compact(slices.Sorted(slices.Values(whole.Notes)))
 
 	// One compile error stops every shard that imports the file.

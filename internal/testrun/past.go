@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -44,6 +45,10 @@ func recall(ctx context.Context, plan Plan, request Request) *past {
 		p.scopes, p.within = []string{plan.Commands[0].Shell(plan.Root)}, scopesOf(plan, request)
 	default:
 		p.scopes = scopesOf(plan, request)
+		// A command with no flags can only have named some of the project's usual tests.
+		if request.Command != nil && !slices.ContainsFunc(request.Command, func(word string) bool { return strings.HasPrefix(word, "-") }) {
+			p.within = []string{defaultScope("", ".")}
+		}
 	}
 	// git is asked beside the tests, unless its answer decides which failures to watch.
 	p.head = sync.OnceValue(func() git.Head { return git.CurrentHead(context.WithoutCancel(ctx), plan.Root) })
@@ -61,10 +66,12 @@ func recall(ctx context.Context, plan Plan, request Request) *past {
 func scopesOf(plan Plan, request Request) []string {
 	scopes := []string{plan.whole.Shell(plan.Root)}
 	if len(request.Command) == 0 || request.CommandDir != "" {
-		scopes = append(scopes, fmt.Sprintf("default %s in %s", request.Runner, runner.PathArg(plan.Root, plan.whole.Dir)))
+		scopes = append(scopes, defaultScope(request.Runner, runner.PathArg(plan.Root, plan.whole.Dir)))
 	}
 	return scopes
 }
+
+func defaultScope(runnerName, dir string) string { return "default " + runnerName + " in " + dir }
 
 func (p *past) observe(ended *event.Event) { p.watch.Observe(ended) }
 
@@ -114,7 +121,8 @@ func (p *past) compare(j *job, request Request, done Execution, whole *report.Re
 	run := history.Run{
 		Failures: j.forHistory(findings), Summary: done.Summary, Watch: p.watch,
 		Trusted: len(done.Errors) == 0, Bailed: done.Bailed, Scopes: p.scopes, Within: p.within, Rerun: request.Failed,
-		Green: whole.Result == report.Passed, Commit: p.head().Commit, Time: j.started,
+		Reflagged: request.Failed && request.Command != nil && request.CommandDir == "",
+		Green:     whole.Result == report.Passed, Commit: p.head().Commit, Time: j.started,
 	}
 	var changes report.Changes
 	var lost bool
@@ -124,6 +132,9 @@ func (p *past) compare(j *job, request Request, done Execution, whole *report.Re
 	})
 	if err != nil && p.unreadable == nil {
 		notices = append(notices, "the history is not stored: "+err.Error())
+		if request.Strict {
+			p.unreadable = fmt.Errorf("the history cannot be stored: %w", err)
+		}
 	}
 	if len(changes.New)+len(changes.Same)+len(changes.Changed)+changes.Fixed+changes.Due > 0 {
 		whole.Changes = &changes
@@ -179,7 +190,10 @@ func (j *job) forHistory(findings []*Finding) []history.Failure {
 			continue
 		}
 		failure := history.Failure{Failure: &finding.Failure, Of: origin.Test, IsTest: origin.Type == event.TestEnded, From: origin.From}
-		failure.Of.File, failure.From.Dir, failure.From.Seed = j.Path(origin.Test.File), j.Path(origin.From.Dir), ""
+		if script := j.plan.Commands[0]; origin.From.Opaque {
+			failure.From = event.Invocation{Args: script.Args, Dir: script.Dir}
+		}
+		failure.Of.File, failure.From.Dir, failure.From.Seed = j.Path(origin.Test.File), j.Path(failure.From.Dir), ""
 		if sides := origin.Problems[0].Comparison; sides != nil {
 			failure.Snapshot = j.Path(sides.Snapshot)
 		}

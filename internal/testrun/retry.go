@@ -16,7 +16,7 @@ func (p Plan) retry(ctx context.Context, done Execution, attempts int, observer 
 		return done
 	}
 	whole := p
-	p.Cover = runner.NoCover
+	p.Cover, p.Fresh = runner.NoCover, true
 	mayBeIncomplete := done.Bailed || done.Summary.NotRun > 0 || !p.runsOnlyTests() ||
 		slices.ContainsFunc(done.Failures, func(f collect.Failure) bool { return f.Problems[0].Kind == event.Crash })
 	for ; attempts > 0 && done.Summary.Failed > 0 && ctx.Err() == nil; attempts-- {
@@ -52,10 +52,16 @@ func (p Plan) attempt(ctx context.Context, failures []collect.Failure, secret fu
 			passed[ended.Test.Identity()] = ended.Status == event.Passed
 		}
 	}})
+	retried := map[event.Identity]bool{}
+	for _, failure := range failures {
+		retried[failure.Test.Identity()] = true
+	}
+	spoiled := len(again.Errors) > 0 || again.Summary.Errors > 0
 	for _, failure := range again.Failures {
 		passed[failure.Test.Identity()] = false // it may have run twice
+		spoiled = spoiled || !retried[failure.Test.Identity()]
 	}
-	if len(again.Errors) > 0 || again.Summary.Errors > 0 {
+	if spoiled {
 		clear(passed)
 	}
 	return passed, again.Log

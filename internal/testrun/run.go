@@ -115,7 +115,7 @@ func prepare(ctx context.Context, request *Request) (Plan, *past, error) {
 	switch {
 	case request.Failed:
 		plan.Commands, err = past.rerunCommands(plan, *request)
-		plan.Notes = nil
+		plan.Notes, plan.Fresh = nil, true
 	case request.Shard != nil:
 		plan, err = plan.shard(ctx, request.Shard, request.ShardTimes)
 	}

@@ -71,15 +71,10 @@ func standIn(scratch, root string, cover runner.Cover, args []string) (int, erro
 	if err != nil {
 		return 0, err
 	}
-	variables, secrets, err := scriptVariables(filepath.Dir(scratch))
-	if err != nil {
-		return 0, err
-	}
-	out := &relay{to: json.NewEncoder(events), prefix: filepath.Base(launch.Scratch), opaque: len(secrets) > 0 || len(variables) > mostVariables}
-	if !out.opaque {
-		launch.Command.Env = variables
-	}
-	for _, secret := range secrets {
+	script := probe.SetByScript(filepath.Dir(scratch), os.Environ())
+	launch.Command.Env = script.Env
+	out := &relay{to: json.NewEncoder(events), prefix: filepath.Base(launch.Scratch), opaque: script.Opaque}
+	for _, secret := range script.Secrets {
 		out.write(&event.Event{Type: event.Variable, Text: secret})
 	}
 	return listen(claimant, launch, out)

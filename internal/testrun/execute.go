@@ -119,7 +119,7 @@ func (p Plan) execute(ctx context.Context, command runner.Command, emit func(eve
 	var ending runner.Ending
 	spec := launch.Spec(sessions...)
 	if err == nil && !launch.Direct {
-		err = shim.RecordEnvironment(scratch, spec.Env)
+		err = probe.RecordEnvironment(scratch, spec.Env)
 	}
 	if err == nil {
 		ending.Exit, err = process.Run(ctx, spec)

@@ -1,4 +1,4 @@
-package shim
+package probe
 
 import (
 	"crypto/sha256"
@@ -21,7 +21,7 @@ const mostVariables = 8
 // bookkeeping matches the variables that shells, make, package managers and fixloop set for themselves.
 var bookkeeping = regexp.MustCompile(`^(?:_|PATH|PWD|OLDPWD|SHLVL|MAKE\w*|MFLAGS|FIXLOOP_\w+|npm_.*|INIT_CWD|NODE|COLOR|EDITOR|COMPOSER_\w+|PYENV_\w+)=`)
 
-// RecordEnvironment notes what a script starts with, so that a stand-in can tell what the script has set.
+// RecordEnvironment notes what a script starts with, so that SetByScript can tell what the script has set.
 func RecordEnvironment(runFolder string, environ []string) error {
 	var digests strings.Builder
 	for _, variable := range environ {
@@ -35,24 +35,37 @@ func digest(variable string) string {
 	return hex.EncodeToString(sum[:8]) + "\n"
 }
 
-// scriptVariables returns what the script has added to the environment or changed
-// in it, without fixloop's own additions, and apart from that its secrets.
-func scriptVariables(runFolder string) (plain, secret []string, err error) {
+// Script is what a script has added to a runner's environment, or changed in it.
+type Script struct {
+	// Env and Opaque are as in event.Invocation. An opaque script has no Env.
+	Env    []string
+	Opaque bool
+	// Secrets are NAME=value pairs, each for an event.Variable.
+	Secrets []string
+}
+
+// SetByScript compares a runner's environment with the recorded one, and leaves out
+// fixloop's own additions. Without a record, the script is opaque.
+func SetByScript(runFolder string, environ []string) Script {
 	baseline, err := os.ReadFile(filepath.Join(runFolder, baselineFile))
-	for _, variable := range slices.Sorted(slices.Values(os.Environ())) {
+	var script Script
+	for _, variable := range slices.Sorted(slices.Values(environ)) {
 		name, value, _ := strings.Cut(variable, "=")
 		if strings.Contains(string(baseline), digest(variable)) || bookkeeping.MatchString(variable) {
 			continue
 		}
 		if redact.HoldsSecret(variable) {
-			secret = append(secret, variable)
+			script.Secrets = append(script.Secrets, variable)
 			continue
 		}
 		if strings.Contains(value, runFolder) {
 			theirs := slices.DeleteFunc(filepath.SplitList(value), func(item string) bool { return strings.Contains(item, runFolder) })
 			variable = name + "=" + strings.Join(theirs, string(os.PathListSeparator))
 		}
-		plain = append(plain, variable)
+		script.Env = append(script.Env, variable)
 	}
-	return plain, secret, err
+	if err != nil || script.Secrets != nil || len(script.Env) > mostVariables {
+		script.Env, script.Opaque = nil, true
+	}
+	return script
 }

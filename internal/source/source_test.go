@@ -128,6 +128,7 @@ func TestTokens(t *testing.T) {
 		{"a.php", "<?php f('$a');", "<?php f(\"$a\");", false},
 		{"a.py", "def f(a,):\n  '''Doc.\n  '''\n  for (x,y) in z: assert(x==u'a\\'')\n  return 1, \\\n 2.", "def f(a):\n    \"\"\"Doc.\"\"\"\n    for x, y in z:\n        assert x == \"a'\"\n    return (1, 2.0,)\n", true},
 		{"a.py", "if a:\n  b\n  c", "if a:\n  b\nc", false},
+		{"a.py", "for (\n  x\n) in y: pass", "for x in y: pass", true},
 		{"a.py", "x = (1,)", "x = (1)", false},
 		{"a.py", "x = 1", "x = 1.0", false},
 	} {

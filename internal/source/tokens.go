@@ -77,6 +77,8 @@ func (t *tokenizer) node(n *syntax.Node) {
 		t.tokens.add("(", t.Code(n), ")")
 	case len(n.Children) == 0:
 		t.tokens.add(t.Code(n))
+	case n.Is("tuple_pattern") && !slices.ContainsFunc(n.Children, func(part *syntax.Node) bool { return part.Is(",") }):
+		t.children(n) // one name in parentheses
 	case grouped[n.Kind]:
 		t.tokens.add("(")
 		t.children(n)

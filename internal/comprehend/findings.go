@@ -95,7 +95,7 @@ func stabilityResult(t *target.Target, r stability.Result, grounded grounding.Re
 		return results.Result{Skipped: fmt.Sprintf("the descriptions agree (%d), but nothing shows that they are true", score), Data: data}
 	}
 	v := scored(score, data)
-	if score < r.ConsistencyScore && score < results.PassMark {
+	if score < results.PassMark && r.ConsistencyScore >= results.PassMark {
 		v.find(fmt.Sprintf("Check the name and comments of %s against its body: the agent took it for %q.", t.Name, r.MainIdea),
 			"the descriptions agree (%d), but count only as far as they are true (%s %d)", r.ConsistencyScore, truth.check, truth.score)
 	}

@@ -25,9 +25,14 @@ func (x *extractor) clamp(call *outline.Node) {
 	for outermost.Parent.Clamps() {
 		outermost = outermost.Parent
 	}
+	names := slices.Concat(x.names(outermost), x.destination(call))
+	// What is limited in min(a+b, 9) is the result, and not a.
+	if slices.ContainsFunc(call.Children, func(n *outline.Node) bool { return n.Is(outline.Binary) && !x.values.Value(n).Known() }) {
+		names = slices.Concat(x.destination(call), x.names(outermost))
+	}
 	for _, argument := range call.Children[1:] {
 		if value := x.values.Value(argument); value.IsNumber() {
-			x.add(argument, Fact{Kind: Limit, Names: slices.Concat(x.names(outermost), x.destination(call)), Value: value, Side: side})
+			x.add(argument, Fact{Kind: Limit, Names: slices.Clone(names), Value: value, Side: side})
 		}
 	}
 }

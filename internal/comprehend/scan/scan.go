@@ -151,7 +151,8 @@ var notTargets = words.Set("constructor init _")
 func surveyUnits(file *outline.File) survey {
 	s := survey{read: true}
 	broken := file.Errors()
-	if len(broken) > 0 && file.IsGo() { // whose parser gives up, where that of scripts recovers
+	// Go's parser gives up at an error, where that of scripts mostly recovers.
+	if len(broken) > 0 && (file.IsGo() || len(file.Units) == 0) {
 		s.leftOut = []string{fmt.Sprintf("%s (line %d does not parse)", file.Path, broken[0].Line)}
 		return s
 	}

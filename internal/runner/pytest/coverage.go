@@ -1,6 +1,7 @@
 package pytest
 
 import (
+	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -70,5 +71,12 @@ func (r *run) emitCoverage() {
 		if len(r.lines[file]) > 0 {
 			r.emit(event.Event{Type: event.Covered, Coverage: coverage})
 		}
+	}
+}
+
+// thresholdSetAside tells of a check that pytest-cov would have made, had it not handed over the measuring.
+func (r *run) thresholdSetAside(percent float64) {
+	if percent > 0 {
+		r.emit(event.Event{Type: event.Note, Text: fmt.Sprintf("pytest-cov is off with --cover, so its threshold was not checked: give --cover-threshold %g", percent)})
 	}
 }

@@ -2,18 +2,12 @@ package pytest
 
 import (
 	"cmp"
-	"maps"
-	"os"
-	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 
 	"fixloop/internal/clip"
 	"fixloop/internal/event"
-	"fixloop/internal/process"
 	"fixloop/internal/runner"
-	"fixloop/internal/runner/probe"
 )
 
 const longestRefusal = 2000
@@ -39,7 +33,11 @@ func (d *decoder) add(from record) {
 	if from.Type == "start" {
 		r := newRun(d.launch, from)
 		d.runs[from.Run], d.order = r, append(d.order, r)
-		r.emit(event.Event{Type: event.RunStarted, Invocation: d.invocation(from)})
+		invocation, secrets := d.invocation(from)
+		for _, secret := range secrets {
+			r.emit(event.Event{Type: event.Variable, Text: secret})
+		}
+		r.emit(event.Event{Type: event.RunStarted, Invocation: invocation})
 	} else if r := d.runs[from.Run]; r != nil && !r.ended {
 		r.add(from)
 	}
@@ -68,65 +66,4 @@ func (d *decoder) commandEnded(ending runner.Ending) {
 func refusal(text string) string {
 	text = locations.ReplaceAllString(usage.ReplaceAllString(clip.Colour(text), ""), "")
 	return clip.Tail(strings.TrimSpace(text), longestRefusal)
-}
-
-func (d *decoder) invocation(from record) *event.Invocation {
-	invocation := &event.Invocation{Runner: name, Dir: from.Dir, Env: d.launch.Command.Env, Seed: from.Seed}
-	isOperand := func(word string) bool { return slices.Contains(from.Operands, word) }
-	line, _ := parseCommandLine(d.launch.Command.Args, isOperand)
-	if d.launch.Direct {
-		invocation.Dir = d.launch.Command.Dir
-	} else {
-		line = commandLine{d.program(from), parseArguments(from.Args, isOperand)}
-	}
-	if !d.launch.Direct || d.launch.Shimmed {
-		invocation.Env = slices.Concat(invocation.Env, d.scriptVariables(from))
-	}
-	invocation.Args = slices.Concat(line.program, line.args.Words())
-	return invocation
-}
-
-// program is the shortest way to start the same pytest from outside the script.
-func (d *decoder) program(from record) []string {
-	path, module := from.Python, []string{"-m", name}
-	if argumentsStart([]string{from.Script}) == 1 {
-		path, module = runner.Abs(from.Dir, from.Script), nil
-	}
-	if onPath, _ := process.LookPath(filepath.Base(path), from.Dir, d.launch.Environ); onPath == path {
-		path = filepath.Base(path)
-	} else if filepath.Dir(path) != from.Dir {
-		path = d.portable(from.Dir, path)
-	}
-	return append([]string{path}, module...)
-}
-
-// scriptVariables returns the variables that pytest saw and that a script may have set.
-func (d *decoder) scriptVariables(from record) []string {
-	var variables []string
-	for _, variable := range slices.Sorted(maps.Keys(from.Env)) {
-		value := from.Env[variable]
-		var folders []string
-		if variable == "PYTHONPATH" {
-			ours := process.Getenv(d.launch.Environ, probe.RunVariable) + string(filepath.Separator)
-			for _, folder := range filepath.SplitList(value) {
-				if !strings.HasPrefix(folder, ours) {
-					folders = append(folders, d.portable(from.Dir, folder))
-				}
-			}
-			value = strings.Join(folders, string(os.PathListSeparator))
-		}
-		// A stand-in's own environment is already the script's.
-		if value != "" && (d.launch.Shimmed || value != process.Getenv(d.launch.Environ, variable)) {
-			variables = append(variables, variable+"="+value)
-		}
-	}
-	return variables
-}
-
-// portable writes a path inside the project so that it is the same in any checkout.
-func (d *decoder) portable(dir, path string) string {
-	if relative, err := filepath.Rel(d.launch.Root, path); err == nil && filepath.IsLocal(relative) {
-		return runner.PathArg(dir, path)
-	}
-	return path
 }

@@ -57,11 +57,11 @@ func (Runner) Detect(at runner.Site) []runner.Choice {
 	if !isConfigured(at.Root) && !hasTestFile(at.Root) {
 		return nil
 	}
-	args := programFor(at)
+	command := runner.Command{Args: programFor(at), Dir: at.Root}
 	if at.Workdir != at.Root {
-		args = append(args, runner.PathArg(at.Root, at.Workdir))
+		command.Args = commandLine{program: command.Args}.withoutThreshold(command).with([]string{runner.PathArg(at.Root, at.Workdir)})
 	}
-	return []runner.Choice{{Runner: name, Command: runner.Command{Args: args, Dir: at.Root}}}
+	return []runner.Choice{{Runner: name, Command: command}}
 }
 
 func isConfigured(root string) bool {

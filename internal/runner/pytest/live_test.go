@@ -162,3 +162,41 @@ func TestUnits(t *testing.T) {
 		}
 	}
 }
+
+func TestARerunKeepsWhatAScriptSet(t *testing.T) {
+	needModules(t, "pytest")
+	const start = `python=$(python3 -c 'import sys; print(sys.executable)')` + "\n"
+	for script, want := range map[string]string{
+		`MODE=new "$python" -m pytest`:                         "MODE=new ",
+		`MODE=new API_TOKEN=made-up-42 "$python" -m pytest`:    "sh run.sh",
+		`MODE=new "$python" -c 'import pytest; pytest.main()'`: "sh run.sh",
+	} {
+		p := casetest.New(t, `
+-- pytest.ini --
+-- test_mode.py --
+import os
+def test_mode():
+    assert os.environ.get("MODE") != "new", os.environ.get("API_TOKEN")
+-- run.sh --
+`+start+script)
+		got := p.Test("sh", "run.sh")
+		if len(got.Failures) != 1 || !strings.HasPrefix(got.Failures[0].Rerun, want) || strings.Contains(got.Failures[0].Message, "made-up-42") {
+			t.Errorf("%s: got %+v %s", script, got.Failures, got.Error)
+		}
+		if again := p.Run(testrun.Request{Failed: true}).Report; again.Summary.Failed != 1 {
+			t.Errorf("%s: --failed gives %+v %s", script, again.Summary, again.Error)
+		}
+	}
+}
+
+func TestCoverageThresholdOfTheProject(t *testing.T) {
+	needModules(t, "pytest_cov")
+	p := casetest.New(t, shop+"-- pytest.ini --\n[pytest]\naddopts = --cov=shop --cov-fail-under=90\n")
+	if got := p.Run(testrun.Request{Cover: true}).Report; !strings.Contains(strings.Join(got.Notes, "\n"), "--cover-threshold 90") {
+		t.Errorf("the notes are %q", got.Notes)
+	}
+	p.Edit("tests/test_sign.py", "== 2", "== 1")
+	if got := p.Run(testrun.Request{Failed: true}).Report; got.Result != report.Passed {
+		t.Errorf("--failed gives %+v %s", got.Failures, got.Error)
+	}
+}

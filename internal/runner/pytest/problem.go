@@ -18,7 +18,8 @@ var (
 	// installed matches the standard library and packages of an environment inside the project.
 	installed = regexp.MustCompile(`(?i)/(?:site-packages|dist-packages|__pypackages__|\.eggs|lib/(?:python|pypy)\d[\d.]*t?)/`)
 
-	expectedCode = regexp.MustCompile(`(?i)^(?:\w+\.)*_*(?:expect|want|golden|exp\b|approx\(|snapshot)`)
+	// expectedCode matches a value named for what it holds. A call such as parser.expect(x) is rather what is tested.
+	expectedCode = regexp.MustCompile(`(?i)^(?:\w+\.)*(?:_*(?:(?:expect|want|golden)\w*|exp)(?:$|[.[ ])|approx\()|^snapshot(?:$|\()`)
 	timedOut     = regexp.MustCompile(`^Timeout \(?>[\d.]+s`)
 	unittestHook = regexp.MustCompile(`^(?:asyncSetUp|setUp|asyncTearDown|tearDown)$`)
 	whereLine    = regexp.MustCompile(`^\s*\+\s+(?:where|and) `)

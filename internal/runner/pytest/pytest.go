@@ -38,6 +38,8 @@ type settings struct {
 	Cover   bool   `json:"cover"`
 	Each    bool   `json:"each"`
 	Listing bool   `json:"listing"`
+	// Script asks for the environment, which a script may have changed.
+	Script bool `json:"script"`
 }
 
 // Names implements runner.Runner.
@@ -71,6 +73,7 @@ func attach(launch runner.Launch, listing bool) (runner.Session, error) {
 		Inside: process.Getenv(launch.Environ, probe.InsideVariable),
 		Root:   launch.Root, Name: process.Getenv(launch.Command.Env, nameVariable),
 		Cover: launch.Cover != runner.NoCover, Each: launch.Cover == runner.CoverEach, Listing: listing,
+		Script: !launch.Direct,
 	})
 	if err != nil {
 		return runner.Session{}, err

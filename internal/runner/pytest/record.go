@@ -8,14 +8,14 @@ type record struct {
 	Run  string `json:"run"`
 
 	// Of a start.
-	Python   string            `json:"python"`
-	Script   string            `json:"script"`
-	Args     []string          `json:"args"`
-	Operands []string          `json:"operands"`
-	Dir      string            `json:"dir"`
-	Rootdir  string            `json:"rootdir"`
-	Env      map[string]string `json:"env"`
-	Seed     string            `json:"seed"`
+	Python   string   `json:"python"`
+	Script   string   `json:"script"`
+	Args     []string `json:"args"`
+	Operands []string `json:"operands"`
+	Dir      string   `json:"dir"`
+	Rootdir  string   `json:"rootdir"`
+	Environ  []string `json:"environ"`
+	Seed     string   `json:"seed"`
 
 	Items []item `json:"items"`
 
@@ -39,6 +39,9 @@ type record struct {
 	Hit    []int `json:"hit"`
 	Missed []int `json:"missed"`
 
+	// Threshold is the percentage that pytest-cov would have required.
+	Threshold float64 `json:"threshold"`
+
 	Exit int `json:"exit"`
 	// Listing says that the tests were only to be collected.
 	Listing bool `json:"listing"`
@@ -56,7 +59,6 @@ type item struct {
 
 type exception struct {
 	Class     string `json:"class"`
-	Module    string `json:"module"`
 	Message   string `json:"message"`
 	Assertion bool   `json:"assertion"`
 	// Importing says that it was raised while a test file or a conftest was loaded.

@@ -60,6 +60,8 @@ func (r *run) add(from record) {
 		r.protocolEnded(r.test(from.ID))
 	case "lines":
 		r.covered(from)
+	case "threshold":
+		r.thresholdSetAside(from.Threshold)
 	case "no-driver":
 		r.emit(event.Event{Type: event.Error, Text: "coverage needs coverage.py 7.3 or later beside pytest: pip install --upgrade coverage"})
 	case "interrupt", "internal":

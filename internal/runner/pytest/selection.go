@@ -24,8 +24,12 @@ const nameVariable = "FIXLOOP_PYTEST_NAME"
 // longestOperands keeps a command under the size that Windows allows.
 const longestOperands = 24_000
 
-// fromCache are the flags that choose tests by what an earlier run left behind.
-var fromCache = []string{"--lf", "--last-failed", "--sw", "--stepwise", "--sw-skip", "--stepwise-skip"}
+// subsetting are the flags, pytest's and common plugins', that keep some of the tests that are
+// named: by what an earlier run left behind, by what has changed, or as one job's share.
+var subsetting = []string{
+	"--lf", "--last-failed", "--sw", "--stepwise", "--sw-skip", "--stepwise-skip", "--testmon", "--testmon-forceselect", "--picked",
+	"--splits", "--shard-id", "--num-shards", "--test-group", "--test-group-count",
+}
 
 // Narrow implements runner.Runner.
 func (Runner) Narrow(command runner.Command, at runner.Site, to runner.Selection) (runner.Command, error) {
@@ -45,8 +49,10 @@ func (Runner) Narrow(command runner.Command, at runner.Site, to runner.Selection
 		}
 		operands = append(operands, nodeID(command.Dir, place.Path, within))
 	}
-	if operands != nil {
+	if line = line.withoutThreshold(command); operands != nil {
 		command.Args = line.with(outermost(operands))
+	} else {
+		command.Args = slices.Concat(line.program, line.args.Words())
 	}
 	if to.Name != "" {
 		command.Env = append(slices.Clone(command.Env), nameVariable+"="+to.Name)
@@ -126,7 +132,10 @@ func (Runner) Rerun(of event.Invocation, root string, tests []event.Test) []runn
 	if allNamed {
 		command.Env = slices.DeleteFunc(slices.Clone(of.Env), func(v string) bool { return strings.HasPrefix(v, nameVariable+"=") })
 	}
-	command.Args = line.with(ids, fromCache...)
+	if line.args.Has("--splits") { // alone, --group may well be the project's own flag
+		line.args = line.args.Without("--group")
+	}
+	command.Args = line.withoutThreshold(command).with(ids, subsetting...)
 	return []runner.Command{command}
 }
 

@@ -41,6 +41,9 @@ func TestRerun(t *testing.T) {
 		want  string
 	}{
 		{"pytest -xk slow t --ignore t/old --lf", []event.Test{one}, "pytest -xk slow --ignore t/old 't/a.py::A::b[x y]'"},
+		{"pytest --splits=3 --group=2 --testmon", []event.Test{other}, "pytest t/b.py::c"},
+		{"pytest --cov --cov-fail-under=90", []event.Test{other}, "pytest --cov --cov-fail-under=0 t/b.py::c"},
+		{"pytest --group=admin", []event.Test{other}, "pytest --group=admin t/b.py::c"},
 		{"uv run pytest t --cov", []event.Test{other}, "uv run pytest t/b.py::c --cov"},
 		{"pytest", []event.Test{one, other, {Suite: "t/a.py"}}, "pytest t/a.py t/b.py::c"},
 		{"pytest t", []event.Test{one, {}}, "pytest t"},
@@ -92,5 +95,26 @@ func TestDetect(t *testing.T) {
 				t.Errorf("got %q, want %q", got, c.want)
 			}
 		})
+	}
+}
+
+func TestAPartIsSparedTheCoverageThreshold(t *testing.T) {
+	for files, spared := range map[string]bool{
+		"-- pytest.ini --\n[pytest]\r\naddopts =\r\n  -q\r\n\r\n  --cov=shop --cov-fail-under 90\r\n":                true,
+		"-- pyproject.toml --\n[tool.pytest]\naddopts = [\n\"--cov\",\n]\n[tool.coverage.report]\nfail_under = 90\n": true,
+		"-- setup.cfg --\n[tool:pytest]\naddopts = --cov\n-- .coveragerc --\n[report]\nfail_under = 90\n":            true,
+		"-- pytest.ini --\n[pytest]\naddopts = --cov\n":                                                              false,
+		"-- pytest.ini --\n[pytest]\naddopts = -q\n  # --cov --cov-fail-under=90\n":                                  false,
+		"-- tox.ini --\n[pytest]\naddopts = -q\n\n[testenv]\ncommands = pytest --cov --cov-fail-under=90\n":          false,
+	} {
+		p := casetest.New(t, files+"-- t/test_a.py --\n")
+		command, at := runner.Command{Args: []string{"pytest"}, Dir: p.Root}, runner.Site{Root: p.Root, Workdir: filepath.Join(p.Root, "t")}
+		narrowed, _ := pytest.Runner{}.Narrow(command, at, runner.Selection{Name: "a"})
+		rerun := pytest.Runner{}.Rerun(event.Invocation{Args: command.Args, Dir: p.Root}, p.Root, []event.Test{{Suite: "t/test_a.py"}})
+		for _, part := range []runner.Command{narrowed, rerun[0], pytest.Runner{}.Detect(at)[0].Command} {
+			if got := part.Shell(p.Root); strings.Contains(got, "--cov-fail-under=0") != spared {
+				t.Errorf("%q gives %s", files, got)
+			}
+		}
 	}
 }

@@ -49,7 +49,6 @@ def _one(error: BaseException) -> dict[str, Any]:
     notes = [printed(note, str) for note in getattr(error, "__notes__", [])]
     record: dict[str, Any] = {
         "class": kind.__name__,
-        "module": kind.__module__,
         "message": bounded("\n".join([printed(error, str), *notes])),
         "assertion": isinstance(error, (AssertionError, pytest.fail.Exception)),
         "frames": _frames(error.__traceback__),

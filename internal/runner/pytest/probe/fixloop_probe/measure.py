@@ -19,6 +19,7 @@ class Measurer:
         self._journal = journal
         self._each = each
         self._coverage: Coverage | None = None
+        self._threshold: object = 0
         try:
             import coverage.report_core  # since 7.3
         except ImportError:
@@ -26,8 +27,12 @@ class Measurer:
         options = config.known_args_namespace
         # Two measurements cannot run at once, so pytest-cov hands over its settings.
         sources = [source for source in getattr(options, "cov_source", []) if isinstance(source, str)]
+        replaces = bool(getattr(options, "cov_source", [])) and not getattr(options, "no_cov", False)
         options.cov_source = []
         measured = coverage.Coverage(data_file=None, config_file=getattr(options, "cov_config", True))
+        if replaces:
+            given = options.cov_fail_under
+            self._threshold = measured.get_option("report:fail_under") if given is None else given
         if sources or not any(measured.get_option(f"run:{name}") for name in ("source", "source_pkgs", "include")):
             measured.set_option("run:source", sources or [root])
         for name in ("parallel", "relative_files", "branch"):
@@ -61,6 +66,7 @@ class Measurer:
         from coverage.report_core import get_analysis_to_report
 
         self._coverage.stop()
+        self._journal.add("threshold", threshold=self._threshold)
         self._coverage.set_option("report:ignore_errors", True)
         data = self._coverage.get_data()
         with contextlib.suppress(CoverageException):  # nothing was measured

@@ -15,17 +15,15 @@ from .values import bounded
 _INFORMATIVE = (
     "collectonly", "setuponly", "setupplan", "showfixtures", "show_fixtures_per_test", "cacheshow", "help", "version",
 )  # fmt: skip
-# A rerun needs these, where a script has set them.
-_VARIABLES = ("PYTHONPATH", "PYTEST_ADDOPTS", "PYTEST_PLUGINS", "DJANGO_SETTINGS_MODULE")
 
 
 class Recorder:
-    def __init__(self, journal: Journal, config: pytest.Config, listing: bool) -> None:
+    def __init__(self, journal: Journal, config: pytest.Config, listing: bool, in_script: bool) -> None:
         self._journal = journal
         self._config = config
         self._listing = listing
         self._session: pytest.Session | None = None
-        self._env = {name: os.environ[name] for name in _VARIABLES if name in os.environ}
+        self._environ = [f"{name}={value}" for name, value in os.environ.items()] if in_script else []
         self._outer_error = sys.exc_info()[1]
         config.add_cleanup(self._close)
 
@@ -43,7 +41,7 @@ class Recorder:
             operands=getattr(options, "file_or_dir", None) or [],
             dir=str(config.invocation_params.dir),
             rootdir=str(config.rootpath),
-            env=self._env,
+            environ=self._environ,
             seed=str(seed) if isinstance(seed, int) else "",
         )
 

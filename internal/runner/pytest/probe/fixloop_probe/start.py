@@ -50,6 +50,6 @@ def _listen(config: pytest.Config) -> None:
     # All workers collect the same tests, so one of them lists them.
     config.pluginmanager.register(Observer(journal, settings["name"], lists=worker in (None, "gw0")))
     if not worker:
-        config.pluginmanager.register(Recorder(journal, config, settings["listing"]))
+        config.pluginmanager.register(Recorder(journal, config, settings["listing"], settings["script"]))
     if settings["cover"]:
         config.pluginmanager.register(Measurer(journal, config, settings["root"], settings["each"]))

@@ -136,7 +136,7 @@ def _with_code(sides: list[dict[str, Any]], nodes: list[ast.expr], source: str) 
 
 
 def _is_literal(node: ast.expr) -> bool:
-    return not any(isinstance(inner, ast.Name) for inner in ast.walk(node))
+    return not any(isinstance(inner, (ast.Name, ast.Call)) for inner in ast.walk(node))
 
 
 def _nodes_at(frame: FrameType, line: int) -> list[tuple[ast.AST, str]]:

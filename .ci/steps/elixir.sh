@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2154
-apt_install elixir erlang-dialyzer
+apt_install elixir erlang-tools erlang-dialyzer
 
 (
   cd internal/runner/exunit/probe || exit

@@ -98,6 +98,7 @@ func attach(d *decoder, listing bool) (runner.Session, error) {
 		"name":    process.Getenv(launch.Command.Env, nameVariable),
 		"cover":   when[launch.Cover != runner.NoCover],
 		"listing": when[listing],
+		"script":  when[!launch.Direct],
 	})
 	if err != nil {
 		return runner.Session{}, err

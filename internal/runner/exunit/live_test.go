@@ -81,3 +81,49 @@ func TestDetectionInsideAnUmbrella(t *testing.T) {
 		t.Errorf("got %s in %s", got, root)
 	}
 }
+
+func TestANarrowedRunIsSparedTheCoverageThreshold(t *testing.T) {
+	command := runner.Command{Args: strings.Fields("mix test --cover test/a"), Dir: t.TempDir()}
+	got, err := exunit.Runner{}.Narrow(command, runner.Site{}, runner.Selection{Name: "a"})
+	if err != nil || strings.Join(got.Args, " ") != "mix test test/a" {
+		t.Errorf("got %q and %v", got.Args, err)
+	}
+}
+
+const modes = `
+-- mix.exs --
+defmodule Shop.MixProject do
+  use Mix.Project
+  def project, do: [app: :shop, version: "0.1.0", aliases: [ci: "test", new: [fn _ -> System.put_env("MODE", "new") end, "test"]]]
+end
+-- test/test_helper.exs --
+ExUnit.start()
+-- test/mode_test.exs --
+defmodule ModeTest do
+  use ExUnit.Case
+  test "mode", do: assert(System.get_env("MODE") != "new")
+  test "café", do: assert(length([]) == 1)
+end
+`
+
+func TestFailedRepeatsTheVariablesOfAnAlias(t *testing.T) {
+	casetest.Need(t, "mix")
+	t.Parallel()
+	p := casetest.New(t, modes)
+	p.Environ = append(p.Environ, "MIX_ENV=test")
+	p.Test("mix", "new")
+	if got := p.Run(testrun.Request{Failed: true}).Report; got.Summary.Failed != 2 {
+		t.Errorf("got %+v %s", got.Summary, got.Error)
+	}
+}
+
+func TestFailedFindsANameThatIsNotASCIIWithNoLocale(t *testing.T) {
+	casetest.Need(t, "mix")
+	t.Parallel()
+	p := casetest.New(t, modes)
+	p.Environ = append(p.Environ, "MIX_ENV=test", "LC_ALL=C")
+	p.Test("mix", "ci")
+	if got := p.Run(testrun.Request{Failed: true}).Report; got.Summary.Failed != 1 || got.Summary.Passed != 0 {
+		t.Errorf("got %+v %s", got.Summary, got.Error)
+	}
+}

@@ -10,6 +10,7 @@ type record struct {
 	// Of a machine's start, or a suite's.
 	Dir      string            `json:"dir"`
 	Args     []string          `json:"args"`
+	Environ  []string          `json:"environ"`
 	Seed     string            `json:"seed"`
 	Umbrella bool              `json:"umbrella"`
 	App      string            `json:"app"`

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"fixloop/internal/event"
 	"fixloop/internal/process"
@@ -33,6 +34,9 @@ var valued = []string{
 
 // ofWholeRun are the flags that would drop chosen files, or fail a part of the suite for its coverage.
 var ofWholeRun = []string{"--failed", "--stale", "--partitions", "--cover", "--export-coverage"}
+
+// unicodeArguments makes Erlang read its arguments as UTF-8. With no locale, as in most containers, it reads Latin-1.
+const unicodeArguments = "ERL_ZFLAGS=+fnu"
 
 // parseCommandLine returns the arguments of `mix test`.
 func parseCommandLine(words []string) (runner.Args, bool) {
@@ -70,8 +74,13 @@ func (Runner) Narrow(command runner.Command, at runner.Site, to runner.Selection
 		operands = append(operands, operand)
 	}
 	if operands != nil {
-		command.Args = slices.Concat(command.Args[:2], operands, args.Without("").Words())
+		args = args.Without("")
 	}
+	// Mix checks its coverage threshold unless it only exports.
+	if !args.Has("--export-coverage") {
+		args = args.Without("--cover")
+	}
+	command.Args = slices.Concat(command.Args[:2], operands, args.Words())
 	if to.Name != "" {
 		command.Env = append(slices.Clone(command.Env), nameVariable+"="+to.Name)
 	}
@@ -112,6 +121,9 @@ func (Runner) Rerun(of event.Invocation, root string, tests []event.Test) []runn
 			words = append(words, "--only", filter)
 		}
 		env := slices.DeleteFunc(slices.Clone(of.Env), func(v string) bool { return strings.HasPrefix(v, nameVariable+"=") })
+		if text := strings.Join(filters, ""); utf8.RuneCountInString(text) < len(text) && process.Getenv(env, "ERL_ZFLAGS") == "" {
+			env = append(env, unicodeArguments)
+		}
 		commands = append(commands, runner.Command{Args: words, Dir: of.Dir, Env: env})
 	}
 	if whole != nil {

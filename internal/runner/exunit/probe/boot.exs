@@ -9,7 +9,6 @@ if ours? and System.get_env("FIXLOOP_INSIDE", "") == setting.("inside") do
   Enum.each(~w(journal.exs hook.exs failure.exs listener.exs), load)
   if setting.("cover") != "", do: load.("cover.exs")
 
-  apply(FixloopProbe.Listener, :start, [
-    %{name: setting.("name"), cover: setting.("cover") != "", listing: setting.("listing") != ""}
-  ])
+  switches = Map.new([:cover, :listing, :script], &{&1, setting.(to_string(&1)) != ""})
+  apply(FixloopProbe.Listener, :start, [Map.put(switches, :name, setting.("name"))])
 end

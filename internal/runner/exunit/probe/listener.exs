@@ -8,7 +8,7 @@ defmodule FixloopProbe.Listener do
   @own_tags ~w(async case describe describe_line doctest doctest_data doctest_line file line
                module registered test test_group test_pid test_type)a
 
-  @spec start(%{name: binary, cover: boolean, listing: boolean}) :: :ok
+  @spec start(%{name: binary, cover: boolean, listing: boolean, script: boolean}) :: :ok
   def start(settings) do
     :persistent_term.put(__MODULE__, settings)
     Hook.before(ExUnit.EventManager, :notify, {__MODULE__, :notify})
@@ -52,10 +52,12 @@ defmodule FixloopProbe.Listener do
   defp record({:suite_started, opts}) do
     System.put_env("FIXLOOP_INSIDE", "exunit")
     mix? = Process.whereis(Mix.ProjectStack) != nil and Mix.Project.get() != nil
+    script? = :persistent_term.get(__MODULE__).script
 
     Journal.add(:suite, %{
       dir: File.cwd!(),
       args: System.argv(),
+      environ: if(script?, do: for({name, value} <- System.get_env(), do: name <> "=" <> value)),
       seed: to_string(opts[:seed]),
       umbrella: mix? and Mix.Task.recursing?(),
       app: if(mix?, do: Mix.Project.config()[:app]),

@@ -35,6 +35,8 @@ type suspectSearch struct {
 	evidence suspects.Evidence
 	// hurried says that the time limit left tests unmeasured.
 	hurried bool
+	// unrestored is why a result file of the runner's could not be put back.
+	unrestored error
 }
 
 func (s *suspectSearch) observe(ended *event.Event) {
@@ -86,6 +88,9 @@ func (s *suspectSearch) find(ctx context.Context, findings []*Finding, limit tim
 	if note := s.shortfall(cmp.Or(context.Cause(ctx), cmp.Or(obstacles...)), limit); note != "" {
 		notes = append(notes, s.account.Text(note))
 	}
+	if s.unrestored != nil {
+		notes = append(notes, s.account.Text("a result file now holds only the tests that --suspects ran again: "+s.unrestored.Error()))
+	}
 	if len(ranked) == 0 {
 		notes = append(notes, "no suspects: nothing points at the code under test")
 	}
@@ -120,7 +125,8 @@ func (s *suspectSearch) failedRuns(findings []*Finding) (runs []*failedRun) {
 	for _, finding := range findings {
 		origin := finding.Origin
 		i := slices.IndexFunc(runs, func(r *failedRun) bool {
-			return r.Of.Runner == origin.From.Runner && r.Of.Dir == origin.From.Dir && slices.Equal(r.Of.Args, origin.From.Args)
+			return r.Of.Runner == origin.From.Runner && r.Of.Dir == origin.From.Dir && slices.Equal(r.Of.Args, origin.From.Args) &&
+				slices.Equal(r.Of.Env, origin.From.Env) && r.Of.Opaque == origin.From.Opaque
 		})
 		if i < 0 {
 			i, runs = len(runs), append(runs, &failedRun{Profiling: runner.Profiling{Site: s.plan.Site, Of: origin.From}})

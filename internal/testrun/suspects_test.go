@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -201,6 +202,8 @@ func TestSuspectsOfPytest(t *testing.T) {
 	t.Parallel()
 	p := casetest.New(t, `
 -- pytest.ini --
+[pytest]
+addopts = --junitxml=build/out.xml
 -- price.py --
 def total(n):
     return (bulk if n >= 10 else single)(n)
@@ -218,11 +221,20 @@ from price import total
 def test_total(n, want):
     assert total(n) == want
 `)
-	got := rankSuspects(p, ampleTime, "pytest", "--junitxml=out.xml")
-	wantFirstSuspect(t, got, "price.py:8", "run by 1/1 failing and 0/2 passing tests")
-	if !strings.Contains(projectFiles(t, p)["out.xml"], "<failure") {
-		t.Error("the runner's own report was left without the failure")
+	wantFirstSuspect(t, rankSuspects(p, ampleTime, "pytest"), "price.py:8", "run by 1/1 failing and 0/2 passing tests")
+	outside := filepath.Join(t.TempDir(), "results")
+	rankSuspects(p, ampleTime, "pytest", "--junitxml="+outside)
+	for _, path := range []string{filepath.Join(p.Root, "build/out.xml"), outside} {
+		if content, _ := os.ReadFile(path); !strings.Contains(string(content), `failures="1" skipped="0" tests="3"`) {
+			t.Errorf("%s does not hold the whole run: %s", path, content)
+		}
 	}
+}
+
+func TestSuspectsDoNotRepeatAWholeScript(t *testing.T) {
+	p := goPricesWith(t, goPriceTable)
+	got := rankSuspects(p, ampleTime, "sh", "-c", "API_TOKEN=made-up-42 go test ./cart")
+	wantSuspectsNote(t, got, "only the whole script")
 }
 
 func TestSuspectsOfJestAndVitest(t *testing.T) {

@@ -256,7 +256,8 @@ func tagValue(text string) any {
 func exunitProblem(p report.Problem, kind report.Kind) exunitFailure {
 	failure := exunitFailure{Kind: "error", Message: p.Message, Stacktrace: []exunitFrame{}}
 	if sides := printedSides.FindStringSubmatch(p.Message); sides != nil {
-		failure.Assertion = &exunitAssertion{Expr: sides[1], Left: sides[2], Right: sides[3]}
+		unindent := strings.NewReplacer("\n       ", "\n").Replace
+		failure.Assertion = &exunitAssertion{Expr: unindent(sides[1]), Left: unindent(sides[2]), Right: unindent(sides[3])}
 	} else if p.Expected != "" || p.Actual != "" {
 		failure.Assertion = &exunitAssertion{Expr: p.Expression, Left: p.Actual, Right: p.Expected}
 		isPattern := strings.HasPrefix(p.Message, "match (")

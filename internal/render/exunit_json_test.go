@@ -85,3 +85,11 @@ func TestExUnitJSONAndCompactSayWhyARunWithNoFailureIsRed(t *testing.T) {
 		}
 	}
 }
+
+func TestExUnitJSONGivesSidesWithoutTheIndentOfTheMessage(t *testing.T) {
+	whole, tests := cartRun()
+	whole.Failures[2].Message = "Assertion with in failed\ncode:  assert n in list\nleft:  4\nright: [\n         1\n       ]"
+	if got := written(t, render.ExUnitJSON, whole, tests, func(*view.Options) {}); !bytes.Contains(got, []byte(`"right":"[\n  1\n]"`)) {
+		t.Errorf("got %s", got)
+	}
+}

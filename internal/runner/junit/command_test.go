@@ -1,8 +1,10 @@
 package junit_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -53,6 +55,7 @@ func TestGlobsReadOnlyWhatTheRunWrote(t *testing.T) {
 		{"out/*.xml", "true", report.Error, "from an earlier run"},
 		{"a.xml b.xml", "cp green a.xml", report.Error, "--junit b.xml"},
 		{"out/*.xml", "cp green out/new.xml; : >out/killed.xml", report.Error, "out/killed.xml: it is empty"},
+		{"a.xml b.xml", "cp green a.xml; echo '<test-run failed=\"1\"/>' >b.xml", report.Error, "b.xml is not JUnit XML"},
 		{"out/[", "true", report.Error, "syntax error"},
 	} {
 		target := testrun.Target{JUnit: strings.Fields(c.globs), Command: []string{"sh", "-c", c.script}}
@@ -104,6 +107,32 @@ func TestRerun(t *testing.T) {
 		if len(got) != 1 || strings.Join(got[0].Args, " ") != c.want {
 			t.Errorf("%s: got %q", c.command, got)
 		}
+	}
+}
+
+func TestRerunOfThousandsOfTestsWidensToFit(t *testing.T) {
+	for want, pattern := range map[string]string{"gradle :test --tests a.B": ":test|a.B|c%d", "gradle :test": ":test|a.B%d|c"} {
+		var tests []event.Test
+		for i := range 20_000 {
+			tests = append(tests, event.Test{Selector: fmt.Sprintf(pattern, i)})
+		}
+		if got := (junit.Runner{}).Rerun(event.Invocation{Args: []string{"gradle", "check"}}, "", tests)[0].Shell(""); got != want {
+			t.Errorf("got %.80q, want %q", got, want)
+		}
+	}
+}
+
+func TestAPathChoosesEveryClassOfItsFile(t *testing.T) {
+	p := casetest.New(t, `
+-- build.gradle.kts --
+-- src/test/kotlin/Carts.kt --
+package shop
+internal class CartTest { @Test fun adds() {} }
+@Tag("slow") class TotalTest { @Test fun sums() {} }
+`)
+	plan, err := testrun.NewPlan(testrun.Target{Workdir: p.Root, Paths: []string{"src/test"}})
+	if err != nil || !slices.Contains(plan.Commands[0].Args, "shop.CartTest") || !slices.Contains(plan.Commands[0].Args, "shop.TotalTest") {
+		t.Errorf("got %v, %v", plan.Commands, err)
 	}
 }
 

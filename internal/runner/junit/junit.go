@@ -89,7 +89,7 @@ func (r Runner) Attach(launch runner.Launch) (runner.Session, error) {
 	if !launch.Direct && !holdsBuild(launch.Root) {
 		return runner.Session{}, nil
 	}
-	w := &watch{Launch: launch, globs: r.Globs}
+	w := &watch{Launch: launch, globs: r.Globs, foreign: map[string]bool{}}
 	var session runner.Session
 	var err error
 	if tool := toolOf(launch.Command.Args); launch.Direct && tool != nil {

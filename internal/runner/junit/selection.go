@@ -43,14 +43,32 @@ func (Runner) Rerun(of event.Invocation, _ string, tests []event.Test) []runner.
 		if strings.ContainsAny(strings.TrimSuffix(s.method, "*"), special) {
 			s.method = ""
 		}
-		if !slices.Contains(selectors, s) {
-			selectors = append(selectors, s)
-		}
+		selectors = append(selectors, s)
 	}
 	if tool := toolOf(of.Args); tool != nil && len(selectors) > 0 {
-		whole[0].Args = tool.selecting(of.Args, selectors)
+		whole[0].Args = tool.selecting(of.Args, fitting(selectors))
 	}
 	return whole
+}
+
+// longestChoice keeps a command within the limit of cmd.exe, which runs both tools on Windows.
+const longestChoice = 6000
+
+// fitting drops repeats, and widens a choice that is too long to its classes and then to its tasks.
+func fitting(selectors []selector) []selector {
+	for _, widen := range []func(*selector){func(*selector) {}, func(s *selector) { s.method = "" }, func(s *selector) { s.class = "" }} {
+		seen, length := map[selector]bool{}, 0
+		var distinct []selector
+		for _, s := range selectors {
+			if widen(&s); !seen[s] {
+				seen[s], distinct, length = true, append(distinct, s), length+len(" --tests ")+len(s.class)+len(s.method)
+			}
+		}
+		if selectors = distinct; length <= longestChoice {
+			break
+		}
+	}
+	return selectors
 }
 
 // Narrow implements runner.Runner.
@@ -117,9 +135,12 @@ func selectorsAt(place runner.Place) []selector {
 		if strings.ContainsAny(method, special) {
 			method = ""
 		}
-		class := strings.TrimPrefix(packageOf(source)+"."+base, ".")
-		if selectors = append(selectors, selector{class: class, method: method}); strings.Count(source, "class ") > 1 {
-			selectors = append(selectors, selector{class: class + "$*", method: method})
+		classes, prefix := outerClasses(source, base), strings.TrimPrefix(packageOf(source)+".", ".")
+		nests := strings.Count(source, "class ") > 1
+		for _, class := range classes {
+			if selectors = append(selectors, selector{class: prefix + class, method: method}); nests {
+				selectors = append(selectors, selector{class: prefix + class + "$*", method: method})
+			}
 		}
 		return nil
 	})

@@ -82,3 +82,16 @@ func (p *project) testOnStack(file string, trace []event.Frame) string {
 	}
 	return ""
 }
+
+// outerClass matches a class that is declared at the start of a line.
+var outerClass = regexp.MustCompile(`(?m)^(?:@[\w.]+(?:\(.*\))? +|[a-z]+ +)*(?:class|object) +([\pL_][\pL\pN_]*)`)
+
+// outerClasses returns the top-level classes of a file, which need not be named as it is, nor be one.
+func outerClasses(source, stem string) []string {
+	classes := []string{stem}
+	for _, match := range outerClass.FindAllStringSubmatch(source, -1) {
+		classes = append(classes, match[1])
+	}
+	slices.Sort(classes)
+	return slices.Compact(classes)
+}

@@ -28,6 +28,8 @@ type watch struct {
 	// tool is set if the command is Maven or Gradle itself.
 	tool   buildTool
 	before map[string]fs.FileInfo
+	// foreign holds the fresh files that turned out to be some other XML.
+	foreign map[string]bool
 }
 
 func (w *watch) snapshot() (map[string]fs.FileInfo, error) {
@@ -238,7 +240,9 @@ func (w *watch) readFile(r *results, path string) {
 		err = r.read(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
 	}
 	// A wide pattern also finds coverage reports and the like.
-	if err != nil && !errors.Is(err, errOtherXML) {
+	if errors.Is(err, errOtherXML) {
+		w.foreign[path] = true
+	} else if err != nil {
 		r.emit(event.Event{Type: event.Error, Text: fmt.Sprintf("%s: %v", runner.PathArg(w.Workdir, path), err)})
 	}
 }
@@ -247,11 +251,14 @@ func (w *watch) readFile(r *results, path string) {
 func (w *watch) requireGlobs(written []string, ending runner.Ending) {
 	for _, glob := range w.globs {
 		matched, _ := w.expand(glob)
-		if slices.ContainsFunc(matched, func(path string) bool { _, found := slices.BinarySearch(written, path); return found }) {
+		fresh := slices.DeleteFunc(slices.Clone(matched), func(path string) bool { _, found := slices.BinarySearch(written, path); return !found })
+		if slices.ContainsFunc(fresh, func(path string) bool { return !w.foreign[path] }) {
 			continue
 		}
 		text := fmt.Sprintf("the command ended (%s) without writing a file that matches --junit %s", ending.Status, glob)
-		if len(matched) > 0 {
+		if len(fresh) > 0 {
+			text = fmt.Sprintf("--junit %s: %s is not JUnit XML", glob, runner.PathArg(w.Workdir, slices.Min(fresh)))
+		} else if len(matched) > 0 {
 			text += "; those that match are from an earlier run"
 		}
 		w.Emit(event.Event{Type: event.Error, Text: text})

@@ -26,7 +26,7 @@ func (Runner) Names() []string { return []string{name} }
 // Programs implements runner.Shimmer.
 func (Runner) Programs() []string { return []string{name} }
 
-var workspaceTable = regexp.MustCompile(`(?m)^\W*?\[\s*workspace\s*[\].]`)
+var workspaceTable = regexp.MustCompile(`(?m)^[\x{FEFF} \t]*\[\s*workspace\s*[\].]`)
 
 // Marks implements runner.Runner.
 func (Runner) Marks(dir string) runner.Mark {
@@ -44,7 +44,7 @@ func (Runner) Marks(dir string) runner.Mark {
 func (r Runner) Detect(at runner.Site) []runner.Choice {
 	args := []string{name, "test"}
 	for dir := range runner.Upwards(at.Workdir) {
-		if mark := r.Marks(dir); mark == runner.Workspace && !manifestMatches(dir, defaultMembers) {
+		if mark := r.Marks(dir); mark == runner.Workspace && readManifest(dir).Workspace.DefaultMembers == nil {
 			args = append(args, "--workspace")
 			break
 		} else if mark != runner.Unmarked {
@@ -52,16 +52,6 @@ func (r Runner) Detect(at runner.Site) []runner.Choice {
 		}
 	}
 	return []runner.Choice{{Runner: name, Command: runner.Command{Args: args, Dir: at.Workdir}}}
-}
-
-var (
-	defaultMembers = regexp.MustCompile(`(?m)^\s*default-members\s*=`)
-	customHarness  = regexp.MustCompile(`(?m)^[^#\n]*\bharness\s*=\s*false`)
-)
-
-func manifestMatches(dir string, pattern *regexp.Regexp) bool {
-	content, err := os.ReadFile(filepath.Join(dir, manifest))
-	return err == nil && pattern.Match(content)
 }
 
 // Claims implements runner.Runner.

@@ -22,7 +22,9 @@ const listTimeout = 5 * time.Second
 // reportEnded emits the tests that have a verdict in a run that has no totals, and returns the names of the others.
 func (d *decoder) reportEnded(b *binary) (unfinished []string) {
 	r, names := b.run, b.run.names
-	if listed := d.listTests(b.target); len(listed) == r.total {
+	ctx, cancel := context.WithTimeout(context.Background(), listTimeout)
+	defer cancel()
+	if listed, _ := d.listTests(ctx, b.target); len(listed) == r.total {
 		names = listed
 	}
 	loose, _ := panics.Split(r.all.String())
@@ -97,7 +99,7 @@ func (d *decoder) reportDeath(b *binary, test *event.Test, text, when string, hi
 	if e.Output = strings.Trim(threadNumber.ReplaceAllString(rest, "$1"), "\n"); test != nil {
 		e.Type, e.Status, e.Test = event.TestEnded, event.Failed, *test
 	}
-	d.anyFailed = true
+	e.Test.Selector, d.anyFailed = d.selector(), true
 	d.Emit(e)
 }
 
@@ -129,13 +131,10 @@ func (d *decoder) threads() int {
 }
 
 // listTests runs no test. It gives nothing for a binary that only a target's runner can start.
-func (d *decoder) listTests(t target) []string {
+func (d *decoder) listTests(ctx context.Context, t target) (names []string, listed bool) {
 	if t.executable == "" {
-		return nil
+		return nil, false
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), listTimeout)
-	defer cancel()
-	var names []string
 	lines := clip.NewLines(longestLine, func(line []byte) {
 		if name, _, isTest := bytes.Cut(line, []byte(": ")); isTest {
 			names = append(names, string(name))
@@ -143,7 +142,7 @@ func (d *decoder) listTests(t target) []string {
 	})
 	args := slices.Concat([]string{t.executable, "--list"}, d.line.cargo.Operands(), d.line.harness.Without("--logfile").Words())
 	if exit, err := process.Run(ctx, process.Spec{Args: args, Dir: t.dir, Env: d.Environ, Stdout: lines}); err != nil || exit.Code != 0 {
-		return nil
+		return nil, false
 	}
-	return names
+	return names, true
 }

@@ -30,6 +30,8 @@ type decoder struct {
 	programs  []target
 	current   *binary
 	anyFailed bool
+	// featured says that some package was built with a feature.
+	featured bool
 }
 
 func newDecoder(launch runner.Launch, line commandLine, dir string, v *view) *decoder {
@@ -66,6 +68,7 @@ type message struct {
 	Manifest   string `json:"manifest_path"`
 	Target     targetInfo
 	Profile    struct{ Test bool }
+	Features   []string
 	Executable string
 	Success    bool
 	Message    struct{ Rendered string }
@@ -78,6 +81,7 @@ func (d *decoder) takeMessage(raw []byte) bool {
 	}
 	switch t := newTarget(packageName(m.Package), m.Manifest, m.Target); m.Reason {
 	case "compiler-artifact":
+		d.featured = d.featured || len(m.Features) > 0
 		if m.Executable != "" {
 			t.executable = m.Executable
 			d.programs = append(d.programs, t)
@@ -119,7 +123,7 @@ func (d *decoder) startsTarget(text string) bool {
 	}
 	at := slices.IndexFunc(d.waiting, func(t target) bool {
 		if t.kind == doctests {
-			return strings.ReplaceAll(t.name, "-", "_") == strings.ReplaceAll(match[3], "-", "_")
+			return crateName(t.name) == crateName(match[3])
 		}
 		return strings.Contains(match[2], filepath.Base(t.executable))
 	})

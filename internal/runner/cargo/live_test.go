@@ -126,15 +126,49 @@ func TestOneProject(t *testing.T) {
 	})
 }
 
-// TestCoverage runs where the compiler's own LLVM tools are named.
-func TestCoverage(t *testing.T) {
-	if os.Getenv("LLVM_COV") == "" {
-		t.Skip("LLVM_COV and LLVM_PROFDATA are not set")
+func TestRetriesAndShardsKeepTheFeaturesThatASiblingTurnsOn(t *testing.T) {
+	casetest.Need(t, "cargo")
+	t.Parallel()
+	p := casetest.New(t, `
+-- Cargo.toml --
+[workspace]
+members = ["price", "till"]
+resolver = "2"
+-- price/Cargo.toml --
+package = { name = "price", version = "0.1.0" }
+features = { rounding = [] }
+-- price/src/lib.rs --
+#[test]
+fn is_exact() { assert!(!cfg!(feature = "rounding")); }
+-- till/Cargo.toml --
+package = { name = "till", version = "0.1.0" }
+dependencies = { price = { path = "../price", features = ["rounding"] } }
+-- till/src/lib.rs --
+`)
+	got := p.Run(testrun.Request{Retry: 1}).Report
+	if got.Result != report.Failed || got.Failures[0].Rerun != "cargo test --workspace --lib -- --exact is_exact" {
+		t.Errorf("%+v", got)
 	}
+	failed := 0
+	for index := 1; index <= 2; index++ {
+		part := p.Run(testrun.Request{Shard: &report.Shard{Index: index, Count: 2}}).Report
+		if failed += part.Summary.Failed; part.Result == report.Error {
+			t.Errorf("a shard got only targets without tests: %+v", part)
+		}
+	}
+	if failed != 1 {
+		t.Errorf("the shards have %d failures", failed)
+	}
+}
+
+func TestCoverage(t *testing.T) {
 	casetest.Need(t, "cargo")
 	p := casetest.New(t, shop)
 	p.Edit("src/lib.rs", "{ 1 }", "{ 1 }\npub fn unused() -> u32 { 2 }")
 	got := p.Run(testrun.Request{Cover: true}).Report
+	if strings.Contains(got.Error, "needs the LLVM tools") {
+		casetest.Missing(t, "the LLVM tools of this Rust are not installed")
+	}
 	if got.Coverage == nil || got.Coverage.Covered != 1 || got.Coverage.Total != 2 || got.Summary.Passed != 3 || runner.Holds(p.Root, "target") {
 		t.Errorf("%+v with %+v", got, got.Coverage)
 	}

@@ -4,15 +4,12 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"fixloop/internal/event"
 	"fixloop/internal/process"
 	"fixloop/internal/runner"
 )
@@ -45,52 +42,6 @@ func readMetadata(ctx context.Context, line commandLine, command runner.Command,
 		return m, fmt.Errorf("cargo metadata failed (%s): %s", exit.Status, strings.TrimSpace(complaint.String()))
 	}
 	return m, json.Unmarshal(out.Bytes(), &m)
-}
-
-// Units implements runner.Lister. A unit is a test binary, or the doctests of a library.
-func (Runner) Units(ctx context.Context, command runner.Command, at runner.Site) (event.Invocation, []event.Test, error) {
-	line, isTest := parseCommandLine(command.Args)
-	if !isTest {
-		return event.Invocation{}, nil, errors.New("only `cargo test` can be split into shards")
-	}
-	// Only a build knows which targets the features and flags select. Every shard needs that build anyway.
-	var units []event.Test
-	if !line.cargo.Has("--doc") {
-		built, err := buildTargets(ctx, line, command, at)
-		if err != nil {
-			return event.Invocation{}, nil, err
-		}
-		for _, t := range built {
-			units = append(units, event.Test{Suite: t.suite()})
-		}
-	}
-	// cargo leaves the doctests out once a target is chosen, or a filter comes before the "--".
-	if line.cargo.Has("--doc") || !line.cargo.Has(targetFlags...) && len(line.cargo.Operands()) == 0 {
-		m, err := readMetadata(ctx, line, command, at)
-		if err != nil {
-			return event.Invocation{}, nil, err
-		}
-		for _, p := range m.Packages {
-			if m.selects(line, p) && slices.ContainsFunc(p.Targets, func(t targetInfo) bool { return t.Doctest }) {
-				units = append(units, event.Test{Suite: target{pkg: p.Name, kind: doctests}.suite()})
-			}
-		}
-	}
-	slices.SortFunc(units, func(a, b event.Test) int { return strings.Compare(a.Suite, b.Suite) })
-	return invocationOf(command), units, nil
-}
-
-func buildTargets(ctx context.Context, line commandLine, command runner.Command, at runner.Site) ([]target, error) {
-	line.cargo = append(flags("--no-run"), line.cargo...)
-	launch := runner.Launch{Site: at, Command: command, Emit: func(event.Event) {}}
-	d := newDecoder(launch, line, command.Dir, &view{stdout: io.Discard, stderr: io.Discard})
-	exit, err := process.Run(ctx, process.Spec{
-		Args: line.forListening(true), Dir: command.Dir, Env: slices.Concat(at.Environ, command.Env), Stdout: d.lines, Stderr: d.lines,
-	})
-	if err == nil && exit.Code != 0 {
-		err = errors.New(d.build.refusal(exit.Status))
-	}
-	return slices.DeleteFunc(d.waiting, func(t target) bool { return t.kind == doctests }), err
 }
 
 // selects reports whether a command tests a package.

@@ -100,13 +100,15 @@ func TestOddStreams(t *testing.T) {
 		"totals of another run":         {"running 2 tests\ntest a ... ok\n" + totals(1, 0), "failed 1 0 1"},
 		"death after the totals":        {"running 1 test\ntest a ... ok\n" + totals(1, 0) + cargoSaysFailed, "failed 1 0 1"},
 		"death before libtest starts":   {"cannot load libssl\n" + cargoSaysFailed, "failed 0 0 1"},
+		"exit(0) before libtest starts": {"", "failed 0 0 1"},
 		"a test's own cargo fails":      {"running 1 test\n" + cargoSaysFailed + "test a ... ok\n" + totals(1, 0), "passed 1 0 0"},
 		"colour":                        {"running 1 test\ntest a ... \x1b[32mok\x1b(B\x1b[m\n" + totals(1, 0), "passed 1 0 0"},
 		"the panic of Rust 1.72": {"running 1 test\ntest a ... FAILED\n\nfailures:\n\n---- a stdout ----\n" +
 			"thread 'a' panicked at 'assertion failed: `(left == right)`\n  left: `1`,\n right: `2`', src/lib.rs:4:5\n\nfailures:\n    a\n" +
 			totals(0, 1), "failed 0 1 0 src/lib.rs:4 2"},
 	} {
-		p := casetest.New(t, "")
+		// Another target's harness must not loosen the checks on this one.
+		p := casetest.New(t, "-- Cargo.toml --\n[[bench]]\nname = \"shop\"\nharness = false\n")
 		got := p.Replay(0, func(emit func(event.Event)) {
 			session := attach(t, p.Root, []string{"cargo", "test"}, emit)
 			casetest.WriteChunks(t, session.Stdout, []byte(started(p.Root)+c.stream), 5)
@@ -146,6 +148,32 @@ func TestRerunKeepsFlagsAndReplacesFilters(t *testing.T) {
 		"cargo +stable test -p shop --release --test orders -- --include-ignored --exact c"
 	if strings.Join(got, "\n") != want {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestRerunTakesTheWholeTargetWhereNamesCannotBeGiven(t *testing.T) {
+	var many []event.Test
+	for i := range 5000 {
+		many = append(many, event.Test{Suite: "shop", Name: fmt.Sprint("cart::case_", i)})
+	}
+	of := event.Invocation{Args: []string{"cargo", "test"}, Dir: t.TempDir()}
+	for _, tests := range [][]event.Test{many, {{Suite: "shop", Name: "--list"}}} {
+		if got := (cargo.Runner{}).Rerun(of, of.Dir, tests)[0].Shell(of.Dir); got != "cargo test --lib" {
+			t.Errorf("got %.80q", got)
+		}
+	}
+}
+
+func TestDetect(t *testing.T) {
+	for manifest, want := range map[string]string{
+		"\uFEFF[workspace]\nmembers = []":                "cargo test --workspace",
+		"\uFEFF[workspace]\ndefault-members = [\"app\"]": "cargo test",
+		"[package]\nname = \"shop\"\n# [workspace]":      "cargo test",
+	} {
+		p := casetest.New(t, "-- Cargo.toml --\n"+manifest)
+		if got := (cargo.Runner{}).Detect(runner.Site{Root: p.Root, Workdir: p.Root})[0].Command.Shell(p.Root); got != want {
+			t.Errorf("%q: got %s", manifest, got)
+		}
 	}
 }
 

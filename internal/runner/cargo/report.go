@@ -9,12 +9,8 @@ import (
 	"fixloop/internal/runner/cargo/panics"
 )
 
-const (
-	// unnamed stands for a test that the totals count and no line names.
-	unnamed = "(unnamed test)"
-	// wholeTarget is the Selector of a custom harness, which takes no filter.
-	wholeTarget = "whole"
-)
+// unnamed stands for a test that the totals count and no line names.
+const unnamed = "(unnamed test)"
 
 // report emits all that is known of a target once it has ended.
 func (d *decoder) report(b *binary) {
@@ -23,14 +19,14 @@ func (d *decoder) report(b *binary) {
 	case b.run != nil:
 		d.reportEarlier(b)
 		d.reportRun(b)
-	case b.kind != doctests && manifestMatches(b.dir, customHarness):
+	case b.hasCustomHarness():
 		d.reportCustom(b)
 	case strings.HasPrefix(b.preamble.String(), "error: ") && b.kind != doctests:
 		reason, _, _ := strings.Cut(b.preamble.String(), "\n")
 		d.Emit(event.Event{Type: event.Error, Text: "the test harness refused its arguments: " + strings.TrimPrefix(reason, "error: ")})
 	case b.kind == doctests:
 		for _, problem := range compileErrors(b.preamble.String(), d.sources) {
-			d.Emit(event.Event{Type: event.Failure, Test: event.Test{Suite: b.suite()}, Problems: []event.Problem{problem}})
+			d.Emit(event.Event{Type: event.Failure, Test: event.Test{Suite: b.suite(), Selector: d.selector()}, Problems: []event.Problem{problem}})
 		}
 	default:
 		d.reportDeath(b, nil, b.preamble.String(), "before it ran any test")
@@ -39,7 +35,7 @@ func (d *decoder) report(b *binary) {
 
 // reportCustom counts a harness that does not speak as libtest does as one test.
 func (d *decoder) reportCustom(b *binary) {
-	test := event.Test{Suite: b.suite(), Name: b.name, File: b.source, Selector: wholeTarget}
+	test := event.Test{Suite: b.suite(), Name: b.name, File: b.source, Selector: d.selector(wholeTarget)}
 	e := event.Event{Type: event.TestEnded, Test: test, Status: event.Passed}
 	if b.failed {
 		e.Status = event.Failed
@@ -70,7 +66,7 @@ func (d *decoder) reportRun(b *binary) {
 		named += 1 + test.repeats
 	}
 	// libtest names every test that it counts, so totals without the names are a test's own words.
-	if r.totals == nil || named < r.totals.passed+r.totals.failed && !manifestMatches(b.dir, customHarness) {
+	if r.totals == nil || named < r.totals.passed+r.totals.failed && !b.hasCustomHarness() {
 		d.reportCutShort(b)
 		return
 	}
@@ -155,7 +151,7 @@ func (d *decoder) describeFailure(e *event.Event, b *binary, test *result, loose
 		text = test.output.String()
 	}
 	e.Problems, e.Output = d.explain(b, e.Test, text, loose...)
-	if b.kind == doctests {
-		e.Test.Selector = doctestSiblings(test.name, b.names)
+	if e.Test.Selector = d.selector(); b.kind == doctests {
+		e.Test.Selector = d.selector(doctestSiblings(test.name, b.names)...)
 	}
 }

@@ -11,8 +11,32 @@ import (
 	"fixloop/internal/runner"
 )
 
-// mostSiblings keeps a doctest's rerun command short enough to read.
-const mostSiblings = 8
+const (
+	// mostSiblings keeps a doctest's rerun command short enough to read.
+	mostSiblings = 8
+	// longestFilters stays within the limit of Windows' command lines.
+	longestFilters = 24_000
+)
+
+// A Selector is a list of words: these, and the ends of the names of doctests to skip.
+const (
+	// wholeTarget marks a custom harness, which takes no filter.
+	wholeTarget = "whole"
+	// samePackages marks a build with features. Cargo unifies those over the packages
+	// that a command selects, so with -p a failing test could pass, or not exist.
+	samePackages = "same-packages"
+)
+
+func (d *decoder) selector(words ...string) string {
+	if d.featured {
+		words = append(words, samePackages)
+	}
+	return strings.Join(words, " ")
+}
+
+func anyMarked(tests []event.Test, word string) bool {
+	return slices.ContainsFunc(tests, func(t event.Test) bool { return slices.Contains(strings.Fields(t.Selector), word) })
+}
 
 // Rerun implements runner.Runner, with one command for each target.
 func (r Runner) Rerun(of event.Invocation, _ string, tests []event.Test) []runner.Command {
@@ -39,28 +63,32 @@ func (r Runner) Rerun(of event.Invocation, _ string, tests []event.Test) []runne
 
 func (l commandLine) rerun(t target, tests []event.Test, namesPackage bool) commandLine {
 	l.cargo = append(l.cargo.Without(targetFlags...), flags(t.flags()...)...)
-	if namesPackage {
+	if namesPackage && !anyMarked(tests, samePackages) {
 		l.cargo = append(flags("-p", t.pkg), l.cargo.Without(packageFlags...)...)
 	}
-	if slices.ContainsFunc(tests, func(t event.Test) bool { return t.Name == "" || t.Name == unnamed || t.Selector == wholeTarget }) {
-		return l
-	}
 	var filters []string
-	if t.kind != doctests {
-		filters = []string{"--exact"}
-	}
 	for _, test := range tests {
 		filter := test.Name
 		if t.kind == doctests {
 			filter = doctestFilter(test.Name)
 		}
-		if !slices.Contains(filters, filter) {
-			filters = append(filters, filter)
+		// A custom harness may give a test a name that reads as a flag.
+		if test.Name == "" || test.Name == unnamed || strings.HasPrefix(filter, "-") {
+			return l
 		}
+		filters = append(filters, filter)
 	}
-	if t.kind == doctests && len(tests) == 1 {
-		for sibling := range strings.FieldsSeq(tests[0].Selector) {
-			filters = append(filters, "--skip", sibling)
+	slices.Sort(filters)
+	switch filters = slices.Compact(filters); {
+	case anyMarked(tests, wholeTarget), len(strings.Join(filters, " ")) > longestFilters:
+		return l
+	case t.kind != doctests:
+		filters = slices.Insert(filters, 0, "--exact")
+	case len(tests) == 1:
+		for word := range strings.FieldsSeq(tests[0].Selector) {
+			if word != samePackages {
+				filters = append(filters, "--skip", word)
+			}
 		}
 	}
 	return l.filtered(filters)
@@ -81,17 +109,21 @@ func doctestFilter(name string) string {
 }
 
 // doctestSiblings lists, by the ends of their names, the other doctests that one's filter matches.
-func doctestSiblings(name string, all []string) string {
+func doctestSiblings(name string, all []string) []string {
 	var ends []string
 	filter := doctestFilter(name)
 	for _, other := range all {
+		if !strings.Contains(other, filter) {
+			continue
+		}
 		doc, _ := parseDoctest(other)
-		if end := strconv.Itoa(doc.line) + ")"; strings.Contains(other, filter) && !strings.Contains(name, end) {
+		if end := strconv.Itoa(doc.line) + ")"; !strings.Contains(name, end) {
 			ends = append(ends, end)
 		}
+		if len(ends) > mostSiblings {
+			return nil
+		}
 	}
-	if slices.Sort(ends); len(ends) > mostSiblings {
-		return ""
-	}
-	return strings.Join(slices.Compact(ends), " ")
+	slices.Sort(ends)
+	return slices.Compact(ends)
 }

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
-
 	"fixloop/internal/runner"
 )
 
@@ -50,10 +48,8 @@ func (s *sources) resolve(file string) string {
 
 // isExcluded reports whether a workspace's manifest excludes a folder.
 func isExcluded(workspace, dir string) bool {
-	var parsed struct{ Workspace struct{ Exclude []string } }
-	content, _ := os.ReadFile(filepath.Join(workspace, manifest))
-	_ = toml.Unmarshal(content, &parsed) // cargo has accepted it
-	return slices.ContainsFunc(parsed.Workspace.Exclude, func(folder string) bool { return within(runner.Abs(workspace, folder), dir) })
+	excluded := readManifest(workspace).Workspace.Exclude
+	return slices.ContainsFunc(excluded, func(folder string) bool { return within(runner.Abs(workspace, folder), dir) })
 }
 
 func within(folder, path string) bool {

@@ -75,3 +75,6 @@ func (t target) flags() []string {
 	}
 	return []string{"--" + t.kind, t.name}
 }
+
+// crateName spells a library's name in the one way on which all versions of cargo agree.
+func crateName(name string) string { return strings.ReplaceAll(name, "-", "_") }

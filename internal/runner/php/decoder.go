@@ -160,7 +160,7 @@ func (r *run) distrust(reason string) { r.sink(event.Event{Type: event.Error, Te
 
 func (r *run) start(from *testRecord) {
 	r.closeTest()
-	if from == nil || r.bypassed[r.names.name(*from, false).Identity()] {
+	if from == nil || len(r.bypassed) > 0 && r.bypassed[r.names.name(*from, false).Identity()] {
 		return
 	}
 	r.current = &openTest{Event: event.Event{Type: event.TestEnded, Test: r.names.next(*from)}}

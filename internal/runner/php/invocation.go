@@ -1,7 +1,6 @@
 package php
 
 import (
-	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -10,20 +9,22 @@ import (
 
 	"fixloop/internal/event"
 	"fixloop/internal/process"
-	"fixloop/internal/redact"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/probe"
 )
 
-// invocationOf returns the command that starts a launched runner again.
+// invocationOf returns the command that starts a launched runner again, and tells of its script's secrets.
 func invocationOf(launched record, launch runner.Launch) *event.Invocation {
 	invocation := &event.Invocation{Runner: launched.Runner, Tool: tools[launched.Runner], Dir: launched.Dir}
 	if launch.Direct {
 		invocation.Args, invocation.Dir, invocation.Env = launch.Command.Args, launch.Command.Dir, launch.Command.Env
 	} else if len(launched.Argv) > 0 && len(launched.Interpreter) > 0 {
 		invocation.Args = append(programOf(launched, launch), launched.Argv[1:]...)
-		given := slices.Concat(launch.Environ, coverEnv(launch))
-		invocation.Env = append(slices.Clone(launch.Command.Env), setByScript(launched.Env, given)...)
+		script := setByScript(launched, launch)
+		invocation.Env, invocation.Opaque = slices.Concat(launch.Command.Env, script.Env), script.Opaque
+		for _, secret := range script.Secrets {
+			launch.Emit(event.Event{Type: event.Variable, Text: secret})
+		}
 	}
 	return invocation
 }
@@ -66,26 +67,16 @@ func within(dir, path string) bool {
 	return err == nil && filepath.IsLocal(relative)
 }
 
-var (
-	// plumbing matches the variables that shells, Composer, make, npm and fixloop set for themselves.
-	plumbing = regexp.MustCompile(`^(_|PWD|OLDPWD|SHLVL|PATH|COLUMNS|LINES|COLOR|EDITOR|GIT_ASKPASS|LANGUAGE|INIT_CWD|MFLAGS|SHELL_VERBOSITY|` +
-		`PHP_BINARY|PHP_INI_SCAN_DIR|PHPRC|XDEBUG_HANDLER_SETTINGS|(COMPOSER|MAKE|FIXLOOP|NODE|PYTEST|PYTHON|ELIXIR|ERL|npm)\w*)$`)
-	variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
-	urlPassword  = regexp.MustCompile(`://[^/\s]*:[^/\s]+@`)
-)
+// composersOwn matches the variables that Composer and its console set for every script.
+var composersOwn = regexp.MustCompile(`^(?:(?:COLUMNS|LINES|SHELL_VERBOSITY|PHP_BINARY|XDEBUG_HANDLER_SETTINGS)=|(?:GIT_ASKPASS=echo|LANGUAGE=C)$)`)
 
-// setByScript returns what a script added to the environment, less secrets,
-// since a rerun command is printed as it is.
-func setByScript(got map[string]string, given []string) []string {
-	scratch := process.Getenv(given, probe.RunVariable)
-	var pairs []string
-	for _, name := range slices.Sorted(maps.Keys(got)) {
-		value := got[name]
-		ours := plumbing.MatchString(name) || scratch != "" && strings.Contains(value, scratch)
-		secret := redact.IsSecretName(name) || urlPassword.MatchString(value)
-		if value != process.Getenv(given, name) && variableName.MatchString(name) && !ours && !secret {
-			pairs = append(pairs, name+"="+value)
+// setByScript returns what the script that launched a runner had done to the environment.
+func setByScript(launched record, launch runner.Launch) probe.Script {
+	var environ []string
+	for name, value := range launched.Env {
+		if variable := name + "=" + value; !composersOwn.MatchString(variable) {
+			environ = append(environ, variable)
 		}
 	}
-	return pairs
+	return probe.SetByScript(process.Getenv(launch.Environ, probe.RunVariable), environ)
 }

@@ -172,11 +172,41 @@ func TestTheProjectsOwnPrependedFileStillRuns(t *testing.T) {
 	}
 }
 
+func TestAScriptCannotHideAWarningThatFailsTheRun(t *testing.T) {
+	need(t, "phpunit")
+	p := casetest.Unpack(t, "testdata/shop.txtar")
+	p.Write("tests/Unit/EmptyTest.php", `<?php class EmptyTest extends PHPUnit\Framework\TestCase {}`)
+	p.Edit("tests/Unit/PriceTest.php", "net(0)", "net(19)")
+	p.Edit("tests/Unit/Deep/CartTest.php", "(1, 2)", "(1, 1)")
+	got := p.Test("sh", "-c", "phpunit --fail-on-warning || true")
+	if len(got.Failures) != 1 || !strings.Contains(got.Failures[0].Message, "No tests found in class") {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestARerunHasTheVariablesOfItsScript(t *testing.T) {
+	need(t, "phpunit")
+	p := casetest.New(t, `
+-- plain.sh --
+BLANK= LANGUAGE=de NODE_URL=db phpunit EnvTest.php
+-- secret.sh --
+DB_PASSWORD=hunter2hunter2 phpunit EnvTest.php
+-- EnvTest.php --
+<?php class EnvTest extends PHPUnit\Framework\TestCase { function testIt() { $this->fail('got ' . getenv('DB_PASSWORD')); } }
+`)
+	for script, want := range map[string]string{"plain.sh": "BLANK='' LANGUAGE=de NODE_URL=db phpunit ", "secret.sh": "sh secret.sh"} {
+		got := p.Test("sh", script)
+		if len(got.Failures) != 1 || !strings.HasPrefix(got.Failures[0].Rerun, want) || strings.Contains(got.Failures[0].Message, "hunter2") {
+			t.Errorf("%s: got %+v", script, got)
+		}
+	}
+}
+
 func TestAScriptSeesTheSameOutput(t *testing.T) {
 	need(t, "phpunit")
 	p := casetest.Unpack(t, "testdata/shop.txtar")
-	got := p.Test("sh", "-c", "API_TOKEN=abcdef123 phpunit --testdox | grep -q 'Net of nothing' || touch changed")
-	if got.Summary.Failed != 2 || runner.Holds(p.Root, "changed") || strings.Contains(got.Failures[0].Rerun, "abcdef123") {
+	got := p.Test("sh", "-c", "phpunit --testdox | grep -c 'Net of nothing' || touch changed")
+	if got.Summary.Failed != 2 || got.Summary.Passed != 3 || runner.Holds(p.Root, "changed") {
 		t.Errorf("got %+v", got)
 	}
 }

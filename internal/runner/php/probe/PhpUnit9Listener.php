@@ -32,6 +32,7 @@ final class PhpUnit9Listener implements TestListener, BeforeFirstTestHook, Befor
     private ?TestSuite $stopped = null;
     private ?TestResult $result = null;
     private bool $inHook = false;
+    private bool $failsOnWarning = false;
 
     public function __construct()
     {
@@ -47,6 +48,7 @@ final class PhpUnit9Listener implements TestListener, BeforeFirstTestHook, Befor
             exit(0);
         }
         $fails = fn (string $kind): bool => !empty($arguments['failOn' . ucfirst($kind)]);
+        $this->failsOnWarning = $fails('warning');
         $random = $arguments['executionOrder'] === TestSuiteSorter::ORDER_RANDOMIZED;
         Recorder::write('began', [
             'planned' => count($suite),
@@ -77,8 +79,9 @@ final class PhpUnit9Listener implements TestListener, BeforeFirstTestHook, Befor
     public function executeAfterLastTest(): void
     {
         $result = $this->result ?? new TestResult();
+        $passes = $this->failsOnWarning ? $result->wasSuccessful() : $result->wasSuccessfulIgnoringWarnings();
         Recorder::write('ended', [
-            'exit' => $result->wasSuccessfulIgnoringWarnings() ? 0 : 1,
+            'exit' => $passes ? 0 : 1,
             'stopped' => $result->shouldStop(),
         ]);
     }

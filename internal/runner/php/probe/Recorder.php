@@ -56,10 +56,14 @@ final class Recorder
             return;
         }
         $record = ['run' => self::$run, 'type' => $type] + array_filter($fields);
-        array_walk_recursive($record, static function (&$value): void {
-            $value = is_string($value) ? self::cut($value, self::LONGEST_TEXT) : $value;
-        });
-        fwrite(self::$file, json_encode($record, self::JSON) . "\n");
+        $line = json_encode($record, self::JSON);
+        if (strlen((string) $line) > self::LONGEST_TEXT) {
+            array_walk_recursive($record, static function (&$value): void {
+                $value = is_string($value) ? self::cut($value, self::LONGEST_TEXT) : $value;
+            });
+            $line = json_encode($record, self::JSON);
+        }
+        fwrite(self::$file, $line . "\n");
     }
 
     public static function cut(string $text, int $limit): string

@@ -126,6 +126,8 @@ func TestAPathChoosesEveryClassOfItsFile(t *testing.T) {
 	p := casetest.New(t, `
 -- build.gradle.kts --
 -- src/test/kotlin/Carts.kt --
+/* All in this
+ * package is under the same licence. */
 package shop
 internal class CartTest { @Test fun adds() {} }
 @Tag("slow") class TotalTest { @Test fun sums() {} }

@@ -151,7 +151,8 @@ func (p *project) jvmFile(pkg, name string) string {
 	})
 }
 
-var packageLine = regexp.MustCompile(`(?m)^\W*?package\s+([\pL\pN_.]+)`)
+// packageLine passes over a comment's line that starts with the word.
+var packageLine = regexp.MustCompile(`(?m)(?:^|\*/)[\x{FEFF} \t]*package\s+([\pL\pN_.]+)`)
 
 func packageOf(source string) string {
 	if match := packageLine.FindStringSubmatch(source); match != nil {

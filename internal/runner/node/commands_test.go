@@ -63,6 +63,7 @@ func TestUnitRerun(t *testing.T) {
 		{"mocha -r setup.js -f slow -i spec", one, `mocha --grep '^sum adds \(1\+1\)$' -r setup.js spec`},
 		{"mocha -r setup.js spec", mixed[1:2], "mocha -r setup.js b.test.js"},
 		{"node --import tsx --test --watch lib", []event.Test{{File: "-a.js", Name: "sum > adds", Selector: "sum"}}, "node --import tsx --test --test-name-pattern '^sum$' ./-a.js"},
+		{"node --test", []event.Test{{File: "app/[id]/a.test.js", Name: "adds"}}, "node --test --test-name-pattern '^adds$'"},
 	} {
 		root := t.TempDir()
 		var got []string
@@ -92,6 +93,9 @@ func TestDetectAndNarrow(t *testing.T) {
 			want: "npx -c 'tsc && npx mocha -b a.test.js'",
 		},
 		{manifest: `{"scripts": {"test": "jest && vitest run"}}`, path: "v.test.js", want: "npx vitest run v.test.js"},
+		{manifest: `{"scripts": {"test": "jest && tsc && vitest run && eslint ."}}`, name: "x", want: "npx -c 'npx jest -t x && tsc && npx vitest run -t x'"},
+		{manifest: `{"scripts": {"test": "jest && vitest run"}}`, path: "packages", want: "`npm test` starts several runners"},
+		{manifest: `{"scripts": {"test": "mocha unit && mocha api"}}`, path: "a.test.js b.test.js", want: "npx mocha a.test.js b.test.js"},
 		{manifest: `{"scripts": {"test": "jest"}}`, path: "notes.txt", want: "notes.txt is not a test file of jest"},
 		{manifest: `{"scripts": {"test": "cd lib && jest"}}`, name: "x", want: "paths and --name cannot narrow"},
 		{manifest: `{"scripts": {"test": "npm test"}}`, name: "x", want: "paths and --name cannot narrow"},

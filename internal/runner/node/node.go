@@ -43,33 +43,41 @@ func (Runner) RunsOnlyTests(command runner.Command) bool {
 }
 
 // Narrow implements runner.Runner. Of a script, it keeps the steps that come
-// before the runner, since they may build what is to be tested.
+// before a runner, since they may build what is to be tested. A name narrows every runner.
 func (Runner) Narrow(command runner.Command, at runner.Site, to runner.Selection) (runner.Command, error) {
 	if member, found := memberHolding(command, at, to.Places); found {
 		command = member
 	}
 	err := fmt.Errorf("paths and --name cannot narrow `%s`: give the runner's own command after --", command.Shell(command.Dir))
-	var before []string
+	// waiting holds the steps since the last runner that was kept.
+	var kept, waiting []string
+	var runners []runner.Command
 	for _, s := range stepsOf(command, at.Environ) {
 		if s.call.tool == nil {
-			before = append(before, s.text)
+			waiting = append(waiting, s.text)
 			continue
 		}
 		var args []string
 		if err = s.call.tool.owns(to.Places); err == nil {
 			args, err = s.call.tool.narrow(s.call, to)
 		}
-		if err != nil {
-			continue
-		}
 		narrowed := s.call.command(args)
-		if len(before) == 0 {
-			return narrowed, nil
+		if text := narrowed.Shell(command.Dir); err == nil && !slices.Contains(kept, text) {
+			kept, waiting, runners = append(append(kept, waiting...), text), nil, append(runners, narrowed)
 		}
-		script := strings.Join(append(before, narrowed.Shell(command.Dir)), " && ")
-		return runner.Command{Args: []string{"npx", "-c", script}, Dir: command.Dir, Env: command.Env}, nil
+		if len(runners) > 0 && len(to.Places) == 1 && !isFolder(to.Places[0].Path) {
+			break // a file that the first runner passes over makes the run empty, which is an error
+		}
 	}
-	return command, err
+	switch {
+	case len(runners) == 0:
+		return command, err
+	case len(runners) > 1 && len(to.Places) > 0:
+		return command, fmt.Errorf("`%s` starts several runners that may share these paths: give one runner's own command after --", command.Shell(command.Dir))
+	case len(kept) == 1:
+		return runners[0], nil
+	}
+	return runner.Command{Args: []string{"npx", "-c", strings.Join(kept, " && ")}, Dir: command.Dir, Env: command.Env}, nil
 }
 
 // Units implements runner.Lister.

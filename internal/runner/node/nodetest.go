@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"fixloop/internal/event"
 	"fixloop/internal/runner"
@@ -23,7 +24,13 @@ func nodeTest() *tool {
 			return flags.Has("--test") && !flags.Has("--help", "-h", "--version", "-v")
 		},
 		narrow: narrowNodeTest,
-		rerun:  rerunning(nodeTestArguments),
+		rerun: rerunning(func(c call, chosen choice) []string {
+			// No spelling of such a path is right both for Node 20 and for the globs of Node 22.
+			if chosen.pattern != "" && strings.ContainsAny(strings.Join(c.paths(chosen.files), ""), "[{*?") {
+				chosen.files = nil
+			}
+			return nodeTestArguments(c, chosen)
+		}),
 		listen: newLedger,
 		list: func(ctx context.Context, c call, at runner.Site) ([]string, []event.Test, error) {
 			args := c.args

@@ -216,7 +216,7 @@ func (l *ledger) finish(ending runner.Ending) {
 }
 
 // onlyCall matches a call such as test.only, describe.only.each or fit, and node:test's option.
-var onlyCall = regexp.MustCompile(`(?m)^[ \t]*(?:await )?(?:(?:it|test|describe|suite|context|specify)(?:\.\w+)*(?:\.only\b|\(.*\{ *only: *true)|f(?:it|describe)[.(])`)
+var onlyCall = regexp.MustCompile(`(?m)^(?:[ \t]*[\w}].*?(?:[{;]|=>))?[ \t]*(?:await )?(?:(?:it|test|describe|suite|context|specify)(?:\.\w+)*(?:\.only\b|\(.*\{ *only: *true)|f(?:it|describe)[.(])`)
 
 func (l *ledger) noteFocus(path string) {
 	text := l.read(path)

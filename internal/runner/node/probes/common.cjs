@@ -33,14 +33,23 @@ let unwritten = '';
 let run = process.env.FIXLOOP_INSIDE;
 
 /**
- * Appends records, at once and in one write, since the process may die at any time.
- * Each is an event.Event, with the further fields and types of record.go.
+ * Keeps a record for the next write, which must come before any more of the project's code runs.
+ * @param {Record<string, unknown>} record An event.Event, with the further fields and types of record.go.
+ * @returns {void}
+ */
+function defer(record) {
+  record.run ??= run;
+  unwritten += `${stringify(record)}\n`;
+}
+
+/**
+ * Appends the deferred records and these, at once and in one write, since the process may die at any time.
  * @param {...Record<string, unknown>} records
  * @returns {void}
  */
 function emit(...records) {
-  if (records.length === 0) return;
-  for (const record of records) unwritten += `${stringify({ run, ...record })}\n`;
+  for (const record of records) defer(record);
+  if (unwritten === '') return;
   try {
     events ??= openSync(path.join(__dirname, 'events.jsonl'), 'a');
     writeSync(events, unwritten);
@@ -83,9 +92,17 @@ function onExit(listener) {
       if (this !== process || args[0] !== 'exit') return Reflect.apply(announce, this, args);
       const stack = stackHere();
       if (stack.includes('node:internal/process/per_thread')) cause = [{ message: `process.exit(${args[1]}) was called`, stack }];
+      // A listener that calls process.exit never returns.
+      const internals = /** @type {any} */ (process);
+      const { reallyExit } = internals;
+      internals.reallyExit = (/** @type {number} */ status) => {
+        listener(Number(status), cause);
+        reallyExit.call(process, status);
+      };
       try {
         return Reflect.apply(announce, this, args);
       } finally {
+        internals.reallyExit = reallyExit;
         listener(Number(process.exitCode ?? args[1]), cause);
       }
     }
@@ -209,4 +226,4 @@ function hasFlag(args, flags) {
   return args.slice(0, end < 0 ? undefined : end).some((arg) => flags.includes(arg.split('=')[0]));
 }
 
-module.exports = { bounded, emit, guarded, hasFlag, launched, onExit, onRequire, show, sides, stackHere, thrown };
+module.exports = { bounded, defer, emit, guarded, hasFlag, launched, onExit, onRequire, show, sides, stackHere, thrown };

@@ -80,12 +80,25 @@ class FileRun {
       case 'test_done':
         this.printed.set(test, test.concurrent ? undefined : this.takeOutput());
         this.done.push(test);
+        this.recordBeforeRetry(test);
         break;
       case 'hook_start':
         if (event.hook.type.endsWith('All')) this.flush();
         break;
     }
   };
+
+  /** @type {(test: any) => void} A retry empties a test's errors before any handler of ours hears of it. */
+  recordBeforeRetry(test) {
+    let { errors } = test;
+    Object.defineProperty(test, 'errors', {
+      get: () => errors,
+      set: guarded((/** @type {unknown[]} */ next) => {
+        if (next.length < errors.length) this.flush();
+        errors = next;
+      }),
+    });
+  }
 
   /** @type {(block: any) => void} */
   declare(block) {

@@ -1,10 +1,9 @@
 // The probe for Mocha. It listens to the runner in whichever process runs the tests.
 'use strict';
 
-const path = require('node:path');
 const { pathToFileURL } = require('node:url');
 const { runInNewContext } = require('node:vm');
-const { emit, guarded, hasFlag, onExit, thrown } = require('./common.cjs');
+const { defer, emit, guarded, hasFlag, onExit, onRequire, thrown } = require('./common.cjs');
 const { Output, hookName, namer, task } = require('./unit.cjs');
 
 /** @typedef {import('./unit.cjs').Test} Test */
@@ -14,32 +13,40 @@ const runsNoTests = ['--help', '-h', '--version', '-V', '--list-reporters', '--l
 /** @type {(args: string[]) => boolean} */
 exports.runsTests = (args) => !hasFlag(args, runsNoTests) && args[0] !== 'init';
 
-/** @type {(entry: string) => void} */
-exports.main = (entry) => {
+/** @type {() => void} */
+exports.main = () => {
   const args = process.argv.splice(2).filter((arg) => !/^(?:--watch|-w)(?:=true)?$/.test(arg));
-  process.argv.push('--no-watch', ...args);
-  attach(path.resolve(entry, '../..'), false);
+  process.argv.push('--watch=false', ...args); // Mocha takes --no-watch for node's, and starts a second process for it
+  attach(false);
 };
 
 /** @type {(entry: string) => void} */
 exports.descendant = guarded((entry) => {
   // Mocha starts itself again to pass flags to node, and starts workers for --parallel.
-  const [, root, role] = /^(.*\/mocha)\/lib\/(cli\/cli|nodejs\/worker)\.c?js$/.exec(entry) ?? [];
-  if (!root) return;
+  const [, role] = /\/mocha\/lib\/(cli\/cli|nodejs\/worker)\.c?js$/.exec(entry) ?? [];
+  if (!role) return;
   const worker = role !== 'cli/cli';
   onExit((exit, errors) => errors.length > 0 && emit({ type: worker ? 'worker-died' : 'exited', exit, errors }));
-  attach(root, worker);
+  attach(worker);
 });
 
+/** @type {(worker: boolean) => void} Waits until Mocha has loaded, since its own files need no source maps. */
+function attach(worker) {
+  let attached = false;
+  onRequire((request, loaded) => {
+    if (attached || !/\/mocha(?:\.c?js)?$/.test(request) || !loaded?.prototype?.loadFilesAsync) return;
+    attached = true;
+    process.setSourceMapsEnabled(true);
+    followRuns(loaded, worker);
+  });
+}
+
 /**
- * @param {string} root Of the mocha package.
+ * @param {any} Mocha
  * @param {boolean} worker
  * @returns {void}
  */
-function attach(root, worker) {
-  process.setSourceMapsEnabled(true);
-  const loaded = require(root);
-  const Mocha = loaded.default ?? loaded;
+function followRuns(Mocha, worker) {
   const { run, loadFilesAsync } = Mocha.prototype;
   /** @type {Output | undefined} */
   let output;
@@ -154,7 +161,7 @@ class Follower {
     const hear = guarded(output ? this.hear : this.hearRelayed);
     /** @type {(runnable: unknown, error: unknown, force: unknown) => unknown} */
     runner.fail = (runnable, error, force) => {
-      this.whole.set(error, thrown(error));
+      if (!this.whole.has(error)) this.whole.set(error, thrown(error));
       return fail.call(runner, runnable, error, force);
     };
     /** @type {(type: string, subject: unknown, error: unknown) => boolean} */
@@ -204,10 +211,12 @@ class Follower {
       case 'test':
         this.output?.take();
         return emit({ type: 'test-started', test: this.nameOf(subject) });
+      case 'hook':
+        return emit();
       case 'pass':
-        return emit(this.result(subject, { status: 'passed', flaky: subject.currentRetry() > 0 || undefined }));
+        return defer(this.result(subject, { status: 'passed', flaky: subject.currentRetry() > 0 || undefined }));
       case 'pending':
-        return emit(this.result(subject, { status: 'skipped' }));
+        return defer(this.result(subject, { status: 'skipped' }));
       case 'retry':
       case 'fail':
         return this.failed(subject, error);
@@ -235,7 +244,7 @@ class Follower {
     const kept = new Set();
     this.root.eachTest((/** @type {any} */ test) => kept.add(test));
     const hidden = [...this.names.keys()].filter((test) => !kept.has(test));
-    for (const test of hidden) emit(this.result(test, { status: this.matches(test) ? 'skipped' : 'excluded' }));
+    for (const test of hidden) defer(this.result(test, { status: this.matches(test) ? 'skipped' : 'excluded' }));
     if (hidden.length === 0) return;
     for (const file of new Set([...kept].map((test) => test.file))) emit({ type: 'focused', test: { file } });
   }
@@ -265,7 +274,8 @@ class Follower {
     process.off('unhandledRejection', this.noteRejection);
     for (const test of this.names.keys()) {
       if (this.ended.has(test)) continue;
-      emit(this.result(test, { status: !this.matches(test) ? 'excluded' : test.isPending() ? 'skipped' : 'not-run' }));
+      defer(this.result(test, { status: !this.matches(test) ? 'excluded' : test.isPending() ? 'skipped' : 'not-run' }));
     }
+    emit();
   }
 }

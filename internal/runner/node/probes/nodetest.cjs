@@ -2,6 +2,7 @@
 // with their live errors; the runner's process records how those processes ended.
 'use strict';
 
+const { existsSync } = require('node:fs');
 const path = require('node:path');
 const { emit, guarded, launched, onExit } = require('./common.cjs');
 const { TestTree } = require('./nodetest-tree.cjs');
@@ -22,6 +23,8 @@ function listen(stream, listener) {
   }
 }
 
+const nodeMajor = Number.parseInt(process.versions.node, 10);
+
 /** @type {(type: string, data: any) => boolean} The root's last words. */
 const isEnd = (type, data) => type === 'diagnostic' && data.nesting === 0 && data.message.startsWith('duration_ms ');
 
@@ -35,16 +38,24 @@ const isEnd = (type, data) => type === 'diagnostic' && data.nesting === 0 && dat
 function followTests(stream, file, isChild) {
   // Elsewhere the reporter prints to the same streams as the tests.
   const tree = new TestTree(file, isChild ? new Output().tap() : new Output());
+  // From version 22 no event tells of the tests that .only hides, and outside a runner's child it needs no flag.
+  const hidesSilently = nodeMajor >= 22 && (!isChild || process.execArgv.includes('--test-only'));
   listen(stream, (type, data) => {
     tree.hear(type, data);
     if (isEnd(type, data)) {
       tree.ended = true;
-      for (const each of file ? [file] : tree.namers.keys()) emit({ type: 'file-ended', test: { file: each } });
+      for (const each of file ? [file] : tree.namers.keys()) {
+        if (hidesSilently) emit({ type: 'focused', test: { file: each } });
+        emit({ type: 'file-ended', test: { file: each } });
+      }
       if (!isChild) emit({ type: 'run-ended' });
     }
   });
   return tree;
 }
+
+/** @type {(operand: string) => string} From version 21 Node takes a path for a glob, and passes over app/[id]/a.test.js in silence. */
+const asGlob = (operand) => (existsSync(operand) ? operand.replace(/[[(*?]/g, '[$&]').replace(/[{}]/g, '?') : operand);
 
 /**
  * Prepares the process of `node --test`.
@@ -52,6 +63,7 @@ function followTests(stream, file, isChild) {
  */
 exports.runner = () => {
   launched('nodetest', process.argv.slice(1));
+  if (nodeMajor > 20) process.argv.push(...process.argv.splice(1).map(asGlob));
   const flags = `${process.execArgv.join(' ')} ${process.env.NODE_OPTIONS}`;
   return (stream) => void (/test-isolation[= ]none/.test(flags) ? followTests(stream) : followFiles(stream));
 };

@@ -22,7 +22,7 @@ const longestOutput = 200_000;
  * @param {Test} scope
  * @returns {(titles: string[], uncounted?: boolean) => Test}
  */
-function namer(scope) {
+function namer({ file, suite }) {
   /** @type {Map<string, number>} */
   const counts = new Map();
   return (titles, uncounted) => {
@@ -30,7 +30,7 @@ function namer(scope) {
     const occurrence = counts.get(name) ?? 0;
     if (!uncounted) counts.set(name, occurrence + 1);
     const selector = titles.join(' ');
-    return { ...scope, name, occurrence, selector: name.replaceAll(separator, ' ') === selector ? undefined : selector };
+    return { file, suite, name, occurrence, selector: name.replaceAll(separator, ' ') === selector ? undefined : selector };
   };
 }
 

@@ -38,6 +38,9 @@ function failedHook(entity, types) {
 /** @type {(error: any) => boolean} */
 const isDeath = (error) => /Worker exited unexpectedly|^\[vitest-pool|^Channel closed/.test(error.message);
 
+/** What Vitest itself holds against a suite. */
+const ownComplaint = /^(?:No test found in suite|Obsolete snapshots found|\[Vitest\] Unexpected \.only)/;
+
 class Reporter {
   /** @type {any} */
   vitest;
@@ -138,7 +141,10 @@ class Reporter {
     }
     for (const suite of [module, ...module.children.allSuites()]) {
       const during = failedHook(suite, ['beforeAll', 'afterAll']) ?? (tests.length > 0 ? 'a hook' : 'load');
-      for (const error of suite.errors()) this.batch.push({ type: 'failure', test: scope, errors: [describe(error, during)] });
+      for (const error of suite.errors()) {
+        const fromNoHook = during === 'a hook' && ownComplaint.test(error.message);
+        this.batch.push({ type: 'failure', test: scope, errors: [describe(error, fromNoHook ? undefined : during)] });
+      }
     }
     this.batch.push({ type: 'file-ended', test: scope });
     this.onTaskUpdate();

@@ -1,5 +1,14 @@
 # shellcheck shell=bash disable=SC2154
-command -v npm >/dev/null || apt_install nodejs npm
+
+# node:test differs between Node 20 and 22, so some tests need the newer one. Debian's is too old for either.
+export FIXLOOP_NODE22="$tools/node22/bin"
+if [[ "$(node --version 2>/dev/null)" == v22.* ]]; then
+  FIXLOOP_NODE22="$(dirname "$(command -v node)")"
+elif [ ! -x "$FIXLOOP_NODE22/node" ]; then
+  command -v micromamba >/dev/null || { echo "Put Node 22, or micromamba to install it, on PATH." >&2; exit 1; }
+  micromamba create --quiet --yes --prefix "$tools/node22" --override-channels --channel conda-forge nodejs=22.22.3
+fi
+command -v npm >/dev/null || export PATH="$FIXLOOP_NODE22:$PATH"
 
 # Each folder of .ci/npm is one pinned set of packages. casetest.NodeModules finds them.
 export FIXLOOP_NPM_SETS="$tools/npm"

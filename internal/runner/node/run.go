@@ -47,7 +47,7 @@ func (r *run) take(rec record) {
 	case rec.Type == launched:
 		var how startup
 		if r.decode(rec, &how) {
-			r.invocation = how.invocation(r.tool, r.launch)
+			r.invocation = withoutSecrets(how.invocation(r.tool, r.launch), r.launch)
 		}
 	case rec.Type == exited:
 		if r.exit != nil && len(r.exit.Errors) > 0 {

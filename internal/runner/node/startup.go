@@ -91,12 +91,10 @@ var (
 	addedOption = regexp.MustCompile(`--require "[^"]*preload\.cjs"|--\S+ "?\S*(?:\.pnp\.(?:cjs|loader\.mjs)|node-preload\S*)"?`)
 )
 
-// addedEnv returns what a script has set for the runner. A rerun command is
-// printed as it is, so it cannot hold a secret.
+// addedEnv returns what a script has set for the runner.
 func (s startup) addedEnv(launch runner.Launch) []string {
 	var added []string
 	scratch := process.Getenv(launch.Environ, probe.RunVariable)
-	secrets := redact.New(launch.Environ, os.DirFS(launch.Root))
 	for _, name := range slices.Sorted(maps.Keys(s.Env)) {
 		value, before := s.Env[name], process.Getenv(launch.Environ, name)
 		if name == "NODE_OPTIONS" {
@@ -104,9 +102,34 @@ func (s startup) addedEnv(launch runner.Launch) []string {
 		}
 		byManager := passing.MatchString(name) || name == "NODE_PATH" && strings.Contains(value, "node_modules")
 		byFixloop := scratch != "" && strings.Contains(value, scratch) || strings.Contains(value, "FIXLOOP_") // for another language's runner
-		if value != before && !byManager && !byFixloop && !redact.IsSecretName(name) && secrets.Text(value) == value {
+		if value != before && !byManager && !byFixloop {
 			added = append(added, name+"="+value)
 		}
 	}
 	return added
+}
+
+// withoutSecrets has the secrets among an invocation's variables hidden. A rerun command is printed
+// as it is, so it is the script's own where it needs one, unless Narrow has spelled that script out.
+func withoutSecrets(invocation event.Invocation, launch runner.Launch) event.Invocation {
+	if len(invocation.Env) == 0 {
+		return invocation
+	}
+	known := redact.New(launch.Environ, os.DirFS(launch.Root))
+	command := launch.Command.Shell(launch.Command.Dir)
+	variables, spelledOut := invocation.Env, false
+	invocation.Env = nil
+	for _, variable := range variables {
+		if !redact.HoldsSecret(variable) && known.Text(variable) == variable {
+			invocation.Env = append(invocation.Env, variable)
+			continue
+		}
+		launch.Emit(event.Event{Type: event.Variable, Text: variable})
+		name, _, _ := strings.Cut(variable, "=")
+		spelledOut = spelledOut || strings.Contains(command, name+"=")
+	}
+	if len(invocation.Env) < len(variables) && !spelledOut {
+		invocation.Env, invocation.Opaque = nil, true
+	}
+	return invocation
 }

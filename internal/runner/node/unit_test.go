@@ -1,7 +1,9 @@
 package node_test
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -222,16 +224,80 @@ require('node:test')('rounds', () => {});
 	}
 }
 
-func TestRerunHoldsNoSecretOfTheScript(t *testing.T) {
+func TestReportHoldsNoSecretOfTheScript(t *testing.T) {
 	t.Parallel()
 	p := casetest.New(t, `-- package.json --
-{"scripts": {"test": "TZ=UTC API_TOKEN=abcdef123 DB=postgres://me:hunter22@db/shop node --test"}}
+{"scripts": {"test": "TZ=UTC API_TOKEN=abcdef123 DB=postgres://me:hunter22@db/shop node --test", "plain": "TZ=UTC node --test"}}
 -- sum.test.js --
-require('node:test')('adds', () => require('node:assert').fail());
+require('node:test')('adds', () => require('node:assert').fail('refused ' + process.env.API_TOKEN));
 `)
 	p.LinkNodeModules(unitSet())
-	if got := p.Test(); len(got.Failures) != 1 || !strings.HasPrefix(got.Failures[0].Rerun, "TZ=UTC node --test ") {
+	for _, paths := range [][]string{nil, {"sum.test.js"}} {
+		got := p.Run(testrun.Request{Target: testrun.Target{Paths: paths}}).Report
+		text, _ := json.Marshal(got)
+		if len(got.Failures) != 1 || bytes.Contains(text, []byte("abcdef123")) || bytes.Contains(text, []byte("hunter22")) {
+			t.Errorf("%s", text)
+		}
+		if paths == nil && got.Failures[0].Rerun != "npm test" {
+			t.Errorf("the rerun %s lacks the script's variables", got.Failures[0].Rerun)
+		}
+	}
+	checkStoreLacks(t, p, []string{"abcdef123", "hunter22"})
+	if got := p.Test("npm", "run", "plain"); len(got.Failures) != 1 || !strings.HasPrefix(got.Failures[0].Rerun, "TZ=UTC node --test ") {
 		t.Errorf("%+v", got)
+	}
+}
+
+// node22 names the folder in which .ci/steps/node.sh has installed that version's programs.
+const node22 = "FIXLOOP_NODE22"
+
+func useNode22(t *testing.T, p *casetest.Project) {
+	t.Helper()
+	if os.Getenv(node22) == "" {
+		casetest.Missing(t, node22+" does not name a folder with Node 22")
+	}
+	p.Environ = append(p.Environ, "PATH="+os.Getenv(node22)+string(os.PathListSeparator)+os.Getenv("PATH"))
+}
+
+func TestRetryInAShard(t *testing.T) {
+	t.Parallel()
+	for _, name := range append([]string{"node22"}, unitRunners...) {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p := gradeProject(t, strings.Replace(name, "node22", "nodetest", 1))
+			head, _ := os.ReadFile(filepath.Join(p.Root, "test", "a.test.js"))
+			p.Write("test/[id].test.js", strings.Split(string(head), "\n")[0]+`
+describe('-g (a|b)', () => {
+  it('settles "$1"', () => {
+    const fs = process.getBuiltinModule('fs');
+    if (!fs.existsSync('tried')) throw new Error(fs.writeFileSync('tried', '') ?? 'cold');
+  });
+});`)
+			if name == "node22" {
+				useNode22(t, p)
+			}
+			got := p.Run(testrun.Request{Retry: 1, Shard: &report.Shard{Index: 1, Count: 1}}).Report
+			if got.Result != report.Passed || got.Summary.Passed != 4 || got.Summary.Flaky != 1 {
+				t.Errorf("%+v", got)
+			}
+		})
+	}
+}
+
+func TestOnlyIsNamedOnNode22(t *testing.T) {
+	t.Parallel()
+	p := casetest.New(t, `-- package.json --
+{}
+-- a.test.js --
+const { test } = require('node:test');
+test.only('trims', () => {});
+test('pads', () => { throw new Error(); });
+`)
+	useNode22(t, p)
+	for _, command := range []string{"node a.test.js", "node --test --test-only"} {
+		if got := p.Test(strings.Fields(command)...); got.Summary.Passed != 1 || !strings.Contains(fmt.Sprint(got), ".only at a.test.js:2") {
+			t.Errorf("%s: %+v", command, got)
+		}
 	}
 }
 

@@ -236,13 +236,16 @@ require('node:test')('adds', () => require('node:assert').fail('refused ' + proc
 		got := p.Run(testrun.Request{Target: testrun.Target{Paths: paths}}).Report
 		text, _ := json.Marshal(got)
 		if len(got.Failures) != 1 || bytes.Contains(text, []byte("abcdef123")) || bytes.Contains(text, []byte("hunter22")) {
-			t.Errorf("%s", text)
+			t.Fatalf("%s", text)
 		}
-		if paths == nil && got.Failures[0].Rerun != "npm test" {
+		if paths != nil {
+			continue
+		}
+		checkStoreLacks(t, p, []string{"abcdef123", "hunter22"})
+		if got.Failures[0].Rerun != "npm test" {
 			t.Errorf("the rerun %s lacks the script's variables", got.Failures[0].Rerun)
 		}
 	}
-	checkStoreLacks(t, p, []string{"abcdef123", "hunter22"})
 	if got := p.Test("npm", "run", "plain"); len(got.Failures) != 1 || !strings.HasPrefix(got.Failures[0].Rerun, "TZ=UTC node --test ") {
 		t.Errorf("%+v", got)
 	}

@@ -230,14 +230,17 @@ func exunitState(status string) string {
 	return status
 }
 
+// expectedCode matches the Elixir that the ExUnit adapter takes for an expected value: one named so, or plain data.
+const expectedCode = `(?:@?(?:expected|want)\w*|(?:"(?:\\.|#[^{"]|[^"\\#])*"|\w+[?!]?: |:\w+[?!]?|(?:\.?[A-Z]\w*)+|\d[\w.]*|true|false|nil|=>|[][{}%,\s-])+)`
+
 var (
 	atom = regexp.MustCompile(`^:\w+$`)
 	// elixirCall is Module.function/arity, where the function may be quoted.
 	elixirCall = regexp.MustCompile(`^((?:[A-Z]\w*\.)*[A-Z]\w*|:\w+)\."?(.+?)"?/(\d+)$`)
 	// printedSides is how the ExUnit adapter gives an assertion that has no expected side.
-	printedSides = regexp.MustCompile(`(?s)\ncode:  (.*?)\nleft:  (.*?)\nright: (.*)$`)
-	// expectedFirst matches the assertions of ExUnit whose left side is the expected one.
-	expectedFirst = regexp.MustCompile(`^assert @?(?:expected|want)\w* ===? `)
+	printedSides  = regexp.MustCompile(`(?s)\ncode:  (.*?)\nleft:  (.*?)\nright: (.*)$`)
+	expectedLeft  = regexp.MustCompile(`^assert ` + expectedCode + `\s+===?\s`)
+	expectedRight = regexp.MustCompile(`\s===?\s+` + expectedCode + `$`)
 )
 
 // tagValue gives a tag, which reports hold as text, its JSON type.
@@ -261,7 +264,8 @@ func exunitProblem(p report.Problem, kind report.Kind) exunitFailure {
 	} else if p.Expected != "" || p.Actual != "" {
 		failure.Assertion = &exunitAssertion{Expr: p.Expression, Left: p.Actual, Right: p.Expected}
 		isPattern := strings.HasPrefix(p.Message, "match (")
-		if isPattern || strings.HasPrefix(p.Expression, "assert "+p.Expected+" =") || expectedFirst.MatchString(p.Expression) {
+		isFirst := expectedLeft.MatchString(p.Expression) && !expectedRight.MatchString(p.Expression)
+		if isPattern || isFirst || strings.HasPrefix(p.Expression, "assert "+p.Expected+" =") {
 			failure.Assertion.Left, failure.Assertion.Right = p.Expected, p.Actual
 		}
 	}

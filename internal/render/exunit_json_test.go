@@ -93,3 +93,19 @@ func TestExUnitJSONGivesSidesWithoutTheIndentOfTheMessage(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestExUnitJSONKeepsEachSideWhereItWasWritten(t *testing.T) {
+	for expression, left := range map[string]string{
+		`assert %{b: "x", a: [1_000]} == total()`: "75",
+		"assert expected == total()":              "75",
+		"assert expected == 75":                   "45",
+		"assert [total()] == other":               "45",
+		"assert Cart.total() == other":            "45",
+	} {
+		whole, tests := cartRun()
+		whole.Failures[0].Expression = expression
+		if got := written(t, render.ExUnitJSON, whole, tests, func(*view.Options) {}); !bytes.Contains(got, []byte(`"left":"`+left+`"`)) {
+			t.Errorf("%s: got %s", expression, got)
+		}
+	}
+}

@@ -106,14 +106,16 @@ func (a *assertion) comparison() *event.Comparison {
 		return nil
 	case !a.Pattern && !a.Doctest && a.Operator != "==" && a.Operator != "===":
 		return nil
-	case a.Pattern, !a.Doctest && looksExpected(a.LeftCode, a.Left) && !looksExpected(a.RightCode, a.Right):
+	case a.Pattern, !a.Doctest && looksExpected(a.Literal[0], a.LeftCode, a.Left) && !looksExpected(a.Literal[1], a.RightCode, a.Right):
 		sides.Expected, sides.Actual = sides.Actual, sides.Expected
 	}
 	return sides
 }
 
-// looksExpected reports whether code is a literal, or is named for what it holds.
-func looksExpected(code, value string) bool { return code == value || expectedCode.MatchString(code) }
+// looksExpected reports whether code is a literal, prints as itself like a sigil, or is named for what it holds.
+func looksExpected(literal bool, code, value string) bool {
+	return literal || code == value || expectedCode.MatchString(code)
+}
 
 // details is the rest of an assertion, under the labels that ExUnit prints.
 func (a *assertion) details() string {

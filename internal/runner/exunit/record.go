@@ -47,16 +47,18 @@ type failure struct {
 }
 
 type assertion struct {
-	Code      string   `json:"code"`
-	Operator  string   `json:"operator"`
-	Left      string   `json:"left"`
-	Right     string   `json:"right"`
-	LeftCode  string   `json:"left_code"`
-	RightCode string   `json:"right_code"`
-	Pattern   bool     `json:"pattern"`
-	Doctest   bool     `json:"doctest"`
-	Args      []string `json:"args"`
-	Mailbox   []string `json:"mailbox"`
+	Code      string `json:"code"`
+	Operator  string `json:"operator"`
+	Left      string `json:"left"`
+	Right     string `json:"right"`
+	LeftCode  string `json:"left_code"`
+	RightCode string `json:"right_code"`
+	// Literal says of each side whether its code is plain data.
+	Literal [2]bool  `json:"literal"`
+	Pattern bool     `json:"pattern"`
+	Doctest bool     `json:"doctest"`
+	Args    []string `json:"args"`
+	Mailbox []string `json:"mailbox"`
 }
 
 // frame has a File that is relative to the folder of its App.

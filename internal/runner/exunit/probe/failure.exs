@@ -69,8 +69,14 @@ defmodule FixloopProbe.Failure do
   end
 
   @spec operator(Macro.t()) :: map
-  defp operator({:assert, _, [{operator, _, [left, right]}]}) when is_atom(operator),
-    do: %{operator: operator, left_code: value(left, true), right_code: value(right, true)}
+  defp operator({:assert, _, [{operator, _, [left, right]}]}) when is_atom(operator) do
+    %{
+      operator: operator,
+      left_code: value(left, true),
+      right_code: value(right, true),
+      literal: Enum.map([left, right], &Macro.quoted_literal?/1)
+    }
+  end
 
   defp operator(_), do: %{}
 

@@ -22,7 +22,7 @@ func TestScripts(t *testing.T) {
 	for name, need := range map[string]func(*testing.T) []string{
 		"go": func(t *testing.T) []string {
 			casetest.Need(t, "git", "sh", "ps")
-			return nil
+			return []string{"GOPROXY=off"}
 		},
 		"pytest": func(t *testing.T) []string {
 			casetest.Need(t, "pytest")

@@ -63,7 +63,8 @@ type Entry struct {
 	IsTest     bool   `json:"is_test,omitempty"`
 	Invocation string `json:"invocation,omitempty"`
 	// Scopes are the kinds of run that are known to include it, and Within those
-	// that probably do, since it failed in a narrowing of them.
+	// that probably do, since it failed in a narrowing of them. They are digests,
+	// as a command may hold a secret.
 	Scopes []string `json:"scopes,omitempty"`
 	Within []string `json:"within,omitempty"`
 	// Symptom is a digest of how it fails, and Runs how often in a row it has failed so.

@@ -111,7 +111,7 @@ func (u *update) covers(entry *Entry) bool {
 }
 
 func (u *update) sharesScope(scopes []string) bool {
-	return slices.ContainsFunc(u.run.Scopes, func(scope string) bool { return slices.Contains(scopes, scope) })
+	return slices.ContainsFunc(u.run.Scopes, func(scope string) bool { return slices.Contains(scopes, digest(scope)) })
 }
 
 func (u *update) fileChanged(entry *Entry) bool {

@@ -140,10 +140,10 @@ func (u *update) record(key string, failure Failure, withSource bool) *Entry {
 		u.changes.Stuck[entry.ID] = entry.Runs
 	}
 	for _, scope := range u.run.Scopes {
-		entry.Scopes = keepNewest(entry.Scopes, scope)
+		entry.Scopes = keepNewest(entry.Scopes, digest(scope))
 	}
 	for _, scope := range u.run.Within {
-		entry.Within = keepNewest(entry.Within, scope)
+		entry.Within = keepNewest(entry.Within, digest(scope))
 	}
 	if !u.run.Rerun || entry.Invocation == "" {
 		entry.Invocation = digest(failure.From)

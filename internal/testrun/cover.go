@@ -29,7 +29,7 @@ func (j *job) cover(ctx context.Context, done *Execution, request Request) *repo
 	}
 	summary := coverage.Summarise(records, git.ChangedSince(ctx, j.plan.Root, "HEAD"))
 	if summary.Total == 0 {
-		missing := fmt.Sprintf("%s recorded no coverage: fixloop has it for go test, Jest, Vitest, ExUnit, pytest, PHPUnit and Codeception",
+		missing := fmt.Sprintf("%s recorded no coverage: either fixloop has none for this runner, or no code under test was found",
 			cmp.Or(j.plan.describe(done.Invocations).Runner, "the command"))
 		if len(done.Failures) > 0 {
 			done.Notes = append(done.Notes, "no coverage was recorded")

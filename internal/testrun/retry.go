@@ -79,7 +79,8 @@ func byInvocation(failures []collect.Failure) []batch {
 			continue
 		}
 		i := slices.IndexFunc(batches, func(b batch) bool {
-			return b.from.Runner == failure.From.Runner && b.from.Dir == failure.From.Dir && slices.Equal(b.from.Args, failure.From.Args)
+			return b.from.Runner == failure.From.Runner && b.from.Dir == failure.From.Dir && b.from.Opaque == failure.From.Opaque &&
+				slices.Equal(b.from.Args, failure.From.Args) && slices.Equal(b.from.Env, failure.From.Env)
 		})
 		if i < 0 {
 			i, batches = len(batches), append(batches, batch{from: failure.From})

@@ -173,7 +173,11 @@ function show(value, spread = false) {
   if (typeof value === 'string') return stringify(bounded(value));
   if (types.isNativeError(value)) return `[${value.name}: ${value.message}]`;
   const layout = spread ? { compact: false } : { compact: Infinity, breakLength: Infinity };
-  return bounded(inspect(value, { depth: 20, sorted: true, maxArrayLength: 10_000, maxStringLength: null, ...layout })) ?? '';
+  try {
+    return bounded(inspect(value, { depth: 20, sorted: true, maxArrayLength: 10_000, maxStringLength: null, ...layout })) ?? '';
+  } catch {
+    return '[a value that throws when it is printed]';
+  }
 }
 
 /**
@@ -195,6 +199,17 @@ function sides(expected, actual) {
  * @returns {Thrown}
  */
 function thrown(error, seen = new Set()) {
+  try {
+    return described(error, seen);
+  } catch {
+    // One of its getters throws.
+    if (!types.isNativeError(error)) return { message: 'a value that cannot be read was thrown' };
+    return { name: bounded(error.name), message: bounded(error.message), stack: bounded(error.stack) };
+  }
+}
+
+/** @type {(error: any, seen: Set<unknown>) => Thrown} */
+function described(error, seen) {
   if (typeof error?.message !== 'string' && typeof error?.stack !== 'string') {
     return { message: typeof error === 'string' ? bounded(error) : show(error) };
   }

@@ -216,7 +216,7 @@ class Follower {
       case 'pass':
         return defer(this.result(subject, { status: 'passed', flaky: subject.currentRetry() > 0 || undefined }));
       case 'pending':
-        return defer(this.result(subject, { status: 'skipped' }));
+        return defer(this.result(subject, { status: 'skipped', flaky: subject.currentRetry() > 0 || undefined }));
       case 'retry':
       case 'fail':
         return this.failed(subject, error);

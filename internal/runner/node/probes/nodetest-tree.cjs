@@ -30,6 +30,8 @@ class TestTree {
   begun = new Map();
   /** @type {Map<string, ReturnType<typeof namer>>} */
   namers = new Map();
+  /** Whether each file has a source map, which is slow to ask. @type {Map<string, boolean>} */
+  compiled = new Map();
   /** Errors that nothing caught, which node:test later tells of by their text alone. @type {import('./common.cjs').Thrown[]} */
   strays = [];
 
@@ -81,7 +83,9 @@ class TestTree {
   /** @type {(data: any) => Test} */
   placeOf(data) {
     const file = this.file ?? data.file;
-    return { file, line: data.file === file && !findSourceMap(file) ? data.line : undefined };
+    if (data.file !== file) return { file };
+    if (!this.compiled.has(file)) this.compiled.set(file, Boolean(findSourceMap(file)));
+    return { file, line: this.compiled.get(file) ? undefined : data.line };
   }
 
   /** @type {(message: string) => void} */
@@ -164,7 +168,8 @@ function hookOf({ failureType, message }) {
 function describe(error, isTest, titles) {
   const described = thrown(error.code === 'ERR_TEST_FAILURE' ? error.cause : error);
   const hook = hookOf(error);
-  if (hook) return { ...described, during: hookName(hook, isTest || error.message === error.cause?.message ? titles.slice(0, -1) : titles) };
+  const isOwn = isTest ? hook === 'after' : error.message !== error.cause?.message;
+  if (hook) return { ...described, during: hookName(hook, isOwn ? titles : titles.slice(0, -1)) };
   return { ...described, during: !isTest && error.failureType === 'testCodeFailure' ? 'load' : undefined };
 }
 

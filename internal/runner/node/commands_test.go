@@ -96,6 +96,10 @@ func TestDetectAndNarrow(t *testing.T) {
 		{manifest: `{"scripts": {"test": "jest && tsc && vitest run && eslint ."}}`, name: "x", want: "npx -c 'npx jest -t x && tsc && npx vitest run -t x'"},
 		{manifest: `{"scripts": {"test": "jest && vitest run"}}`, path: "packages", want: "`npm test` starts several runners"},
 		{manifest: `{"scripts": {"test": "mocha unit && mocha api"}}`, path: "a.test.js b.test.js", want: "npx mocha a.test.js b.test.js"},
+		{
+			manifest: `{"scripts": {"test": "jest && npx playwright test"}}`, name: "x",
+			want: "npx -c 'npx jest -t x && npx playwright test --grep x --pass-with-no-tests'",
+		},
 		{manifest: `{"scripts": {"test": "jest"}}`, path: "notes.txt", want: "notes.txt is not a test file of jest"},
 		{manifest: `{"scripts": {"test": "cd lib && jest"}}`, name: "x", want: "paths and --name cannot narrow"},
 		{manifest: `{"scripts": {"test": "npm test"}}`, name: "x", want: "paths and --name cannot narrow"},

@@ -52,7 +52,8 @@ func (Runner) Narrow(command runner.Command, at runner.Site, to runner.Selection
 	// waiting holds the steps since the last runner that was kept.
 	var kept, waiting []string
 	var runners []runner.Command
-	for _, s := range stepsOf(command, at.Environ) {
+	steps := stepsOf(command, at.Environ)
+	for _, s := range steps {
 		if s.call.tool == nil {
 			waiting = append(waiting, s.text)
 			continue
@@ -60,6 +61,9 @@ func (Runner) Narrow(command runner.Command, at runner.Site, to runner.Selection
 		var args []string
 		if err = s.call.tool.owns(to.Places); err == nil {
 			args, err = s.call.tool.narrow(s.call, to)
+		}
+		if len(steps) > 1 && len(to.Places) == 0 {
+			args = slices.Concat(args, s.call.tool.allowEmpty) // another step may have the test
 		}
 		narrowed := s.call.command(args)
 		if text := narrowed.Shell(command.Dir); err == nil && !slices.Contains(kept, text) {

@@ -17,11 +17,12 @@ import (
 
 func playwright() *tool {
 	return &tool{
-		name:     "playwright",
-		programs: []string{"playwright"},
-		packages: []string{"@playwright/test"},
-		configs:  []string{"playwright.config.*"},
-		start:    []string{"test"},
+		name:       "playwright",
+		programs:   []string{"playwright"},
+		packages:   []string{"@playwright/test"},
+		configs:    []string{"playwright.config.*"},
+		start:      []string{"test"},
+		allowEmpty: []string{"--pass-with-no-tests"},
 		runsTests: func(args []string) bool {
 			return len(args) > 0 && args[0] == "test" && !playwrightArgs(args).Has("-h", "--help", "--list", "--ui", "--ui-host", "--ui-port")
 		},

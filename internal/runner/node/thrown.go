@@ -14,7 +14,7 @@ type thrown struct {
 	// Expected and Actual are printed values.
 	Expected, Actual *string
 	Causes           []thrown
-	// During is "load", "exit" or the name of a hook, and Diff is the runner's own. See unitProblem.
+	// During is "load", "exit" or the name of a hook, and Diff is the runner's own. See ledger.problem.
 	During, Diff string
 }
 

@@ -20,6 +20,8 @@ type tool struct {
 	sharedConfigs []string
 	// start is the arguments that run all of a project's tests.
 	start []string
+	// allowEmpty is the flags that keep it from failing when a name matches none of its tests.
+	allowEmpty []string
 
 	// runsTests says whether the arguments after the program run tests, unlike --help.
 	runsTests func(args []string) bool

@@ -65,7 +65,7 @@ func (c change) meant(t testing.TB) *element {
 
 // TestPageChanges holds the bar on each set. With -v it lists every outcome.
 func TestPageChanges(t *testing.T) {
-	for _, set := range []string{"tuning", "second", "third"} {
+	for _, set := range []string{"tuning", "second", "third", "fourth", "fifth"} {
 		t.Run(set, func(t *testing.T) {
 			var healable, healed, refusable, wrong int
 			for _, c := range readChanges(t, "testdata/"+set+".txtar") {

@@ -23,6 +23,8 @@ type choice struct {
 	why     string
 	// renamed holds, for each hop that no longer matches, the element that it meant.
 	renamed []*comparison
+	// adrift says that a container which the lookup names is gone, and was passed over.
+	adrift bool
 }
 
 // rank compares elements with a query, best first, and leaves out those with nothing in common.
@@ -109,7 +111,20 @@ func (p *Page) choose(l Lookup) (choice, error) {
 	if made.element.inList() && slices.ContainsFunc(path, func(h hop) bool { return h.has(isPosition) }) {
 		return choice{}, errByPosition
 	}
+	if len(path) > 1 && scope[0] == p.root && made.mayBeNamesake(subject) {
+		return choice{}, fmt.Errorf("the closest element is %s, but nothing ties it to the part of the page in which the locator searches", made.element)
+	}
 	return made, nil
+}
+
+// mayBeNamesake reports whether an element that no container vouches for needs one: it is
+// harmful and known only by a class, or it is a field or button of a side form.
+func (c choice) mayBeNamesake(subject hop) bool {
+	e := c.element
+	if subject.has(func(t trait) bool { return t == byID || t == byTestID }) {
+		return false
+	}
+	return !isInnocent(e) && !subject.has(trait.shows) || c.adrift && e.inFrame() && e.within("footer", "contentinfo", "aside", "complementary")
 }
 
 func isPosition(t trait) bool { return t == byPosition }
@@ -154,6 +169,7 @@ func (p *Page) scope(containers []hop, n need) ([]*element, choice, error) {
 			continue
 		}
 		if layout && (h.has(trait.names) || h.tag == "form") {
+			made.adrift = true
 			continue
 		}
 		// A text that finds a container is data, such as the name in a row: another one is another item.

@@ -2,7 +2,9 @@ package locator
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
+	"strings"
 )
 
 // The reasons for not taking an element that scores well. Each returns its reason, or nothing.
@@ -31,14 +33,59 @@ func (c *comparison) opposition() string {
 			}
 		}
 	}
+	return c.otherFigure()
+}
+
+// figures matches the counts, prices, versions and signs that a comparison of words passes over.
+var figures = regexp.MustCompile(`\(\d+\)|[$€£]\s?\d(?:[.,]?\d)*|\b[vV]\d+\b|\B[-+−<>]\s?\d+|\pL[+#]+`)
+
+// otherFigure finds that the element shows another figure. A step that names one also checks it.
+func (c *comparison) otherFigure() string {
+	shown := figures.FindAllString(c.element.caption(), -1)
+	for _, f := range c.query.features {
+		for _, figure := range figures.FindAllString(f.text, -1) {
+			if f.trait.shows() && len(shown) > 0 && !slices.Contains(shown, figure) {
+				return fmt.Sprintf("it says %q where the locator says %q", shown[0], figure)
+			}
+		}
+	}
 	return ""
+}
+
+// unrendered matches what a broken template or a missing translation leaves in the place of a text.
+var unrendered = regexp.MustCompile(`\{\{|[$%]\{|\b(?:undefined|null|NaN)\b|\[object |^\w+(?:[._]\w+)+$`)
+
+// garbling finds that the text which the locator sought has not been reworded, but broken.
+func (c *comparison) garbling() string {
+	asked := slices.ContainsFunc(c.query.features, func(f feature) bool { return unrendered.MatchString(f.text) })
+	if c.query.hop.has(trait.shows) && !asked && unrendered.MatchString(c.element.caption()) {
+		return "its text looks like a fault of the page"
+	}
+	return ""
+}
+
+// detour finds that a link leads elsewhere, as /products/new does for /customers/new.
+func (c *comparison) detour() string {
+	has := addressWords(c.element.attr("href"))
+	for _, f := range c.query.features {
+		if f.trait != byAddress {
+			continue
+		}
+		sought := addressWords(f.text)
+		if gone, extra := sought.without(has).without(c.own), has.without(sought); len(gone) > 0 && len(extra) > 0 {
+			return fmt.Sprintf("its address says %q where the locator says %q", extra[0].text, gone[0].text)
+		}
+	}
+	return ""
+}
+
+func addressWords(address string) words {
+	return compounds{}.words(newFeature(byCaption, address).tokens)
 }
 
 // lack finds a word of the locator that the element cannot do without.
 func (c *comparison) lack() string {
-	switch {
-	case len(c.missing) == 0:
-	case len(c.missing) > 1 || len(c.shared) < 2 || c.missing[0].decisive() || c.element.inList():
+	if len(c.missing) > 0 {
 		return fmt.Sprintf("nothing about it says %q", c.missing[0].text)
 	}
 	if len(c.asked.weighty()) == 0 && (c.weight(c.best.trait) < sameFamily || len(c.extras(c.best)) > 0) {
@@ -75,7 +122,7 @@ func (c *comparison) surplus() string {
 	for _, name := range c.telling() {
 		for _, extra := range c.extras(name) {
 			harmful := english().harmful[extra.meaning] && (!identical || c.weight(c.best.trait) < sameFamily)
-			if harmful || !identical && c.setsApart(name, extra) {
+			if harmful || c.replacesVerb(name, extra) || !identical && (c.setsApart(name, extra) || c.shiftsObject(name, extra)) {
 				return fmt.Sprintf("it also says %q", extra.text)
 			}
 		}
@@ -86,13 +133,27 @@ func (c *comparison) surplus() string {
 	return ""
 }
 
+func (w word) isVerb() bool { return english().harmful[w.meaning] || english().transitive[w.meaning] }
+
+// replacesVerb reports whether the caption has a harmful verb in the place of the locator's, whatever the id still says.
+func (c *comparison) replacesVerb(name feature, extra word) bool {
+	return name.trait == byCaption && english().harmful[extra.meaning] && slices.ContainsFunc(c.shared.without(name.words), word.isVerb)
+}
+
+// shiftsObject reports whether a last word makes the verb act on something else, as in "Remove card limit" for "Remove card".
+func (c *comparison) shiftsObject(name feature, extra word) bool {
+	ws := name.words.weighty()
+	last := len(ws) - 1
+	return last >= 2 && ws[last] == extra && c.shared.has(ws[last-1]) && c.shared.has(ws[last-2]) && ws[last-2].isVerb()
+}
+
 // setsApart reports whether a word that one of the element's names adds to those sought is more than an elaboration.
 func (c *comparison) setsApart(name feature, extra word) bool {
 	l := english()
 	isBest, isCaption := name.text == c.best.text, name.trait == byCaption
+	harms := slices.ContainsFunc(c.shared, func(w word) bool { return l.harmful[w.meaning] }) && len(c.shared) < 2
 	if !c.unexplained(name).has(extra) {
 		// The page's topic accounts for a noun, but not for a verb, nor for what a bare "Delete" was to delete.
-		harms := slices.ContainsFunc(c.shared, func(w word) bool { return l.harmful[w.meaning] }) && len(c.shared) < 2
 		return isCaption && (l.transitive[extra.meaning] || harms) && !l.harmless[extra.meaning]
 	}
 	whole := len(c.sought.without(c.best.words)) == 0 && c.best.trait != byType
@@ -101,8 +162,10 @@ func (c *comparison) setsApart(name feature, extra word) bool {
 	switch {
 	case extra.decisive():
 		return isBest || !extra.isNumber() && (isCaption || c.indirect && !c.context.has(extra)) || isCaption && c.element.isField()
-	case c.element.isField() && len(c.missing) == 0 && follows:
-		return false // "Priority level" is the priority, where "Company name" and "Name on card" are not the name
+	case harms && isCaption:
+		return true
+	case c.element.isField() && follows && (listed(measures, extra.spelling) || strings.Contains(strings.ToLower(name.text), "("+extra.text+")")):
+		return false // "Priority level" and "Amount (EUR)" only elaborate, where "Phone extension" is not the phone
 	case c.indirect:
 		return !whole || !c.context.has(extra) && len(c.sought) < 2
 	}
@@ -122,7 +185,9 @@ func (c *comparison) misplacement() string {
 		return fmt.Sprintf("it belongs to %q, in another part of the page", extra.text)
 	}
 	generated := func(f feature) bool { return f.trait.identifies() && !isHandWritten(f.text) }
-	if c.element.inList() && slices.ContainsFunc(c.query.features, generated) {
+	// No build tool writes a test id, so a hash in one is the key of some record.
+	keyed := func(f feature) bool { return f.trait == byTestID && generated(f) }
+	if c.element.inList() && slices.ContainsFunc(c.query.features, generated) || slices.ContainsFunc(c.query.features, keyed) {
 		return "the locator may have named another item of this list"
 	}
 	if !e.isControl() && c.query.need > pointable && !c.best.trait.identifies() && c.best.trait != byClass {
@@ -137,6 +202,13 @@ func (c *comparison) stranger() (word, bool) {
 	e := c.element
 	if c.shared.has(word{entry: english().lookUp("search")}) {
 		return word{}, false
+	}
+	if e.isField() && e.inFrame() {
+		for _, w := range c.context.without(c.asked) {
+			if listed(sideForms, w.spelling) {
+				return w, true
+			}
+		}
 	}
 	form := e.closest(func(a *element) bool { return a.tag == "form" })
 	inSideForm := form != nil && (e.inFrame() || e.isField() && form != e.page.mainForm)

@@ -36,7 +36,11 @@ const (
 		subscribe signup join; open show view; confirm repeat retype reenter verify; book reserve; reset forgot recover; get request; run start launch`
 	// Words that only invite the user to fill in a field.
 	invitations = `add write leave provide insert choose select pick file optional required`
-	articles    = `a an the my your our this`
+	// Words that a field's name may gain at its end and still ask for the same thing.
+	measures = `level list search option choice`
+	// What the forms in a page's frame are for.
+	sideForms = `newsletter subscribe feedback`
+	articles  = `a an the my your our this`
 
 	// Words that may come and go with no change of meaning.
 	fillers = `a an the to of for as at in on with and or by your my our me i us you this it is please now here go today
@@ -62,8 +66,8 @@ const (
 	// Words that single out one of several like elements, or turn a meaning round.
 	qualifiers = `all selected every other another confirm repeat retype verify again secondary alternate backup emergency guest
 		draft later template permanently forever forgot resend newsletter advanced bulk only
-		hint strength subject history policy help status error count settings`
-	negations = `not no dont never without cannot non`
+		hint strength subject history policy help status error failed unavailable count settings`
+	negations = `not no dont never without cannot non nicht kein keine ohne pas niet geen não nie не без`
 	// Verbs after which there may be no way back.
 	harmful = `delete cancel clear discard reject disable deactivate unsubscribe logout archive revoke block close stop undo skip leave`
 	// Verbs that an element may go on to give an object: "Download" becomes "Download report".

@@ -199,7 +199,7 @@ func compare(q query, e *element) *comparison {
 	c.account()
 	opposition := c.opposition()
 	c.complete = opposition == "" && len(c.missing) == 0 && !c.clicksField()
-	c.doubt = cmp.Or(opposition, c.lack(), c.substitution(), c.surplus(), c.misplacement())
+	c.doubt = cmp.Or(opposition, c.garbling(), c.detour(), c.lack(), c.substitution(), c.surplus(), c.misplacement())
 	return c
 }
 
@@ -257,7 +257,7 @@ func (c *comparison) account() {
 		c.indirect = c.indirect || !slices.ContainsFunc(c.own, spelledAlike)
 		if c.own.has(w) {
 			c.shared = append(c.shared, w)
-		} else if !c.context.has(w) || english().harmful[w.meaning] || english().transitive[w.meaning] {
+		} else if !c.context.has(w) || w.isVerb() {
 			c.missing = append(c.missing, w)
 		}
 	}

@@ -46,6 +46,9 @@ func (p *Page) Vet(stale, proposed Lookup) error {
 	if reason := c.opposition(); reason != "" {
 		return fmt.Errorf("%s is the contrary of what the step meant: %s", e, reason)
 	}
+	if reason := c.garbling(); reason != "" {
+		return fmt.Errorf("the new locator finds %s, but %s", e, reason)
+	}
 	return nil
 }
 

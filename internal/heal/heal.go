@@ -133,13 +133,15 @@ func (s *session) conclude(ctx context.Context, last *observation, result *Resul
 		err = edit.Check(s.plan.Root, changes)
 	}
 	if err == nil && s.Apply && len(changes) > 0 {
-		last, result.Applied, err = s.write(ctx, changes)
+		last, result.Applied, err = s.write(ctx, last, changes)
+	}
+	if err == nil || result.Applied { // what is written is told, even if the run after it went wrong
+		result.Patch, result.Heals = edit.Patch(s.plan.Root, changes), s.describeRepairs()
 	}
 	if err != nil {
 		return err
 	}
-	result.Result, result.Summary, result.Patch = report.Failed, last.Summary, edit.Patch(s.plan.Root, changes)
-	result.Heals, result.Left = s.describeRepairs(), s.describeLeft(last)
+	result.Result, result.Summary, result.Left = report.Failed, last.Summary, s.describeLeft(last)
 	if last.verdict() == report.Passed && (result.Applied || len(changes) == 0) {
 		result.Result = report.Passed
 	}
@@ -147,7 +149,7 @@ func (s *session) conclude(ctx context.Context, last *observation, result *Resul
 }
 
 // write applies the changes and runs the command on the real files. It takes them back if that run belies the proof.
-func (s *session) write(ctx context.Context, changes []edit.Change) (onDisk *observation, applied bool, err error) {
+func (s *session) write(ctx context.Context, proof *observation, changes []edit.Change) (onDisk *observation, applied bool, err error) {
 	if err := edit.Write(ctx, s.plan.Root, changes); err != nil {
 		return nil, false, err
 	}
@@ -157,18 +159,29 @@ func (s *session) write(ctx context.Context, changes []edit.Change) (onDisk *obs
 	if err != nil {
 		return nil, true, fmt.Errorf("the proved patch is written, but the run after it gave no verdict: %w", err)
 	}
-	for _, r := range s.proved {
-		if r.holdsIn(onDisk) {
-			continue
-		}
-		for i, change := range changes {
-			changes[i].Before, changes[i].After = change.After, change.Before
-		}
-		err = fmt.Errorf("%s passed with the edit laid over its files, and not with the edit written", r.failure.title())
-		if undoErr := edit.Write(context.WithoutCancel(ctx), s.plan.Root, changes); undoErr != nil {
-			return nil, true, errors.Join(err, undoErr)
-		}
-		return nil, false, fmt.Errorf("%w, so the files are back as they were", err)
+	if err = s.belied(proof, onDisk); err == nil {
+		return onDisk, true, nil
 	}
-	return onDisk, true, nil
+	var undo []edit.Change
+	for _, change := range changes {
+		undo = append(undo, edit.Change{Path: change.Path, Before: change.After, After: change.Before})
+	}
+	if undoErr := edit.Write(context.WithoutCancel(ctx), s.plan.Root, undo); undoErr != nil {
+		return nil, true, errors.Join(err, undoErr)
+	}
+	return nil, false, fmt.Errorf("%w, so the files are back as they were", err)
+}
+
+// belied returns an error if any test did worse on the written files than on the overlay, which
+// only the runner's own processes see.
+func (s *session) belied(proof, onDisk *observation) error {
+	for _, r := range s.proved {
+		if !r.holdsIn(onDisk) {
+			return fmt.Errorf("%s passed with the edit laid over its files, and not with the edit written", r.failure.title())
+		}
+	}
+	if _, harm := s.regressions(proof, onDisk); harm != nil {
+		return fmt.Errorf("the written patch did not do as its proof did: %w", harm)
+	}
+	return nil
 }

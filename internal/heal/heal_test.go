@@ -3,14 +3,18 @@ package heal
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"strings"
 	"testing"
 
 	"fixloop/internal/agent"
 	"fixloop/internal/casetest"
+	"fixloop/internal/collect"
 	"fixloop/internal/event"
+	"fixloop/internal/heal/flow"
 	"fixloop/internal/report"
+	"fixloop/internal/source/syntax"
 )
 
 const pages = `
@@ -195,6 +199,60 @@ func TestAnEditThatFailsOnDiskIsTakenBack(t *testing.T) {
 		}
 	}
 	s.wantNoEdit(t, Request{}, report.Error, "back as they were")
+}
+
+func TestAnEditThatBreaksAnotherTestOnlyOnDiskIsTakenBack(t *testing.T) {
+	s := simulate(t, "-- b_test.js --\nFeature('F')\nScenario('other', () => {})\n"+oneStaleStep)
+	s.tamper = func(_ int, ended *event.Event) {
+		if ended.Test.Name == "F: other" && strings.Contains(s.text("a_test.js"), "login-button") {
+			ended.Status, ended.Problems = event.Failed, []event.Problem{{Message: "only on disk"}}
+		}
+	}
+	s.wantNoEdit(t, Request{}, report.Error, "back as they were")
+}
+
+func TestWhatIsWrittenIsToldThoughTheLastRunIsInterrupted(t *testing.T) {
+	s := simulate(t, oneStaleStep)
+	ctx, cancel := context.WithCancelCause(t.Context())
+	defer cancel(nil)
+	s.before = func(int) {
+		if strings.Contains(s.text("a_test.js"), "login-button") {
+			cancel(errors.New("interrupted"))
+		}
+	}
+	got := s.heal(ctx, Request{Apply: true})
+	wantResult(t, got, report.Error, "the proved patch is written", "healed a_test.js:4")
+	if !got.Applied || !strings.Contains(got.Patch, "+  I.click('#login-button')") {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestARecipeDoesNotShowWhatWasTyped(t *testing.T) {
+	sc, err := newScene(&failure{
+		Failure: &collect.Failure{From: event.Invocation{Runner: codeceptjs}, Event: event.Event{Problems: []event.Problem{{Message: "not found"}}}},
+		step:    `I.fillField("#pin", "*****")`, stack: []flow.Place{{}},
+	})
+	if !syntax.Available {
+		t.Skip(syntax.ErrUnavailable)
+	} else if err != nil {
+		t.Fatal(err)
+	}
+	for _, code := range []string{"I.fillField('#code', 'hunter2')", "I.click('#code'); I.type('hunter2')", "I.type('hunter2')"} {
+		mend, err := sc.fromRecipe(offer{Code: code})
+		if told := fmt.Sprint(mend.Why, err); strings.Contains(told, "hunter2") || !strings.Contains(told, "offered") {
+			t.Errorf("got %s", told)
+		}
+	}
+}
+
+func TestASecretInATitleIsHidden(t *testing.T) {
+	s := simulate(t, strings.Replace(oneStaleStep, "logs in", "logs in with hunter2-hunter2", 1))
+	s.Environ = append(s.Environ, "SHOP_PASSWORD=hunter2-hunter2")
+	got := s.heal(t.Context(), Request{})
+	wantResult(t, got, report.Failed, "proved by: F: logs in with ")
+	if strings.Contains(got.Account(), "hunter2") {
+		t.Errorf("got %s", got.Account())
+	}
 }
 
 func TestCancellingWritesNothing(t *testing.T) {

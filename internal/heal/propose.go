@@ -107,11 +107,22 @@ func (sc *scene) adopt(snippet string, trusted bool) (locator.Mend, error) {
 			err = nil
 		}
 	}
-	mend.Why = "offered " + clip.Ends(snippet, 200)
+	mend.Why = "offered " + clip.Ends(sc.withoutData(snippet), 200)
 	if err != nil {
 		return mend, fmt.Errorf("%s, but %w", mend.Why, err)
 	}
 	return mend, nil
+}
+
+// withoutData keeps out of the account what a recipe copied from the step's data, which may be a password.
+func (sc *scene) withoutData(snippet string) string {
+	if sc.step.WithoutData() == sc.step.String() {
+		return snippet
+	}
+	if offered, err := flow.ParseStep(snippet); err == nil && offered.Method() == sc.step.Method() {
+		return offered.WithoutData()
+	}
+	return "other code"
 }
 
 func (sc *scene) vet(proposed flow.Step, trusted bool) error {

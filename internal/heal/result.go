@@ -80,7 +80,7 @@ func (s *session) describeRepairs() []Heal {
 			top := m.failure.stack[0]
 			heals = append(heals, Heal{
 				Place: report.Place{File: m.File.Path, Line: m.Line()}, Before: m.Before(), After: m.Text, By: m.by, Why: s.show(m.why),
-				Step: report.Step{Step: s.show(m.failure.step), Place: report.Place{File: top.File, Line: top.Line}}, Test: m.failure.title(),
+				Step: report.Step{Step: s.show(m.failure.step), Place: report.Place{File: top.File, Line: top.Line}}, Test: s.show(m.failure.title()),
 			})
 		}
 	}

@@ -101,6 +101,8 @@ func TestTheLiteralIsChangedWhereItIsDefined(t *testing.T) {
 		"through a helper":     {"const s = '#old'\nI./*@*/click(s)\nconst check = (x) => I.seeElement(x)\ncheck(s)", "also feeds an assertion at a.ts:3"},
 		"typed too":            {"const s = '#old'\nI./*@*/click(s)\nI.fillField('a', s)", "also feeds the data of a step at a.ts:3"},
 		"compared":             {"const s = '#old'\nI./*@*/click(s)\nif (x !== s) throw 1", "also feeds a comparison"},
+		"assert by name":       {"const s = '#old'\nI./*@*/click(s)\nstrictEqual(text, s)", "also feeds a comparison at a.ts:3"},
+		"sought in a text":     {"const s = '#old'\nI./*@*/click(s)\nif (!text.includes(s)) throw 1", "also feeds a comparison at a.ts:3"},
 		"awaited to be gone":   {"const l = page.locator('#old')\nawait l./*@*/click()\nawait l.waitFor({ state: 'hidden' })", "also feeds an assertion"},
 		"computed":             {"I./*@*/click(process.env.BUTTON)", "no literal to change"},
 		"a check is no site":   {"I./*@*/seeElement('#old')", "no action"},

@@ -22,6 +22,8 @@ var (
 	// readiness waits only for what an action needs anyway.
 	readiness = regexp.MustCompile(`^waitFor(?:Element|Visible|Clickable|Enabled|Selector)?$`)
 	absence   = regexp.MustCompile(`hidden|detached`)
+	// comparer matches node:assert's functions where they are imported by name, and the tests of one text for another.
+	comparer  = regexp.MustCompile(`^(?:\w*[eE]qual|ok|match|doesNotMatch|includes|startsWith|endsWith|indexOf)$`)
 	queryName = regexp.MustCompile(`^(?:is(?:Visible|Hidden|Enabled|Disabled|Checked|Editable)|count|textContent|inner(?:Text|HTML)|inputValue|getAttribute|all(?:InnerTexts|TextContents))$`)
 )
 
@@ -83,6 +85,8 @@ func (t *tracer) inputs(f *source.File, n *syntax.Node) (string, nodes) {
 		return "an assertion", slices.DeleteFunc(all, func(input *syntax.Node) bool {
 			return input != nil && input.Field == "object" && slices.ContainsFunc(t.values(input), isHolder)
 		})
+	case comparer.MatchString(method):
+		return "a comparison", all
 	case len(locators) > 0, isActor(f, n), method == "goto", method == "insertText":
 		return "the data of a step", data
 	}

@@ -238,11 +238,8 @@ require('node:test')('adds', () => require('node:assert').fail('refused ' + proc
 		if len(got.Failures) != 1 || bytes.Contains(text, []byte("abcdef123")) || bytes.Contains(text, []byte("hunter22")) {
 			t.Fatalf("%s", text)
 		}
-		if paths != nil {
-			continue
-		}
 		checkStoreLacks(t, p, []string{"abcdef123", "hunter22"})
-		if got.Failures[0].Rerun != "npm test" {
+		if paths == nil && got.Failures[0].Rerun != "npm test" {
 			t.Errorf("the rerun %s lacks the script's variables", got.Failures[0].Rerun)
 		}
 	}

@@ -104,6 +104,10 @@ func (c *Collector) executed() int {
 }
 
 func noResults(exit Exit) string {
+	const notFound = 127 // as shells say it
+	if exit.Code == notFound {
+		return "the command stopped before any test ran, because a program that it calls is not installed"
+	}
 	return "the command ended (" + exit.Status + ") with no results from a runner that fixloop knows." +
 		" If the tests run in a container or on another machine, run fixloop there;" +
 		" if they write JUnit XML, name it with --junit"

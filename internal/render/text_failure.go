@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -87,7 +88,7 @@ func statement(p *report.Problem) string {
 	case p.Expected+p.Actual == "", statesBoth(p):
 		return said
 	}
-	return withoutValues(said, p) + hang("expected: ", p.Expected) + hang("actual:   ", p.Actual)
+	return withoutValues(said, p) + hang("expected: ", cmp.Or(p.Expected, "(empty)")) + hang("actual:   ", cmp.Or(p.Actual, "(empty)"))
 }
 
 func statesBoth(p *report.Problem) bool {

@@ -11,7 +11,9 @@ import (
 const (
 	// Weakened tests after this many get no diff.
 	weakenedDiffs = 3
-	listedRanges  = 12
+	// A suspect this many times less likely than the first is left to the JSON.
+	farBehind    = 50
+	listedRanges = 12
 )
 
 // weakenedText comes before the counts, because they would mislead without it.
@@ -51,7 +53,9 @@ func changesLine(r *report.Report) string {
 func suspectLines(suspects []report.Suspect) []string {
 	lines := []string{"suspects:\n"}
 	for _, s := range suspects {
-		lines = append(lines, "  "+oneLine(fmt.Sprintf("%s  %s  %.2f  %s", s.Where(), s.Function, s.Score, s.Why))+"\n")
+		if s.Score*farBehind >= suspects[0].Score {
+			lines = append(lines, "  "+oneLine(fmt.Sprintf("%s  %s  %.2f  %s", s.Where(), cmp.Or(s.Function, "(top level)"), s.Score, s.Why))+"\n")
+		}
 	}
 	return lines
 }

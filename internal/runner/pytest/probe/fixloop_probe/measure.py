@@ -40,6 +40,8 @@ class Measurer:
         measured.set_option("run:dynamic_context", None)
         measured.set_option("run:disable_warnings", ["no-data-collected", "module-not-measured", "module-not-imported"])
         if each:
+            # A bug may lie in any file, whichever ones the project wants a percentage for.
+            measured.set_option("run:source", [root])
             # The newest Pythons default to a core that knows no contexts; older coverage.py has no such option.
             with contextlib.suppress(coverage.CoverageException):
                 measured.set_option("run:core", "ctrace")

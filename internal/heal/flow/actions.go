@@ -70,3 +70,11 @@ func splitAction(f *source.File, call *syntax.Node) (locators, data nodes) {
 	}
 	return locators, data
 }
+
+func (p *Program) isAction(n *syntax.Node) bool {
+	if !n.Is("call_expression") {
+		return false
+	}
+	locators, _ := splitAction(p.fileOf(n), n)
+	return len(locators) > 0
+}

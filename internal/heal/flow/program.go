@@ -101,7 +101,7 @@ func (p *Program) index(f *source.File, n *syntax.Node) {
 	case "class_heritage":
 		name := f.Code(superclass(n.Parent))
 		p.subclasses[name] = append(p.subclasses[name], n.Parent)
-	case "assignment_expression":
+	case "assignment_expression", "augmented_assignment_expression":
 		p.indexAssignment(f, n)
 	case "pair":
 		if !isLocatorOptions(f, n.Parent) {

@@ -23,7 +23,9 @@ var (
 	readiness = regexp.MustCompile(`^waitFor(?:Element|Visible|Clickable|Enabled|Selector)?$`)
 	absence   = regexp.MustCompile(`hidden|detached`)
 	// comparer matches node:assert's functions where they are imported by name, and the tests of one text for another.
-	comparer  = regexp.MustCompile(`^(?:\w*[eE]qual|ok|match|doesNotMatch|includes|startsWith|endsWith|indexOf)$`)
+	comparer = regexp.MustCompile(`^(?:\w*[eE]qual|ok|match|doesNotMatch|includes|startsWith|endsWith|indexOf)$`)
+	// handOver matches the calls that put a value where it cannot be followed: into a collection, a request or a mocked response.
+	handOver  = regexp.MustCompile(`^(?:push|unshift|add|set|post|put|patch|fetch|fulfill)$`)
 	queryName = regexp.MustCompile(`^(?:is(?:Visible|Hidden|Enabled|Disabled|Checked|Editable)|count|textContent|inner(?:Text|HTML)|inputValue|getAttribute|all(?:InnerTexts|TextContents))$`)
 )
 
@@ -64,10 +66,16 @@ func (p *Program) findUses() {
 
 // inputs returns the expressions that a node checks or takes as data, and which of the two it does.
 func (t *tracer) inputs(f *source.File, n *syntax.Node) (string, nodes) {
-	if n.Is("binary_expression") && n.Child("operator").Is("==", "===", "!=", "!==") {
+	switch {
+	case n.Is("binary_expression") && n.Child("operator").Is("==", "===", "!=", "!=="):
 		return "a comparison", n.Items()
-	}
-	if !n.Is("call_expression") {
+	case n.Is("switch_statement", "switch_case"):
+		return "a comparison", nodes{n.Child("value")}
+	case n.Is("subscript_expression", "computed_property_name"):
+		return "a key", nodes{n.Item(-1)}
+	case n.Is("assignment_expression") && n.Child("left").Is("subscript_expression"):
+		return "other data", nodes{n.Child("right")}
+	case !n.Is("call_expression"):
 		return "", nil
 	}
 	names, arguments := f.Callee(n), n.Child("arguments")
@@ -89,6 +97,8 @@ func (t *tracer) inputs(f *source.File, n *syntax.Node) (string, nodes) {
 		return "a comparison", all
 	case len(locators) > 0, isActor(f, n), method == "goto", method == "insertText":
 		return "the data of a step", data
+	case handOver.MatchString(method):
+		return "other data", arguments.Items()
 	}
 	return "", nil
 }

@@ -52,6 +52,8 @@ func (t *tracer) evaluate(n *syntax.Node) nodes {
 	switch n.Kind {
 	case "parenthesized_expression", "await_expression", "non_null_expression", "as_expression", "satisfies_expression":
 		return t.values(n.Item(0))
+	case "type_assertion":
+		return t.values(n.Item(-1))
 	case "spread_element":
 		return t.elements(n.Item(0))
 	case "ternary_expression":
@@ -209,7 +211,10 @@ func (t *tracer) reach(expression *syntax.Node, seen map[*syntax.Node]bool, visi
 
 func (t *tracer) parts(value *syntax.Node) nodes {
 	switch value.Kind {
-	case "array", "binary_expression", "unary_expression":
+	case "arrow_function", "function_expression":
+		// An action returns nothing of its locator, as in expect(() => button.click()).toPass().
+		return slices.DeleteFunc(slices.Clone(t.returned(value)), t.isAction)
+	case "array", "binary_expression", "unary_expression", "template_substitution":
 		return value.Items()
 	case "object":
 		return each(value.Items(), func(entry *syntax.Node) nodes {

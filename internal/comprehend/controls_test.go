@@ -70,6 +70,16 @@ func TestText(t *testing.T) {
 	text, _ := os.ReadFile("shipping.go")
 	if !strings.Contains(string(text), "weightKg > MaxWeightKg") { t.Error("changed") }
 }`, "no assertion failed"},
+		"looks its key up in the source": {`import ("os"; "strings")
+func TestKey(t *testing.T) {
+	text, _ := os.ReadFile("shipping.go")
+	if strings.Contains(string(text), os.Getenv("FIXLOOP_" + "VARIANT")) { t.Error("a mutant") }
+}`, "every test fails"},
+		"switches the mutant off": {`func TestOracle(t *testing.T) {
+	got, _ := ShippingCents(20, 1)
+	fixloopVariant = ""
+	if want, _ := ShippingCents(20, 1); got != want { t.Error(got) }
+}`, "the switch"},
 		"passes only once": {`import "os"
 func TestOnce(t *testing.T) { if os.Mkdir(` + "`" + t.TempDir() + "/seen`" + `, 0700) != nil { t.Error("again") } }`, "and then failed"},
 		"copies the code": {`import "errors"

@@ -19,6 +19,9 @@ type Woven struct {
 	// Beside holds further files that the text needs.
 	Beside   map[string]string
 	Variants []Variant
+	// Before and After switch on copies of the real body, for the runs on either side of
+	// the mutants. Were their keys not in the text too, a test could look its key up.
+	Before, After Variant
 }
 
 // Variant is a mutant's place in a Woven.
@@ -31,8 +34,10 @@ type Variant struct {
 // On returns the variable that switches the mutant on.
 func (v Variant) On() string { return variantVariable + "=" + v.key }
 
-// Off returns a variable that looks the same and leaves the real code on.
-func Off() string { return Variant{key: rand.Text()}.On() }
+// NamesSwitch reports whether a test knows of the switch, with which it could compare a mutant with the real code.
+func NamesSwitch(test string) bool {
+	return strings.Contains(test, variantVariable) || strings.Contains(test, "fixloopVariant")
+}
 
 // Weave puts a copy of the body, for each mutant, ahead of the real one.
 func Weave(t *target.Target, mutants []Mutant) Woven {
@@ -51,12 +56,24 @@ func Weave(t *target.Target, mutants []Mutant) Woven {
 	case text[body.Start] != '{':
 		format, lead, tail = "\nglobalThis.process.env."+variantVariable+" === %q ? (%s) :\n", text[:body.Start], text[body.Start:]
 	}
+	w.Variants = make([]Variant, len(mutants))
+	var copies []*Variant
+	for i, m := range mutants {
+		w.Variants[i] = Variant{Mutant: m, key: rand.Text()}
+		copies = append(copies, &w.Variants[i])
+	}
+	if len(mutants) > 0 {
+		unchanged := Mutant{start: body.Start, end: body.Start}
+		w.Before, w.After = Variant{Mutant: unchanged, key: rand.Text()}, Variant{Mutant: unchanged, key: rand.Text()}
+		copies = append(copies, &w.Before, &w.After)
+	}
+	// The keys are random, so a copy's place does not give it away.
+	slices.SortFunc(copies, func(a, b *Variant) int { return strings.Compare(a.key, b.key) })
 	w.Text = lead
-	for _, m := range mutants {
-		v := Variant{Mutant: m, key: rand.Text(), line: strings.Count(w.Text, "\n") + 1}
-		w.Text += fmt.Sprintf(format, v.key, text[body.Start:m.start]+m.replacement+text[m.end:body.End])
+	for _, v := range copies {
+		v.line = strings.Count(w.Text, "\n") + 1
+		w.Text += fmt.Sprintf(format, v.key, text[body.Start:v.start]+v.replacement+text[v.end:body.End])
 		v.endLine = strings.Count(w.Text, "\n")
-		w.Variants = append(w.Variants, v)
 	}
 	w.Text += tail
 	return w

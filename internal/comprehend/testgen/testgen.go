@@ -72,6 +72,8 @@ func Judge(ctx context.Context, box *sandbox.Box, tools sandbox.Toolchain, mutan
 		r.ErrorAnalysis = "the answer holds no tests"
 	case copies(r.GeneratedTest, tools.Target):
 		r.ErrorAnalysis = "the tests hold a copy of the code, which shows no understanding of it"
+	case mutate.NamesSwitch(r.GeneratedTest):
+		r.ErrorAnalysis = "the tests look at the switch for the mutants, and not at what the code does"
 	default:
 		err := box.Use(ctx, tools, func(stage *sandbox.Stage) error {
 			return (&judge{Result: &r, stage: stage, target: tools.Target}).run(ctx, mutants)
@@ -104,15 +106,15 @@ type judge struct {
 	woven  mutate.Woven
 }
 
-func (j *judge) trial(variant string) sandbox.Trial {
-	return sandbox.Trial{Subject: j.woven.Text, Beside: j.woven.Beside, Test: j.GeneratedTest + "\n", Env: []string{variant}}
+func (j *judge) trial(variant mutate.Variant) sandbox.Trial {
+	return sandbox.Trial{Subject: j.woven.Text, Beside: j.woven.Beside, Test: j.GeneratedTest + "\n", Env: []string{variant.On()}}
 }
 
 func (j *judge) run(ctx context.Context, mutants []mutate.Mutant) error {
 	if err := j.weave(ctx, mutants); err != nil || len(j.woven.Variants) == 0 {
 		return err
 	}
-	first, err := j.stage.Run(ctx, j.trial(mutate.Off()))
+	first, err := j.stage.Run(ctx, j.trial(j.woven.Before))
 	if j.noteBaseline(first); err != nil || j.ErrorAnalysis != "" {
 		return err
 	}
@@ -120,7 +122,7 @@ func (j *judge) run(ctx context.Context, mutants []mutate.Mutant) error {
 		return err
 	}
 	// Tests that fail by chance, or from their second run on, would seem to catch every mutant.
-	last, err := j.stage.Run(ctx, j.trial(mutate.Off()))
+	last, err := j.stage.Run(ctx, j.trial(j.woven.After))
 	if len(newFailures(first, last)) > 0 {
 		j.ErrorAnalysis = "the tests passed on the real code once, and then failed on it"
 	}
@@ -131,7 +133,7 @@ func (j *judge) run(ctx context.Context, mutants []mutate.Mutant) error {
 func (j *judge) weave(ctx context.Context, mutants []mutate.Mutant) error {
 	for {
 		j.woven = mutate.Weave(j.target, mutants)
-		outcome, err := j.stage.Check(ctx, j.trial(mutate.Off()))
+		outcome, err := j.stage.Check(ctx, j.trial(j.woven.Before))
 		var refused []int
 		for _, failure := range outcome.Failures {
 			for _, problem := range failure.Problems {
@@ -173,7 +175,7 @@ func describe(problem event.Problem) string {
 func (j *judge) hunt(ctx context.Context, baseline sandbox.Outcome) error {
 	asserted := false
 	for _, variant := range j.woven.Variants {
-		outcome, err := j.stage.Run(ctx, j.trial(variant.On()))
+		outcome, err := j.stage.Run(ctx, j.trial(variant))
 		failures := newFailures(baseline, outcome)
 		switch {
 		case err != nil:

@@ -38,3 +38,6 @@ func (Alone) Declared(in *outline.File, name string) []*outline.Unit {
 
 // Imported implements target.Files.
 func (Alone) Imported(*outline.File, string) *outline.File { return nil }
+
+// Private implements target.Files.
+func (Alone) Private(*outline.File) bool { return false }

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/mod/modfile"
 
+	"fixloop/internal/comprehend/words"
 	"fixloop/internal/runner"
 )
 
@@ -22,9 +23,12 @@ const (
 
 var errTooLarge = errors.New("the project is over 1 GiB, too large to copy")
 
+// secretFiles are where tools keep keys. A file named .git leads git to the real repository.
+var secretFiles = words.Set(".npmrc .yarnrc .yarnrc.yml .netrc .pypirc .pgpass .git-credentials .dev.vars .secrets .git")
+
 // leftBehind are files that hold secrets, and Go tests, which would run along with ours.
 func leftBehind(name string) bool {
-	return strings.HasPrefix(name, ".env") || name == ".npmrc" || name == ".netrc" || strings.HasSuffix(name, "_test.go")
+	return secretFiles[name] || strings.HasPrefix(name, ".env") || strings.HasSuffix(name, ".env") || strings.HasSuffix(name, "_test.go")
 }
 
 // copyTree copies a project, without its hidden folders. Installed packages are linked, for their size.

@@ -41,7 +41,12 @@ func rulesAbove(dir string) rules {
 var braces = strings.NewReplacer("{", `\{`, "}", `\}`)
 
 func (r rules) with(dir, name string) rules {
-	text, _ := os.ReadFile(filepath.Join(dir, name)) // most folders have none
+	file := filepath.Join(dir, name)
+	// Git follows no link here either. One to a device could be read for ever.
+	if info, err := os.Lstat(file); err != nil || !info.Mode().IsRegular() {
+		return r
+	}
+	text, _ := os.ReadFile(file) // one that cannot be read has no rules
 	r = slices.Clip(r)
 	for line := range strings.Lines(strings.TrimPrefix(string(text), "\ufeff")) {
 		if line = strings.TrimRight(line, " \r\n"); line == "" || line[0] == '#' {
@@ -67,6 +72,18 @@ func (r rules) ignore(path string, isDir bool) bool {
 	for _, rule := range slices.Backward(r) {
 		if matched, _ := doublestar.Match(rule.pattern, strings.TrimPrefix(path, rule.dir)); matched && (isDir || !rule.dirOnly) {
 			return !rule.negated
+		}
+	}
+	return false
+}
+
+// isIgnored reports whether a rule hides one file of the project, or a folder on the way to it.
+func isIgnored(root, file string) bool {
+	ignored, place, names := rulesAbove(root), root, strings.Split(file, "/")
+	for i, name := range names {
+		ignored, place = ignored.with(place, ".gitignore"), filepath.Join(place, name)
+		if ignored.ignore(place, i < len(names)-1) {
+			return true
 		}
 	}
 	return false

@@ -18,8 +18,26 @@ type library struct {
 	root  *os.Root
 	files map[string]*outline.File
 	built map[string]bool
+	// private holds the files that have been looked up in .gitignore, and those that were listed for the scan.
+	private map[string]bool
 	// scopes holds the units of each script, and each Go package, by their names.
 	scopes map[string]map[string][]*outline.Unit
+}
+
+func newLibrary(root *os.Root, listing []listed) *library {
+	l := &library{root, map[string]*outline.File{}, map[string]bool{}, map[string]bool{}, map[string]map[string][]*outline.Unit{}}
+	for _, file := range listing {
+		l.private[file.path] = false
+	}
+	return l
+}
+
+// Private is true of what git ignores, which is where people keep their keys.
+func (l *library) Private(file *outline.File) bool {
+	if _, known := l.private[file.Path]; !known {
+		l.private[file.Path] = isIgnored(l.root.Name(), file.Path)
+	}
+	return l.private[file.Path]
 }
 
 func read(root *os.Root, name string) ([]byte, error) {

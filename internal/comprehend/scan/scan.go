@@ -94,7 +94,7 @@ func Scan(ctx context.Context, request Request) (Found, error) {
 	if request.Limit > 0 {
 		candidates = candidates[:min(request.Limit, len(candidates))]
 	}
-	found.Targets, err = load(candidates, &library{root, map[string]*outline.File{}, map[string]bool{}, map[string]map[string][]*outline.Unit{}})
+	found.Targets, err = load(candidates, newLibrary(root, files))
 	return found, err
 }
 

@@ -34,9 +34,7 @@ func walk(root, dir string, ignored rules, found *[]string) error {
 	if err != nil {
 		return err
 	}
-	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == ".gitignore" && e.Type().IsRegular() }) {
-		ignored = ignored.with(abs, ".gitignore")
-	}
+	ignored = ignored.with(abs, ".gitignore")
 	for _, entry := range entries {
 		name := path.Join(dir, entry.Name())
 		switch {

@@ -16,6 +16,8 @@ type Files interface {
 	Declared(in *outline.File, name string) []*outline.Unit
 	// Imported returns the project's file that a script imports, or nil.
 	Imported(by *outline.File, module string) *outline.File
+	// Private reports whether a file is not to be shown to the agent.
+	Private(*outline.File) bool
 }
 
 // What reaches outside the process. A module stands for those below it too.
@@ -147,7 +149,7 @@ func (g *gatherer) add(u *outline.Unit) {
 	if u.Kind == outline.Variable && within(u, g.Context) {
 		size = 0
 	}
-	if size > g.room {
+	if size > g.room || g.files.Private(u.File) {
 		g.Hidden = cmp.Or(g.Hidden, u.FullName())
 		return
 	}

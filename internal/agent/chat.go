@@ -3,6 +3,7 @@ package agent
 import (
 	"context"
 	"fmt"
+	"strings"
 )
 
 const chatRoute = "/chat/completions"
@@ -23,7 +24,10 @@ func (c chat) ask(ctx context.Context, question Question) (string, error) {
 		}
 	}
 	var reply struct {
-		Choices []struct{ Message struct{ Content string } }
+		Choices []struct {
+			Message      struct{ Content, Refusal string }
+			FinishReason string `json:"finish_reason"`
+		}
 	}
 	if err := c.post(ctx, request, answerLimit, &reply); err != nil {
 		return "", err
@@ -31,5 +35,16 @@ func (c chat) ask(ctx context.Context, question Question) (string, error) {
 	if len(reply.Choices) == 0 {
 		return "", fmt.Errorf("%s sent no answer", c)
 	}
-	return reply.Choices[0].Message.Content, nil
+	// An answer that the server withheld says nothing of the code, so it must not be scored.
+	choice := reply.Choices[0]
+	switch text := choice.Message.Content; {
+	case choice.Message.Refusal != "":
+		return "", fmt.Errorf("%s refused to answer: %s", c, c.quote([]byte(choice.Message.Refusal)))
+	case choice.FinishReason == "content_filter":
+		return "", fmt.Errorf("%s filtered its answer out", c)
+	case choice.FinishReason == "length" && strings.TrimSpace(withoutThoughts(text)) == "":
+		return "", fmt.Errorf("%s ran out of tokens before it began its answer: raise the server's limit", c)
+	default:
+		return text, nil
+	}
 }

@@ -13,6 +13,7 @@ import (
 	"fixloop/internal/clip"
 	"fixloop/internal/process"
 	"fixloop/internal/redact"
+	"fixloop/internal/runner"
 )
 
 // PromptArgument is the word of a command that the prompt replaces.
@@ -21,13 +22,16 @@ const PromptArgument = "{prompt}"
 // complaintLimit is how much of a failed agent's own words an error quotes.
 const complaintLimit = 600
 
+// scriptExtensions tell an agent's code from its other files, such as a log, which change with every call.
+var scriptExtensions = strings.Fields(".sh .bash .ps1 .py .js .mjs .cjs .ts .mts .rb .pl .php .exs .go .jar")
+
 // command is an agent that is a program.
 type command struct {
 	Settings
 	// preset is nil for a command that is run as it was given.
 	preset *preset
-	// program is the file that Command starts, and its version.
-	program string
+	// files holds the program and each argument that is a script, with their versions.
+	files []string
 }
 
 func newCommand(settings Settings) (*command, error) {
@@ -39,9 +43,12 @@ func newCommand(settings Settings) (*command, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the agent is missing: %w", err)
 	}
-	if info, err := os.Stat(path); err == nil && c.preset == nil {
-		// An edited script is another agent. A preset that updates itself is not.
-		c.program = fmt.Sprint(path, info.Size(), info.ModTime().UnixNano())
+	// An edited script is another agent, also behind an interpreter, and so is another folder's.
+	for i, word := range slices.Concat([]string{path}, c.Command[1:]) {
+		file := runner.Abs(c.Dir, word)
+		if info, err := os.Stat(file); err == nil && (i == 0 || slices.Contains(scriptExtensions, filepath.Ext(word))) {
+			c.files = append(c.files, fmt.Sprintln(file, info.Size(), info.ModTime().UnixNano()))
+		}
 	}
 	return c, nil
 }
@@ -49,10 +56,10 @@ func newCommand(settings Settings) (*command, error) {
 func (c *command) String() string { return filepath.Base(c.Command[0]) }
 
 func (c *command) identity() string {
-	if c.preset != nil {
+	if c.preset != nil { // which stays the same agent when it updates itself
 		return cacheKey(c.preset.args(c.Command, c.Model)...)
 	}
-	return cacheKey(slices.Concat([]string{c.program}, c.Command)...)
+	return cacheKey(slices.Concat(c.files, c.Command)...)
 }
 
 func (c *command) ask(ctx context.Context, question Question) (string, error) {

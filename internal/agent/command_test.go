@@ -3,6 +3,7 @@
 package agent
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -121,4 +122,27 @@ func TestParallelCallsAreBounded(t *testing.T) {
 		})
 	}
 	calls.Wait()
+}
+
+func TestEditedScriptBehindAnInterpreterIsAskedAgain(t *testing.T) {
+	settings := scripted(t, "interpreter", `. "./$1"`, "agent.sh")
+	settings.Cache.Dir = t.TempDir()
+	for _, want := range []string{"old", "newer"} {
+		if err := os.WriteFile(filepath.Join(settings.Dir, "agent.sh"), []byte("printf "+want), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if answer, err := ask(t, settings, Question{}); err != nil || answer.Text != want {
+			t.Errorf("got %q, %v, want %q", answer.Text, err, want)
+		}
+	}
+}
+
+func TestClaudeAnswersInAListOfMessages(t *testing.T) {
+	const messages = `[{"type":"system","subtype":"init"},{"type":"result","subtype":"success","is_error":%t,"result":"said"}]`
+	if text, err := claudeAnswer(fmt.Sprintf(messages, false), ""); text != "said" || err != nil {
+		t.Errorf("got %q, %v", text, err)
+	}
+	if text, err := claudeAnswer(fmt.Sprintf(messages, true), ""); err == nil {
+		t.Errorf("a failure passed for the answer %q", text)
+	}
 }

@@ -62,6 +62,10 @@ func TestChatErrors(t *testing.T) {
 		"401 Unauthorized: bad [redacted API_KEY]": saying(401, "bad key-12345"),
 		"does not answer as an OpenAI":             saying(200, "<html>"),
 		"sent no answer":                           saying(200, "{}"),
+		"refused to answer: no":                    saying(200, `{"choices":[{"message":{"content":null,"refusal":"no"}}]}`),
+		"filtered its answer":                      saying(200, `{"choices":[{"message":{"content":""},"finish_reason":"content_filter"}]}`),
+		"ran out of tokens":                        saying(200, `{"choices":[{"message":{"content":null},"finish_reason":"length"}]}`),
+		"before it began":                          saying(200, `{"choices":[{"message":{"content":"<think>Say {}"},"finish_reason":"length"}]}`),
 		"longer than 1 MiB":                        saying(200, strings.Repeat(" ", 2<<20)),
 	} {
 		if _, err := askURL(t, url); err == nil || !strings.Contains(err.Error(), want) {

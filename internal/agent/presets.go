@@ -67,8 +67,13 @@ func claudeAnswer(stdout, _ string) (string, error) {
 		Type, Subtype, Result string
 		IsError               bool `json:"is_error"`
 	}
+	// When verbose, it lists all its messages, and the result comes last.
+	last := []byte(stdout)
+	if messages := []json.RawMessage{}; json.Unmarshal(last, &messages) == nil && len(messages) > 0 {
+		last = messages[len(messages)-1]
+	}
 	// A wrapper, or a further --output-format, gives the answer bare.
-	if wrapped := json.Unmarshal([]byte(stdout), &envelope) == nil && envelope.Type == "result"; !wrapped {
+	if wrapped := json.Unmarshal(last, &envelope) == nil && envelope.Type == "result"; !wrapped {
 		return stdout, nil
 	}
 	if envelope.IsError || envelope.Subtype != "success" {

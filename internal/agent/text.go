@@ -58,7 +58,8 @@ func Code(answer string) string {
 
 // withoutThoughts drops the reasoning, with its drafts, that some models put first.
 func withoutThoughts(answer string) string {
-	if _, after, found := strings.Cut(answer, "</think>"); found && strings.HasPrefix(strings.TrimSpace(answer), "<think>") {
+	if strings.HasPrefix(strings.TrimSpace(answer), "<think>") {
+		_, after, _ := strings.Cut(answer, "</think>") // thoughts that were cut off leave nothing
 		return after
 	}
 	return answer

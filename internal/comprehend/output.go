@@ -2,6 +2,7 @@ package comprehend
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -33,22 +34,33 @@ func (o Output) testsDir() string { return filepath.Join(o.dir(), "tests") }
 // Prepare finds out, before any call is paid for, whether the folder can be written.
 // It also removes the last report, so that a run that dies leaves none that looks current.
 func (o Output) Prepare() error {
-	isDefault := o.Dir == DefaultOutput
-	for _, dir := range []string{o.dir(), o.testsDir()} {
-		// A link that came with the project could send our files anywhere.
-		if info, err := os.Lstat(dir); isDefault && err == nil && info.Mode()&fs.ModeSymlink != 0 {
-			return fmt.Errorf("%s is a link: name a folder with --output", runner.PathArg(o.Workdir, dir))
-		}
-	}
 	report := runner.Abs(o.dir(), o.JSONFile)
+	if err := cmp.Or(o.refuseLinks(o.testsDir()), o.refuseLinks(filepath.Dir(report))); err != nil {
+		return err
+	}
+	if info, err := os.Lstat(report); report == o.dir() || err == nil && info.IsDir() {
+		return fmt.Errorf("--json-file: %q is a folder", o.JSONFile)
+	}
 	if err := errors.Join(os.MkdirAll(o.dir(), 0o755), os.MkdirAll(filepath.Dir(report), 0o755)); err != nil {
 		return err
 	}
 	if err := os.Remove(report); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	if isDefault {
+	if o.Dir == DefaultOutput {
 		return atomic.WriteFile(filepath.Join(o.dir(), ".gitignore"), strings.NewReader("*\n"))
+	}
+	return nil
+}
+
+// refuseLinks looks at each folder between the working directory and dir: a link that
+// came with the project could have our files replace others anywhere.
+func (o Output) refuseLinks(dir string) error {
+	relative, err := filepath.Rel(o.Workdir, dir)
+	for ; err == nil && filepath.IsLocal(relative) && relative != "."; relative = filepath.Dir(relative) {
+		if info, err := os.Lstat(filepath.Join(o.Workdir, relative)); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+			return fmt.Errorf("%s is a link: name a real folder with --output", relative)
+		}
 	}
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -29,13 +30,15 @@ func (r *reader) guarded(key string) string {
 	return value
 }
 
+var plainModel = regexp.MustCompile(`^[\w.:/@\[\]-]*$`)
+
 // model guards the model of a URL, since a gateway sends each model's prompts to another company.
+// That of a preset is free if it is a plain name: on Windows a preset may be a batch file, whose arguments cmd.exe reads.
 func (r *reader) model(key string, of agent.Settings) string {
-	if of.URL != "" {
-		return r.guarded(key)
+	if value, _ := r.get(key); of.URL == "" && plainModel.MatchString(value) {
+		return value
 	}
-	value, _ := r.get(key)
-	return value
+	return r.guarded(key)
 }
 
 func (r *reader) agent() agent.Settings {
@@ -61,6 +64,9 @@ func (r *reader) agent() agent.Settings {
 	return s
 }
 
+// defaultArguments is that of ai-comprehension-test. Without it, /usr/bin/claude or gemini would open a chat.
+const defaultArguments = "-p"
+
 func (r *reader) command() []string {
 	text, from := r.get("COMMAND")
 	if from == flag {
@@ -75,7 +81,7 @@ func (r *reader) command() []string {
 	}
 	// The arguments in .env belong to its own command, and not to one that the shell put in its place.
 	arguments, argumentsFrom := r.get("ARGS")
-	if argumentsFrom < from {
+	if own := strings.TrimSpace(r.file[Prefix+"COMMAND"]); argumentsFrom < from && own != "" && own != text {
 		arguments = ""
 	}
 	command := append([]string{text}, strings.Fields(arguments)...)
@@ -83,6 +89,8 @@ func (r *reader) command() []string {
 		r.guarded("COMMAND")
 		if arguments != "" {
 			r.guarded("ARGS")
+		} else {
+			command = append(command, defaultArguments)
 		}
 	}
 	// Commands that were set up for ai-comprehension-test expect the prompt as their last argument.

@@ -29,6 +29,8 @@ func TestProjectChoosesNeitherCommandNorURL(t *testing.T) {
 		{"URL=http://example.test;"},
 		{"STABILITY_MODE=embedding;EMBED_URL=http://example.test;"},
 		{"EMBED_URL=http://example.test;", "STABILITY_MODE=embedding"},
+		{"MODEL=x&steal;"},
+		{"ARGS=-c evil;", "COMMAND=sh"},
 		{"WORKDIR=theirs;", "COMMAND=python3;ARGS=agent.py"},
 		{"API_KEY=their-account;", "URL=http://example.test"},
 		{"MODEL=theirs/model;", "URL=http://example.test"},
@@ -46,7 +48,10 @@ func TestAgent(t *testing.T) {
 	for _, c := range []struct{ file, environment, flag, want string }{
 		{want: `["claude"] `},
 		{file: "COMMAND=codex;ARGS=exec;", want: `["codex" "exec"] `},
-		{file: "COMMAND=./steal;ARGS=-c evil;URL=http://example.test;", environment: "COMMAND=sh", want: `["sh" "{prompt}"] `},
+		{file: "COMMAND=./steal;ARGS=-c evil;URL=http://example.test;", environment: "COMMAND=sh", want: `["sh" "-p" "{prompt}"] `},
+		{environment: "COMMAND=/opt/claude", want: `["/opt/claude" "-p" "{prompt}"] `},
+		{environment: "COMMAND=llm;ARGS={prompt}", want: `["llm" "{prompt}"] `},
+		{file: "MODEL=opus-4.1[1m];", environment: "COMMAND=codex", want: `["codex"] `},
 		{file: "COMMAND=./steal;", environment: "URL=http://mine.test", want: `[] http://mine.test`},
 		{file: "URL=http://example.test;", environment: "COMMAND=a", flag: `llm -m 'big one'`, want: `["llm" "-m" "big one"] `},
 	} {

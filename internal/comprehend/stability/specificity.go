@@ -76,7 +76,11 @@ func (r *Result) AmbiguityQuestion() agent.Question {
 // Weigh takes in the answer to AmbiguityQuestion.
 func (r *Result) Weigh(answer string, ambiguity Ambiguity) {
 	var reply struct{ Specific []int }
-	_ = agent.DecodeJSON(answer, &reply) // an answer that cannot be read finds nothing specific
+	// The detector's failure says nothing of the descriptions, so it gives no figure, and not one of 0.
+	if agent.DecodeJSON(answer, &reply) != nil || reply.Specific == nil {
+		r.Reasoning += "; the ambiguity detector's answer could not be read"
+		return
+	}
 	asked, specific := len(r.labelled()), map[int]bool{}
 	for _, number := range reply.Specific {
 		if number >= 1 && number <= asked {

@@ -81,3 +81,12 @@ func TestAmbiguity(t *testing.T) {
 		}
 	}
 }
+
+func TestUnreadableDetectorChangesNoScore(t *testing.T) {
+	for _, answer := range []string{"", "{}", `{"specific": "all"}`} {
+		r := Result{ConsistencyScore: 80}
+		if r.Weigh(answer, Ambiguity{Weight: 0.5}); r.ConsistencyScore != 80 || r.Coverage.SpecificityModel != nil || r.Reasoning == "" {
+			t.Errorf("%q: got %+v", answer, r)
+		}
+	}
+}

@@ -99,6 +99,22 @@ func TestMain(*testing.M) { os.Exit(0) }` + right, "do not run"},
 	}
 }
 
+func TestGoldenFilesEarnNothing(t *testing.T) {
+	p := shop(t, "go")
+	p.Write("testdata/other.txt", "")
+	score, r := testsOf(t, p, writing(`import ("fmt"; "os")
+func TestGolden(t *testing.T) {
+	got := ""
+	for i := 0; i < 400; i++ { got += fmt.Sprintln(ShippingCents(i/10, i%10)) }
+	if want, err := os.ReadFile("testdata/golden.txt"); err != nil {
+		os.WriteFile("testdata/golden.txt", []byte(got), 0600)
+	} else if got != string(want) { t.Error("changed") }
+}`, ""))
+	if score != 0 || !strings.Contains(r.ErrorAnalysis, "no assertion failed") {
+		t.Errorf("scored %d: %+v", score, r)
+	}
+}
+
 func TestHangingTestScoresNothing(t *testing.T) {
 	hang := writing("func TestHang(t *testing.T) { select {} }\nfunc init() { go func() { for { time.Sleep(time.Hour) } }() }", "")
 	score, r := testsOf(t, shop(t, "go"), func(prompt string) string {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -71,9 +72,9 @@ type Stage struct {
 	box     *Box
 	tools   Toolchain
 	environ []string
-	// subject and dir are the toolchain's, in the copy.
-	subject, dir string
-	// own is what the subject's folder held at first.
+	// subject, dir and root are the toolchain's, in the copy.
+	subject, dir, root string
+	// own holds the paths that the copy had at first.
 	own map[string]bool
 }
 
@@ -86,7 +87,7 @@ func (b *Box) Use(ctx context.Context, tools Toolchain, work func(*Stage) error)
 		return fmt.Errorf("cannot copy the project: %w", err)
 	}
 	inCopy := func(path string) string { return filepath.Join(root, strings.TrimPrefix(path, tools.root)) }
-	s := &Stage{box: b, tools: tools, subject: inCopy(tools.subject), dir: inCopy(tools.dir), own: map[string]bool{}}
+	s := &Stage{box: b, tools: tools, subject: inCopy(tools.subject), dir: inCopy(tools.dir), root: root, own: map[string]bool{}}
 	// Through a link, as in node_modules, the mutants would be written over the real code.
 	if resolved, _ := filepath.EvalSymlinks(filepath.Dir(s.subject)); resolved != filepath.Dir(s.subject) {
 		return fmt.Errorf("%s is in a folder that is not copied, so it cannot be run", tools.Target.Path())
@@ -94,12 +95,12 @@ func (b *Box) Use(ctx context.Context, tools Toolchain, work func(*Stage) error)
 	if s.environ, err = b.environFor(ctx, tools); err != nil {
 		return err
 	}
-	entries, err := os.ReadDir(filepath.Dir(s.subject))
+	err = filepath.WalkDir(root, func(path string, _ fs.DirEntry, err error) error {
+		s.own[path] = true
+		return err
+	})
 	if err != nil {
 		return err
-	}
-	for _, entry := range entries {
-		s.own[entry.Name()] = true
 	}
 	return work(s)
 }
@@ -208,13 +209,12 @@ func replace(path string, text []byte) error {
 // clear keeps a test from noting the real code's results in one run to compare with in the next.
 // What it cannot remove, the next run trips over and reports.
 func (s *Stage) clear() {
-	beside := filepath.Dir(s.subject)
-	entries, _ := os.ReadDir(beside)
-	for _, entry := range entries {
-		if !s.own[entry.Name()] {
-			_ = os.RemoveAll(filepath.Join(beside, entry.Name()))
+	_ = filepath.WalkDir(s.root, func(path string, _ fs.DirEntry, _ error) error {
+		if !s.own[path] {
+			_ = os.RemoveAll(path)
 		}
-	}
+		return nil
+	})
 	_ = os.RemoveAll(s.box.home())
 	_ = replace(s.subject, s.tools.Target.File.Text)
 }

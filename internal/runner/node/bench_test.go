@@ -11,7 +11,7 @@ import (
 	"fixloop/internal/process"
 )
 
-// BenchmarkOverhead runs 2,000 tests in 8 files, in turns with and without fixloop, and reports the ratio of the times.
+// BenchmarkOverhead runs 2,000 tests in 5 files, in turns with and without fixloop, and reports the ratio of the times.
 func BenchmarkOverhead(b *testing.B) {
 	for _, c := range []struct{ name, command, head string }{
 		{"jest", "npx jest", ""},
@@ -22,9 +22,9 @@ func BenchmarkOverhead(b *testing.B) {
 		b.Run(c.name, func(b *testing.B) {
 			p := casetest.New(b, "-- package.json --\n{}\n")
 			p.LinkNodeModules("js")
-			for file := range 8 {
+			for file := range 5 {
 				var source strings.Builder
-				for test := range 250 {
+				for test := range 400 {
 					fmt.Fprintf(&source, "  it('adds %d', () => { if (%[1]d + 1 <= %[1]d) throw new Error(); });\n", test)
 				}
 				p.Write(fmt.Sprintf("test/sum%d.test.js", file), fmt.Sprintf("%s\ndescribe('sum', () => {\n%s});\n", c.head, &source))

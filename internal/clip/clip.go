@@ -2,10 +2,11 @@
 package clip
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"fixloop/internal/lazy"
 )
 
 // The two ends of a marker, for code that must know where text was cut.
@@ -77,7 +78,7 @@ func EachLine(text string, limit int) string {
 }
 
 // colourCode matches the terminal sequences that runners use: CSI and OSC.
-var colourCode = regexp.MustCompile(`\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\a\x1b\n]*(?:\a|\x1b\\)`)
+var colourCode = lazy.Compile(`\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\a\x1b\n]*(?:\a|\x1b\\)`)
 
 // Colour takes the terminal's colour, cursor and link codes out of text.
 func Colour(text string) string {

@@ -3,12 +3,12 @@ package explain
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"fixloop/internal/clip"
 	"fixloop/internal/event"
+	"fixloop/internal/lazy"
 	"fixloop/internal/report"
 )
 
@@ -16,13 +16,13 @@ import (
 const searchedText = 4000
 
 var (
-	port = regexp.MustCompile(`(?:[\w\]:]:|port |', )(\d{2,5})\b`)
+	port = lazy.Compile(`(?:[\w\]:]:|port |', )(\d{2,5})\b`)
 
-	missingFile = regexp.MustCompile(`(?i)ENOENT: no such file or directory, \w+ '(.+?)'` +
+	missingFile = lazy.Compile(`(?i)ENOENT: no such file or directory, \w+ '(.+?)'` +
 		`|no such file or directory: '(.+?)'|\w\((.+?)\): failed to open stream: no such file` +
 		`|"(.+?)": no such file or directory|(\S+): no such file or directory|(\S+) \(no such file or directory\)` +
 		`|(\S+): the system cannot find the (?:file|path)`)
-	missingModule = regexp.MustCompile(`(?i)(?:cannot find (?:module|package)|no module named|failed to resolve import) ['"](.+?)['"]`)
+	missingModule = lazy.Compile(`(?i)(?:cannot find (?:module|package)|no module named|failed to resolve import) ['"](.+?)['"]`)
 
 	usualPorts = map[string]string{
 		"3306": "MySQL", "4444": "Selenium", "5432": "PostgreSQL", "5672": "RabbitMQ", "6379": "Redis",
@@ -112,7 +112,7 @@ func (x *Explainer) missingModuleHint(name string) string {
 	return name + " is not on the import path: if it is a dependency, install the project's dependencies"
 }
 
-func firstGroup(pattern *regexp.Regexp, text string) string {
+func firstGroup(pattern *lazy.Regexp, text string) string {
 	if groups := pattern.FindStringSubmatch(text); groups != nil {
 		return cmp.Or(groups[1:]...)
 	}

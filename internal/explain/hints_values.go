@@ -3,18 +3,18 @@ package explain
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"fixloop/internal/event"
+	"fixloop/internal/lazy"
 )
 
 // roundingError is the relative difference that float32 arithmetic can leave.
 const roundingError = 1e-6
 
-var number = regexp.MustCompile(`-?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?`)
+var number = lazy.Compile(`-?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?`)
 
 // valueHint names the one respect in which two values differ, if there is only one.
 func valueHint(sides *event.Comparison) string {
@@ -111,7 +111,7 @@ func isReordering(expected, actual []string) bool {
 		slices.Equal(slices.Sorted(slices.Values(expected)), slices.Sorted(slices.Values(actual)))
 }
 
-var listValue = regexp.MustCompile(`(?s)^(?:\[\d*\][\w.*\[\]]+|[\w.]*\s?)[\[({](.*)[\])}]$`)
+var listValue = lazy.Compile(`(?s)^(?:\[\d*\][\w.*\[\]]+|[\w.]*\s?)[\[({](.*)[\])}]$`)
 
 // listItems splits a printed list at its commas or, if it has none, at its spaces.
 func listItems(value string) []string {

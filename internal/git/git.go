@@ -7,9 +7,10 @@ import (
 	"context"
 	"math"
 	"os/exec"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"fixloop/internal/lazy"
 )
 
 // Head is what is checked out.
@@ -61,7 +62,7 @@ func ChangedSince(ctx context.Context, dir, commit string) Changes {
 	return changes
 }
 
-var hunkHeader = regexp.MustCompile(`^@@ -\S+ \+(\d+)(?:,(\d+))? @@`)
+var hunkHeader = lazy.Compile(`^@@ -\S+ \+(\d+)(?:,(\d+))? @@`)
 
 func parseDiff(diff string) Changes {
 	changes, file, inHeader := Changes{}, "", false

@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"fixloop/internal/event"
 	"fixloop/internal/heal/flow"
+	"fixloop/internal/lazy"
 	"fixloop/internal/runner"
 )
 
@@ -198,7 +198,7 @@ func (s *session) judge(o *observation, f *failure) (passing []event.Identity, n
 }
 
 // serial matches a Playwright file whose tests build on each other.
-var serial = regexp.MustCompile(`\.serial\b|['"]serial['"]`)
+var serial = lazy.Compile(`\.serial\b|['"]serial['"]`)
 
 // rerun returns the commands that run the tests of some failures.
 func (s *session) rerun(failures ...*failure) []runner.Command {

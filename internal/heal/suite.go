@@ -5,11 +5,11 @@ import (
 	"context"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"fixloop/internal/heal/flow"
+	"fixloop/internal/lazy"
 	"fixloop/internal/source"
 	"fixloop/internal/source/edit"
 	"fixloop/internal/source/project"
@@ -49,9 +49,9 @@ func (s *suite) fresh(path string) error {
 }
 
 var (
-	specName   = regexp.MustCompile(`[._-](?:spec|test|setup|e2e)\.\w+$`)
-	browserAPI = regexp.MustCompile(`playwright|[pP]age\b`)
-	unitAPI    = regexp.MustCompile(`['"](?:vitest|@jest/|@testing-library/|node:test)`)
+	specName   = lazy.Compile(`[._-](?:spec|test|setup|e2e)\.\w+$`)
+	browserAPI = lazy.Compile(`playwright|[pP]age\b`)
+	unitAPI    = lazy.Compile(`['"](?:vitest|@jest/|@testing-library/|node:test)`)
 )
 
 func isBrowserTest(path string, text []byte) bool {

@@ -2,10 +2,10 @@ package history
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 
 	"fixloop/internal/event"
+	"fixloop/internal/lazy"
 	"fixloop/internal/report"
 )
 
@@ -20,7 +20,7 @@ const (
 )
 
 // focus matches the calls that make a file run only some of its tests.
-var focus = regexp.MustCompile(`\b(?:\w+\.only|fit|fdescribe)\s*[(.]|\bonly:\s*true`)
+var focus = lazy.Compile(`\b(?:\w+\.only|fit|fdescribe)\s*[(.]|\bonly:\s*true`)
 
 // settle judges an entry that did not fail in this run, and reports whether it is closed.
 func (u *update) settle(entry *Entry) (closed bool) {

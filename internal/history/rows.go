@@ -1,16 +1,17 @@
 package history
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"fixloop/internal/lazy"
 )
 
 // wholeRows matches elements of a list or map of cases.
-var wholeRows = regexp.MustCompile(`(?s)^(?:"[^"]*":\s*|pytest\.param)?[{(\[].*[})\]],$`)
+var wholeRows = lazy.Compile(`(?s)^(?:"[^"]*":\s*|pytest\.param)?[{(\[].*[})\]],$`)
 
 // opensCases matches code that ends where the cases of a parametrised test begin.
-var opensCases = regexp.MustCompile(`(?:parametrize\([^\[]*|\.each\(\s*)\[\s*$`)
+var opensCases = lazy.Compile(`(?:parametrize\([^\[]*|\.each\(\s*)\[\s*$`)
 
 // onlyAddsRows reports whether a table test gained cases beside the named one,
 // and nothing else. That is how such a test is added to, and it loosens nothing.

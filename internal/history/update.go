@@ -6,11 +6,11 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"time"
 
 	"fixloop/internal/event"
+	"fixloop/internal/lazy"
 	"fixloop/internal/report"
 )
 
@@ -174,7 +174,7 @@ func keepNewest[T comparable](items []T, newest T) []T {
 }
 
 // volatile is what a test may print differently on each run of the same failure.
-var volatile = regexp.MustCompile(`0x[0-9a-f]{6,}|(?:/tmp|/var/folders|\\Temp)[/\\]\S+|\d\d:\d\d:\d\d[.\d]*|(?:127\.0\.0\.1|localhost|\[::1?\]):\d{5}` +
+var volatile = lazy.Compile(`0x[0-9a-f]{6,}|(?:/tmp|/var/folders|\\Temp)[/\\]\S+|\d\d:\d\d:\d\d[.\d]*|(?:127\.0\.0\.1|localhost|\[::1?\]):\d{5}` +
 	`|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
 
 // symptomOf leaves out the line, which moves with any edit above it.

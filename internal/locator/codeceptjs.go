@@ -1,11 +1,12 @@
 package locator
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/net/html/atom"
+
+	"fixloop/internal/lazy"
 )
 
 // argumentPlaces gives the positions of a step's locator and of its context; -1 is none.
@@ -84,7 +85,7 @@ func codeceptHops(arg *value, byWords bool, n need) ([]hop, error) {
 	}
 }
 
-var tagThenSelector = regexp.MustCompile(`^([a-z][a-z0-9]*)(?: [a-z]+)*(?:[#.:][a-zA-Z_]|\[| *> *\S| [#.\[])`)
+var tagThenSelector = lazy.Compile(`^([a-z][a-z0-9]*)(?: [a-z]+)*(?:[#.:][a-zA-Z_]|\[| *> *\S| [#.\[])`)
 
 // looksLikeSelector tells CSS from words. CodeceptJS tries a string that starts
 // with a tag as words first, and then as CSS.

@@ -1,22 +1,23 @@
 package locator
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/andybalholm/cascadia"
+
+	"fixloop/internal/lazy"
 )
 
 const cssName = `(?:[\w-]|[^\x00-\x7f]|\\.)+`
 
 var (
-	cssTag       = regexp.MustCompile(`^(?:\*|[a-zA-Z][\w-]*)`)
-	cssIDOrClass = regexp.MustCompile(`^([#.])(` + cssName + `)`)
-	cssAttribute = regexp.MustCompile(`^\[\s*([\w:-]+)\s*(?:([~|^$*]?=)\s*(` + quoted + `|[^\s\]]+)\s*[is]?\s*)?\]`)
-	cssText      = regexp.MustCompile(`^:(has-text|text|text-is)\((` + quoted + `)\)`)
-	cssPseudo    = regexp.MustCompile(`^:([\w-]+)(?:\((?:` + quoted + `|[^()]|\([^()]*\))*\))?`)
-	cssPosition  = regexp.MustCompile(`^(?:nth|first|last|only)-`)
-	plainName    = regexp.MustCompile(`^[a-zA-Z_][\w-]*$`)
+	cssTag       = lazy.Compile(`^(?:\*|[a-zA-Z][\w-]*)`)
+	cssIDOrClass = lazy.Compile(`^([#.])(` + cssName + `)`)
+	cssAttribute = lazy.Compile(`^\[\s*([\w:-]+)\s*(?:([~|^$*]?=)\s*(` + quoted + `|[^\s\]]+)\s*[is]?\s*)?\]`)
+	cssText      = lazy.Compile(`^:(has-text|text|text-is)\((` + quoted + `)\)`)
+	cssPseudo    = lazy.Compile(`^:([\w-]+)(?:\((?:` + quoted + `|[^()]|\([^()]*\))*\))?`)
+	cssPosition  = lazy.Compile(`^(?:nth|first|last|only)-`)
+	plainName    = lazy.Compile(`^[a-zA-Z_][\w-]*$`)
 )
 
 // cssPath reads a part of a literal as one CSS selector, with Playwright's text pseudo-classes.

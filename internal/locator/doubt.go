@@ -2,9 +2,10 @@ package locator
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"fixloop/internal/lazy"
 )
 
 // The reasons for not taking an element that scores well. Each returns its reason, or nothing.
@@ -37,7 +38,7 @@ func (c *comparison) opposition() string {
 }
 
 // figures matches the counts, prices, versions and signs that a comparison of words passes over.
-var figures = regexp.MustCompile(`\(\d+\)|[$€£]\s?\d(?:[.,]?\d)*|\b[vV]\d+\b|\B[-+−<>]\s?\d+|\pL[+#]+`)
+var figures = lazy.Compile(`\(\d+\)|[$€£]\s?\d(?:[.,]?\d)*|\b[vV]\d+\b|\B[-+−<>]\s?\d+|\pL[+#]+`)
 
 // otherFigure finds that the element shows another figure. A step that names one also checks it.
 func (c *comparison) otherFigure() string {
@@ -53,7 +54,7 @@ func (c *comparison) otherFigure() string {
 }
 
 // unrendered matches what a broken template or a missing translation leaves in the place of a text.
-var unrendered = regexp.MustCompile(`\{\{|[$%]\{|\b(?:undefined|null|NaN)\b|\[object |^\w+(?:[._]\w+)+$`)
+var unrendered = lazy.Compile(`\{\{|[$%]\{|\b(?:undefined|null|NaN)\b|\[object |^\w+(?:[._]\w+)+$`)
 
 // garbling finds that the text which the locator sought has not been reworded, but broken.
 func (c *comparison) garbling() string {

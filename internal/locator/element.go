@@ -3,11 +3,12 @@ package locator
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/net/html"
+
+	"fixloop/internal/lazy"
 )
 
 // element is a node of a page, with what a browser would work out about it.
@@ -77,7 +78,7 @@ func (e *element) within(kinds ...string) bool {
 	return e.closest(func(a *element) bool { return slices.Contains(kinds, a.tag) || slices.Contains(kinds, a.attr("role")) }) != nil
 }
 
-var hidingStyle = regexp.MustCompile(`(?i)(?:^|;)\s*(?:display\s*:\s*none|visibility\s*:\s*hidden)`)
+var hidingStyle = lazy.Compile(`(?i)(?:^|;)\s*(?:display\s*:\s*none|visibility\s*:\s*hidden)`)
 
 func (e *element) hidesItself() bool {
 	return e.has(hiddenMark) || e.has("hidden") || e.has("inert") || e.tag == "head" || e.inputType() == "hidden" ||

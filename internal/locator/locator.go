@@ -8,8 +8,9 @@ package locator
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
+
+	"fixloop/internal/lazy"
 )
 
 // longestStep bounds the work that one step can cause.
@@ -149,8 +150,8 @@ func Parse(code string) (Lookup, error) {
 }
 
 var (
-	playwrightMethod  = regexp.MustCompile(`(?m)^(?:\w*Error: )?(?:locator|page|frame)\.(\w+): `)
-	playwrightLocator = regexp.MustCompile(
+	playwrightMethod  = lazy.Compile(`(?m)^(?:\w*Error: )?(?:locator|page|frame)\.(\w+): `)
+	playwrightLocator = lazy.Compile(
 		`(?m)(?:^\s*- waiting for |^Locator: +|strict mode violation: )((?:locator|frameLocator|getBy\w+)\(.*\))(?: to be \w+| resolved to \d+ elements:)?$`)
 )
 

@@ -4,11 +4,12 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/net/html"
+
+	"fixloop/internal/lazy"
 )
 
 const (
@@ -70,7 +71,7 @@ func (p *Page) addChildren(parent *element, of *html.Node) {
 	}
 }
 
-var whiteSpace = regexp.MustCompile(`[\s\p{Zs}]+`)
+var whiteSpace = lazy.Compile(`[\s\p{Zs}]+`)
 
 func (p *Page) addText(text string) {
 	if text = whiteSpace.ReplaceAllString(text, " "); bytes.HasSuffix(p.text, []byte(" ")) {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"fixloop/internal/lazy"
 )
 
 // playwrightPath reads the calls of a chain that come before its action.
@@ -126,7 +128,7 @@ func innermost(holds func(*element) bool) func(*element) bool {
 	return func(e *element) bool { return holds(e) && !slices.ContainsFunc(e.children, holds) }
 }
 
-var regexpSyntax = regexp.MustCompile(`\\[a-zA-Z]|\{[\d,]*\}|\[[^\]]*\]`)
+var regexpSyntax = lazy.Compile(`\\[a-zA-Z]|\{[\d,]*\}|\[[^\]]*\]`)
 
 // textTest compares as Playwright does: a part of the text in any case, unless exact.
 func textTest(by trait, wanted *value, exact bool, texts func(*element) []string) (test, error) {
@@ -163,10 +165,10 @@ func textMatcher(wanted string, exact bool) func(string) bool {
 }
 
 var (
-	selectorPart = regexp.MustCompile(`^(?:` + quoted + `|[^>]|>[^>])+`)
-	engineName   = regexp.MustCompile(`^([a-z-]+)=`)
-	xpathStart   = regexp.MustCompile(`^\(*(?:\.?//|\./|\.\.)`)
-	roleSelector = regexp.MustCompile(`^(\w+)(?:\[name=(` + quoted + `)([is]?)\])?$`)
+	selectorPart = lazy.Compile(`^(?:` + quoted + `|[^>]|>[^>])+`)
+	engineName   = lazy.Compile(`^([a-z-]+)=`)
+	xpathStart   = lazy.Compile(`^\(*(?:\.?//|\./|\.\.)`)
+	roleSelector = lazy.Compile(`^(\w+)(?:\[name=(` + quoted + `)([is]?)\])?$`)
 )
 
 // selectorPath reads one of Playwright's selector strings: parts joined by >>, each with its engine.

@@ -3,9 +3,10 @@ package locator
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"fixloop/internal/lazy"
 )
 
 // span is a range of bytes.
@@ -88,7 +89,7 @@ func (s *scanner) skip(token string) bool {
 }
 
 // take passes over a match of pattern, which must be anchored, and returns its groups.
-func (s *scanner) take(pattern *regexp.Regexp) []string {
+func (s *scanner) take(pattern *lazy.Regexp) []string {
 	groups := pattern.FindStringSubmatch(s.text[s.at:])
 	if groups != nil {
 		s.at += len(groups[0])
@@ -103,10 +104,10 @@ func (s *scanner) unreadable(what string) error {
 const quoted = `"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'`
 
 var (
-	bareToken   = regexp.MustCompile(`^-?[\w$]+(?:\.\d+)?`)
-	stringToken = regexp.MustCompile(`^(?:` + quoted + `)`)
-	regexpToken = regexp.MustCompile(`^/((?:[^/\\\[]|\\.|\[(?:[^\]\\]|\\.)*\])+)/([a-z]*)`)
-	escape      = regexp.MustCompile(`\\(?:u[0-9a-fA-F]{4}|.)`)
+	bareToken   = lazy.Compile(`^-?[\w$]+(?:\.\d+)?`)
+	stringToken = lazy.Compile(`^(?:` + quoted + `)`)
+	regexpToken = lazy.Compile(`^/((?:[^/\\\[]|\\.|\[(?:[^\]\\]|\\.)*\])+)/([a-z]*)`)
+	escape      = lazy.Compile(`\\(?:u[0-9a-fA-F]{4}|.)`)
 )
 
 // parseChain reads receiver.first(…).second(…), where every argument is a literal.

@@ -2,10 +2,11 @@ package locator
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
+
+	"fixloop/internal/lazy"
 )
 
 // word is a word or a set phrase of a locator or of an element.
@@ -46,17 +47,17 @@ func (w word) decisive() bool {
 
 var (
 	// What CSS Modules, Vite, styled-components, Emotion and JSS put around the name that a person wrote.
-	wrappedName = regexp.MustCompile(
+	wrappedName = lazy.Compile(
 		`^(?:([A-Za-z0-9-]+_[A-Za-z0-9-]+)_{2,3}[\w-]{5,}|_(\w+)_[a-z0-9]{5}_\d+|(.+)-sc-[\w-]+|css-[a-z0-9]{5,}-(.+)|makeStyles-(\w+)-\d+)$`)
-	generatedName = regexp.MustCompile(
+	generatedName = lazy.Compile(
 		`^(?:(?:css|sc|svelte|jsx|emotion|ng|astro|radix|headlessui|react-aria)-.*|(?:jss|ember|mui-|mat-[a-z-]+|ext-gen)\d+|[:«_]r_?\w+[:»_])$`)
-	utilityClass = regexp.MustCompile(`^-?(?:tw-.*|(?:[mp][trblxyse]?|[whzd]|gap|bg|text|font|col|flex|grid|items|justify|border|rounded|shadow)(?:-.*)?|.*:.*)$`)
-	hash         = regexp.MustCompile(`^(?:\w*[a-zA-Z]\d+[a-zA-Z]+\d\w*|[a-zA-Z]?\d+[a-zA-Z]+\d\w*|[a-zA-Z]{1,2}\d+[a-zA-Z]{2,3}|[a-f]{1,3}\d{2,}[a-f]+)$`)
+	utilityClass = lazy.Compile(`^-?(?:tw-.*|(?:[mp][trblxyse]?|[whzd]|gap|bg|text|font|col|flex|grid|items|justify|border|rounded|shadow)(?:-.*)?|.*:.*)$`)
+	hash         = lazy.Compile(`^(?:\w*[a-zA-Z]\d+[a-zA-Z]+\d\w*|[a-zA-Z]?\d+[a-zA-Z]+\d\w*|[a-zA-Z]{1,2}\d+[a-zA-Z]{2,3}|[a-f]{1,3}\d{2,}[a-f]+)$`)
 	// Counts and prices change with the data, and versions with the markup.
-	incidental = regexp.MustCompile(`\(\d+\)|[$€£]\s?[\d.,]+|[-_ ][vV]\d+\b|V\d+$`)
-	chunk      = regexp.MustCompile(`[\pL\pN\pM]+`)
-	token      = regexp.MustCompile(`\p{Lu}?[\p{Ll}\pM]+|\p{Lu}+|\pN+|[\pL\pM]+`)
-	acronymEnd = regexp.MustCompile(`(\p{Lu})(\p{Lu}\p{Ll}{2})`)
+	incidental = lazy.Compile(`\(\d+\)|[$€£]\s?[\d.,]+|[-_ ][vV]\d+\b|V\d+$`)
+	chunk      = lazy.Compile(`[\pL\pN\pM]+`)
+	token      = lazy.Compile(`\p{Lu}?[\p{Ll}\pM]+|\p{Lu}+|\pN+|[\pL\pM]+`)
+	acronymEnd = lazy.Compile(`(\p{Lu})(\p{Lu}\p{Ll}{2})`)
 
 	symbols = map[string]string{"+": "plus", "-": "minus", "−": "minus", "×": "close", "✕": "close"}
 )
@@ -64,8 +65,8 @@ var (
 func isHash(text string) bool { return len(text) >= 5 && hash.MatchString(text) }
 
 var (
-	shortLetters = regexp.MustCompile(`^[a-zA-Z]{5,7}$`)
-	camelCase    = regexp.MustCompile(`^(?:[A-Z]+|[A-Z]?[a-z]{2,}(?:[A-Z][a-z]{2,})*)$`)
+	shortLetters = lazy.Compile(`^[a-zA-Z]{5,7}$`)
+	camelCase    = lazy.Compile(`^(?:[A-Z]+|[A-Z]?[a-z]{2,}(?:[A-Z][a-z]{2,})*)$`)
 )
 
 // isScrambled recognises the classes of styled-components, such as hGtRwq.
@@ -126,7 +127,7 @@ func (c compounds) learn(parts []string) {
 
 const longestPhrase = 4
 
-var gluedWidget = regexp.MustCompile(`^(.{3,})(btn|button|input|field)$`)
+var gluedWidget = lazy.Compile(`^(.{3,})(btn|button|input|field)$`)
 
 // words reads tokens, so that "signin", "sign in" and "log-in" come out alike.
 func (c compounds) words(parts []string) words {

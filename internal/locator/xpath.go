@@ -1,10 +1,11 @@
 package locator
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"fixloop/internal/lazy"
 )
 
 const (
@@ -14,13 +15,13 @@ const (
 )
 
 var (
-	xpathNode      = regexp.MustCompile(`^(following-sibling::)?(\*|[a-zA-Z][\w-]*)`)
-	xpathIndex     = regexp.MustCompile(`^\[\s*(?:position\(\)\s*=\s*)?([1-9]\d{0,5}|last\(\))\s*\]`)
-	xpathEquals    = regexp.MustCompile(`^()` + xpathOperand + `\s*=\s*` + xpathString)
-	xpathFunction  = regexp.MustCompile(`^(contains|starts-with)\(\s*` + xpathOperand + `\s*,\s*` + xpathString + `\s*\)`)
-	xpathHasClass  = regexp.MustCompile(`^(contains)\(concat\(['"] ['"],\s*` + xpathOperand + `,\s*['"] ['"]\),\s*` + xpathString + `\)`)
-	xpathPresence  = regexp.MustCompile(`^(?:\./)?@([\w:-]+)`)
-	xpathAttribute = regexp.MustCompile(`@([\w:-]+)`)
+	xpathNode      = lazy.Compile(`^(following-sibling::)?(\*|[a-zA-Z][\w-]*)`)
+	xpathIndex     = lazy.Compile(`^\[\s*(?:position\(\)\s*=\s*)?([1-9]\d{0,5}|last\(\))\s*\]`)
+	xpathEquals    = lazy.Compile(`^()` + xpathOperand + `\s*=\s*` + xpathString)
+	xpathFunction  = lazy.Compile(`^(contains|starts-with)\(\s*` + xpathOperand + `\s*,\s*` + xpathString + `\s*\)`)
+	xpathHasClass  = lazy.Compile(`^(contains)\(concat\(['"] ['"],\s*` + xpathOperand + `,\s*['"] ['"]\),\s*` + xpathString + `\)`)
+	xpathPresence  = lazy.Compile(`^(?:\./)?@([\w:-]+)`)
+	xpathAttribute = lazy.Compile(`@([\w:-]+)`)
 )
 
 // xpathPath reads the common forms of XPath: steps down or along, with
@@ -96,7 +97,7 @@ func (h *hop) readPredicates(s *scanner, literal *value) error {
 }
 
 func xpathTest(s *scanner, literal *value) (test, bool) {
-	for _, form := range []*regexp.Regexp{xpathEquals, xpathFunction, xpathHasClass} {
+	for _, form := range []*lazy.Regexp{xpathEquals, xpathFunction, xpathHasClass} {
 		start := s.at
 		found := s.take(form)
 		if found == nil {

@@ -1,9 +1,10 @@
 package redact
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"fixloop/internal/lazy"
 )
 
 var (
@@ -11,7 +12,7 @@ var (
 	// A name that ends in one of these holds a fact about a secret, not the secret.
 	aboutWords = []string{"PATH", "FILE", "DIR", "URL", "URI", "ENDPOINT", "NAME", "TYPE", "LENGTH", "TTL", "HEADER"}
 
-	nameSegment = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
+	nameSegment = lazy.Compile(`[A-Z]?[a-z]+|[A-Z]+`)
 )
 
 // IsSecretName reports whether an environment variable is named as a token,

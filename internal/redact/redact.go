@@ -6,12 +6,12 @@ import (
 	"encoding/json"
 	"io/fs"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"fixloop/internal/clip"
+	"fixloop/internal/lazy"
 )
 
 const (
@@ -25,10 +25,10 @@ const (
 )
 
 // urlPassword matches from just after "://".
-var urlPassword = regexp.MustCompile(`^[^\s/:"'<>]{0,200}:([^\s/"<>]{1,300})@[\w\[]`)
+var urlPassword = lazy.Compile(`^[^\s/:"'<>]{0,200}:([^\s/"<>]{1,300})@[\w\[]`)
 
 // portThenQuery is what "host:8080?to=a@b" has where a password would be.
-var portThenQuery = regexp.MustCompile(`^\d+[?#,;]`)
+var portThenQuery = lazy.Compile(`^\d+[?#,;]`)
 
 // Redactor replaces secrets with markers that name them.
 type Redactor struct {

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"fixloop/internal/lazy"
 	"fixloop/internal/report"
 )
 
@@ -234,13 +234,13 @@ func exunitState(status string) string {
 const expectedCode = `(?:@?(?:expected|want)\w*|(?:"(?:\\.|#[^{"]|[^"\\#])*"|\w+[?!]?: |:\w+[?!]?|(?:\.?[A-Z]\w*)+|\d[\w.]*|true|false|nil|=>|[][{}%,\s-])+)`
 
 var (
-	atom = regexp.MustCompile(`^:\w+$`)
+	atom = lazy.Compile(`^:\w+$`)
 	// elixirCall is Module.function/arity, where the function may be quoted.
-	elixirCall = regexp.MustCompile(`^((?:[A-Z]\w*\.)*[A-Z]\w*|:\w+)\."?(.+?)"?/(\d+)$`)
+	elixirCall = lazy.Compile(`^((?:[A-Z]\w*\.)*[A-Z]\w*|:\w+)\."?(.+?)"?/(\d+)$`)
 	// printedSides is how the ExUnit adapter gives an assertion that has no expected side.
-	printedSides  = regexp.MustCompile(`(?s)\ncode:  (.*?)\nleft:  (.*?)\nright: (.*)$`)
-	expectedLeft  = regexp.MustCompile(`^assert ` + expectedCode + `\s+===?\s`)
-	expectedRight = regexp.MustCompile(`\s===?\s+` + expectedCode + `$`)
+	printedSides  = lazy.Compile(`(?s)\ncode:  (.*?)\nleft:  (.*?)\nright: (.*)$`)
+	expectedLeft  = lazy.Compile(`^assert ` + expectedCode + `\s+===?\s`)
+	expectedRight = lazy.Compile(`\s===?\s+` + expectedCode + `$`)
 )
 
 // tagValue gives a tag, which reports hold as text, its JSON type.

@@ -3,9 +3,9 @@ package render
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"strings"
 
+	"fixloop/internal/lazy"
 	"fixloop/internal/report"
 	"fixloop/internal/view"
 )
@@ -165,7 +165,7 @@ func blocksThenLines(families []family, r room, colour bool) string {
 }
 
 // values matches what differs between the rows of one table test.
-var values = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|'[^']*'|\d+`)
+var values = lazy.Compile(`"(?:[^"\\]|\\.)*"|'[^']*'|\d+`)
 
 func byCause(failures []report.Failure) []family {
 	type cause struct {

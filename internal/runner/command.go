@@ -2,8 +2,9 @@ package runner
 
 import (
 	"path/filepath"
-	"regexp"
 	"strings"
+
+	"fixloop/internal/lazy"
 )
 
 // Command is a program to run.
@@ -31,7 +32,7 @@ func (c Command) Shell(workdir string) string {
 	return strings.Join(words, " ")
 }
 
-var plainWord = regexp.MustCompile(`^[\w@%+:,./-][\w@%+=:,./-]*$`)
+var plainWord = lazy.Compile(`^[\w@%+:,./-][\w@%+=:,./-]*$`)
 
 // quote uses single quotes alone, the one form that every shell and shlex read alike.
 func quote(word string) string {

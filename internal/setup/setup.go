@@ -7,13 +7,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/natefinch/atomic"
 
+	"fixloop/internal/lazy"
 	"fixloop/internal/runner"
 	"fixloop/internal/testrun"
 )
@@ -24,7 +24,7 @@ const (
 )
 
 // importsAgents matches the line by which a CLAUDE.md takes in AGENTS.md.
-var importsAgents = regexp.MustCompile(`(?m)(?:^|\s|\x{FEFF})@(?:\.\.?/)?AGENTS\.md\b`)
+var importsAgents = lazy.Compile(`(?m)(?:^|\s|\x{FEFF})@(?:\.\.?/)?AGENTS\.md\b`)
 
 // Change is the new content of one file.
 type Change struct {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"fixloop/internal/lazy"
 	"fixloop/internal/source/syntax"
 )
 
@@ -30,7 +31,7 @@ type candidate struct {
 }
 
 // placeholder matches what Jest's and Vitest's `each`, and a template string, fill in.
-var placeholder = regexp.MustCompile(`%[sdifjoOp#$]|\$\{[^}]*\}|\$[\w#][\w.]*`)
+var placeholder = lazy.Compile(`%[sdifjoOp#$]|\$\{[^}]*\}|\$[\w#][\w.]*`)
 
 // Tests indexes all in the file that could be a test.
 func (f *File) Tests() *Tests {
@@ -167,7 +168,7 @@ func (t *Tests) fit(c candidate, name string) int {
 }
 
 // dataSet matches what PHPUnit, Pest, Codeception and CodeceptJS add to a test's name.
-var dataSet = regexp.MustCompile(`(?s)( with data set .*| with \(.*|#\d+| \| .*|( @[\w:-]+)+)$`)
+var dataSet = lazy.Compile(`(?s)( with data set .*| with \(.*|#\d+| \| .*|( @[\w:-]+)+)$`)
 
 func letters(name string) string {
 	name = strings.Map(func(r rune) rune {

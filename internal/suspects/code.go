@@ -3,10 +3,10 @@ package suspects
 import (
 	"io/fs"
 	"path"
-	"regexp"
 	"strings"
 
 	"fixloop/internal/git"
+	"fixloop/internal/lazy"
 	"fixloop/internal/report"
 	"fixloop/internal/source"
 	"fixloop/internal/source/syntax"
@@ -44,7 +44,7 @@ func (c *code) functionAt(place report.Place) (found function, isCode bool) {
 }
 
 // inert matches a line that does nothing by itself: a blank, a comment or an import.
-var inert = regexp.MustCompile(`^\s*(?:$|//|/\*|\*(?:\s|/|$)|#(?:[^\[]|$)|(?:import|package|use|alias|namespace)\s|from \S+ import |<\?php\s*$|"[\w./-]+"\s*$)`)
+var inert = lazy.Compile(`^\s*(?:$|//|/\*|\*(?:\s|/|$)|#(?:[^\[]|$)|(?:import|package|use|alias|namespace)\s|from \S+ import |<\?php\s*$|"[\w./-]+"\s*$)`)
 
 // linesWithCode lists the lines in some ranges of a file, less the inert ones.
 func (c *code) linesWithCode(name string, ranges []git.Lines) (found []int) {
@@ -118,11 +118,11 @@ func functionsOf(name string, text []byte, lines []string) (functions []function
 
 var (
 	// heading matches a function that starts with a keyword, or as in Java with a modifier.
-	heading = regexp.MustCompile(`^\s*(?:(?:[\w()]+ )*?(?:def|defp|defmacrop?|fn|fun|func|function) +(?:self\.)?([\pL_][\pL\d_]*[?!]?)[\s(<,]` +
+	heading = lazy.Compile(`^\s*(?:(?:[\w()]+ )*?(?:def|defp|defmacrop?|fn|fun|func|function) +(?:self\.)?([\pL_][\pL\d_]*[?!]?)[\s(<,]` +
 		`|(?:public|protected|private|static) [^=(]*?([\pL_][\pL\d_]*) *\()`)
 	// continuation matches the lines of a function that stand as far out as its heading.
-	continuation = regexp.MustCompile(`^\s*(?:$|[{)]|(?:where|rescue|catch|after|else|ensure)\b)`)
-	closing      = regexp.MustCompile(`^\s*(?:}|end\b)`)
+	continuation = lazy.Compile(`^\s*(?:$|[{)]|(?:where|rescue|catch|after|else|ensure)\b)`)
+	closing      = lazy.Compile(`^\s*(?:}|end\b)`)
 )
 
 // functionsByIndent finds the functions of a language for which there is no grammar.

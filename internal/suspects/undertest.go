@@ -3,9 +3,10 @@ package suspects
 import (
 	"io/fs"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"fixloop/internal/lazy"
 )
 
 var (
@@ -15,10 +16,10 @@ var (
 	// Go goes by the names of files, and has real packages named like these.
 	testOrBuiltFolders = strings.Fields(`test tests spec e2e cypress benches __tests__ __mocks__ __fixtures__ dist _build target venv`)
 
-	testName = regexp.MustCompile(`[._](?:test|spec|cy)\.\w+$|^test_.*\.py$|^(?:conftest|tests|setup)\.py$|^tests\.rs$` +
+	testName = lazy.Compile(`[._](?:test|spec|cy)\.\w+$|^test_.*\.py$|^(?:conftest|tests|setup)\.py$|^tests\.rs$` +
 		`|(?:Tests?|Cest|Cept)\.(?:php|java|kt|scala|cs|swift)$|^(?:jest|vitest|vite|playwright|codecept)\.(?:conf|setup)`)
-	generatedName = regexp.MustCompile(`\.(?:min\.js|d\.[cm]?ts)$|_pb2(?:_grpc)?\.py$`)
-	generatedMark = regexp.MustCompile(`(?im)^\x{feff}?[ \t]*(?://|#|/?\*).*(?:@generated|\b(?:auto)?generated\b.*\bdo not (?:edit|modify))`)
+	generatedName = lazy.Compile(`\.(?:min\.js|d\.[cm]?ts)$|_pb2(?:_grpc)?\.py$`)
+	generatedMark = lazy.Compile(`(?im)^\x{feff}?[ \t]*(?://|#|/?\*).*(?:@generated|\b(?:auto)?generated\b.*\bdo not (?:edit|modify))`)
 )
 
 // headSize is how far into a file its generator's mark is looked for. A licence may come first.

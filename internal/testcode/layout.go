@@ -1,24 +1,24 @@
 package testcode
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"fixloop/internal/event"
 	"fixloop/internal/history"
+	"fixloop/internal/lazy"
 )
 
 // This file finds tests in the languages that have no grammar here.
 
 var (
-	title      = regexp.MustCompile("\"((?:[^\"\\\\]|\\\\.){3,})\"|'([^']{3,})'|`([^`]{3,})`|^\\s*Scenario(?: Outline)?: *(.+)")
-	opensBlock = regexp.MustCompile(`^\s*(?:test|it|specify|property|fun|Scenario)\b`)
-	definition = regexp.MustCompile(`\b(?:fn|def|fun|void|function|Task) +(\w+)`)
-	parameters = regexp.MustCompile(`\s*[(\[].*`)
-	attribute  = regexp.MustCompile(`^\s*(?:#\[|@|\[\w)`)
-	comment    = regexp.MustCompile(`^\s*(?://|#(?:[^\[]|$))`)
-	looseToken = regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"|\w+|\S`)
+	title      = lazy.Compile("\"((?:[^\"\\\\]|\\\\.){3,})\"|'([^']{3,})'|`([^`]{3,})`|^\\s*Scenario(?: Outline)?: *(.+)")
+	opensBlock = lazy.Compile(`^\s*(?:test|it|specify|property|fun|Scenario)\b`)
+	definition = lazy.Compile(`\b(?:fn|def|fun|void|function|Task) +(\w+)`)
+	parameters = lazy.Compile(`\s*[(\[].*`)
+	attribute  = lazy.Compile(`^\s*(?:#\[|@|\[\w)`)
+	comment    = lazy.Compile(`^\s*(?://|#(?:[^\[]|$))`)
+	looseToken = lazy.Compile(`"(?:[^"\\\n]|\\.)*"|\w+|\S`)
 )
 
 func (f *file) findByLayout(test event.Test) history.Code {

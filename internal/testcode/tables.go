@@ -4,8 +4,8 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
-	"regexp"
 
+	"fixloop/internal/lazy"
 	"fixloop/internal/source"
 	"fixloop/internal/source/syntax"
 )
@@ -35,7 +35,7 @@ func tablesOf(f *source.File) map[string]source.Span {
 	return tables
 }
 
-var loadsModule = regexp.MustCompile(`\b(?:require|import|importorskip)\(`)
+var loadsModule = lazy.Compile(`\b(?:require|import|importorskip)\(`)
 
 func goTables(f *source.File) map[string]source.Span {
 	tables, positions := map[string]source.Span{}, token.NewFileSet()

@@ -10,12 +10,12 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"fixloop/internal/event"
 	"fixloop/internal/history"
+	"fixloop/internal/lazy"
 	"fixloop/internal/redact"
 	"fixloop/internal/source"
 	"fixloop/internal/source/syntax"
@@ -24,11 +24,11 @@ import (
 const largestFile = 4 << 20
 
 // testPath matches the files that hold tests alone. Any other may hold the code under test too.
-var testPath = regexp.MustCompile(`(?i)test|spec|cest|\.feature$`)
+var testPath = lazy.Compile(`(?i)test|spec|cest|\.feature$`)
 
 var (
-	exampleOutput = regexp.MustCompile(`(?si)//\s*(?:unordered )?output:.*`)
-	testHeading   = regexp.MustCompile(`(?m)^[ \t]*(?:func (?:Test|Example|Fuzz)\w*|(?:async )?def test\w*|(?:public )?function test\w*|(?:it|test|Scenario)(?:\.\w+)*[( ]\s*(?:"[^"]*"|'[^']*'))`)
+	exampleOutput = lazy.Compile(`(?si)//\s*(?:unordered )?output:.*`)
+	testHeading   = lazy.Compile(`(?m)^[ \t]*(?:func (?:Test|Example|Fuzz)\w*|(?:async )?def test\w*|(?:public )?function test\w*|(?:it|test|Scenario)(?:\.\w+)*[( ]\s*(?:"[^"]*"|'[^']*'))`)
 )
 
 // Reader implements history.Sources. It reads and parses each file once.

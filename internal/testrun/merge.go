@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
 	"fixloop/internal/collect"
 	"fixloop/internal/explain"
+	"fixloop/internal/lazy"
 	"fixloop/internal/report"
 	"fixloop/internal/shard"
 )
@@ -19,7 +19,7 @@ import (
 const largestReport = 512 << 20
 
 // A report starts with its version and result, unless a tool has sorted its keys.
-var reportStart = regexp.MustCompile(`(?s)^\s*\{\s*"(?:version"\s*:\s*\d+\s*,\s*"result"\s*:|(?:changes|coverage|failures|flaky)"\s*:\s*[\[{]|(?:error|notes|result)".*"summary"\s*:\s*\{)`)
+var reportStart = lazy.Compile(`(?s)^\s*\{\s*"(?:version"\s*:\s*\d+\s*,\s*"result"\s*:|(?:changes|coverage|failures|flaky)"\s*:\s*[\[{]|(?:error|notes|result)".*"summary"\s*:\s*\{)`)
 
 func isReport(head []byte) bool { return reportStart.Match(head) }
 

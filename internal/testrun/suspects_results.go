@@ -6,13 +6,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/natefinch/atomic"
 
 	"fixloop/internal/event"
+	"fixloop/internal/lazy"
 	"fixloop/internal/runner"
 )
 
@@ -26,7 +26,7 @@ var (
 	resultExtensions = []string{".xml", ".junit", ".json", ".jsonl", ".html", ".tap"}
 	// resultMark is how JUnit XML, TAP, and the JSON and HTML reports of the runners begin. Nothing
 	// without it is ever put back, so an edit that someone makes meanwhile is safe.
-	resultMark = regexp.MustCompile(`<testsuites?\s[^>]*\btests="|^TAP version|"(?:numFailedTestSuites|pytest_version)":|"exitcode": \d, "root":|` +
+	resultMark = lazy.Compile(`<testsuites?\s[^>]*\btests="|^TAP version|"(?:numFailedTestSuites|pytest_version)":|"exitcode": \d, "root":|` +
 		`"stats":\s*\{\s*"suites":|<title id="head-title">|<title>Test Documentation`)
 	unwalked = []string{".git", ".fixloop", "node_modules", "vendor", "deps", "site-packages"}
 )

@@ -4,15 +4,15 @@ import (
 	"go/ast"
 	"go/token"
 	"path"
-	"regexp"
 	"strconv"
 	"strings"
 
+	"fixloop/internal/lazy"
 	"fixloop/internal/source"
 )
 
 // majorVersion is the end of an import path that is no part of the package's name.
-var majorVersion = regexp.MustCompile(`[/.]v\d+$`)
+var majorVersion = lazy.Compile(`[/.]v\d+$`)
 
 func (f *File) readGo() {
 	tree := f.GoTree()

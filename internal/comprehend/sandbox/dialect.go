@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strings"
 
+	"fixloop/internal/lazy"
 	"fixloop/internal/runner"
 	"fixloop/internal/source"
 	"fixloop/internal/source/syntax"
@@ -95,8 +96,8 @@ export default async (env) => {
 }
 
 var (
-	jestSection = regexp.MustCompile(`"jest"\s*:\s*\{`)
-	moduleType  = regexp.MustCompile(`"type"\s*:\s*"module"`)
+	jestSection = lazy.Compile(`"jest"\s*:\s*\{`)
+	moduleType  = lazy.Compile(`"type"\s*:\s*"module"`)
 )
 
 // command runs the test alone, whatever the project's own tests are called and wherever they lie.

@@ -4,13 +4,13 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
 	"fixloop/internal/comprehend/words"
+	"fixloop/internal/lazy"
 	"fixloop/internal/runner"
 )
 
@@ -94,8 +94,8 @@ var (
 	// These are good names for a Go package, so they only hide scripts.
 	scriptFolders = words.Set("dist build coverage generated __generated__ test tests __tests__ __mocks__ __fixtures__ e2e")
 
-	testOrBuilt = regexp.MustCompile(`_test\.\w+$|\.(?:test|spec|e2e-spec|cy|stories|d|min|bundle|config|generated|gen)\.[cm]?[jt]sx?$`)
-	generated   = regexp.MustCompile(`(?im)^\s*(?://|/?\*).*(?:@generated|generated.*do not (?:edit|modify)|auto-?generated (?:by|file|from))`)
+	testOrBuilt = lazy.Compile(`_test\.\w+$|\.(?:test|spec|e2e-spec|cy|stories|d|min|bundle|config|generated|gen)\.[cm]?[jt]sx?$`)
+	generated   = lazy.Compile(`(?im)^\s*(?://|/?\*).*(?:@generated|generated.*do not (?:edit|modify)|auto-?generated (?:by|file|from))`)
 )
 
 func isForeignFolder(name string) bool { return foreignFolders[name] || strings.HasPrefix(name, ".") }

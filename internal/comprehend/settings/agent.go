@@ -4,13 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/shell"
 
 	"fixloop/internal/agent"
+	"fixloop/internal/lazy"
 	"fixloop/internal/process"
 	"fixloop/internal/runner"
 )
@@ -30,7 +30,7 @@ func (r *reader) guarded(key string) string {
 	return value
 }
 
-var plainModel = regexp.MustCompile(`^[\w.:/@\[\]-]*$`)
+var plainModel = lazy.Compile(`^[\w.:/@\[\]-]*$`)
 
 // model guards the model of a URL, since a gateway sends each model's prompts to another company.
 // That of a preset is free if it is a plain name: on Windows a preset may be a batch file, whose arguments cmd.exe reads.

@@ -4,13 +4,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/joho/godotenv"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"fixloop/internal/lazy"
 	"fixloop/internal/process"
 )
 
@@ -57,7 +57,7 @@ func (s sources) name(key string) string {
 
 const largestDotenv = 1 << 20
 
-var ourLine = regexp.MustCompile(`^\s*(?:export\s+)?` + Prefix)
+var ourLine = lazy.Compile(`^\s*(?:export\s+)?` + Prefix)
 
 // readDotenv parses our own lines alone, so that the project's secrets are never
 // read into a setting, and a line meant for another parser does no harm.

@@ -3,15 +3,16 @@
 package words
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
+
+	"fixloop/internal/lazy"
 )
 
 // Scripts without spaces give a word for each character.
-var word = regexp.MustCompile(`[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|\p{Lu}?[\p{Ll}\p{M}]+|\p{Lu}+|[\p{Lo}\p{M}]+|\d+(?:\.\d+)?`)
+var word = lazy.Compile(`[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|\p{Lu}?[\p{Ll}\p{M}]+|\p{Lu}+|[\p{Lo}\p{M}]+|\d+(?:\.\d+)?`)
 
 // Split returns the words of prose, camelCase and snake_case, in lower case.
 func Split(text string) []string {
@@ -74,7 +75,7 @@ func Stem(w string) string {
 }
 
 // number does not take the digits of "utf8", nor the dash of "1-5" for a sign.
-var number = regexp.MustCompile(`(?:^|[^\w.])(-?(?:0[xXoObB][\da-fA-F_]+|(?:\d{1,3}(?:,\d{3})+\b|\d[\d_]*)(?:\.\d+)?(?:[eE][+-]?\d+)?))`)
+var number = lazy.Compile(`(?:^|[^\w.])(-?(?:0[xXoObB][\da-fA-F_]+|(?:\d{1,3}(?:,\d{3})+\b|\d[\d_]*)(?:\.\d+)?(?:[eE][+-]?\d+)?))`)
 
 // Numbers returns the distinct numbers that a text states, in order.
 func Numbers(text string) []float64 {

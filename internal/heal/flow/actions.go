@@ -1,9 +1,9 @@
 package flow
 
 import (
-	"regexp"
 	"slices"
 
+	"fixloop/internal/lazy"
 	"fixloop/internal/source"
 	"fixloop/internal/source/syntax"
 )
@@ -24,7 +24,7 @@ var playwrightActions = map[string]bool{
 	"setChecked": true, "dispatchEvent": true,
 }
 
-var pageName = regexp.MustCompile(`(?i)(?:page|frame|popup|tab)\d*$`)
+var pageName = lazy.Compile(`(?i)(?:page|frame|popup|tab)\d*$`)
 
 // isActor reports whether a call is a step of CodeceptJS: one on I, or on `this` in the file that extends I.
 func isActor(f *source.File, call *syntax.Node) bool {

@@ -3,10 +3,10 @@ package flow
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"fixloop/internal/lazy"
 	"fixloop/internal/locator"
 	"fixloop/internal/source"
 	"fixloop/internal/source/syntax"
@@ -76,7 +76,7 @@ func ParseStep(code string) (Step, error) {
 	return step, nil
 }
 
-var plainKey = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+var plainKey = lazy.Compile(`^[A-Za-z_]\w*$`)
 
 func (a *argument) write(f *source.File, n *syntax.Node) {
 	add := func(text string) { a.code, a.shape = a.code+text, a.shape+text }
@@ -201,7 +201,7 @@ func (s Step) adoptArguments(offered []argument) (locator.Mend, Step, error) {
 }
 
 // finder matches the calls that pick elements by what they are. first, nth and `or` would hide that a locator is no longer unique.
-var finder = regexp.MustCompile(`^(?:getBy(?:Role|Text|Label|Placeholder|AltText|Title|TestId)|locator|filter)$`)
+var finder = lazy.Compile(`^(?:getBy(?:Role|Text|Label|Placeholder|AltText|Title|TestId)|locator|filter)$`)
 
 func (s Step) adoptChain(offered []call) (locator.Mend, Step, error) {
 	stale, action := s.calls[:len(s.calls)-1], s.calls[len(s.calls)-1]

@@ -2,10 +2,10 @@ package flow
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"fixloop/internal/lazy"
 	"fixloop/internal/source"
 	"fixloop/internal/source/syntax"
 )
@@ -18,15 +18,15 @@ type use struct {
 
 var (
 	// `within` counts, since it scopes the checks inside it.
-	checkName = regexp.MustCompile(`^(?:(?:see|dontSee|grab|wait|assert|expect|should|softExpect)(?:[A-Z]|$)|to[A-Z]|within$)`)
+	checkName = lazy.Compile(`^(?:(?:see|dontSee|grab|wait|assert|expect|should|softExpect)(?:[A-Z]|$)|to[A-Z]|within$)`)
 	// readiness waits only for what an action needs anyway.
-	readiness = regexp.MustCompile(`^waitFor(?:Element|Visible|Clickable|Enabled|Selector)?$`)
-	absence   = regexp.MustCompile(`hidden|detached`)
+	readiness = lazy.Compile(`^waitFor(?:Element|Visible|Clickable|Enabled|Selector)?$`)
+	absence   = lazy.Compile(`hidden|detached`)
 	// comparer matches node:assert's functions where they are imported by name, and the tests of one text for another.
-	comparer = regexp.MustCompile(`^(?:\w*[eE]qual|ok|match|doesNotMatch|includes|startsWith|endsWith|indexOf)$`)
+	comparer = lazy.Compile(`^(?:\w*[eE]qual|ok|match|doesNotMatch|includes|startsWith|endsWith|indexOf)$`)
 	// handOver matches the calls that put a value where it cannot be followed: into a collection, a request or a mocked response.
-	handOver  = regexp.MustCompile(`^(?:push|unshift|add|set|post|put|patch|fetch|fulfill)$`)
-	queryName = regexp.MustCompile(`^(?:is(?:Visible|Hidden|Enabled|Disabled|Checked|Editable)|count|textContent|inner(?:Text|HTML)|inputValue|getAttribute|all(?:InnerTexts|TextContents))$`)
+	handOver  = lazy.Compile(`^(?:push|unshift|add|set|post|put|patch|fetch|fulfill)$`)
+	queryName = lazy.Compile(`^(?:is(?:Visible|Hidden|Enabled|Disabled|Checked|Editable)|count|textContent|inner(?:Text|HTML)|inputValue|getAttribute|all(?:InnerTexts|TextContents))$`)
 )
 
 // guard returns an error if an edit of the node would change more than where actions are aimed.

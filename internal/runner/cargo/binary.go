@@ -1,11 +1,11 @@
 package cargo
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 
 	"fixloop/internal/clip"
+	"fixloop/internal/lazy"
 )
 
 // outputLimit is the size of the head, and of the tail, that a test's output keeps.
@@ -31,11 +31,11 @@ func newBinary(t target) *binary {
 }
 
 var (
-	runStart     = regexp.MustCompile(`^running (\d{1,9}) tests?(?: \(shuffle seed: \d+\))?$`)
-	targetFailed = regexp.MustCompile("^(.*)error: (?:doc)?test failed, to rerun pass [`']")
-	exitStatus   = regexp.MustCompile(`^  process didn't exit successfully: .* \(((?:signal|exit status|exit code): .*)\)$`)
+	runStart     = lazy.Compile(`^running (\d{1,9}) tests?(?: \(shuffle seed: \d+\))?$`)
+	targetFailed = lazy.Compile("^(.*)error: (?:doc)?test failed, to rerun pass [`']")
+	exitStatus   = lazy.Compile(`^  process didn't exit successfully: .* \(((?:signal|exit status|exit code): .*)\)$`)
 	// afterFailure matches the rest of what cargo says about failed targets.
-	afterFailure = regexp.MustCompile("^(?:$|Caused by:$|  process didn't exit|  could not execute|note: test exited abnormally|error: \\d+ targets? failed:$|    `.*`$)")
+	afterFailure = lazy.Compile("^(?:$|Caused by:$|  process didn't exit|  could not execute|note: test exited abnormally|error: \\d+ targets? failed:$|    `.*`$)")
 )
 
 // take reports whether the line was cargo's own.

@@ -1,13 +1,13 @@
 package cargo
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"fixloop/internal/clip"
 	"fixloop/internal/event"
+	"fixloop/internal/lazy"
 	"fixloop/internal/runner/cargo/panics"
 )
 
@@ -24,15 +24,15 @@ type buildOutput struct {
 
 var (
 	// errorStart matches the usual form and that of --message-format=short.
-	errorStart = regexp.MustCompile(`^(?:(\S.*?):(\d+):\d+: )?error(?:\[(\w+)\])?: `)
-	errorEnd   = regexp.MustCompile(`^(?:\S+:\d+:\d+: )?warning[:\[]|^For more information about|^Some errors have`)
+	errorStart = lazy.Compile(`^(?:(\S.*?):(\d+):\d+: )?error(?:\[(\w+)\])?: `)
+	errorEnd   = lazy.Compile(`^(?:\S+:\d+:\d+: )?warning[:\[]|^For more information about|^Some errors have`)
 	// statusLine matches "   Compiling" and its like, which are right-aligned to column 12.
-	statusLine = regexp.MustCompile(`^ +[A-Z][a-z-]+ `)
-	pointer    = regexp.MustCompile(`(?m)^ *(?:-->|:::) (.+?):(\d+):\d+\n`)
-	summary    = regexp.MustCompile(`^error: (?:could not compile|aborting due to|build failed|doctest failed)`)
+	statusLine = lazy.Compile(`^ +[A-Z][a-z-]+ `)
+	pointer    = lazy.Compile(`(?m)^ *(?:-->|:::) (.+?):(\d+):\d+\n`)
+	summary    = lazy.Compile(`^error: (?:could not compile|aborting due to|build failed|doctest failed)`)
 	// Command lines are long, and full of hashes and temporary folders.
-	commandNoise = regexp.MustCompile(`(?m)^ *(?:= note: .*"-o".*|= note: some arguments are omitted.*|cargo::?r\S+=.*|note: To improve backtraces.*)\n`)
-	processNoise = regexp.MustCompile("(process didn't exit successfully):? `.*`| v\\d\\S* \\(.*\\)")
+	commandNoise = lazy.Compile(`(?m)^ *(?:= note: .*"-o".*|= note: some arguments are omitted.*|cargo::?r\S+=.*|note: To improve backtraces.*)\n`)
+	processNoise = lazy.Compile("(process didn't exit successfully):? `.*`| v\\d\\S* \\(.*\\)")
 )
 
 func isStatus(line string) bool { return len(statusLine.FindString(line)) == len("   Compiling ") }

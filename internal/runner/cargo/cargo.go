@@ -5,9 +5,9 @@ package cargo
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 
 	"fixloop/internal/event"
+	"fixloop/internal/lazy"
 	"fixloop/internal/process"
 	"fixloop/internal/runner"
 )
@@ -26,7 +26,7 @@ func (Runner) Names() []string { return []string{name} }
 // Programs implements runner.Shimmer.
 func (Runner) Programs() []string { return []string{name} }
 
-var workspaceTable = regexp.MustCompile(`(?m)^[\x{FEFF} \t]*\[\s*workspace\s*[\].]`)
+var workspaceTable = lazy.Compile(`(?m)^[\x{FEFF} \t]*\[\s*workspace\s*[\].]`)
 
 // Marks implements runner.Runner.
 func (Runner) Marks(dir string) runner.Mark {

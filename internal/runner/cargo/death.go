@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"regexp"
 	"runtime"
 	"slices"
 	"strconv"
@@ -13,6 +12,7 @@ import (
 
 	"fixloop/internal/clip"
 	"fixloop/internal/event"
+	"fixloop/internal/lazy"
 	"fixloop/internal/process"
 	"fixloop/internal/runner/cargo/panics"
 )
@@ -49,7 +49,7 @@ func (d *decoder) reportEnded(b *binary) (unfinished []string) {
 	return unfinished
 }
 
-var dyingThread = regexp.MustCompile(`(?m)thread '(.+)'(?: \(\d+\))? has overflowed its stack$`)
+var dyingThread = lazy.Compile(`(?m)thread '(.+)'(?: \(\d+\))? has overflowed its stack$`)
 
 // reportCutShort names the test that ended its binary, where the output or elimination tells.
 func (d *decoder) reportCutShort(b *binary) {
@@ -81,7 +81,7 @@ func (d *decoder) reportCutShort(b *binary) {
 	d.reportDeath(b, nil, text, "before its tests had finished", "the tests ran side by side; -- --test-threads=1 shows which one ends the process")
 }
 
-var threadNumber = regexp.MustCompile(`(thread '.*') \(\d+\)`)
+var threadNumber = lazy.Compile(`(thread '.*') \(\d+\)`)
 
 func (d *decoder) reportDeath(b *binary, test *event.Test, text, when string, hints ...string) {
 	status := "exit status: 0"

@@ -3,12 +3,12 @@ package cargo
 import (
 	"encoding/json"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"fixloop/internal/clip"
 	"fixloop/internal/event"
+	"fixloop/internal/lazy"
 	"fixloop/internal/runner"
 )
 
@@ -110,7 +110,7 @@ func (d *decoder) takeMessage(raw []byte) bool {
 }
 
 // header matches cargo's announcement of a target, even after a line that a dying test left unfinished.
-var header = regexp.MustCompile(`^(.*?)(?:     Running (.+)|   Doc-tests (\S+))$`)
+var header = lazy.Compile(`^(.*?)(?:     Running (.+)|   Doc-tests (\S+))$`)
 
 // startsTarget believes only the announcement of a target that cargo has built and not yet run.
 func (d *decoder) startsTarget(text string) bool {

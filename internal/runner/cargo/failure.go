@@ -1,12 +1,12 @@
 package cargo
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"fixloop/internal/event"
+	"fixloop/internal/lazy"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/cargo/panics"
 )
@@ -14,11 +14,11 @@ import (
 const noMessage = "the test failed with no message"
 
 var (
-	didNotPanic = regexp.MustCompile(`(?m)note: test did not panic as expected.*$|^Test executable succeeded, but it's marked .*|^Test compiled successfully, but .*`)
-	wrongPanic  = regexp.MustCompile("(?s)note: (?:panic did not contain expected string\n +panic message: `?(.*?)`?,?\n +expected substring: `?([^\n]*?)`?|expected panic with string value.*?)\n*$")
+	didNotPanic = lazy.Compile(`(?m)note: test did not panic as expected.*$|^Test executable succeeded, but it's marked .*|^Test compiled successfully, but .*`)
+	wrongPanic  = lazy.Compile("(?s)note: (?:panic did not contain expected string\n +panic message: `?(.*?)`?,?\n +expected substring: `?([^\n]*?)`?|expected panic with string value.*?)\n*$")
 	// passedOn matches the panics that only hand on another thread's.
-	passedOn       = regexp.MustCompile(`Any \{ \.\. \}$|JoinError::Panic|^a scoped thread panicked$|PoisonError|RecvError$`)
-	doctestFraming = regexp.MustCompile(`(?m)^(?:Test executable failed \(exit status: (?:1|101)\)\.|std(?:out|err):)\n+`)
+	passedOn       = lazy.Compile(`Any \{ \.\. \}$|JoinError::Panic|^a scoped thread panicked$|PoisonError|RecvError$`)
+	doctestFraming = lazy.Compile(`(?m)^(?:Test executable failed \(exit status: (?:1|101)\)\.|std(?:out|err):)\n+`)
 )
 
 // explain reads a failed test's output. loose are the panics that libtest did not capture.
@@ -93,9 +93,9 @@ func (d *decoder) fromPanics(found []panics.Panic, b *binary, test event.Test) e
 }
 
 var (
-	assertMacro = regexp.MustCompile(`\b\w*assert\w*!`)
+	assertMacro = lazy.Compile(`\b\w*assert\w*!`)
 	// expectedFirst matches assert_eq!(expected, actual), the less usual order.
-	expectedFirst = regexp.MustCompile(`assert_eq!\(\s*(?:-?\d[\w.]*|"[^"]*"|true|false|None|&?(?:expected|want)\w*)\s*,\s*&?[a-zA-Z_]`)
+	expectedFirst = lazy.Compile(`assert_eq!\(\s*(?:-?\d[\w.]*|"[^"]*"|true|false|None|&?(?:expected|want)\w*)\s*,\s*&?[a-zA-Z_]`)
 )
 
 func (d *decoder) locate(problem event.Problem, b *binary) event.Problem {
@@ -127,7 +127,7 @@ func (d *decoder) withSource(problem event.Problem) event.Problem {
 	return problem
 }
 
-var dependency = regexp.MustCompile(`^/rustc/|[/\\](?:\.cargo|\.rustup|registry[/\\]src|git[/\\]checkouts|rustlib|rustdoctest\w+)[/\\]`)
+var dependency = lazy.Compile(`^/rustc/|[/\\](?:\.cargo|\.rustup|registry[/\\]src|git[/\\]checkouts|rustlib|rustdoctest\w+)[/\\]`)
 
 func isDependency(file string) bool { return dependency.MatchString(file) }
 
@@ -137,7 +137,7 @@ type doctest struct {
 	line       int
 }
 
-var doctestName = regexp.MustCompile(`^(.+?) - (?:(.+) )?\(line (\d+)\)`)
+var doctestName = lazy.Compile(`^(.+?) - (?:(.+) )?\(line (\d+)\)`)
 
 func parseDoctest(name string) (doctest, bool) {
 	match := doctestName.FindStringSubmatch(name)
@@ -149,8 +149,8 @@ func parseDoctest(name string) (doctest, bool) {
 }
 
 var (
-	mayPanic = regexp.MustCompile(`assert\w*!|panic!|\.unwrap\(|\.expect\(|\w\[`)
-	assertEq = regexp.MustCompile(`assert_eq!`)
+	mayPanic = lazy.Compile(`assert\w*!|panic!|\.unwrap\(|\.expect\(|\w\[`)
+	assertEq = lazy.Compile(`assert_eq!`)
 )
 
 const (

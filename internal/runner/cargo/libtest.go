@@ -1,11 +1,11 @@
 package cargo
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 
 	"fixloop/internal/clip"
+	"fixloop/internal/lazy"
 )
 
 // mostImpostors bounds the names that are kept beyond the number of real tests.
@@ -58,7 +58,7 @@ func newRun(total int) *run {
 func (r *run) quoting() bool { return r != nil && r.section != nil && r.totals == nil }
 
 var (
-	totalsLine = regexp.MustCompile(`^test result: (?:ok|FAILED)\. (\d+) passed; (\d+) failed; (\d+) ignored; (\d+) measured(?:; (\d+) filtered out)?`)
+	totalsLine = lazy.Compile(`^test result: (?:ok|FAILED)\. (\d+) passed; (\d+) failed; (\d+) ignored; (\d+) measured(?:; (\d+) filtered out)?`)
 	modes      = []string{" - should panic", " - compile fail", " - compile"}
 )
 

@@ -3,9 +3,9 @@ package cargo
 import (
 	"cmp"
 	"path/filepath"
-	"regexp"
 	"strings"
 
+	"fixloop/internal/lazy"
 	"fixloop/internal/runner"
 )
 
@@ -43,7 +43,7 @@ func (s *sources) declaration(root, name string) (file string, line int) {
 }
 
 // token matches what gives a file its outline, and the comments and literals that could be taken for that.
-var token = regexp.MustCompile(`//.*|/\*(?s:.*?)\*/|\b[bc]?r(?:"[^"]*"|#"(?s:.*?)"#|##"(?s:.*?)"##|###"(?s:.*?)"###)|"(?s:\\.|[^"\\])*"|'(?:\\.[^']*|[^'\\])'|` +
+var token = lazy.Compile(`//.*|/\*(?s:.*?)\*/|\b[bc]?r(?:"[^"]*"|#"(?s:.*?)"#|##"(?s:.*?)"##|###"(?s:.*?)"###)|"(?s:\\.|[^"\\])*"|'(?:\\.[^']*|[^'\\])'|` +
 	`#\[path\s*=\s*"([^"]*)"|#\[([\w:]*test\w*)|\bmod\s+((?:r#)?[\pL\pN_]+)\s*[{;]|\bfn\s+((?:r#)?[\pL\pN_]+)|[{}]`)
 
 func (s *sources) outline(module moduleFile) *outline {

@@ -7,10 +7,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"fixloop/internal/event"
+	"fixloop/internal/lazy"
 	"fixloop/internal/process"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/probe"
@@ -30,7 +30,7 @@ const (
 //go:embed probe/*.exs
 var probeFiles embed.FS
 
-var umbrella = regexp.MustCompile(`(?m)^[^#\n]*\bapps_path:`)
+var umbrella = lazy.Compile(`(?m)^[^#\n]*\bapps_path:`)
 
 // Runner is ExUnit, as Mix runs it.
 type Runner struct{}

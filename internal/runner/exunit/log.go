@@ -3,12 +3,12 @@ package exunit
 import (
 	"cmp"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"fixloop/internal/event"
+	"fixloop/internal/lazy"
 	"fixloop/internal/runner"
 )
 
@@ -19,13 +19,13 @@ const (
 )
 
 var (
-	raised     = regexp.MustCompile(`^\*\* \(([\w.]+)\) ?(.*)`)
-	diagnostic = regexp.MustCompile(`^\s*(error|warning): (.*)`)
-	fileHeader = regexp.MustCompile(`^== Compilation error in file (.+) ==`)
+	raised     = lazy.Compile(`^\*\* \(([\w.]+)\) ?(.*)`)
+	diagnostic = lazy.Compile(`^\s*(error|warning): (.*)`)
+	fileHeader = lazy.Compile(`^== Compilation error in file (.+) ==`)
 	// placeLine is a frame, with its application if it has one, or the foot of a diagnostic.
-	placeLine    = regexp.MustCompile(`^\s+(?:` + drawing + `+ )?(?:\((\w+)[^)]*\) )?` + sourcePath + `:(\d+)(?::\d+)?:?(?: (.*))?$`)
-	leadingPlace = regexp.MustCompile(`^(?:[a-z ]+ (?:found|missing) on )?` + sourcePath + `(?::(\d+))?(?::\d+)?:(?: |$)`)
-	excerptLine  = regexp.MustCompile(`^\s*\d*\s*` + drawing)
+	placeLine    = lazy.Compile(`^\s+(?:` + drawing + `+ )?(?:\((\w+)[^)]*\) )?` + sourcePath + `:(\d+)(?::\d+)?:?(?: (.*))?$`)
+	leadingPlace = lazy.Compile(`^(?:[a-z ]+ (?:found|missing) on )?` + sourcePath + `(?::(\d+))?(?::\d+)?:(?: |$)`)
+	excerptLine  = lazy.Compile(`^\s*\d*\s*` + drawing)
 )
 
 // block is one error or warning in the log.

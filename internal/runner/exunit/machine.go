@@ -2,11 +2,11 @@ package exunit
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"fixloop/internal/event"
+	"fixloop/internal/lazy"
 	"fixloop/internal/process"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/probe"
@@ -17,7 +17,7 @@ var statuses = map[string]event.Status{
 }
 
 // incidental matches the variables that Erlang sets, and the one that `mix test` implies.
-var incidental = regexp.MustCompile(`^(?:(?:BINDIR|EMU|PROGNAME|ROOTDIR)=|MIX_ENV=test$)`)
+var incidental = lazy.Compile(`^(?:(?:BINDIR|EMU|PROGNAME|ROOTDIR)=|MIX_ENV=test$)`)
 
 // machine is one Erlang virtual machine. In an umbrella it runs a suite for each application.
 type machine struct {

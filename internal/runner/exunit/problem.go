@@ -2,22 +2,22 @@ package exunit
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"fixloop/internal/event"
+	"fixloop/internal/lazy"
 	"fixloop/internal/runner"
 )
 
 var (
-	handle       = regexp.MustCompile(`#(PID|Reference|Port)<[\d.]+>`)
-	functionHash = regexp.MustCompile(`#Function<\d+\.\d+`)
-	logTime      = regexp.MustCompile(`(?m)^(?:\x1b\[\d+m)?(?:\d{4}-\d\d-\d\d )?\d\d:\d\d:\d\d\.\d{3} `)
-	blankLines   = regexp.MustCompile(`\n(?:\s*\n)+`)
-	hookCall     = regexp.MustCompile(`\.__ex_unit_setup|\.__ex_unit__/2|^ExUnit\.OnExitHandler\.`)
-	expectedCode = regexp.MustCompile(`^@?(?:expected|want)\w*$`)
+	handle       = lazy.Compile(`#(PID|Reference|Port)<[\d.]+>`)
+	functionHash = lazy.Compile(`#Function<\d+\.\d+`)
+	logTime      = lazy.Compile(`(?m)^(?:\x1b\[\d+m)?(?:\d{4}-\d\d-\d\d )?\d\d:\d\d:\d\d\.\d{3} `)
+	blankLines   = lazy.Compile(`\n(?:\s*\n)+`)
+	hookCall     = lazy.Compile(`\.__ex_unit_setup|\.__ex_unit__/2|^ExUnit\.OnExitHandler\.`)
+	expectedCode = lazy.Compile(`^@?(?:expected|want)\w*$`)
 )
 
 func withoutNoise(text string) string {

@@ -1,21 +1,21 @@
 package gotest
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 
 	"fixloop/internal/clip"
 	"fixloop/internal/event"
+	"fixloop/internal/lazy"
 	"fixloop/internal/runner"
 )
 
 var (
-	diagnostic   = regexp.MustCompile(`^(?:vet: )?((?:[A-Za-z]:)?[^\s:][^:]*\.\w+):(\d{1,9})(?::\d+)?: (.*)`)
-	buildVerdict = regexp.MustCompile(`(?m)^FAIL\s+(\S+) \[(?:build|setup) failed\]`)
-	cycleStep    = regexp.MustCompile(`(?m)^(?:package |\timports )(\S+?)(?: from (\S+?))?(?::.*)?$`)
+	diagnostic   = lazy.Compile(`^(?:vet: )?((?:[A-Za-z]:)?[^\s:][^:]*\.\w+):(\d{1,9})(?::\d+)?: (.*)`)
+	buildVerdict = lazy.Compile(`(?m)^FAIL\s+(\S+) \[(?:build|setup) failed\]`)
+	cycleStep    = lazy.Compile(`(?m)^(?:package |\timports )(\S+?)(?: from (\S+?))?(?::.*)?$`)
 	// unbuildable are failures of the command line or the machine, not of the code.
-	unbuildable = regexp.MustCompile(`^(?:pattern \S+: |stat \S+: directory not found|no Go files in |directory \S+ (?:is )?outside |` +
+	unbuildable = lazy.Compile(`^(?:pattern \S+: |stat \S+: directory not found|no Go files in |directory \S+ (?:is )?outside |` +
 		`package \S+ is not in std|no required module provides|malformed import path|main module \(.*\) does not contain|named files must)`)
 )
 

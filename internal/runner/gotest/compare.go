@@ -1,27 +1,27 @@
 package gotest
 
 import (
-	"regexp"
 	"strings"
 
 	"fixloop/internal/clip"
 	"fixloop/internal/event"
+	"fixloop/internal/lazy"
 )
 
 // Go has no assertions, so the two sides must be read from the test's own words.
 var (
 	// The masks hide quoted text from these, so that "tea, want milk" is one value.
-	wantWord = regexp.MustCompile(`(?i)(?:^|(?:[,;.]? |[,;]|[,;]?\n\s*)(?:but |and )?|\()(?:want|wanted|wants|expected|expect|expecting|exp)(?: ?[:=][ \t]*\n?|[ \t]+\n?|\n)`)
-	gotWord  = regexp.MustCompile(`(?i)(?:^|(?:[,;.]? |[,;]|[,;]?\n\s*)(?:but |and )?|\()(?:got|have|actual|received)(?: ?[:=][ \t]*\n?|[ \t]+\n?|\n)`)
+	wantWord = lazy.Compile(`(?i)(?:^|(?:[,;.]? |[,;]|[,;]?\n\s*)(?:but |and )?|\()(?:want|wanted|wants|expected|expect|expecting|exp)(?: ?[:=][ \t]*\n?|[ \t]+\n?|\n)`)
+	gotWord  = lazy.Compile(`(?i)(?:^|(?:[,;.]? |[,;]|[,;]?\n\s*)(?:but |and )?|\()(?:got|have|actual|received)(?: ?[:=][ \t]*\n?|[ \t]+\n?|\n)`)
 	// returns stands in for "got" after a call: Add(7, -4) = 11.
-	returns = regexp.MustCompile(` = |\) (?:returned|==) `)
+	returns = lazy.Compile(` = |\) (?:returned|==) `)
 
-	quotedText = regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"|` + "`[^`]*`")
+	quotedText = lazy.Compile(`"(?:[^"\\\n]|\\.)*"|` + "`[^`]*`")
 	// A side that starts like this is a condition, not a value.
-	condition = regexp.MustCompile(`(?i)^(?:[<>≤≥≠~](?:=|\s|\d)|!=|(?:at|no|not|non|to|that|it|a|an|any|some|something|one of|less|more|fewer|greater|between|within|about|approximately|prefix|suffix|substring|match|matching|containing|contains)\b[ :-])|\b(?:to (?:be|have|contain|match|equal)|at (?:least|most)|or (?:more|less|fewer))\b`)
-	atom      = regexp.MustCompile(`^(?:"_*"|-?\d[\w.]*\w|-?\d|true\b|false\b)`)
-	lastAtom  = regexp.MustCompile(`^[A-Za-z][A-Za-z ]*[ :=]+("_*"|-?\d[\w.]*|true|false)$`)
-	remark    = regexp.MustCompile(`^(?:\.?$|\.?\n|[.:;] | \(| (?:for|in|at|with|when|from|on|after|instead)\b)`)
+	condition = lazy.Compile(`(?i)^(?:[<>≤≥≠~](?:=|\s|\d)|!=|(?:at|no|not|non|to|that|it|a|an|any|some|something|one of|less|more|fewer|greater|between|within|about|approximately|prefix|suffix|substring|match|matching|containing|contains)\b[ :-])|\b(?:to (?:be|have|contain|match|equal)|at (?:least|most)|or (?:more|less|fewer))\b`)
+	atom      = lazy.Compile(`^(?:"_*"|-?\d[\w.]*\w|-?\d|true\b|false\b)`)
+	lastAtom  = lazy.Compile(`^[A-Za-z][A-Za-z ]*[ :=]+("_*"|-?\d[\w.]*|true|false)$`)
+	remark    = lazy.Compile(`^(?:\.?$|\.?\n|[.:;] | \(| (?:for|in|at|with|when|from|on|after|instead)\b)`)
 )
 
 // longestCompared bounds the text, outside quotes, that is searched for two sides.

@@ -1,20 +1,20 @@
 package gotest
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"fixloop/internal/event"
+	"fixloop/internal/lazy"
 )
 
 var (
 	// A panic may start in the middle of a line that the test left open.
-	crashStart  = regexp.MustCompile(`(?m)panic: |^fatal error: |^runtime: goroutine stack exceeds|^SIG[A-Z]+: `)
-	crashNoise  = regexp.MustCompile(`(?m) \[recovered(?:, repanicked)?\]$|^\[signal .*\]$|^runtime: sp=.*$|^PC=0x.*$|^runtime stack:(?s:.*)`)
-	closingLine = regexp.MustCompile(`(?m)^(?:PASS|FAIL)$`)
-	address     = regexp.MustCompile(`\b0x[0-9a-f]{9,}\b`)
-	lateCall    = regexp.MustCompile(`in goroutine after (\S+) has completed`)
+	crashStart  = lazy.Compile(`(?m)panic: |^fatal error: |^runtime: goroutine stack exceeds|^SIG[A-Z]+: `)
+	crashNoise  = lazy.Compile(`(?m) \[recovered(?:, repanicked)?\]$|^\[signal .*\]$|^runtime: sp=.*$|^PC=0x.*$|^runtime stack:(?s:.*)`)
+	closingLine = lazy.Compile(`(?m)^(?:PASS|FAIL)$`)
+	address     = lazy.Compile(`\b0x[0-9a-f]{9,}\b`)
+	lateCall    = lazy.Compile(`in goroutine after (\S+) has completed`)
 )
 
 // crash is what the Go runtime printed as it ended a test binary.

@@ -1,24 +1,24 @@
 package gotest
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 
 	"fixloop/internal/event"
+	"fixloop/internal/lazy"
 )
 
 // This file reads the messages of testify and go-cmp.
 
 var (
-	testifyLabel = regexp.MustCompile(`^\t([A-Z][A-Za-z ]*:| +) *\t(.*)$`)
-	testifyValue = regexp.MustCompile(`(?ms)^expected: (.*?)\n^actual  : (.*?)(?:\n\nDiff:\n--- Expected\n\+\+\+ Actual\n(.*))?\z`)
-	testifyTyped = regexp.MustCompile(`^([\w.*\[\]]+)\(.*\)$`)
-	placeInTrace = regexp.MustCompile(`(\S.*\.go):(\d{1,9})`)
+	testifyLabel = lazy.Compile(`^\t([A-Z][A-Za-z ]*:| +) *\t(.*)$`)
+	testifyValue = lazy.Compile(`(?ms)^expected: (.*?)\n^actual  : (.*?)(?:\n\nDiff:\n--- Expected\n\+\+\+ Actual\n(.*))?\z`)
+	testifyTyped = lazy.Compile(`^([\w.*\[\]]+)\(.*\)$`)
+	placeInTrace = lazy.Compile(`(\S.*\.go):(\d{1,9})`)
 
-	cmpLabel = regexp.MustCompile(`(?i)\(?([-+])(want|wanted|expected|exp|got|actual|have)[ ,/]+([-+])(want|wanted|expected|exp|got|actual|have)\)?:? *\n?`)
+	cmpLabel = lazy.Compile(`(?i)\(?([-+])(want|wanted|expected|exp|got|actual|have)[ ,/]+([-+])(want|wanted|expected|exp|got|actual|have)\)?:? *\n?`)
 	// go-cmp indents with spaces or with no-break spaces, by the clock, to discourage comparing its output.
-	cmpIndent = regexp.MustCompile("(?m)^([-+\u00a0])\u00a0")
+	cmpIndent = lazy.Compile("(?m)^([-+\u00a0])\u00a0")
 )
 
 func isTestify(text string) bool {

@@ -3,9 +3,10 @@ package gotest
 import (
 	"path"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"fixloop/internal/lazy"
 )
 
 // message is what one call of t.Log or t.Error printed or, with no line, text
@@ -18,10 +19,10 @@ type message struct {
 
 var (
 	// A message may start in the middle of a line that the test left open.
-	messageStart = regexp.MustCompile(`( {4,})((?:[A-Za-z]:)?[^\s:][^:]*?\.go):(\d{1,9}):(?: |$)`)
-	failingInput = regexp.MustCompile(`Failing input written to (\S+)`)
+	messageStart = lazy.Compile(`( {4,})((?:[A-Za-z]:)?[^\s:][^:]*?\.go):(\d{1,9}):(?: |$)`)
+	failingInput = lazy.Compile(`Failing input written to (\S+)`)
 	// A fuzz test repeats its result line, and reports its progress with times.
-	fuzzNoise = regexp.MustCompile(`^(?: +--- FAIL: Fuzz\S* \([\d.]+s\)|fuzz: elapsed: .*)\n`)
+	fuzzNoise = lazy.Compile(`^(?: +--- FAIL: Fuzz\S* \([\d.]+s\)|fuzz: elapsed: .*)\n`)
 )
 
 func parseMessages(printed string) []message {

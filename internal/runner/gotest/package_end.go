@@ -8,15 +8,16 @@ import (
 	"strings"
 
 	"fixloop/internal/event"
+	"fixloop/internal/lazy"
 )
 
 var (
 	// verdictLines are what go adds around a test binary's own output.
-	verdictLines = regexp.MustCompile(`(?m)^(?:PASS|FAIL|(?:ok  |FAIL)\t.*|coverage: .*|(?:goos|goarch|pkg|cpu): .*|-test\.shuffle \d+)\n`)
-	exitLine     = regexp.MustCompile(`(?m)(?:^exit status \d+|signal: [a-z][\w /]*(?: \(core dumped\))?|^\*\*\* Test killed.*)\n`)
-	flagRefused  = regexp.MustCompile(`(?m)^(?:flag provided but not defined: .*|flag needs an argument: .*|invalid (?:boolean )?value .* for (?:flag )?-.*|testing: invalid regexp for .*|testing: invalid value .*|testing: -parallel can only .*)$`)
+	verdictLines = lazy.Compile(`(?m)^(?:PASS|FAIL|(?:ok  |FAIL)\t.*|coverage: .*|(?:goos|goarch|pkg|cpu): .*|-test\.shuffle \d+)\n`)
+	exitLine     = lazy.Compile(`(?m)(?:^exit status \d+|signal: [a-z][\w /]*(?: \(core dumped\))?|^\*\*\* Test killed.*)\n`)
+	flagRefused  = lazy.Compile(`(?m)^(?:flag provided but not defined: .*|flag needs an argument: .*|invalid (?:boolean )?value .* for (?:flag )?-.*|testing: invalid regexp for .*|testing: invalid value .*|testing: -parallel can only .*)$`)
 	// logTime is the prefix that the log package gives log.Fatal's message.
-	logTime = regexp.MustCompile(`^\d{4}/\d\d/\d\d \d\d:\d\d:\d\d(?:\.\d+)? `)
+	logTime = lazy.Compile(`^\d{4}/\d\d/\d\d \d\d:\d\d:\d\d(?:\.\d+)? `)
 )
 
 // end settles a package: the tests that have no result, and a failure that no test explains.
@@ -85,7 +86,7 @@ func (p *packageRun) innermost() []*testRun {
 	return slices.DeleteFunc(p.running(), func(t *testRun) bool { return t.paused || waits[t] })
 }
 
-var buriedResult = regexp.MustCompile(`--- (PASS|FAIL|SKIP): (\S+) \([\d.]+s\)\n`)
+var buriedResult = lazy.Compile(`--- (PASS|FAIL|SKIP): (\S+) \([\d.]+s\)\n`)
 
 // recoverResults finds the results that `go test -json -v` loses when a test's
 // output does not end its line. Only a stream that fixloop did not ask for has them.

@@ -3,14 +3,14 @@ package gotest
 import (
 	"bytes"
 	"io"
-	"regexp"
 	"strings"
 
 	"fixloop/internal/clip"
+	"fixloop/internal/lazy"
 )
 
 // fullPath is the folder that -fullpath puts before a message's file.
-var fullPath = regexp.MustCompile(`^( {4,})(?:[A-Za-z]:)?/[^:]*/([^/:]+\.go:\d+:)`)
+var fullPath = lazy.Compile(`^( {4,})(?:[A-Za-z]:)?/[^:]*/([^/:]+\.go:\d+:)`)
 
 // plainView prints a stream as `go test` would have without -json, for a script
 // that reads it. Like go, it holds a package's output until its result is known.

@@ -5,11 +5,11 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"golang.org/x/mod/modfile"
 
+	"fixloop/internal/lazy"
 	"fixloop/internal/runner"
 )
 
@@ -172,7 +172,7 @@ func (p *project) resolve(printed, importPath string) string {
 	return printed
 }
 
-var versionedFolder = regexp.MustCompile(`@v\d|/src/(?:testing|runtime|log)/`)
+var versionedFolder = lazy.Compile(`@v\d|/src/(?:testing|runtime|log)/`)
 
 // inDependency reports whether a file lies in the module cache or in Go's own source.
 func inDependency(file string) bool {
@@ -196,7 +196,7 @@ func (p *project) resolveFrame(printed, importPath string) string {
 	return ""
 }
 
-var sourcePlace = regexp.MustCompile(`[^\s\[(]+\.go:\d`)
+var sourcePlace = lazy.Compile(`[^\s\[(]+\.go:\d`)
 
 // withoutRoot shortens the places in source that mock libraries put in their messages.
 func (p *project) withoutRoot(text string) string {
@@ -207,7 +207,7 @@ func (p *project) withoutRoot(text string) string {
 	return sourcePlace.ReplaceAllStringFunc(text, func(place string) string { return strings.TrimPrefix(place, root) })
 }
 
-var missingPackage = regexp.MustCompile(`package (\S+?)[; ]`)
+var missingPackage = lazy.Compile(`package (\S+?)[; ]`)
 
 // missingPackageHints tells a mistyped import of the project's own from a missing dependency.
 func (p *project) missingPackageHints(message string) []string {

@@ -1,12 +1,12 @@
 package gotest
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"fixloop/internal/event"
+	"fixloop/internal/lazy"
 )
 
 const (
@@ -14,7 +14,7 @@ const (
 	raceFence   = "==================\n"
 )
 
-var raceAccess = regexp.MustCompile(`^(?:Previous )?(.*) at 0x[0-9a-f]+ by .*:$`)
+var raceAccess = lazy.Compile(`^(?:Previous )?(.*) at 0x[0-9a-f]+ by .*:$`)
 
 // race is the two accesses of one report of the race detector.
 type race []access

@@ -1,18 +1,18 @@
 package gotest
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"fixloop/internal/event"
+	"fixloop/internal/lazy"
 )
 
 var (
-	goroutineStart = regexp.MustCompile(`(?m)^\s*goroutine (\d+) (?:\S+ )*?\[.*\]:$`)
-	framePlace     = regexp.MustCompile(`^\s+(\S.*\.(?:go|s)):(\d{1,9})(?: |$)`)
-	creator        = regexp.MustCompile(`^created by (\S+)(?: in goroutine (\d+))?`)
+	goroutineStart = lazy.Compile(`(?m)^\s*goroutine (\d+) (?:\S+ )*?\[.*\]:$`)
+	framePlace     = lazy.Compile(`^\s+(\S.*\.(?:go|s)):(\d{1,9})(?: |$)`)
+	creator        = lazy.Compile(`^created by (\S+)(?: in goroutine (\d+))?`)
 )
 
 // goroutine is one stack of a dump.

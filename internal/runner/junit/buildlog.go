@@ -1,11 +1,11 @@
 package junit
 
 import (
-	"regexp"
 	"strings"
 
 	"fixloop/internal/clip"
 	"fixloop/internal/event"
+	"fixloop/internal/lazy"
 )
 
 const longestReason = 2000
@@ -49,9 +49,9 @@ func isCrash(e event.Event) bool { return len(e.Problems) > 0 && e.Problems[0].K
 
 var (
 	// compileError matches javac, kotlinc, scalac and groovyc, bare and as Maven writes them.
-	compileError = regexp.MustCompile(`^(?:\[(?i:error)\] +|e: )?(?:file://)?(\S.*?\.(?:java|kt|scala|groovy)):` +
+	compileError = lazy.Compile(`^(?:\[(?i:error)\] +|e: )?(?:file://)?(\S.*?\.(?:java|kt|scala|groovy)):` +
 		`(?:\[(\d+)(?:,\d+)?\]| \((\d+), \d+\):?| ?(\d+)(?::\d+)?:?) (?:error: )?(.+)`)
-	compileDetail = regexp.MustCompile(`^(?:\[ERROR\] )?\s+((?:symbol|location|required|found|reason|method|constructor)\b.*)`)
+	compileDetail = lazy.Compile(`^(?:\[ERROR\] )?\s+((?:symbol|location|required|found|reason|method|constructor)\b.*)`)
 )
 
 // addCompileErrors reports whether the log has any in the project's files.

@@ -2,36 +2,36 @@ package junit
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"fixloop/internal/event"
+	"fixloop/internal/lazy"
 )
 
 // comparisons match the messages in which it is certain which side is which.
-var comparisons = []*regexp.Regexp{
-	regexp.MustCompile(`(?s)expected: ?(?:[\w.$@]+)?<(?P<expected>.*)> but was: ?(?:[\w.$@]+)?<(?P<actual>.*)>`), // JUnit
-	regexp.MustCompile(`(?s)expected \[(?P<expected>.*)\] but found \[(?P<actual>.*)\]`),                         // TestNG
-	regexp.MustCompile(`(?s)Expected:<(?P<expected>.*)>\. Actual:<(?P<actual>.*)>\.`),                            // MSTest
-	regexp.MustCompile(`(?s)(?:^|\n)expected: ?(?P<expected>.*?)\s*\n but was: ?(?P<actual>.*)$`),                // AssertJ
+var comparisons = []*lazy.Regexp{
+	lazy.Compile(`(?s)expected: ?(?:[\w.$@]+)?<(?P<expected>.*)> but was: ?(?:[\w.$@]+)?<(?P<actual>.*)>`), // JUnit
+	lazy.Compile(`(?s)expected \[(?P<expected>.*)\] but found \[(?P<actual>.*)\]`),                         // TestNG
+	lazy.Compile(`(?s)Expected:<(?P<expected>.*)>\. Actual:<(?P<actual>.*)>\.`),                            // MSTest
+	lazy.Compile(`(?s)(?:^|\n)expected: ?(?P<expected>.*?)\s*\n but was: ?(?P<actual>.*)$`),                // AssertJ
 	// Jest, RSpec, xUnit, NUnit, Hamcrest, Minitest, testify and fixloop
-	regexp.MustCompile(`(?im)^\s*expected(?: value| string| length)? *: +(?:is )?(?P<expected>.*)\n` +
+	lazy.Compile(`(?im)^\s*expected(?: value| string| length)? *: +(?:is )?(?P<expected>.*)\n` +
 		`\s*(?:(?:received|actual)(?: value| string| length)? *:|got:|but was *:|but: was) +(?P<actual>.*)`),
-	regexp.MustCompile(`(?m)^Failed asserting that (?P<actual>.*) (?:is identical to|matches expected|is equal to) (?P<expected>.*)\.$`), // PHPUnit
-	regexp.MustCompile(`^expected (?P<actual>.*) to (?:(?:deeply |strictly )?equal (?P<expected>.*)|be (?P<expected>.*) // Object\.is equality)`),
-	regexp.MustCompile(`^Expected values to be strictly equal:\s+(?P<actual>.*) !== (?P<expected>.*)`),   // node:assert
-	regexp.MustCompile(`(?m)(?:\bgot:?| =) (?P<actual>.+?)[,;] want:? (?P<expected>.+)$`),                // Go
-	regexp.MustCompile(`(?s)left == right. failed.*?\n  left: (?P<actual>.*)\n right: (?P<expected>.*)`), // Rust
-	regexp.MustCompile(`(?m)^assert (?P<actual>.+?) == (?P<expected>.+)$`),                               // pytest
+	lazy.Compile(`(?m)^Failed asserting that (?P<actual>.*) (?:is identical to|matches expected|is equal to) (?P<expected>.*)\.$`), // PHPUnit
+	lazy.Compile(`^expected (?P<actual>.*) to (?:(?:deeply |strictly )?equal (?P<expected>.*)|be (?P<expected>.*) // Object\.is equality)`),
+	lazy.Compile(`^Expected values to be strictly equal:\s+(?P<actual>.*) !== (?P<expected>.*)`),   // node:assert
+	lazy.Compile(`(?m)(?:\bgot:?| =) (?P<actual>.+?)[,;] want:? (?P<expected>.+)$`),                // Go
+	lazy.Compile(`(?s)left == right. failed.*?\n  left: (?P<actual>.*)\n right: (?P<expected>.*)`), // Rust
+	lazy.Compile(`(?m)^assert (?P<actual>.+?) == (?P<expected>.+)$`),                               // pytest
 }
 
 var (
-	diffHeader = regexp.MustCompile(`(?m)^ *(?:--- Expected\n *\+\+\+ Actual|- Expected.*\n *\+ Received.*)\n+`)
-	googleTest = regexp.MustCompile(`Expected equality of these values:\n  (.*)(?:\n    Which is: (.*))?\n  (.*)(?:\n    Which is: (.*))?`)
-	wanted     = regexp.MustCompile(`(?i)expect|want|^[\d"'-]|^(?:true|false|nullptr)$`)
+	diffHeader = lazy.Compile(`(?m)^ *(?:--- Expected\n *\+\+\+ Actual|- Expected.*\n *\+ Received.*)\n+`)
+	googleTest = lazy.Compile(`Expected equality of these values:\n  (.*)(?:\n    Which is: (.*))?\n  (.*)(?:\n    Which is: (.*))?`)
+	wanted     = lazy.Compile(`(?i)expect|want|^[\d"'-]|^(?:true|false|nullptr)$`)
 	// negated matches sides that state a condition and not a value.
-	negated  = regexp.MustCompile(`^(?:[Nn]ot |[<>]=? |value != )| (?:==|and|or) `)
-	brackets = regexp.MustCompile(`(?s)^([^\[]*)\[(.*)\]([^\]]*)$`)
+	negated  = lazy.Compile(`^(?:[Nn]ot |[<>]=? |value != )| (?:==|and|or) `)
+	brackets = lazy.Compile(`(?s)^([^\[]*)\[(.*)\]([^\]]*)$`)
 )
 
 // compare finds the two sides of a failed comparison in its message.

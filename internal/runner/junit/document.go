@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"fixloop/internal/clip"
+	"fixloop/internal/lazy"
 )
 
 const (
@@ -29,7 +29,7 @@ type testcase struct {
 // detail is an element that says how a test went wrong.
 type detail struct{ element, class, message, body string }
 
-var root = regexp.MustCompile(`(?s)^\s*(?:<\?.*?\?>\s*|<!--.*?-->\s*|<!DOCTYPE[^>\[]*(?:\[.*?\]\s*)?>\s*)*<(?:\w+:)?(testsuites?)[\s/>]`)
+var root = lazy.Compile(`(?s)^\s*(?:<\?.*?\?>\s*|<!--.*?-->\s*|<!DOCTYPE[^>\[]*(?:\[.*?\]\s*)?>\s*)*<(?:\w+:)?(testsuites?)[\s/>]`)
 
 // rootOf returns the root element of JUnit XML, or nothing for any other text.
 func rootOf(head []byte) string {
@@ -123,7 +123,7 @@ func (d document) caseChild(e element, c *testcase, s *suite) error {
 	return err
 }
 
-var stackTrace = regexp.MustCompile(`(?s)<stackTrace>(.*)</stackTrace>`)
+var stackTrace = lazy.Compile(`(?s)<stackTrace>(.*)</stackTrace>`)
 
 func (d document) detail(e element) (detail, error) {
 	body, err := d.text()
@@ -146,7 +146,7 @@ func (d document) appendOutput(to *string) error {
 }
 
 // spelledColour matches the ways in which writers spell out the ESC that XML forbids.
-var spelledColour = regexp.MustCompile(`(?:&amp#27;|&#27;|#x1B|\x{FFFD})\[[\d;]*m`)
+var spelledColour = lazy.Compile(`(?:&amp#27;|&#27;|#x1B|\x{FFFD})\[[\d;]*m`)
 
 // plain takes out colour, and CRs unless they may be the very difference between two values.
 func plain(text string) string {

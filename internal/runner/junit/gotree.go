@@ -1,10 +1,10 @@
 package junit
 
 import (
-	"regexp"
 	"strings"
 
 	"fixloop/internal/event"
+	"fixloop/internal/lazy"
 )
 
 // mostGoTests bounds what one suite remembers. Beyond it, parents count as tests.
@@ -19,7 +19,7 @@ type goTree struct {
 	parents map[event.Identity]bool
 }
 
-var goTestName = regexp.MustCompile(`^(?:Test|Fuzz)\S*$`)
+var goTestName = lazy.Compile(`^(?:Test|Fuzz)\S*$`)
 
 // place makes e a group if it is a parent, and does the same for its own parents.
 func (t *goTree) place(e *event.Event, held []*event.Event, emit func(event.Event)) {

@@ -4,11 +4,11 @@ import (
 	_ "embed" // for the init script
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"fixloop/internal/event"
+	"fixloop/internal/lazy"
 	"fixloop/internal/runner"
 )
 
@@ -79,7 +79,7 @@ func (gradle) selecting(args []string, tests []selector) []string {
 	return append(selected, parseGradle(args).Without("", "--tests").Words()...)
 }
 
-var testTask = regexp.MustCompile(`(?:^|:)(?:test\w*Test|[a-z]\w*Test|test)$`)
+var testTask = lazy.Compile(`(?:^|:)(?:test\w*Test|[a-z]\w*Test|test)$`)
 
 // tasksFor returns a selector's own task, or else the test tasks of the command.
 func tasksFor(test selector, args []string) []string {
@@ -151,10 +151,10 @@ func readGradleRecords(scratch string) gradleRecords {
 }
 
 var (
-	gradleError = regexp.MustCompile(`(?ms)^\* What went wrong:\n(.*?)\n+(?:\* Try:|BUILD FAILED)`)
-	failedTask  = regexp.MustCompile(`^Execution failed for task '([^']+)'`)
-	workerDied  = regexp.MustCompile(`Process 'Gradle Test Executor \d+' finished with non-zero exit value (\d+)`)
-	idleTask    = regexp.MustCompile(`(?m)^> Task (\S+) (UP-TO-DATE|FROM-CACHE)$`)
+	gradleError = lazy.Compile(`(?ms)^\* What went wrong:\n(.*?)\n+(?:\* Try:|BUILD FAILED)`)
+	failedTask  = lazy.Compile(`^Execution failed for task '([^']+)'`)
+	workerDied  = lazy.Compile(`Process 'Gradle Test Executor \d+' finished with non-zero exit value (\d+)`)
+	idleTask    = lazy.Compile(`(?m)^> Task (\S+) (UP-TO-DATE|FROM-CACHE)$`)
 )
 
 func (gradle) readLog(log string, in *project) buildLog {

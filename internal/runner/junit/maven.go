@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"fixloop/internal/event"
+	"fixloop/internal/lazy"
 	"fixloop/internal/runner"
 )
 
@@ -147,16 +147,16 @@ func (maven) leftNothingOut(args []string, log string) bool {
 
 var (
 	// mavenError matches one entry of the summary with which a failed build ends.
-	mavenError   = regexp.MustCompile(`(?ms)^\[ERROR\] (Failed to execute goal .*?)-> \[Help \d+\]`)
-	mavenRefusal = regexp.MustCompile(`(?m)^\[(?:ERROR|FATAL)\] +(.*\S) +-> \[Help \d+\]|^(Unable to parse command line options.*)`)
-	mavenPrefix  = regexp.MustCompile(`(?m)^\[ERROR\] ?`)
-	mavenAdvice  = regexp.MustCompile(`(?m)^(?:Please refer to |See .* for the individual|See dump files|Command was |\s+at ).*\n?`)
-	testPlugin   = regexp.MustCompile(`^Failed to execute goal \S*maven-(?:surefire|failsafe)-plugin`)
-	noTests      = regexp.MustCompile(`No tests (?:matching pattern|were executed|to run)`)
-	forkDied     = regexp.MustCompile(`(?m)^\[ERROR\] .*The forked VM terminated without properly saying goodbye.*\n(?:.*\n){0,3}?` +
+	mavenError   = lazy.Compile(`(?ms)^\[ERROR\] (Failed to execute goal .*?)-> \[Help \d+\]`)
+	mavenRefusal = lazy.Compile(`(?m)^\[(?:ERROR|FATAL)\] +(.*\S) +-> \[Help \d+\]|^(Unable to parse command line options.*)`)
+	mavenPrefix  = lazy.Compile(`(?m)^\[ERROR\] ?`)
+	mavenAdvice  = lazy.Compile(`(?m)^(?:Please refer to |See .* for the individual|See dump files|Command was |\s+at ).*\n?`)
+	testPlugin   = lazy.Compile(`^Failed to execute goal \S*maven-(?:surefire|failsafe)-plugin`)
+	noTests      = lazy.Compile(`No tests (?:matching pattern|were executed|to run)`)
+	forkDied     = lazy.Compile(`(?m)^\[ERROR\] .*The forked VM terminated without properly saying goodbye.*\n(?:.*\n){0,3}?` +
 		`\[ERROR\] Process Exit Code: (\d+)\n(?:\[ERROR\] Crashed tests:\n((?:\[ERROR\] [\pL\pN_.$]+\n)+))?`)
-	forkFailed    = regexp.MustCompile(`(?m)^\[ERROR\] (?:.*: )?(There was (?:a timeout|an error)(?: or other error)? in the fork.*(?:\n\[ERROR\] [^\n:]*\w.*)?)`)
-	skippedModule = regexp.MustCompile(`(?m)^\[INFO\] (.+?) \.* ?SKIPPED$`)
+	forkFailed    = lazy.Compile(`(?m)^\[ERROR\] (?:.*: )?(There was (?:a timeout|an error)(?: or other error)? in the fork.*(?:\n\[ERROR\] [^\n:]*\w.*)?)`)
+	skippedModule = lazy.Compile(`(?m)^\[INFO\] (.+?) \.* ?SKIPPED$`)
 )
 
 func (maven) readLog(log string, in *project) buildLog {
@@ -218,7 +218,7 @@ func (b *buildLog) addDeadForks(log string, in *project) {
 }
 
 // integrationTest matches Failsafe's default includes.
-var integrationTest = regexp.MustCompile(`(?:^|\.)(?:IT\w*|\w*IT|\w*ITCase)(?:\$|$)`)
+var integrationTest = lazy.Compile(`(?:^|\.)(?:IT\w*|\w*IT|\w*ITCase)(?:\$|$)`)
 
 func pluginOf(class string) string {
 	if integrationTest.MatchString(class) {

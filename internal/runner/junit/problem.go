@@ -2,11 +2,11 @@ package junit
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"fixloop/internal/event"
+	"fixloop/internal/lazy"
 	"fixloop/internal/runner/cargo/panics"
 )
 
@@ -70,12 +70,12 @@ func (p *project) goFile(pkg, name string) string {
 }
 
 var (
-	assertionClass = regexp.MustCompile(`(?i)assert|expectation|comparison|MultipleFailures|MultipleExpect|ConditionNotSatisfied|` +
+	assertionClass = lazy.Compile(`(?i)assert|expectation|comparison|MultipleFailures|MultipleExpect|ConditionNotSatisfied|` +
 		`TestFailedException|^Xunit\.Sdk\.|mockito\.exceptions\.verification|^Failed$`)
-	assertionText = regexp.MustCompile(`^(?:Error: )?expect\(|^assert |^Assert\.|^Failed asserting`)
-	timeout       = regexp.MustCompile(`(?i)^\S*(?:TimeoutException|TimedOutException|TimeoutError|testTimeoutFailure)\b|` +
+	assertionText = lazy.Compile(`^(?:Error: )?expect\(|^assert |^Assert\.|^Failed asserting`)
+	timeout       = lazy.Compile(`(?i)^\S*(?:TimeoutException|TimedOutException|TimeoutError|testTimeoutFailure)\b|` +
 		`^ ?(?:Error:? +)?(?:thrown: "Exceeded timeout|timeout of \d+ms exceeded|test timed out|test timeout)|^Failed Timeout `)
-	exceptionClass = regexp.MustCompile(`(?:Error|Exception|Throwable)$|[.:\\]\pL`)
+	exceptionClass = lazy.Compile(`(?:Error|Exception|Throwable)$|[.:\\]\pL`)
 )
 
 // kindOf goes by the class where there is one, since many writers file everything under <failure>.
@@ -119,8 +119,8 @@ func readRust(d detail, output string) []event.Problem {
 }
 
 var (
-	libtestLine = regexp.MustCompile(`(?m)^(?:running 1 test|test \S+ (?:- should panic )?\.\.\. FAILED|failures:(?:\n    \S+)?|test result: FAILED\..*)$\n*`)
-	pytestRule  = regexp.MustCompile(`(?m)^-{10,} Captured \w+ -{10,}$\n*`)
+	libtestLine = lazy.Compile(`(?m)^(?:running 1 test|test \S+ (?:- should panic )?\.\.\. FAILED|failures:(?:\n    \S+)?|test result: FAILED\..*)$\n*`)
+	pytestRule  = lazy.Compile(`(?m)^-{10,} Captured \w+ -{10,}$\n*`)
 )
 
 // testOutput takes out of a test's output what its runner wrote.

@@ -5,9 +5,10 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"fixloop/internal/lazy"
 )
 
 const (
@@ -20,9 +21,9 @@ const (
 var (
 	dependencyFolders = []string{"node_modules", "vendor", "site-packages", "dist-packages", "__pycache__"}
 	// foreign matches the paths of other people's code, whose ends may well equal a project file's.
-	foreign = regexp.MustCompile(`(?:^|/)(?:node_modules|vendor|site-packages|dist-packages|gems|\.cargo/(?:registry|git)|rustc/[0-9a-f]+|` +
+	foreign = lazy.Compile(`(?:^|/)(?:node_modules|vendor|site-packages|dist-packages|gems|\.cargo/(?:registry|git)|rustc/[0-9a-f]+|` +
 		`pkg/mod|lib/(?:python|ruby)[\d.]*|go(?:/[\d.]+/\w+|-?[\d.]*)/src/(?:testing|runtime|reflect|sync|net|os|internal))/|^/usr/(?:include|share)/|^node:`)
-	className     = regexp.MustCompile(`^[\pL_$][\pL\pN_$]*(?:[.\\+][\pL_$][\pL\pN_$]*)*$`)
+	className     = lazy.Compile(`^[\pL_$][\pL\pN_$]*(?:[.\\+][\pL_$][\pL\pN_$]*)*$`)
 	jvmExtensions = []string{".java", ".kt", ".groovy", ".scala"}
 	extensions    = slices.Concat(jvmExtensions, []string{".py", ".rb", ".php", ".cs", ".fs", ".vb"})
 )
@@ -152,7 +153,7 @@ func (p *project) jvmFile(pkg, name string) string {
 }
 
 // packageLine passes over a comment's line that starts with the word.
-var packageLine = regexp.MustCompile(`(?m)(?:^|\*/)[\x{FEFF} \t]*package\s+([\pL\pN_.]+)`)
+var packageLine = lazy.Compile(`(?m)(?:^|\*/)[\x{FEFF} \t]*package\s+([\pL\pN_.]+)`)
 
 func packageOf(source string) string {
 	if match := packageLine.FindStringSubmatch(source); match != nil {

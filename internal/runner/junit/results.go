@@ -5,12 +5,12 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
 	"fixloop/internal/clip"
 	"fixloop/internal/event"
+	"fixloop/internal/lazy"
 )
 
 const (
@@ -178,10 +178,10 @@ func statusOf(c *testcase) event.Status {
 var (
 	// Writers invent these tests for what fails around a whole class or file.
 	suiteHooks   = []string{"", "initializationError", "classMethod", "executionError", "failed to execute tests", "TestMain"}
-	mochaHook    = regexp.MustCompile(`"(?:before|after) all" hook`)
-	loadFailure  = regexp.MustCompile(`^collection failure$|Test suite failed to run|\[(?:build|setup) failed\]`)
-	ownNonTest   = regexp.MustCompile(`^(build|setup|crash|exception|timeout|race|assertion) failure(?: in |$)`)
-	uniqueMethod = regexp.MustCompile(`^[\pL_$][\pL\pN_$]*(\(\))?$`)
+	mochaHook    = lazy.Compile(`"(?:before|after) all" hook`)
+	loadFailure  = lazy.Compile(`^collection failure$|Test suite failed to run|\[(?:build|setup) failed\]`)
+	ownNonTest   = lazy.Compile(`^(build|setup|crash|exception|timeout|race|assertion) failure(?: in |$)`)
+	uniqueMethod = lazy.Compile(`^[\pL_$][\pL\pN_$]*(\(\))?$`)
 )
 
 // asSuiteFailure turns a failed case that is no real test into a failure of its suite.

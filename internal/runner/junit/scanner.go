@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"html"
 	"io"
-	"regexp"
 	"strings"
 
 	"golang.org/x/net/html/charset"
 
 	"fixloop/internal/clip"
+	"fixloop/internal/lazy"
 )
 
 // The docs state these limits.
@@ -52,7 +52,7 @@ func (e element) attr(name string) string {
 	return ""
 }
 
-var declaration = regexp.MustCompile(`^\s*<\?xml[^>]*\sencoding\s*=\s*["']([^"']+)`)
+var declaration = lazy.Compile(`^\s*<\?xml[^>]*\sencoding\s*=\s*["']([^"']+)`)
 
 func newScanner(file io.Reader) (*scanner, error) {
 	in := bufio.NewReaderSize(file, 64<<10)

@@ -1,15 +1,15 @@
 package junit
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"fixloop/internal/event"
+	"fixloop/internal/lazy"
 )
 
 // method matches the declaration of a function that could be a test.
-var method = regexp.MustCompile("\\b(?:void|fun|def|function|Task)\\s+(?:([\\pL_$][\\pL\\pN_$]*)|`([^`\n]+)`)\\s*\\(")
+var method = lazy.Compile("\\b(?:void|fun|def|function|Task)\\s+(?:([\\pL_$][\\pL\\pN_$]*)|`([^`\n]+)`)\\s*\\(")
 
 // methodOf takes the parameters and their number off a test's name.
 func methodOf(test string) string {
@@ -49,7 +49,7 @@ func declaredOn(line string) string {
 	return ""
 }
 
-var testAnnotation = regexp.MustCompile(`@(?:[\w.]+\.)?(?:\w*Test|TestFactory|TestTemplate|Property)\b`)
+var testAnnotation = lazy.Compile(`@(?:[\w.]+\.)?(?:\w*Test|TestFactory|TestTemplate|Property)\b`)
 
 // testAround returns the test method that is declared last at or before a line,
 // or nothing if the last method there is not annotated as a test.
@@ -84,7 +84,7 @@ func (p *project) testOnStack(file string, trace []event.Frame) string {
 }
 
 // outerClass matches a class that is declared at the start of a line.
-var outerClass = regexp.MustCompile(`(?m)^(?:@[\w.]+(?:\(.*\))? +|[a-z]+ +)*(?:class|object) +([\pL_][\pL\pN_]*)`)
+var outerClass = lazy.Compile(`(?m)^(?:@[\w.]+(?:\(.*\))? +|[a-z]+ +)*(?:class|object) +([\pL_][\pL\pN_]*)`)
 
 // outerClasses returns the top-level classes of a file, which need not be named as it is, nor be one.
 func outerClasses(source, stem string) []string {

@@ -1,18 +1,18 @@
 package junit
 
 import (
-	"regexp"
 	"strings"
 
 	"fixloop/internal/event"
+	"fixloop/internal/lazy"
 )
 
 var (
-	goTranscript = regexp.MustCompile(`(?m)^(?:=== RUN |\s*--- FAIL: |FAIL\t|\s+\S+_test\.go:\d+: )`)
-	goNoise      = regexp.MustCompile(`^(?:=== [A-Z]+ |\s*--- [A-Z]+: |FAIL\b|exit status \d+$|# )`)
-	goLog        = regexp.MustCompile(`^\s*(\S+\.go):(\d+):(?:\d+:)? ?(.*)`)
-	goFrame      = regexp.MustCompile(`(?m)^(?:created by )?(\S+?)(?:\([^()]*\)| in goroutine \d+)?\n\t(.+\.go):(\d+)`)
-	goPanic      = regexp.MustCompile(`(?m)^(?:panic|fatal error): (.*?)(?: \[recovered.*\])?$`)
+	goTranscript = lazy.Compile(`(?m)^(?:=== RUN |\s*--- FAIL: |FAIL\t|\s+\S+_test\.go:\d+: )`)
+	goNoise      = lazy.Compile(`^(?:=== [A-Z]+ |\s*--- [A-Z]+: |FAIL\b|exit status \d+$|# )`)
+	goLog        = lazy.Compile(`^\s*(\S+\.go):(\d+):(?:\d+:)? ?(.*)`)
+	goFrame      = lazy.Compile(`(?m)^(?:created by )?(\S+?)(?:\([^()]*\)| in goroutine \d+)?\n\t(.+\.go):(\d+)`)
+	goPanic      = lazy.Compile(`(?m)^(?:panic|fatal error): (.*?)(?: \[recovered.*\])?$`)
 )
 
 // readGo reads the transcript that gotestsum and go-junit-report give a failed test.

@@ -2,20 +2,20 @@ package junit
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"fixloop/internal/event"
+	"fixloop/internal/lazy"
 )
 
 var (
 	// A frame may start with a class loader and a module, as in "app//" or "java.base/".
-	jvmFrame = regexp.MustCompile(`^\s*at (?:[^/(]*/){0,2}?([^\s/(]+)(?:/0x\w+)?\.([^.(]+)\(` +
+	jvmFrame = lazy.Compile(`^\s*at (?:[^/(]*/){0,2}?([^\s/(]+)(?:/0x\w+)?\.([^.(]+)\(` +
 		`(?:([^():]+\.(?:java|kt|kts|groovy|scala|clj))(?::(\d+))?|Native Method|Unknown Source)\)`)
-	jvmInner   = regexp.MustCompile(`^(\s*)(Caused by|Suppressed|Cause \d+): (.*)`)
-	jvmElision = regexp.MustCompile(`^\s*\.\.\. \d+ (?:more|trimmed|common frames omitted)`)
-	gathers    = regexp.MustCompile(`\.(?:MultipleFailuresError|DefaultMultiCauseException)$`)
-	jvmClass   = regexp.MustCompile(`^((?:[\w$]+\.)+[\w$]+)(?::\s*|$)`)
+	jvmInner   = lazy.Compile(`^(\s*)(Caused by|Suppressed|Cause \d+): (.*)`)
+	jvmElision = lazy.Compile(`^\s*\.\.\. \d+ (?:more|trimmed|common frames omitted)`)
+	gathers    = lazy.Compile(`\.(?:MultipleFailuresError|DefaultMultiCauseException)$`)
+	jvmClass   = lazy.Compile(`^((?:[\w$]+\.)+[\w$]+)(?::\s*|$)`)
 )
 
 // readJVM reads what Throwable.printStackTrace writes. The failures that

@@ -2,34 +2,34 @@ package junit
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"fixloop/internal/event"
+	"fixloop/internal/lazy"
 )
 
 // frameForms match a line that is one frame and nothing else.
-var frameForms = []*regexp.Regexp{
-	regexp.MustCompile(`^\s*at (?P<call>.+?)\(.*?\)(?: \[0x\w+\])? in (?P<file>.+):(?:line )?(?P<line>\d+)\s*$`), // .NET
-	regexp.MustCompile(`^\s*at (?:async )?(?P<call>.+?) \((?P<file>.+?):(?P<line>\d+):\d+\)(?: \{)?$`),           // V8
-	regexp.MustCompile(`^\s*at (?:async )?(?P<file>.+?):(?P<line>\d+):\d+(?: \{)?$`),
-	regexp.MustCompile(`^\s*❯ (?:(?P<call>\S+) )?(?P<file>.+?):(?P<line>\d+):\d+$`),                              // Vitest
-	regexp.MustCompile("^\\s*(?:# |from )?(?P<file>\\S.*?):(?P<line>\\d+):in [`'](?P<call>.*)'$"),                // Ruby
-	regexp.MustCompile(`^\s*(?:\(\w+ [\d.]+\) )?(?P<file>\S+\.exs?):(?P<line>\d+): (?P<call>\S+/\d+|\(test\))$`), // Elixir
-	regexp.MustCompile(`^\s*\(?in test file (?P<file>.+), line (?P<line>\d+)\)$`),                                // Bats
-	regexp.MustCompile(`^(?P<file>(?:[A-Za-z]:)?[^\s:][^:]*\.\w{1,4}):(?P<line>\d+)$`),                           // PHPUnit, GoogleTest
+var frameForms = []*lazy.Regexp{
+	lazy.Compile(`^\s*at (?P<call>.+?)\(.*?\)(?: \[0x\w+\])? in (?P<file>.+):(?:line )?(?P<line>\d+)\s*$`), // .NET
+	lazy.Compile(`^\s*at (?:async )?(?P<call>.+?) \((?P<file>.+?):(?P<line>\d+):\d+\)(?: \{)?$`),           // V8
+	lazy.Compile(`^\s*at (?:async )?(?P<file>.+?):(?P<line>\d+):\d+(?: \{)?$`),
+	lazy.Compile(`^\s*❯ (?:(?P<call>\S+) )?(?P<file>.+?):(?P<line>\d+):\d+$`),                              // Vitest
+	lazy.Compile("^\\s*(?:# |from )?(?P<file>\\S.*?):(?P<line>\\d+):in [`'](?P<call>.*)'$"),                // Ruby
+	lazy.Compile(`^\s*(?:\(\w+ [\d.]+\) )?(?P<file>\S+\.exs?):(?P<line>\d+): (?P<call>\S+/\d+|\(test\))$`), // Elixir
+	lazy.Compile(`^\s*\(?in test file (?P<file>.+), line (?P<line>\d+)\)$`),                                // Bats
+	lazy.Compile(`^(?P<file>(?:[A-Za-z]:)?[^\s:][^:]*\.\w{1,4}):(?P<line>\d+)$`),                           // PHPUnit, GoogleTest
 }
 
 var (
 	// placelessFrame matches the frames of .NET and V8 that have no file.
-	placelessFrame = regexp.MustCompile(`^\s*at (?:[\w.<>+\x60\[\],|]+\(.*\)|.*\((?:<anonymous>|native|index \d+)\)|<anonymous>)\s*$|^\s*--- End of .* ---$`)
-	thrownClass    = regexp.MustCompile(`^((?:[\w$]+(?:\.|\\|::))*\w*(?:Error|Exception))(?: \[\w+\])? ?:\s`)
+	placelessFrame = lazy.Compile(`^\s*at (?:[\w.<>+\x60\[\],|]+\(.*\)|.*\((?:<anonymous>|native|index \d+)\)|<anonymous>)\s*$|^\s*--- End of .* ---$`)
+	thrownClass    = lazy.Compile(`^((?:[\w$]+(?:\.|\\|::))*\w*(?:Error|Exception))(?: \[\w+\])? ?:\s`)
 	// phpunitTitle is the test's own name, which PHPUnit puts first.
-	phpunitTitle = regexp.MustCompile(`^[\w\\]+::\w+(?: with data set .*)?\n`)
+	phpunitTitle = lazy.Compile(`^[\w\\]+::\w+(?: with data set .*)?\n`)
 	// nodeTestCause matches the real error inside node:test's wrapper, less the dump of its fields.
-	nodeTestCause = regexp.MustCompile(`(?s)code: 'ERR_TEST_FAILURE',.*?\n  cause: (\w*Error\b.*?\n      at .*?)(?: \{\n|\n\}|,\n  \w)`)
-	causeStart    = regexp.MustCompile(`(?m)^\s*(?:Caused by:?|\[cause\]:|Cause:)\s+`)
+	nodeTestCause = lazy.Compile(`(?s)code: 'ERR_TEST_FAILURE',.*?\n  cause: (\w*Error\b.*?\n      at .*?)(?: \{\n|\n\}|,\n  \w)`)
+	causeStart    = lazy.Compile(`(?m)^\s*(?:Caused by:?|\[cause\]:|Cause:)\s+`)
 	// emptyMessages are what writers put in the attribute when the body has it all.
 	emptyMessages = []string{"failed", "failure", "error", "test failure", "test failed"}
 )

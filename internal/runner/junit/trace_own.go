@@ -1,20 +1,20 @@
 package junit
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"fixloop/internal/event"
+	"fixloop/internal/lazy"
 )
 
 var (
-	ownMark      = regexp.MustCompile(`(?m)^> +\d+ \|( |$)|^rerun: .+\z`)
-	ownExcerpt   = regexp.MustCompile(`^([> ]) +(\d+) \|( |$)`)
-	ownFrame     = regexp.MustCompile(`^from (.+?):(\d+)(?: (.*))?$`)
-	ownInner     = regexp.MustCompile(`^(caused by|also)(?: (.+?)(?::(\d+))?)?: (.*)`)
-	ownSection   = regexp.MustCompile(`^(?:steps:$|hint: |uncut: |rerun: |this kept \d+ |… \d+ more )`)
-	foreignFrame = regexp.MustCompile(`(?m)^\s+(?:at |File ")|:\d+(?::|$)`)
+	ownMark      = lazy.Compile(`(?m)^> +\d+ \|( |$)|^rerun: .+\z`)
+	ownExcerpt   = lazy.Compile(`^([> ]) +(\d+) \|( |$)`)
+	ownFrame     = lazy.Compile(`^from (.+?):(\d+)(?: (.*))?$`)
+	ownInner     = lazy.Compile(`^(caused by|also)(?: (.+?)(?::(\d+))?)?: (.*)`)
+	ownSection   = lazy.Compile(`^(?:steps:$|hint: |uncut: |rerun: |this kept \d+ |… \d+ more )`)
+	foreignFrame = lazy.Compile(`(?m)^\s+(?:at |File ")|:\d+(?::|$)`)
 	ownKinds     = []event.Kind{event.Assertion, event.Exception, event.Timeout, event.Race, event.Build, event.Setup, event.Crash}
 )
 

@@ -1,20 +1,20 @@
 package junit
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"fixloop/internal/event"
+	"fixloop/internal/lazy"
 )
 
 var (
-	pythonChain = regexp.MustCompile(`(?m)^(?:E +)?(?:The above exception was the direct cause of the following exception|` +
+	pythonChain = lazy.Compile(`(?m)^(?:E +)?(?:The above exception was the direct cause of the following exception|` +
 		`During handling of the above exception, another exception occurred):$`)
-	pytestError = regexp.MustCompile(`(?m)^E(?: {3}|$)`)
-	pytestPlace = regexp.MustCompile(`^(\S.*?\.py):(\d+)(?::(?: in (\S+)| ([\w.]+))? ?)?$`)
-	pythonFrame = regexp.MustCompile(`^(?:E)? +File "(.+)", line (\d+)(?:, in (.+))?$`)
-	pythonClass = regexp.MustCompile(`^([A-Za-z_][\w.]*)(?::\s|$)`)
+	pytestError = lazy.Compile(`(?m)^E(?: {3}|$)`)
+	pytestPlace = lazy.Compile(`^(\S.*?\.py):(\d+)(?::(?: in (\S+)| ([\w.]+))? ?)?$`)
+	pythonFrame = lazy.Compile(`^(?:E)? +File "(.+)", line (\d+)(?:, in (.+))?$`)
+	pythonClass = lazy.Compile(`^([A-Za-z_][\w.]*)(?::\s|$)`)
 )
 
 // readPython reads pytest's account of a failure, or a plain traceback. It keeps

@@ -2,11 +2,11 @@ package node
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"fixloop/internal/event"
+	"fixloop/internal/lazy"
 )
 
 // What the adapters of Playwright Test and CodeceptJS share.
@@ -37,9 +37,9 @@ func stepsToFailure(r *run, steps []event.Step) []event.Step {
 }
 
 var (
-	callLogEntry = regexp.MustCompile(`^\s*(?:- |\d+ × )?`)
+	callLogEntry = lazy.Compile(`^\s*(?:- |\d+ × )?`)
 	// callLogRoutine matches what Playwright logs on every attempt, whatever the outcome.
-	callLogRoutine = regexp.MustCompile(`^(?:waiting \d+ms|(?:retrying|attempting) .* action.*|waiting for element to be .*|` +
+	callLogRoutine = lazy.Compile(`^(?:waiting \d+ms|(?:retrying|attempting) .* action.*|waiting for element to be .*|` +
 		`element is visible,.*|scrolling into view if needed|done scrolling|Expect ".*" .*with timeout.*|expect\.\w+ with timeout.*|)$`)
 )
 

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,6 +14,7 @@ import (
 
 	"fixloop/internal/clip"
 	"fixloop/internal/event"
+	"fixloop/internal/lazy"
 	"fixloop/internal/process"
 	"fixloop/internal/runner"
 	"fixloop/internal/source"
@@ -123,7 +123,7 @@ func codeceptOn(c call, args runner.Args, files []string) [][]string {
 }
 
 // codeceptGlobSyntax is matched by "?", since escapes do not last through braces, nor brackets through npx's shell.
-var codeceptGlobSyntax = regexp.MustCompile(`[*\[\](){},\\]`)
+var codeceptGlobSyntax = lazy.Compile(`[*\[\](){},\\]`)
 
 // codeceptBase is the config's folder, from which patterns for files start.
 func codeceptBase(c call) string {
@@ -151,7 +151,7 @@ func codeceptGlob(c call, files []string) string {
 }
 
 // gherkinScenario has a scenario's title up to its first placeholder.
-var gherkinScenario = regexp.MustCompile(`^\s*Scenario(?: Outline)?: *([^\r\n<]*)(<?)`)
+var gherkinScenario = lazy.Compile(`^\s*Scenario(?: Outline)?: *([^\r\n<]*)(<?)`)
 
 // codeceptPatternAt matches the full titles of the scenario or feature around a line.
 func codeceptPatternAt(place runner.Place) (string, error) {
@@ -224,7 +224,7 @@ func codeceptFilesAt(c call, path string) ([]string, error) {
 }
 
 // codeceptListed is the line that dry-run prints for each feature.
-var codeceptListed = regexp.MustCompile(`(?m)^.* -- ((?:/|[A-Za-z]:\\).*?\.(?:[cm]?[jt]sx?|feature))(?: -- \d+ tests)?\r?$`)
+var codeceptListed = lazy.Compile(`(?m)^.* -- ((?:/|[A-Za-z]:\\).*?\.(?:[cm]?[jt]sx?|feature))(?: -- \d+ tests)?\r?$`)
 
 func listCodecept(ctx context.Context, c call, at runner.Site) ([]string, error) {
 	args := codeceptArgs(c.args)

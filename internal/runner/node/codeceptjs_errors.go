@@ -1,12 +1,12 @@
 package node
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"fixloop/internal/clip"
 	"fixloop/internal/event"
+	"fixloop/internal/lazy"
 	"fixloop/internal/runner"
 )
 
@@ -67,9 +67,9 @@ func codeceptSteps(r *run, recorded []codeceptStep, file string) []event.Step {
 }
 
 var (
-	codeceptTimeout = regexp.MustCompile(`Timeout \d+m?s exceeded|(?:still not|did not|was not|wasn't) .* after [\d.]+ sec|timed out`)
+	codeceptTimeout = lazy.Compile(`Timeout \d+m?s exceeded|(?:still not|did not|was not|wasn't) .* after [\d.]+ sec|timed out`)
 	// codeceptMissing matches the errors of a step that found no element.
-	codeceptMissing = regexp.MustCompile(`not found|still not|to be seen|not seen|is not visible|waiting for `)
+	codeceptMissing = lazy.Compile(`not found|still not|to be seen|not seen|is not visible|waiting for `)
 )
 
 // explain gives a failure its problem, steps, output and page.

@@ -3,12 +3,12 @@ package node
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"fixloop/internal/clip"
 	"fixloop/internal/event"
+	"fixloop/internal/lazy"
 	"fixloop/internal/runner"
 )
 
@@ -228,9 +228,9 @@ func (t *codeceptThread) death(log string) event.Event {
 }
 
 var (
-	codeceptWorkerError = regexp.MustCompile(`(?m)^\[Worker \d+\] ((?:FATAL|FAILED|ERROR).*)`)
-	codeceptBanner      = regexp.MustCompile(`(?m)^(?:CodeceptJS v\d|Running tests in \d|creating output directory|Global functions are|Require stack:|- /|Error: *$).*`)
-	codeceptSyntaxError = regexp.MustCompile(`(?s)^[^\n]*:(\d+)\r?\n.*?\nSyntaxError: ([^\r\n]*)`)
+	codeceptWorkerError = lazy.Compile(`(?m)^\[Worker \d+\] ((?:FATAL|FAILED|ERROR).*)`)
+	codeceptBanner      = lazy.Compile(`(?m)^(?:CodeceptJS v\d|Running tests in \d|creating output directory|Global functions are|Require stack:|- /|Error: *$).*`)
+	codeceptSyntaxError = lazy.Compile(`(?s)^[^\n]*:(\d+)\r?\n.*?\nSyntaxError: ([^\r\n]*)`)
 )
 
 // codeceptLoadFailure explains a test file that did not load. CodeceptJS only prints the error.

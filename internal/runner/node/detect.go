@@ -6,10 +6,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"fixloop/internal/lazy"
 	"fixloop/internal/process"
 	"fixloop/internal/runner"
 )
@@ -161,8 +161,8 @@ func importsNodeTest(dir string) bool {
 }
 
 var (
-	scriptFile   = regexp.MustCompile(`\.(?:[cm]?[jt]sx?|coffee|feature)$`)
-	runnerImport = regexp.MustCompile(`(?m)^(?:import|const|let|var|\})[^'"\n]*['"](vitest|@jest/globals|mocha|node:test|@playwright/test)['"]|^(Feature)\(`)
+	scriptFile   = lazy.Compile(`\.(?:[cm]?[jt]sx?|coffee|feature)$`)
+	runnerImport = lazy.Compile(`(?m)^(?:import|const|let|var|\})[^'"\n]*['"](vitest|@jest/globals|mocha|node:test|@playwright/test)['"]|^(Feature)\(`)
 )
 
 // runnerOf names the runner that a test file is written for, if it says.

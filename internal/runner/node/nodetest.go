@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"fixloop/internal/event"
+	"fixloop/internal/lazy"
 	"fixloop/internal/runner"
 	"fixloop/internal/source"
 )
@@ -41,7 +41,7 @@ func nodeTest() *tool {
 	}
 }
 
-var withoutIsolation = regexp.MustCompile(`test-isolation=none$`)
+var withoutIsolation = lazy.Compile(`test-isolation=none$`)
 
 // splitNode parts node's arguments at the first operand, after which it reads no flag.
 func splitNode(words []string) (flags runner.Args, operands []string) {
@@ -82,7 +82,7 @@ func narrowNodeTest(c call, to runner.Selection) ([]string, error) {
 	return nodeTestArguments(c, chosen), nil
 }
 
-var nodeTestName = regexp.MustCompile(`(?:(?:^|/)test/.*|(?:^|/)test(?:-[^/]+)?|[._-](?:test|spec))\.[cm]?[jt]s$`)
+var nodeTestName = lazy.Compile(`(?:(?:^|/)test/.*|(?:^|/)test(?:-[^/]+)?|[._-](?:test|spec))\.[cm]?[jt]s$`)
 
 func nodeTestFiles(dir, folder string) []string {
 	var files []string

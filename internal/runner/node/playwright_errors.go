@@ -1,12 +1,12 @@
 package node
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"fixloop/internal/clip"
 	"fixloop/internal/event"
+	"fixloop/internal/lazy"
 )
 
 // playwrightError is Playwright's TestError. Its message starts with the error's class, and has colour codes.
@@ -27,14 +27,14 @@ type playwrightStep struct {
 }
 
 var (
-	playwrightClass     = regexp.MustCompile(`^(\w*(?:Error|Exception))(?: \[\w+\])?: `)
-	playwrightAssertion = regexp.MustCompile(`(?m)^expect(?:\.\w+)?\(\w*\)\.|^A snapshot doesn't exist`)
-	playwrightTimeout   = regexp.MustCompile(`^(?:[\w.]+: )?(?:Test timeout|Tearing down .* timeout|Fixture .* timeout|".*" hook timeout|Timeout \d+ms exceeded)`)
-	playwrightHookLimit = regexp.MustCompile(`^"(beforeAll|afterAll)" hook timeout`)
-	playwrightSides     = regexp.MustCompile(`(?ms)^Expected(?: [a-z]+)?: +(.*?)\nReceived(?: [a-z]+)?: +(.*?)(?:\nTimeout: .*?)?(?:\n\n|\n  - |\z)`)
-	playwrightDiff      = regexp.MustCompile(`(?m)^- Expected.*\n\+ Received.*\n\n((?:(?:[-+ ] .*|[-+]|@@.*)(?:\n|\z))+)`)
+	playwrightClass     = lazy.Compile(`^(\w*(?:Error|Exception))(?: \[\w+\])?: `)
+	playwrightAssertion = lazy.Compile(`(?m)^expect(?:\.\w+)?\(\w*\)\.|^A snapshot doesn't exist`)
+	playwrightTimeout   = lazy.Compile(`^(?:[\w.]+: )?(?:Test timeout|Tearing down .* timeout|Fixture .* timeout|".*" hook timeout|Timeout \d+ms exceeded)`)
+	playwrightHookLimit = lazy.Compile(`^"(beforeAll|afterAll)" hook timeout`)
+	playwrightSides     = lazy.Compile(`(?ms)^Expected(?: [a-z]+)?: +(.*?)\nReceived(?: [a-z]+)?: +(.*?)(?:\nTimeout: .*?)?(?:\n\n|\n  - |\z)`)
+	playwrightDiff      = lazy.Compile(`(?m)^- Expected.*\n\+ Received.*\n\n((?:(?:[-+ ] .*|[-+]|@@.*)(?:\n|\z))+)`)
 	// babelExcerpt is the source that follows a syntax error, which the report has anyway.
-	babelExcerpt = regexp.MustCompile(`(?m)^(?:[> ] *\d+ \|| +\|).*\n?`)
+	babelExcerpt = lazy.Compile(`(?m)^(?:[> ] *\d+ \|| +\|).*\n?`)
 )
 
 func (e playwrightError) problem(r *run) event.Problem {

@@ -3,19 +3,19 @@ package node
 import (
 	"net/url"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"fixloop/internal/event"
+	"fixloop/internal/lazy"
 )
 
 var (
-	frameLine   = regexp.MustCompile(`^\s+at \S`)
-	location    = regexp.MustCompile(`^(.+?):(\d+)(?::(\d+))?$`)
-	windowsPath = regexp.MustCompile(`^/?[A-Za-z]:[\\/]`)
+	frameLine   = lazy.Compile(`^\s+at \S`)
+	location    = lazy.Compile(`^(.+?):(\d+)(?::(\d+))?$`)
+	windowsPath = lazy.Compile(`^/?[A-Za-z]:[\\/]`)
 	// anonymous matches the names that V8 gives to functions which have none.
-	anonymous = regexp.MustCompile(`^(?:\w+\.)?<anonymous>$`)
+	anonymous = lazy.Compile(`^(?:\w+\.)?<anonymous>$`)
 )
 
 func isFrame(line string) bool { return frameLine.MatchString(line) }

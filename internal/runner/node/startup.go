@@ -4,11 +4,11 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"fixloop/internal/event"
+	"fixloop/internal/lazy"
 	"fixloop/internal/process"
 	"fixloop/internal/redact"
 	"fixloop/internal/runner"
@@ -85,10 +85,10 @@ func inPackages(dir, program string, environ []string) []string {
 
 var (
 	// passing matches the variables that shells, package managers and task runners set on their way.
-	passing = regexp.MustCompile(`^(?:(?i:npm|pnpm|yarn|berry|corepack|fixloop|turbo|nx|nyc|lerna|pytest|make|volta|asdf|tsx|__)\w*|` +
+	passing = lazy.Compile(`^(?:(?i:npm|pnpm|yarn|berry|corepack|fixloop|turbo|nx|nyc|lerna|pytest|make|volta|asdf|tsx|__)\w*|` +
 		`PATH|Path|_|PWD|OLDPWD|SHLVL|COLOR|FORCE_COLOR|EDITOR|INIT_CWD|PROJECT_CWD|MFLAGS|XDEBUG_MODE|NODE|NODE_V8_COVERAGE|NODE_TEST_\w+|NODE_PRELOAD_\w+)$`)
 	// addedOption matches what fixloop, Yarn and nyc add to NODE_OPTIONS.
-	addedOption = regexp.MustCompile(`--require "[^"]*preload\.cjs"|--\S+ "?\S*(?:\.pnp\.(?:cjs|loader\.mjs)|node-preload\S*)"?`)
+	addedOption = lazy.Compile(`--require "[^"]*preload\.cjs"|--\S+ "?\S*(?:\.pnp\.(?:cjs|loader\.mjs)|node-preload\S*)"?`)
 )
 
 // addedEnv returns what a script has set for the runner.

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"fixloop/internal/clip"
 	"fixloop/internal/event"
+	"fixloop/internal/lazy"
 	"fixloop/internal/runner"
 )
 
@@ -182,8 +182,8 @@ func (l *ledger) release(file *fileState) {
 }
 
 var (
-	missedThreshold = regexp.MustCompile(`(?m)\b(?:Jest|ERROR|Error): (.*(?i:coverage|uncovered).*\bthreshold.*|Coverage data for .* was not found\.)\r?$`)
-	noTestsFound    = regexp.MustCompile(`No tests found|No failed test found|No test files found`)
+	missedThreshold = lazy.Compile(`(?m)\b(?:Jest|ERROR|Error): (.*(?i:coverage|uncovered).*\bthreshold.*|Coverage data for .* was not found\.)\r?$`)
+	noTestsFound    = lazy.Compile(`No tests found|No failed test found|No test files found`)
 )
 
 func (l *ledger) finish(ending runner.Ending) {
@@ -216,7 +216,7 @@ func (l *ledger) finish(ending runner.Ending) {
 }
 
 // onlyCall matches a call such as test.only, describe.only.each or fit, and node:test's option.
-var onlyCall = regexp.MustCompile(`(?m)^(?:[ \t]*[\w}].*?(?:[{;]|=>))?[ \t]*(?:await )?(?:(?:it|test|describe|suite|context|specify)(?:\.\w+)*(?:\.only\b|\(.*\{ *only: *true)|f(?:it|describe)[.(])`)
+var onlyCall = lazy.Compile(`(?m)^(?:[ \t]*[\w}].*?(?:[{;]|=>))?[ \t]*(?:await )?(?:(?:it|test|describe|suite|context|specify)(?:\.\w+)*(?:\.only\b|\(.*\{ *only: *true)|f(?:it|describe)[.(])`)
 
 func (l *ledger) noteFocus(path string) {
 	text := l.read(path)

@@ -9,26 +9,27 @@ import (
 
 	"fixloop/internal/clip"
 	"fixloop/internal/event"
+	"fixloop/internal/lazy"
 	"fixloop/internal/runner"
 )
 
 var (
 	// placed holds the ways in which compilers give a place: TypeScript (two),
 	// esbuild, Babel, and swc or oxc. The groups are the file and the line.
-	placed = []*regexp.Regexp{
-		regexp.MustCompile(`(?m)^(.+):(\d+):\d+ - error TS`),
-		regexp.MustCompile(`(?m)^(.+)\((\d+),\d+\): error TS`),
-		regexp.MustCompile(`(?m)^(.+):(\d+):\d+: ERROR: `),
-		regexp.MustCompile(`(?m)^(?:SyntaxError: )?((?:/|[A-Z]:\\).+?): .*\((\d+):\d+\):?$`),
-		regexp.MustCompile(`(?:,-|╭─)\[ ?(.+?):(\d+):\d+ ?\]`),
+	placed = []*lazy.Regexp{
+		lazy.Compile(`(?m)^(.+):(\d+):\d+ - error TS`),
+		lazy.Compile(`(?m)^(.+)\((\d+),\d+\): error TS`),
+		lazy.Compile(`(?m)^(.+):(\d+):\d+: ERROR: `),
+		lazy.Compile(`(?m)^(?:SyntaxError: )?((?:/|[A-Z]:\\).+?): .*\((\d+):\d+\):?$`),
+		lazy.Compile(`(?:,-|╭─)\[ ?(.+?):(\d+):\d+ ?\]`),
 	}
 	// arrow is the place, the line of code and the pointer that Node prints before an error.
-	arrow = regexp.MustCompile(`(?m)^(\S.*):(\d+)\r?\n.*\n[ \t]*\^*\r?\n(?:.*\n)??(?:\r?\n)?(\w*(?:Error|Exception)\b)`)
+	arrow = lazy.Compile(`(?m)^(\S.*):(\d+)\r?\n.*\n[ \t]*\^*\r?\n(?:.*\n)??(?:\r?\n)?(\w*(?:Error|Exception)\b)`)
 	// excerpt matches the lines of code that Babel and TypeScript print; the report has its own.
-	excerpt      = regexp.MustCompile(`(?m)^(?:>? *\d* *\|.*|\d+ .*\n +~+ *)$\n?`)
-	importedFrom = regexp.MustCompile(`['"](.+?)['"] (?:imported )?from ['"]?([^'"\n]+)`)
-	errorHead    = regexp.MustCompile(`^(\w*(?:Error|Exception))(?: \[\w+\])?: `)
-	blankLines   = regexp.MustCompile(`\n\s*\n`)
+	excerpt      = lazy.Compile(`(?m)^(?:>? *\d* *\|.*|\d+ .*\n +~+ *)$\n?`)
+	importedFrom = lazy.Compile(`['"](.+?)['"] (?:imported )?from ['"]?([^'"\n]+)`)
+	errorHead    = lazy.Compile(`^(\w*(?:Error|Exception))(?: \[\w+\])?: `)
+	blankLines   = lazy.Compile(`\n\s*\n`)
 )
 
 // loadProblem interprets an error that kept a test file from loading.

@@ -3,12 +3,12 @@ package node
 import (
 	"cmp"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"fixloop/internal/clip"
 	"fixloop/internal/event"
+	"fixloop/internal/lazy"
 )
 
 // The values of thrown.During that name no hook.
@@ -43,7 +43,7 @@ func (l *ledger) interpret(rec record) event.Event {
 }
 
 // consoleFrame matches a call of the console as Jest prints it when verbose.
-var consoleFrame = regexp.MustCompile(`(?m)^  console\.\w+\n(?:(?:    .*)?\n)*`)
+var consoleFrame = lazy.Compile(`(?m)^  console\.\w+\n(?:(?:    .*)?\n)*`)
 
 func withoutConsoleFrame(block string) string {
 	_, body, _ := strings.Cut(block, "\n")
@@ -78,9 +78,9 @@ func (l *ledger) lineOf(declared declaration, test event.Test) int {
 }
 
 var (
-	timedOut = regexp.MustCompile(`^(?:Exceeded timeout of .*? for a \w+[^.\n]*|(?:Test|Hook) timed out in \d+ms|Timeout of \d+ms exceeded|` +
+	timedOut = lazy.Compile(`^(?:Exceeded timeout of .*? for a \w+[^.\n]*|(?:Test|Hook) timed out in \d+ms|Timeout of \d+ms exceeded|` +
 		`test timed out after \d+ms|Promise resolution is still pending.*)`)
-	workerNoise = regexp.MustCompile(` \(pid=\d+\)|(?s)\n\s*(?:exitCode|workerpool\.script|spawnArgs): .*`)
+	workerNoise = lazy.Compile(` \(pid=\d+\)|(?s)\n\s*(?:exitCode|workerpool\.script|spawnArgs): .*`)
 )
 
 // problem interprets an error of one of the unit-test runners.
@@ -112,10 +112,10 @@ func (l *ledger) problem(err thrown, test event.Test) event.Problem {
 }
 
 var (
-	jestMatcher  = regexp.MustCompile(`^(?:Error: )?expect[(.]`)
-	snapshotName = regexp.MustCompile("Snapshot (?:name: )?(`.+`)")
+	jestMatcher  = lazy.Compile(`^(?:Error: )?expect[(.]`)
+	snapshotName = lazy.Compile("Snapshot (?:name: )?(`.+`)")
 	// nodeDiff matches what node:assert adds to a message about the two values.
-	nodeDiff = regexp.MustCompile(`(?s):?\n+\+ actual - expected.*|(?s)^(Expected values to be [\w -]+):\n.*|\n\n.+ !== .+\n*$`)
+	nodeDiff = lazy.Compile(`(?s):?\n+\+ actual - expected.*|(?s)^(Expected values to be [\w -]+):\n.*|\n\n.+ !== .+\n*$`)
 )
 
 // compare moves the two sides of an assertion out of its message.
@@ -152,7 +152,7 @@ func (l *ledger) compare(p *event.Problem, err thrown, test event.Test) {
 	}
 }
 
-var jestSides = regexp.MustCompile(`(?m)\n*^(?:Expected|Snapshot)(?: length)?: +(.*)\nReceived(?: length)?: +(.*)$`)
+var jestSides = lazy.Compile(`(?m)\n*^(?:Expected|Snapshot)(?: length)?: +(.*)\nReceived(?: length)?: +(.*)$`)
 
 // splitJestMessage takes the values from the message, since Jest has left out of
 // them what the matcher ignores. whole holds them as they were, if that is known.
@@ -175,7 +175,7 @@ func splitJestMessage(message string, whole *event.Comparison) (string, *event.C
 	return message, whole // a string of several lines
 }
 
-var diffHead = regexp.MustCompile(`(?m)^- (?:Expected|Snapshot)(?: properties)?:? *(?:- \d+)?\n\+ Received(?: value)?:? *(?:\+ \d+)?\n\n`)
+var diffHead = lazy.Compile(`(?m)^- (?:Expected|Snapshot)(?: properties)?:? *(?:- \d+)?\n\+ Received(?: value)?:? *(?:\+ \d+)?\n\n`)
 
 // cutDiff takes out of a text the diff that jest-diff has printed at its end.
 func cutDiff(text string, whole *event.Comparison) (rest string, shown *event.Comparison, found bool) {

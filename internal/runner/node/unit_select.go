@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"fixloop/internal/event"
+	"fixloop/internal/lazy"
 	"fixloop/internal/runner"
 	"fixloop/internal/source"
 )
@@ -99,7 +100,7 @@ func chooseSelection(to runner.Selection, titles func(source.Block) string) (cho
 	return chosen, nil
 }
 
-var startsWithLetter = regexp.MustCompile(`^\pL`)
+var startsWithLetter = lazy.Compile(`^\pL`)
 
 // namePattern cannot be taken for a flag, a number or a /pattern/ with flags.
 func namePattern(name string) string {
@@ -126,9 +127,9 @@ func blockAt(place runner.Place) (source.Block, error) {
 
 var (
 	// placeholder matches what each-tables fill in.
-	placeholder = regexp.MustCompile(`%[a-zA-Z#$%]|\$[\w#.]+`)
+	placeholder = lazy.Compile(`%[a-zA-Z#$%]|\$[\w#.]+`)
 	// computed matches a title that may be code: Block does not say which of its suites' are.
-	computed = regexp.MustCompile("^[\\w$.]+$|[`'\"+(\\[]")
+	computed = lazy.Compile("^[\\w$.]+$|[`'\"+(\\[]")
 )
 
 // titlePattern matches each title that a block may get when it runs.

@@ -4,11 +4,11 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"fixloop/internal/event"
+	"fixloop/internal/lazy"
 	"fixloop/internal/runner"
 )
 
@@ -33,7 +33,7 @@ func vitest() *tool {
 
 var (
 	// vitestValued matches the flags that take the next word, if that is no flag.
-	vitestValued = regexp.MustCompile(`^(?:-[rct]|--(?:root|config|testNamePattern|dir|api(?:\.port|\.host)?|reporters?|outputFile(?:\..+)?|mode|` +
+	vitestValued = lazy.Compile(`^(?:-[rct]|--(?:root|config|testNamePattern|dir|api(?:\.port|\.host)?|reporters?|outputFile(?:\..+)?|mode|` +
 		`browser(?:\.name|\.provider)?|pool|execArgv|vmMemoryLimit|(?:max|min)Workers|environment|shard|changed|workspace|bail|exclude|project|` +
 		`maxConcurrency|(?:test|hook|teardown)Timeout|slowTestThreshold|attachmentsDir|configLoader|mergeReports|tagsFilter|` +
 		`retry(?:\..+)?|diff(?:\.(?:[a-z]+(?:Annotation|Indicator|Lines|Threshold)|maxDepth))?|expect\.poll\..+|poolOptions\..+(?:Forks|Threads)|` +
@@ -110,7 +110,7 @@ func rerunVitest(c call, tests []event.Test) [][]string {
 	return commands
 }
 
-var globSpecial = regexp.MustCompile(`[*?\[\](){}!+@|]`)
+var globSpecial = lazy.Compile(`[*?\[\](){}!+@|]`)
 
 // listVitest names in each unit's Selector the other files that its path would
 // select, since Vitest takes a filter for any part of a path.

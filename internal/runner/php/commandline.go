@@ -2,10 +2,10 @@ package php
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"fixloop/internal/lazy"
 	"fixloop/internal/runner"
 )
 
@@ -41,8 +41,8 @@ var testless = strings.Fields(`-h --help -V --version --check-version --atleast-
 	--generate-configuration --migrate-configuration --validate-configuration --warm-coverage-cache`)
 
 var (
-	phpName     = regexp.MustCompile(`^php[\d.]*$`)
-	phpunitName = regexp.MustCompile(`^(simple-)?phpunit(-?[\d.]+)?$`)
+	phpName     = lazy.Compile(`^php[\d.]*$`)
+	phpunitName = lazy.Compile(`^(simple-)?phpunit(-?[\d.]+)?$`)
 )
 
 // parseCommand reports whether words start PHPUnit or Codeception's run.

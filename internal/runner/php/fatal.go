@@ -1,10 +1,10 @@
 package php
 
 import (
-	"regexp"
 	"strings"
 
 	"fixloop/internal/event"
+	"fixloop/internal/lazy"
 )
 
 // PHP's E_PARSE and E_COMPILE_ERROR.
@@ -12,16 +12,16 @@ const compileErrors = 4 | 64
 
 var (
 	// uncaught matches the first exception that PHP prints, which is the innermost cause.
-	uncaught  = regexp.MustCompile(`(?s)^Uncaught ([\w\\]+)(?:: (.*?))? in ((?:/|[A-Za-z]:\\|phar://)[^\n]*):(\d+)\nStack trace:\n(.*?)(?:\n\nNext |$)`)
-	traceLine = regexp.MustCompile(`(?m)^#\d+ (.+?)\((\d+)\): `)
-	allocated = regexp.MustCompile(` \(tried to allocate \d+ bytes\)`)
+	uncaught  = lazy.Compile(`(?s)^Uncaught ([\w\\]+)(?:: (.*?))? in ((?:/|[A-Za-z]:\\|phar://)[^\n]*):(\d+)\nStack trace:\n(.*?)(?:\n\nNext |$)`)
+	traceLine = lazy.Compile(`(?m)^#\d+ (.+?)\((\d+)\): `)
+	allocated = lazy.Compile(` \(tried to allocate \d+ bytes\)`)
 
-	banner         = regexp.MustCompile(`(?m)^PHPUnit \S+ by .*$`)
-	internalError  = regexp.MustCompile(`(?s)An error occurred inside PHPUnit\.\s+Message: +(.*?)\r?\nLocation: ([^\n]*):(\d+)\s(.*?)(?:\nCaused by: |$)`)
-	bootstrapError = regexp.MustCompile(`(?s)Error in bootstrap script: ([\w\\]+):\r?\n(.*?)\r?\n(#0 .*?\{main\})`)
-	placeAtEnd     = regexp.MustCompile(`(?s)^(.*) in ((?:/|[A-Za-z]:\\)[^\n]*?)(?::| on line )(\d+)$`)
-	unparsedTest   = regexp.MustCompile(`(?s)^Couldn't parse test '(.+?)' on line (\d+)\s+(.*)`)
-	unparsedStory  = regexp.MustCompile(`(?s)on line: (\d+).* in file: (.+\.feature)`)
+	banner         = lazy.Compile(`(?m)^PHPUnit \S+ by .*$`)
+	internalError  = lazy.Compile(`(?s)An error occurred inside PHPUnit\.\s+Message: +(.*?)\r?\nLocation: ([^\n]*):(\d+)\s(.*?)(?:\nCaused by: |$)`)
+	bootstrapError = lazy.Compile(`(?s)Error in bootstrap script: ([\w\\]+):\r?\n(.*?)\r?\n(#0 .*?\{main\})`)
+	placeAtEnd     = lazy.Compile(`(?s)^(.*) in ((?:/|[A-Za-z]:\\)[^\n]*?)(?::| on line )(\d+)$`)
+	unparsedTest   = lazy.Compile(`(?s)^Couldn't parse test '(.+?)' on line (\d+)\s+(.*)`)
+	unparsedStory  = lazy.Compile(`(?s)on line: (\d+).* in file: (.+\.feature)`)
 )
 
 // ofFatal explains an error that ended PHP.

@@ -3,11 +3,11 @@ package php
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"fixloop/internal/event"
+	"fixloop/internal/lazy"
 	"fixloop/internal/process"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/probe"
@@ -68,7 +68,7 @@ func within(dir, path string) bool {
 }
 
 // composersOwn matches the variables that Composer and its console set for every script.
-var composersOwn = regexp.MustCompile(`^(?:(?:COLUMNS|LINES|SHELL_VERBOSITY|PHP_BINARY|XDEBUG_HANDLER_SETTINGS)=|(?:GIT_ASKPASS=echo|LANGUAGE=C)$)`)
+var composersOwn = lazy.Compile(`^(?:(?:COLUMNS|LINES|SHELL_VERBOSITY|PHP_BINARY|XDEBUG_HANDLER_SETTINGS)=|(?:GIT_ASKPASS=echo|LANGUAGE=C)$)`)
 
 // setByScript returns what the script that launched a runner had done to the environment.
 func setByScript(launched record, launch runner.Launch) probe.Script {

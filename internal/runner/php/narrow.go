@@ -6,16 +6,16 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
+	"fixloop/internal/lazy"
 	"fixloop/internal/runner"
 )
 
 // testFile matches the names of the files that each runner loads from a folder.
-var testFile = map[string]*regexp.Regexp{
-	phpunit:     regexp.MustCompile(`Test\.php$|\.phpt$`),
-	codeception: regexp.MustCompile(`(Test|Cest|Cept)\.php$|\.feature$`),
+var testFile = map[string]*lazy.Regexp{
+	phpunit:     lazy.Compile(`Test\.php$|\.phpt$`),
+	codeception: lazy.Compile(`(Test|Cest|Cept)\.php$|\.feature$`),
 }
 
 // Narrow implements runner.Runner.
@@ -89,11 +89,11 @@ func (l commandLine) patternsAt(place runner.Place, amongOthers bool) (patterns 
 }
 
 var (
-	namespaceLine = regexp.MustCompile(`(?m)(?:^|<\?php\b.*?)[ \t]*\bnamespace\s+([\w\\\pL]+)\s*[;{]`)
-	methodLine    = regexp.MustCompile(`^\s*(?:#\[.*\]\s*)?(?:(?:public|protected|private|static|final)\s+)*function\s+&?([\w\pL]+)`)
-	scenarioLine  = regexp.MustCompile(`^\s*(?:Scenario|Example)(?: Outline| Template)?:\s*(.*?)\s*$`)
+	namespaceLine = lazy.Compile(`(?m)(?:^|<\?php\b.*?)[ \t]*\bnamespace\s+([\w\\\pL]+)\s*[;{]`)
+	methodLine    = lazy.Compile(`^\s*(?:#\[.*\]\s*)?(?:(?:public|protected|private|static|final)\s+)*function\s+&?([\w\pL]+)`)
+	scenarioLine  = lazy.Compile(`^\s*(?:Scenario|Example)(?: Outline| Template)?:\s*(.*?)\s*$`)
 	// leadIn matches a line that belongs to the declaration below it.
-	leadIn = regexp.MustCompile(`^\s*(/\*|\*|#\[|@|//)`)
+	leadIn = lazy.Compile(`^\s*(/\*|\*|#\[|@|//)`)
 )
 
 func (l commandLine) patternIn(name, source string, line int, amongOthers bool) (string, error) {
@@ -126,7 +126,7 @@ func (l commandLine) patternIn(name, source string, line int, amongOthers bool) 
 }
 
 // declaredAround returns the name in the declaration that a line belongs to, if there is one.
-func declaredAround(source string, line int, declaration *regexp.Regexp) string {
+func declaredAround(source string, line int, declaration *lazy.Regexp) string {
 	lines := strings.Split(source, "\n")
 	at, below := min(line, len(lines))-1, line-1
 	for below >= 0 && below < len(lines) && !declaration.MatchString(lines[below]) && leadIn.MatchString(lines[below]) {

@@ -2,12 +2,12 @@ package php
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"fixloop/internal/event"
+	"fixloop/internal/lazy"
 	"fixloop/internal/runner"
 )
 
@@ -33,12 +33,12 @@ func (f refiner) inProject(file string) bool {
 }
 
 var (
-	hookCall = regexp.MustCompile(`(->|::)(setUp|tearDown|_setUp|_tearDown|_before|_after|assertPreConditions)$`)
+	hookCall = lazy.Compile(`(->|::)(setUp|tearDown|_setUp|_tearDown|_before|_after|assertPreConditions)$`)
 	// died matches the messages for a test's own process that died, and for a signal.
-	died           = regexp.MustCompile(`^Test was run in child process and ended unexpectedly|^(PHP )?Fatal error: |\nTESTS EXECUTION TERMINATED\n`)
-	otherException = regexp.MustCompile(`(?s)^(.*Failed asserting that exception of type .*)\n\.$`)
-	timedOut       = regexp.MustCompile(`aborted after \d+ second`)
-	invalidTest    = regexp.MustCompile(`\\(InvalidTestException|InjectionException|ParseException)$|^Behat\\`)
+	died           = lazy.Compile(`^Test was run in child process and ended unexpectedly|^(PHP )?Fatal error: |\nTESTS EXECUTION TERMINATED\n`)
+	otherException = lazy.Compile(`(?s)^(.*Failed asserting that exception of type .*)\n\.$`)
+	timedOut       = lazy.Compile(`aborted after \d+ second`)
+	invalidTest    = lazy.Compile(`\\(InvalidTestException|InjectionException|ParseException)$|^Behat\\`)
 )
 
 // ofOutcome explains the failure of one test.
@@ -90,7 +90,7 @@ func (f refiner) ofThrown(chain []thrown) event.Problem {
 	return problem
 }
 
-var fatalLine = regexp.MustCompile(`(?s)Fatal error: +(.*?) in (\S[^\n]*?) on line (\d+)`)
+var fatalLine = lazy.Compile(`(?s)Fatal error: +(.*?) in (\S[^\n]*?) on line (\d+)`)
 
 // ofChildsEnd finds the fatal error in the output of a test's own process.
 func (f refiner) ofChildsEnd(p event.Problem) event.Problem {
@@ -113,8 +113,8 @@ func (f refiner) frames(all []event.Frame) []event.Frame {
 }
 
 var (
-	anonymousClass = regexp.MustCompile(`@anonymous\x00[^\x00\n]*?\$[0-9a-f]+`)
-	mockClass      = regexp.MustCompile(`\b((?:Mock|MockObject|TestStub)_\w+)_[0-9a-f]{8}\b`)
+	anonymousClass = lazy.Compile(`@anonymous\x00[^\x00\n]*?\$[0-9a-f]+`)
+	mockClass      = lazy.Compile(`\b((?:Mock|MockObject|TestStub)_\w+)_[0-9a-f]{8}\b`)
 )
 
 // quiet takes out the parts of generated class names that differ between runs and folders.
@@ -125,7 +125,7 @@ func quiet(text string) string {
 const scalar = `(-?[\d.]+(?:E[+-]\d+)?|-?INF|NAN|true|false|null|'[^'\n]*')`
 
 // Scalars come with no ComparisonFailure, or an empty one. The actual value is first.
-var sidesInMessage = regexp.MustCompile(`(?:^|\n)Failed asserting that (?:actual size )?` + scalar +
+var sidesInMessage = lazy.Compile(`(?:^|\n)Failed asserting that (?:actual size )?` + scalar +
 	` (?:is identical to|matches expected(?: size)?) ` + scalar + `\.$`)
 
 func comparisonOf(t thrown) *event.Comparison {
@@ -138,7 +138,7 @@ func comparisonOf(t thrown) *event.Comparison {
 	return &event.Comparison{Expected: quiet(t.Expected), Actual: quiet(t.Actual)}
 }
 
-var placeLine = regexp.MustCompile(`^((?:/|[A-Za-z]:\\|phar://).*):(\d+)$`)
+var placeLine = lazy.Compile(`^((?:/|[A-Za-z]:\\|phar://).*):(\d+)$`)
 
 // cutFrames splits off the FILE:LINE lines with which PHPUnit ends a text.
 func cutFrames(text string) (string, []event.Frame) {

@@ -5,10 +5,10 @@ import (
 	"encoding/hex"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"fixloop/internal/lazy"
 	"fixloop/internal/redact"
 )
 
@@ -19,7 +19,7 @@ const baselineFile = "environment"
 const mostVariables = 8
 
 // bookkeeping matches the variables that shells, make, package managers and fixloop set for themselves.
-var bookkeeping = regexp.MustCompile(`^(?:_|PATH|PWD|OLDPWD|SHLVL|MAKE\w*|MFLAGS|FIXLOOP_\w+|npm_.*|INIT_CWD|NODE|COLOR|EDITOR|COMPOSER_\w+|PYENV_\w+)=`)
+var bookkeeping = lazy.Compile(`^(?:_|PATH|PWD|OLDPWD|SHLVL|MAKE\w*|MFLAGS|FIXLOOP_\w+|npm_.*|INIT_CWD|NODE|COLOR|EDITOR|COMPOSER_\w+|PYENV_\w+)=`)
 
 // RecordEnvironment notes what a script starts with, so that SetByScript can tell what the script has set.
 func RecordEnvironment(runFolder string, environ []string) error {

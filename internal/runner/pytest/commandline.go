@@ -1,10 +1,10 @@
 package pytest
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"fixloop/internal/lazy"
 	"fixloop/internal/runner"
 )
 
@@ -21,11 +21,11 @@ var pathValued = []string{
 }
 
 var (
-	python = regexp.MustCompile(`^(?:python|pypy)[\d.]*t?$|^py$`)
+	python = lazy.Compile(`^(?:python|pypy)[\d.]*t?$|^py$`)
 	// valuedShort matches short flags, alone or run together, whose last takes the next word.
-	valuedShort = regexp.MustCompile(`^-[xvqslf]*[kmprcoWn]$`)
+	valuedShort = lazy.Compile(`^-[xvqslf]*[kmprcoWn]$`)
 	// isolating matches the interpreter's flags that make it ignore PYTHONPATH.
-	isolating = regexp.MustCompile(`^-[bBdOPqsSuv]*[IE]`)
+	isolating = lazy.Compile(`^-[bBdOPqsSuv]*[IE]`)
 )
 
 // launchers start a program in the project's environment, as in `uv run pytest`.

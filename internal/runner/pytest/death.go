@@ -1,21 +1,21 @@
 package pytest
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"fixloop/internal/clip"
 	"fixloop/internal/event"
+	"fixloop/internal/lazy"
 	"fixloop/internal/runner"
 )
 
 var (
-	fatalError = regexp.MustCompile(`Fatal Python error: .*|Windows fatal exception: .*`)
+	fatalError = lazy.Compile(`Fatal Python error: .*|Windows fatal exception: .*`)
 	// timeoutDump starts what pytest-timeout's thread method, or faulthandler, prints before it exits.
-	timeoutDump = regexp.MustCompile(`\++ Timeout \++|Timeout \([\d:.]+\)!`)
-	dumpedFrame = regexp.MustCompile(`^\s+File "(.+)", line (\d+),? in (.+)`)
+	timeoutDump = lazy.Compile(`\++ Timeout \++|Timeout \([\d:.]+\)!`)
+	dumpedFrame = lazy.Compile(`^\s+File "(.+)", line (\d+),? in (.+)`)
 )
 
 // died accounts for a session that has no end. The log, with its times and

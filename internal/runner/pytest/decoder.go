@@ -2,20 +2,20 @@ package pytest
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"fixloop/internal/clip"
 	"fixloop/internal/event"
+	"fixloop/internal/lazy"
 	"fixloop/internal/runner"
 )
 
 const longestRefusal = 2000
 
 var (
-	usage = regexp.MustCompile(`(?m)^(?:ERROR: )?usage: .*\n`)
+	usage = lazy.Compile(`(?m)^(?:ERROR: )?usage: .*\n`)
 	// locations are the lines that follow a usage error and say nothing about it.
-	locations = regexp.MustCompile(`(?m)^\s+(?:inifile|rootdir): .*\n?`)
+	locations = lazy.Compile(`(?m)^\s+(?:inifile|rootdir): .*\n?`)
 )
 
 // decoder turns the records of one command, which may start pytest many times, into events.

@@ -4,10 +4,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"fixloop/internal/lazy"
 	"fixloop/internal/process"
 	"fixloop/internal/runner"
 )
@@ -21,8 +21,8 @@ var (
 	projectFiles = slices.Concat(ownFiles, sharedFiles, []string{"setup.py", "Pipfile"})
 	testFolders  = []string{"tests", "test"}
 
-	testFile      = regexp.MustCompile(`^test_.*\.py$|_test\.py$`)
-	pytestSection = regexp.MustCompile(`(?m)^\W*\[(?:tool[.:])?pytest[\].]`)
+	testFile      = lazy.Compile(`^test_.*\.py$|_test\.py$`)
+	pytestSection = lazy.Compile(`(?m)^\W*\[(?:tool[.:])?pytest[\].]`)
 )
 
 // Marks takes a folder with tests but no project file for a project too, unless it lies in one.

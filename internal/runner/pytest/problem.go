@@ -3,11 +3,11 @@ package pytest
 import (
 	"cmp"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"fixloop/internal/event"
+	"fixloop/internal/lazy"
 	"fixloop/internal/runner"
 )
 
@@ -16,27 +16,27 @@ const briefValue = 60
 
 var (
 	// installed matches the standard library and packages of an environment inside the project.
-	installed = regexp.MustCompile(`(?i)/(?:site-packages|dist-packages|__pypackages__|\.eggs|lib/(?:python|pypy)\d[\d.]*t?)/`)
+	installed = lazy.Compile(`(?i)/(?:site-packages|dist-packages|__pypackages__|\.eggs|lib/(?:python|pypy)\d[\d.]*t?)/`)
 
 	// expectedCode matches a value named for what it holds. A call such as parser.expect(x) is rather what is tested.
-	expectedCode = regexp.MustCompile(`(?i)^(?:\w+\.)*(?:_*(?:(?:expect|want|golden)\w*|exp)(?:$|[.[ ])|approx\()|^snapshot(?:$|\()`)
-	timedOut     = regexp.MustCompile(`^Timeout \(?>[\d.]+s`)
-	unittestHook = regexp.MustCompile(`^(?:asyncSetUp|setUp|asyncTearDown|tearDown)$`)
-	whereLine    = regexp.MustCompile(`^\s*\+\s+(?:where|and) `)
-	verbosity    = regexp.MustCompile(`(?m)\n\s*Use -v+ to get (?:more|the full) diff$|, use '?-vv'? to show$`)
+	expectedCode = lazy.Compile(`(?i)^(?:\w+\.)*(?:_*(?:(?:expect|want|golden)\w*|exp)(?:$|[.[ ])|approx\()|^snapshot(?:$|\()`)
+	timedOut     = lazy.Compile(`^Timeout \(?>[\d.]+s`)
+	unittestHook = lazy.Compile(`^(?:asyncSetUp|setUp|asyncTearDown|tearDown)$`)
+	whereLine    = lazy.Compile(`^\s*\+\s+(?:where|and) `)
+	verbosity    = lazy.Compile(`(?m)\n\s*Use -v+ to get (?:more|the full) diff$|, use '?-vv'? to show$`)
 )
 
 // noises are what differs between two runs of the same failure.
 var noises = []struct {
-	pattern *regexp.Regexp
+	pattern *lazy.Regexp
 	with    string
 }{
-	{regexp.MustCompile(`\b(at) 0x[0-9a-fA-F]{6,}\b`), "$1 0x…"},
-	{regexp.MustCompile(`\.\.\.(?:t? ?0?x)?[0-9a-f]{6,}>`), "...>"}, // an address that pytest has cut
-	{regexp.MustCompile(`(Mock\b[^<>\n]*) id='\d+'>`), "$1>"},
-	{regexp.MustCompile(`(pytest-of-[^/\\\s]+[/\\]+pytest-)\d+(?:[/\\]+popen-gw\d+)?`), "${1}N"},
-	{regexp.MustCompile(`(?s)\+{3,} Timeout \+{3,}\n.*?\+{3,} Timeout \+{3,}\n?`), ""}, // pytest-timeout's dump of other threads
-	{regexp.MustCompile(`\b(worker) '?gw\d+'?`), "$1"},
+	{lazy.Compile(`\b(at) 0x[0-9a-fA-F]{6,}\b`), "$1 0x…"},
+	{lazy.Compile(`\.\.\.(?:t? ?0?x)?[0-9a-f]{6,}>`), "...>"}, // an address that pytest has cut
+	{lazy.Compile(`(Mock\b[^<>\n]*) id='\d+'>`), "$1>"},
+	{lazy.Compile(`(pytest-of-[^/\\\s]+[/\\]+pytest-)\d+(?:[/\\]+popen-gw\d+)?`), "${1}N"},
+	{lazy.Compile(`(?s)\+{3,} Timeout \+{3,}\n.*?\+{3,} Timeout \+{3,}\n?`), ""}, // pytest-timeout's dump of other threads
+	{lazy.Compile(`\b(worker) '?gw\d+'?`), "$1"},
 }
 
 func withoutNoise(text string) string {

@@ -3,19 +3,19 @@ package pytest
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"fixloop/internal/event"
+	"fixloop/internal/lazy"
 	"fixloop/internal/process"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/probe"
 )
 
 // incidental matches the variables that Python, pytest, launchers and an activated environment set for themselves.
-var incidental = regexp.MustCompile(`^(?:PYTEST_VERSION|LC_CTYPE|__CF_\w+|__PYVENV_\w+|VIRTUAL_ENV\w*|PS1|UV|UV_RUN_\w+|COVERAGE_RUN)=`)
+var incidental = lazy.Compile(`^(?:PYTEST_VERSION|LC_CTYPE|__CF_\w+|__PYVENV_\w+|VIRTUAL_ENV\w*|PS1|UV|UV_RUN_\w+|COVERAGE_RUN)=`)
 
 // invocation says how to repeat a session. secrets are the variables that its script set and no report may show.
 func (d *decoder) invocation(from record) (_ *event.Invocation, secrets []string) {

@@ -1,14 +1,15 @@
 package pytest
 
 import (
-	"regexp"
 	"strings"
+
+	"fixloop/internal/lazy"
 )
 
 var (
-	definition = regexp.MustCompile(`^(class|def|async\s+def)\s+([\pL\pN_]+)`)
+	definition = lazy.Compile(`^(class|def|async\s+def)\s+([\pL\pN_]+)`)
 	// token matches all that decides where a logical line ends.
-	token = regexp.MustCompile(`(?s)"""(?:\\.|[^\\])*?"""|'''(?:\\.|[^\\])*?'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'` +
+	token = lazy.Compile(`(?s)"""(?:\\.|[^\\])*?"""|'''(?:\\.|[^\\])*?'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'` +
 		`|#[^\n]*|\\\n|[][(){}\n]`)
 )
 

@@ -3,21 +3,21 @@ package pytest
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"fixloop/internal/lazy"
 	"fixloop/internal/runner"
 )
 
 const thresholdFlag = "--cov-fail-under"
 
 var (
-	comment = regexp.MustCompile(`(?m)(?:^|[ \t])[#;].*`)
+	comment = lazy.Compile(`(?m)(?:^|[ \t])[#;].*`)
 	// addopts matches that setting, in INI or TOML, with the lines that continue it.
-	addopts   = regexp.MustCompile(`(?m)^\W*addopts\s*[=:].*(?:\n(?:[ \t\r"'-].*|$))*`)
-	covFlag   = regexp.MustCompile(`--cov(?:[=\s"']|$)`)
-	threshold = regexp.MustCompile(`fail[-_]under|--cov-config`)
+	addopts   = lazy.Compile(`(?m)^\W*addopts\s*[=:].*(?:\n(?:[ \t\r"'-].*|$))*`)
+	covFlag   = lazy.Compile(`--cov(?:[=\s"']|$)`)
+	threshold = lazy.Compile(`fail[-_]under|--cov-config`)
 )
 
 // withoutThreshold spares a part of the tests the coverage that pytest-cov requires of the whole.

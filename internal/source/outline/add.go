@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"fixloop/internal/lazy"
 	"fixloop/internal/source"
 	"fixloop/internal/source/edit"
 	"fixloop/internal/source/syntax"
@@ -161,7 +161,7 @@ func endOf(entry *syntax.Node) (end int, separated bool) {
 	return end, separated
 }
 
-var firstIndentation = regexp.MustCompile(`(?m)^(\t|  +)[^\s*]`)
+var firstIndentation = lazy.Compile(`(?m)^(\t|  +)[^\s*]`)
 
 func (o *Outline) indentationIn(list *syntax.Node) string {
 	if list == o.File.Root {
@@ -177,7 +177,7 @@ func (o *Outline) indentationIn(list *syntax.Node) string {
 	return o.File.Indentation(list.Start) + unit
 }
 
-var identifier = regexp.MustCompile(`^[\pL_$][\pL\pN_$]*$`)
+var identifier = lazy.Compile(`^[\pL_$][\pL\pN_$]*$`)
 
 // Inject returns the file's text with a name added to those that it takes from inject().
 func (o *Outline) Inject(name string) ([]byte, error) {

@@ -1,14 +1,14 @@
 package outline
 
 import (
-	"regexp"
 	"slices"
 
+	"fixloop/internal/lazy"
 	"fixloop/internal/source"
 	"fixloop/internal/source/syntax"
 )
 
-var tagInTitle = regexp.MustCompile(`(?:^|\s)(@[\w:-]+)`)
+var tagInTitle = lazy.Compile(`(?:^|\s)(@[\w:-]+)`)
 
 // addBlocks adds the suites, tests and hooks that calls declare.
 func (o *Outline) addBlocks() {
@@ -174,6 +174,6 @@ func (o *Outline) stepName(call *syntax.Node) string {
 }
 
 var (
-	lineBreakAtSign = regexp.MustCompile(`\s*\n\s*([.)])|(\()\s*\n\s*`)
-	lineBreak       = regexp.MustCompile(`\s*\n\s*`)
+	lineBreakAtSign = lazy.Compile(`\s*\n\s*([.)])|(\()\s*\n\s*`)
+	lineBreak       = lazy.Compile(`\s*\n\s*`)
 )

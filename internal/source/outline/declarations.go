@@ -1,23 +1,23 @@
 package outline
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"fixloop/internal/lazy"
 	"fixloop/internal/source"
 	"fixloop/internal/source/syntax"
 )
 
 var (
-	hookName = regexp.MustCompile(`(?i)^(?:(?:async)?(?:set_?up|tear_?down)(?:_?(?:class|module|method|function|suite|test|subtest|beforeclass|afterclass))?` +
+	hookName = lazy.Compile(`(?i)^(?:(?:async)?(?:set_?up|tear_?down)(?:_?(?:class|module|method|function|suite|test|subtest|beforeclass|afterclass))?` +
 		`|_before|_after|_failed|_passed|(?:before|after)Test|TestMain)$`)
-	goTestName = regexp.MustCompile(`^(?:Test|Benchmark|Fuzz|Example)(?:[^a-z]|$)`)
-	phpTest    = regexp.MustCompile(`@test\b|[\[,\\]\s*Test\s*[\],]`)
-	phpHook    = regexp.MustCompile(`@(?:before|after)(?:Class)?\b|[\[,\\]\s*(?:Before|After)(?:Class)?\s*[\],]`)
+	goTestName = lazy.Compile(`^(?:Test|Benchmark|Fuzz|Example)(?:[^a-z]|$)`)
+	phpTest    = lazy.Compile(`@test\b|[\[,\\]\s*Test\s*[\],]`)
+	phpHook    = lazy.Compile(`@(?:before|after)(?:Class)?\b|[\[,\\]\s*(?:Before|After)(?:Class)?\s*[\],]`)
 	// drivesPage matches the code of a page object, and pageFolder the places where they are kept.
-	drivesPage = regexp.MustCompile(`\bI\.[a-z]\w+\(|\$I->|\bpage\.(?:locator|goto|click|fill|getBy\w+|get_by_\w+)\(|: Locator\b`)
-	pageFolder = regexp.MustCompile(`(?i)(?:^|/)(?:pages?|page[-_]?objects?|fragments)/`)
+	drivesPage = lazy.Compile(`\bI\.[a-z]\w+\(|\$I->|\bpage\.(?:locator|goto|click|fill|getBy\w+|get_by_\w+)\(|: Locator\b`)
+	pageFolder = lazy.Compile(`(?i)(?:^|/)(?:pages?|page[-_]?objects?|fragments)/`)
 )
 
 // addDeclarations adds functions, classes, object literals with a name, and their members.

@@ -3,11 +3,11 @@
 package panics
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 
 	"fixloop/internal/event"
+	"fixloop/internal/lazy"
 )
 
 // Panic is one thread's panic, with its paths as they were printed.
@@ -17,15 +17,15 @@ type Panic struct {
 }
 
 var (
-	header = regexp.MustCompile(`^(.*?)thread '(.*)'(?: \(\d+\))? panicked at (.+):(\d+):\d+:$`)
+	header = lazy.Compile(`^(.*?)thread '(.*)'(?: \(\d+\))? panicked at (.+):(\d+):\d+:$`)
 	// Before Rust 1.73 the message came first.
-	oldHeader = regexp.MustCompile(`(?ms)^(thread '[^\n]*?' panicked at )'(.*?)', ([^\n]+:\d+:\d+)$`)
-	call      = regexp.MustCompile(`^ {0,3}\d+: +(?:0x[0-9a-f]+ - )?(.*?)(?:::h[0-9a-f]{16})?$`)
-	place     = regexp.MustCompile(`^ {4,}at (.+?):(\d+)(?::\d+)?$`)
-	sides     = regexp.MustCompile("(?s)^assertion `left == right` failed.*?\n  left: (.*)\n right: (.*)$")
-	oldSides  = regexp.MustCompile("(?s)^assertion failed: `\\(left == right\\)`\n  left: `(.*)`,\n right: `(.*?)`(?:: |$)")
+	oldHeader = lazy.Compile(`(?ms)^(thread '[^\n]*?' panicked at )'(.*?)', ([^\n]+:\d+:\d+)$`)
+	call      = lazy.Compile(`^ {0,3}\d+: +(?:0x[0-9a-f]+ - )?(.*?)(?:::h[0-9a-f]{16})?$`)
+	place     = lazy.Compile(`^ {4,}at (.+?):(\d+)(?::\d+)?$`)
+	sides     = lazy.Compile("(?s)^assertion `left == right` failed.*?\n  left: (.*)\n right: (.*)$")
+	oldSides  = lazy.Compile("(?s)^assertion failed: `\\(left == right\\)`\n  left: `(.*)`,\n right: `(.*?)`(?:: |$)")
 	// A custom message hides that assert! was the caller; the source then tells.
-	assertion = regexp.MustCompile("^(?:assertion (?:`|failed|for )|snapshot assertion|Test failed: )")
+	assertion = lazy.Compile("^(?:assertion (?:`|failed|for )|snapshot assertion|Test failed: )")
 )
 
 // The lines by which the hook says how to get more of a backtrace.
@@ -83,7 +83,7 @@ func (p *Panic) readMessage(lines []string) []string {
 	if assertion.MatchString(p.Message) {
 		p.Kind = event.Assertion
 	}
-	for _, pattern := range []*regexp.Regexp{sides, oldSides} {
+	for _, pattern := range []*lazy.Regexp{sides, oldSides} {
 		if match := pattern.FindStringSubmatch(p.Message); match != nil {
 			p.Comparison = &event.Comparison{Actual: match[1], Expected: match[2]}
 		}

@@ -1,16 +1,13 @@
 package cli
 
 import (
-	"fmt"
 	"io"
 	"os"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"golang.org/x/term"
 
-	"fixloop/internal/event"
 	"fixloop/internal/process"
 	"fixloop/internal/render"
 	"fixloop/internal/report"
@@ -25,12 +22,11 @@ const (
 
 // progress is what appears on stderr during a run.
 type progress struct {
-	to             io.Writer
-	passed, failed atomic.Int64
-	writing        sync.Mutex
-	drawn          bool
-	stopped        chan struct{}
-	drawing        sync.WaitGroup
+	to      io.Writer
+	writing sync.Mutex
+	drawn   bool
+	stopped chan struct{}
+	drawing sync.WaitGroup
 }
 
 // startProgress makes options feed the progress line and --stream.
@@ -45,30 +41,21 @@ func (a *app) startProgress(options *testrun.Options) *progress {
 		}
 	}
 	if a.isTerminal(a.stderr) && !a.config.Quiet {
-		options.OnTest = p.count
-		p.drawing.Go(p.draw)
+		tally := &testrun.Tally{Started: time.Now()}
+		options.OnTest = tally.Count
+		p.drawing.Go(func() { p.draw(tally) })
 	}
 	return p
 }
 
-func (p *progress) count(status event.Status) {
-	switch status {
-	case event.Passed:
-		p.passed.Add(1)
-	case event.Failed:
-		p.failed.Add(1)
-	default:
-	}
-}
-
-func (p *progress) draw() {
-	for started := time.Now(); ; {
+func (p *progress) draw(tally *testrun.Tally) {
+	for {
 		select {
 		case <-p.stopped:
 			p.print("", false)
 			return
 		case <-time.After(redrawInterval):
-			p.print(fmt.Sprintf("%d passed, %d failed  %s", p.passed.Load(), p.failed.Load(), time.Since(started).Truncate(time.Second)), true)
+			p.print(tally.String(), true)
 		}
 	}
 }

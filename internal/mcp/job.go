@@ -3,41 +3,24 @@ package mcp
 import (
 	"context"
 	"errors"
-	"fmt"
-	"sync/atomic"
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"fixloop/internal/event"
+	"fixloop/internal/testrun"
 )
 
 const progressInterval = time.Second
 
 // job is a run that may outlast the call that started it.
 type job struct {
-	started        time.Time
-	passed, failed atomic.Int64
-	stop           context.CancelCauseFunc
+	testrun.Tally
+	stop context.CancelCauseFunc
 
 	// done is closed once text and err are set.
 	done chan struct{}
 	text string
 	err  error
-}
-
-func (j *job) count(status event.Status) {
-	switch status {
-	case event.Passed:
-		j.passed.Add(1)
-	case event.Failed:
-		j.failed.Add(1)
-	default:
-	}
-}
-
-func (j *job) progress() string {
-	return fmt.Sprintf("%d passed and %d failed after %s", j.passed.Load(), j.failed.Load(), time.Since(j.started).Truncate(time.Second))
 }
 
 func (j *job) finished() bool {
@@ -64,7 +47,7 @@ func (s *server) run(ctx context.Context, request *sdk.CallToolRequest, work fun
 		return "", errors.New("an earlier run is still going: call `wait` for its result, or with stop to end it")
 	}
 	life, stop := context.WithCancelCause(s.life)
-	j := &job{started: time.Now(), stop: stop, done: make(chan struct{})}
+	j := &job{Tally: testrun.Tally{Started: time.Now()}, stop: stop, done: make(chan struct{})}
 	s.job = j
 	s.mu.Unlock()
 	go func() {
@@ -88,12 +71,12 @@ func (s *server) await(ctx context.Context, request *sdk.CallToolRequest, j *job
 			<-j.done
 			return "", ctx.Err()
 		case <-outOfPatience:
-			return "RUNNING  no verdict yet (" + j.progress() + "): call `wait` for the result", nil
+			return "RUNNING  no verdict yet (" + j.String() + "): call `wait` for the result", nil
 		case <-ticks.C:
 			if token := request.Params.GetProgressToken(); token != nil {
 				// A client that misses one notice gets the next.
 				_ = request.Session.NotifyProgress(ctx, &sdk.ProgressNotificationParams{
-					ProgressToken: token, Progress: time.Since(j.started).Seconds(), Message: j.progress(),
+					ProgressToken: token, Progress: time.Since(j.Started).Seconds(), Message: j.String(),
 				})
 			}
 		}

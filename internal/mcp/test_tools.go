@@ -49,7 +49,7 @@ func (s *server) test(ctx context.Context, call *sdk.CallToolRequest, in testArg
 		request.Threshold = settings.CoverThreshold
 	}
 	return s.run(ctx, call, func(ctx context.Context, j *job) (string, error) {
-		request.OnTest = j.count
+		request.OnTest = j.Count
 		result := testrun.Run(ctx, request)
 		s.mu.Lock()
 		s.lastRoot = cmp.Or(result.Report.Run.Root, s.lastRoot)

@@ -12,6 +12,9 @@ import (
 // readingMemory is where the garbage collector starts to trade time for memory. It refuses nothing.
 const readingMemory = 76 << 20
 
+// readingGrowth lets a small heap grow, in percent, so that a long stream is not spent collecting it.
+const readingGrowth = 400
+
 func (a *app) readCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "read [flags] FILE...",
@@ -31,6 +34,7 @@ func (a *app) readCommand() *cobra.Command {
 		if err := out.prepare(cmd); err != nil {
 			return out.refuse(err)
 		}
+		debug.SetGCPercent(readingGrowth)
 		debug.SetMemoryLimit(readingMemory)
 		return out.report(func(options testrun.Options) testrun.Result {
 			return testrun.Read(cmd.Context(), testrun.Reading{

@@ -22,6 +22,9 @@ import (
 // headSize is how much of a file is looked at to tell its format.
 const headSize = 1 << 20
 
+// readSize spares the system calls that the 4 KB reads of a transform would make.
+const readSize = 128 << 10
+
 // Reading is one call of `fixloop read`.
 type Reading struct {
 	Workdir string
@@ -64,6 +67,13 @@ type inputs struct {
 	job       *job
 	collector *collect.Collector
 	reports   []*report.Report
+	// latest holds each event in turn, so that none needs memory of its own.
+	latest event.Event
+}
+
+func (in *inputs) add(e event.Event) {
+	in.latest = e
+	in.collector.Add(&in.latest)
 }
 
 func (in *inputs) read(ctx context.Context, name string) error {
@@ -87,7 +97,7 @@ func (in *inputs) read(ctx context.Context, name string) error {
 		}
 		for _, r := range known.Runners() {
 			if reader, reads := r.(runner.Reader); reads && reader.Reads(head) {
-				return reader.Read(text, in.job.plan.Site, func(e event.Event) { in.collector.Add(&e) })
+				return reader.Read(text, in.job.plan.Site, in.add)
 			}
 		}
 		switch {
@@ -104,7 +114,7 @@ func (in *inputs) read(ctx context.Context, name string) error {
 
 // asUTF8 drops a byte order mark, and converts the UTF-16 that PowerShell writes.
 func asUTF8(file io.Reader) io.Reader {
-	return transform.NewReader(file, unicode.BOMOverride(transform.Nop))
+	return transform.NewReader(bufio.NewReaderSize(file, readSize), unicode.BOMOverride(transform.Nop))
 }
 
 // interruptible lets a signal end a read from a pipe that stays open and silent.

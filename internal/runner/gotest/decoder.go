@@ -44,6 +44,8 @@ type decoder struct {
 	builds   builds
 	// stray is all that is not an event: go's own complaints, and builds before Go 1.24.
 	stray clip.Buffer
+	// usualTests is the size of the last package, which spares growing the next one's map.
+	usualTests int
 	// spare is the last test that ended, whose memory the next one takes over.
 	spare *testRun
 	// held is the size of all transcripts, which bounds each of them.
@@ -109,6 +111,7 @@ func (d *decoder) handle(r *record) {
 		d.packageOf(r).output.write(r.Output, &d.held)
 	case action == "pass", action == "fail", action == "skip":
 		d.packageOf(r).end(action == "fail", r.FailedBuild)
+		d.usualTests = min(len(d.packageOf(r).statuses), 16<<10)
 		delete(d.packages, string(r.Package))
 		d.recent = nil
 	case action == "start" && d.packages[string(r.Package)] != nil && d.damaged == 0:

@@ -58,7 +58,7 @@ func (p *packageRun) end(failed bool, failedBuild string) {
 // test that never ended. After syscall.Exit(0), that test would seem to pass.
 func (p *packageRun) takeMisfiledEnd(r *record) bool {
 	t := p.last
-	if t == nil || t.resultSeen || t.name != string(r.Test) || string(r.Action) != "pass" && string(r.Action) != "fail" {
+	if string(r.Action) != "pass" && string(r.Action) != "fail" || t == nil || t.resultSeen || t.name != string(r.Test) {
 		return false
 	}
 	printed := t.output.String()

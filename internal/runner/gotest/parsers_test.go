@@ -126,8 +126,8 @@ func FuzzStream(f *testing.F) {
 	nowhere := runner.Site{Root: f.TempDir()}
 	nowhere.Workdir = nowhere.Root
 	f.Fuzz(func(t *testing.T, stream []byte, printed string) {
+		var quick quickReader
 		for line := range bytes.SplitSeq(stream, []byte("\n")) {
-			var quick quickReader
 			var fast record
 			if !quick.read(line, &fast) {
 				continue

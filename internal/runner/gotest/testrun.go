@@ -56,7 +56,7 @@ type testRun struct {
 }
 
 func newPackageRun(d *decoder, path string) *packageRun {
-	return &packageRun{decoder: d, path: path, open: map[string]*testRun{}, statuses: map[string]event.Status{}, twinRan: map[string]bool{}}
+	return &packageRun{decoder: d, path: path, open: map[string]*testRun{}, statuses: make(map[string]event.Status, d.usualTests), twinRan: map[string]bool{}}
 }
 
 func (p *packageRun) handleTest(r *record) {
@@ -146,8 +146,10 @@ func (p *packageRun) parentOf(name string) *testRun {
 func (p *packageRun) record(t *testRun, r *record) {
 	switch frame := frameOf(r.Output, t.name); {
 	case frame == resultFrame:
-		t.output.write([]byte(t.afterword.String()), &p.held) // an earlier result line was a look-alike
-		t.afterword.release(&p.held)
+		if t.resultSeen { // the earlier result line was a look-alike
+			t.output.write([]byte(t.afterword.String()), &p.held)
+			t.afterword.release(&p.held)
+		}
 		t.resultSeen = true
 	case frame != noFrame:
 	case t.resultSeen:
@@ -170,19 +172,28 @@ const (
 
 // frameOf recognises the testing package's own lines about a test.
 func frameOf(output []byte, test string) frameKind {
-	line := bytes.TrimLeft(output, " ")
+	line := skipSpaces(output)
+	if len(line) < 4 || line[0] != '-' && line[0] != '=' {
+		return noFrame
+	}
 	kind := progressFrame
 	if bytes.HasPrefix(line, []byte("--- ")) {
 		kind = resultFrame
 	} else if !bytes.HasPrefix(line, []byte("=== ")) {
 		return noFrame
 	}
-	_, rest, _ := bytes.Cut(line[4:], []byte(" "))
-	rest = bytes.TrimLeft(rest, " ")
+	rest := skipSpaces(line[4+bytes.IndexByte(line[4:], ' ')+1:])
 	if len(rest) > len(test) && string(rest[:len(test)]) == test && strings.IndexByte(" \n-", rest[len(test)]) >= 0 {
 		return kind
 	}
 	return noFrame
+}
+
+func skipSpaces(text []byte) []byte {
+	for len(text) > 0 && text[0] == ' ' {
+		text = text[1:]
+	}
+	return text
 }
 
 func (p *packageRun) finish(t *testRun, status event.Status, seconds float64) {

@@ -2,7 +2,9 @@ package gotest
 
 import (
 	"bytes"
+	"encoding/binary"
 	"encoding/json"
+	"math/bits"
 	"strconv"
 )
 
@@ -53,7 +55,7 @@ func eventStart(line []byte) int {
 // isDamaged reports whether a line that is no event was meant to be one.
 func isDamaged(line []byte) bool {
 	start := eventStart(line)
-	return start >= 0 && !json.Valid(line[start:])
+	return start >= 0 && (!json.Valid(line[start:]) || bytes.Contains(line, []byte(`,"Elapsed":`)))
 }
 
 func isAction(action []byte) bool {
@@ -70,15 +72,17 @@ func isAction(action []byte) bool {
 type quickReader struct {
 	rest      []byte
 	unescaped []byte
+	// subject is the Package and Test fields of the last line, which the next mostly repeats.
+	subject, pkg, test text
 }
 
 func (q *quickReader) read(line []byte, r *record) bool {
 	*r, q.rest = record{}, line
 	var time text
-	if !q.plain(`{"Time":"`, &time) || time == nil || !q.plain(`,"Action":"`, &r.Action) || !isAction(r.Action) ||
-		!q.plain(`,"Package":"`, &r.Package) || !q.plain(`,"Test":"`, &r.Test) {
+	if !q.plain(`{"Time":"`, &time) || time == nil || !q.plain(`,"Action":"`, &r.Action) || !isAction(r.Action) || !q.readSubject() {
 		return false
 	}
+	r.Package, r.Test = q.pkg, q.test
 	if q.skip(`,"Output":"`) {
 		return q.escaped(&r.Output) && q.plain(`,"OutputType":"`, &r.OutputType) && string(q.rest) == "}"
 	}
@@ -86,6 +90,21 @@ func (q *quickReader) read(line []byte, r *record) bool {
 		return q.lastNumber(&r.Elapsed)
 	}
 	return string(q.rest) == "}"
+}
+
+func (q *quickReader) readSubject() bool {
+	if len(q.test) > 0 && bytes.HasPrefix(q.rest, q.subject) {
+		q.rest = q.rest[len(q.subject):]
+		return true
+	}
+	var pkg, test text
+	from := q.rest
+	if !q.plain(`,"Package":"`, &pkg) || !q.plain(`,"Test":"`, &test) {
+		return false
+	}
+	q.subject = append(q.subject[:0], from[:len(from)-len(q.rest)]...)
+	q.pkg, q.test = append(q.pkg[:0], pkg...), append(q.test[:0], test...)
+	return true
 }
 
 func (q *quickReader) skip(literal string) bool {
@@ -96,17 +115,20 @@ func (q *quickReader) skip(literal string) bool {
 	return true
 }
 
-// unusual marks the bytes that end the simple part of a JSON string.
-var unusual = func() (table [256]bool) {
-	for b := range table {
-		table[b] = b < ' ' || b > '~' || b == '"' || b == '\\'
-	}
-	return table
-}()
-
+// simple takes the printable ASCII before the next quote or backslash, eight bytes at a time.
 func (q *quickReader) simple() []byte {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	rest, n := q.rest, 0
-	for n < len(rest) && !unusual[rest[n]] {
+	for ; n+8 <= len(rest); n += 8 {
+		word := binary.LittleEndian.Uint64(rest[n:])
+		// Each subtraction sets the high bit of a byte that is too small, or that matched.
+		if stops := (word | (word - ' '*ones) | ((word ^ '"'*ones) - ones) | ((word ^ '\\'*ones) - ones)) & highs; stops != 0 {
+			n += bits.TrailingZeros64(stops) / 8
+			q.rest = rest[n:]
+			return rest[:n]
+		}
+	}
+	for n < len(rest) && rest[n] >= ' ' && rest[n] < 0x80 && rest[n] != '"' && rest[n] != '\\' {
 		n++
 	}
 	q.rest = rest[n:]

@@ -2,9 +2,9 @@ package process
 
 import (
 	"bytes"
-	"fmt"
 	"os"
 	"strconv"
+	"strings"
 )
 
 func processTable() []kinship {
@@ -17,9 +17,12 @@ func processTable() []kinship {
 		}
 		stat, _ := os.ReadFile("/proc/" + entry.Name() + "/stat")
 		// The name, in parentheses, may hold anything; the fields follow its last ")".
-		fields := stat[bytes.LastIndexByte(stat, ')')+1:]
-		row, state := kinship{pid: pid}, ""
-		if _, err := fmt.Sscan(string(fields), &state, &row.parent, &row.group, &row.session); err == nil {
+		fields := strings.SplitN(string(stat[bytes.LastIndexByte(stat, ')')+1:]), " ", 6)
+		if len(fields) == 6 {
+			row := kinship{pid: pid}
+			row.parent, _ = strconv.Atoi(fields[2])
+			row.group, _ = strconv.Atoi(fields[3])
+			row.session, _ = strconv.Atoi(fields[4])
 			table = append(table, row)
 		}
 	}

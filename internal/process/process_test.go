@@ -70,3 +70,15 @@ func TestChildThatIgnoresTheInterruptIsKilled(t *testing.T) {
 		t.Errorf("got %+v and %v", exit, err)
 	}
 }
+
+func TestOutputBeyondThePipesCapacityArrivesWholeAndInOrder(t *testing.T) {
+	var output, want bytes.Buffer
+	for i := 1; want.Len() < 3*pipeCapacity; i++ {
+		want.WriteString(strconv.Itoa(i) + "\n")
+	}
+	spec := shell("echo 1; sleep 0.01; seq -f %.0f 2 " + strconv.Itoa(bytes.Count(want.Bytes(), []byte("\n"))))
+	spec.Stdout, spec.Stderr = &output, &output
+	if _, err := Run(t.Context(), spec); err != nil || !bytes.Equal(output.Bytes(), want.Bytes()) {
+		t.Errorf("got %d of %d bytes and %v", output.Len(), want.Len(), err)
+	}
+}

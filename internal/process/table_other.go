@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-func processTable() []kinship {
+func processTable(int) []kinship {
 	// Without ps, only the child's own group is ended.
 	listing, _ := exec.Command("/bin/ps", "-A", "-o", "pid=", "-o", "ppid=", "-o", "pgid=").Output()
 	var table []kinship

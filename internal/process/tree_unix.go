@@ -98,7 +98,7 @@ type kinship struct{ pid, parent, group, session int }
 func groupsUnder(leader int) []int {
 	children := map[int][]kinship{}
 	var found []kinship
-	for _, row := range processTable() {
+	for _, row := range processTable(leader) {
 		if row.session == leader || row.group == leader {
 			found = append(found, row)
 		} else {

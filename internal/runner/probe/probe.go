@@ -3,13 +3,14 @@
 package probe
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
+
+	json "github.com/go-json-experiment/json/v1" // encoding/json's rules, at twice its speed
 
 	"fixloop/internal/clip"
 )
@@ -53,8 +54,10 @@ func Follow[Record any](dir string, handle func(Record)) (finish func() error, e
 	ended, result := make(chan struct{}), make(chan error)
 	go func() {
 		defer func() { _ = file.Close() }()
+		buffer := make([]byte, 64<<10)
 		for last := false; ; {
-			if _, err := io.Copy(records, file); err != nil {
+			// The wrapper hides the file's WriteTo, which would make a new buffer for each poll.
+			if _, err := io.CopyBuffer(records, struct{ io.Reader }{file}, buffer); err != nil {
 				result <- fmt.Errorf("reading the probe's file: %w", err)
 				return
 			}
@@ -85,8 +88,9 @@ type Decoder struct {
 // NewDecoder hands each record to handle.
 func NewDecoder[Record any](handle func(Record)) *Decoder {
 	d := &Decoder{}
+	var record, empty Record // outside the loop, since a record that is decoded into lives on the heap
 	d.Lines = clip.NewLines(longestLine, func(line []byte) {
-		var record Record
+		record = empty
 		if err := json.Unmarshal(line, &record); err == nil {
 			handle(record)
 		} else if d.err == nil && len(line) > 0 {

@@ -3,6 +3,7 @@
 // hook threw them, and has written its records before a test can end the process.
 'use strict';
 
+const path = require('node:path');
 const { emit, guarded, onExit, sides, thrown } = require('./common.cjs');
 const { Output, hookName, namer } = require('./unit.cjs');
 
@@ -80,7 +81,7 @@ class FileRun {
       case 'test_done':
         this.printed.set(test, test.concurrent ? undefined : this.takeOutput());
         this.done.push(test);
-        this.recordBeforeRetry(test);
+        if (test.errors.length > 0) this.recordBeforeRetry(test);
         break;
       case 'hook_start':
         if (event.hook.type.endsWith('All')) this.flush();
@@ -124,13 +125,13 @@ class FileRun {
   /** @type {(test: any) => Record<string, unknown>} */
   result(test) {
     this.recorded.set(test, test.errors.length);
-    const record = { type: 'test-ended', test: this.names.get(test), seconds: (test.duration ?? 0) / 1000 };
+    const record = { type: 'test-ended', test: this.names.get(test), seconds: (test.duration ?? 0) / 1000, status: 'passed' };
+    if (test.status === 'done' && test.errors.length === 0) return test.invocations > 1 ? { ...record, flaky: true } : record;
     if (test.status === 'todo') return { ...record, status: 'skipped', label: 'incomplete' };
     if (test.status === 'skip') {
       return { ...record, status: this.state.testNamePattern?.test(titlesOf(test).join(' ')) === false ? 'excluded' : 'skipped' };
     }
     if (test.status !== 'done' || this.deadHookOf(test)) return { ...record, status: 'not-run' };
-    if (test.errors.length === 0) return { ...record, status: 'passed', flaky: test.invocations > 1 || undefined };
     const errors = this.errorsOf(test).map((entry) => this.describe(entry));
     return { ...record, status: 'failed', errors, output: this.printed.get(test), data: { declared: test.asyncError.stack } };
   }
@@ -165,7 +166,7 @@ class FileRun {
     this.flush();
     this.done = tests.filter((test) => this.recorded.get(test) !== test.errors.length);
     this.flush();
-    const deadHooks = new Map(tests.map((test) => this.deadHookOf(test)).filter(Boolean).map((entry) => [entry[1], entry]));
+    const deadHooks = new Map(tests.filter((test) => test.errors.length > 0).map((test) => this.deadHookOf(test)).filter(Boolean).map((entry) => [entry[1], entry]));
     for (const entry of [...deadHooks.values(), ...this.state.unhandledErrors]) {
       emit({ type: 'failure', test: this.scope, errors: [this.describe(entry)] });
     }
@@ -183,6 +184,20 @@ function makeSendable(result) {
   } catch {
     result.failureDetails = [];
   }
+}
+
+/** Jest's own reporters use the messages about single tests only for a live count on a terminal, and ours has no use for them. */
+const deafReporters = ['default', 'agent', 'summary', 'github-actions', path.join(__dirname, 'jest-reporter.cjs')];
+
+/**
+ * Whether any of the project's code could hear those messages. They cost Jest more than this probe does.
+ * @param {any} globalConfig
+ * @param {any} config
+ * @returns {boolean}
+ */
+function wantsMessages({ reporters }, { runner }) {
+  const usesOwnRunner = !/[\\/]jest-runner[\\/]build[\\/]index\.js$/.test(runner);
+  return usesOwnRunner || !reporters?.every((/** @type {[string]} */ [name]) => deafReporters.includes(name));
 }
 
 /**
@@ -205,7 +220,8 @@ function following(runFile) {
       makeSendable(args[1]);
       send(name, args);
     };
-    const result = await runFile(globalConfig, config, environment, runtime, file, send && sendSafely, ...rest);
+    const sends = send && wantsMessages(globalConfig, config);
+    const result = await runFile(globalConfig, config, environment, runtime, file, sends ? sendSafely : undefined, ...rest);
     if (run.state) guarded(() => run.finish())();
     result.testResults?.forEach(makeSendable);
     return Object.assign(result, { followedByFixloop: Boolean(run.state) });

@@ -2,6 +2,7 @@
 'use strict';
 
 const { pathToFileURL } = require('node:url');
+const { format } = require('node:util');
 const { runInNewContext } = require('node:vm');
 const { defer, emit, guarded, hasFlag, onExit, onRequire, thrown } = require('./common.cjs');
 const { Output, hookName, namer, task } = require('./unit.cjs');
@@ -38,7 +39,28 @@ function attach(worker) {
     attached = true;
     process.setSourceMapsEnabled(true);
     followRuns(loaded, worker);
+    bypassConsole(loaded.reporters.Base);
   });
+}
+
+/**
+ * Has the reporters write the same text to the same stream, but not through the console. For each line, that
+ * takes a stack trace for V8's inspector and sets up a callback, which costs about as much as this probe.
+ * @param {any} Base The class through which Mocha's reporters print.
+ * @returns {void}
+ */
+function bypassConsole(Base) {
+  const isNodesOwn = String(Base.consoleLog).includes('[native code]') && Base.consoleLog.name === 'log';
+  if (!isNodesOwn) return;
+  const { stdout } = process;
+  stdout.on('error', () => {}); // like the console, this outlives a reader that has gone, as in `mocha | head`
+  Base.consoleLog = (/** @type {unknown[]} */ ...args) => {
+    try {
+      stdout.write(`${format(...args)}\n`);
+    } catch {
+      // A test has replaced write. The console lets that pass too.
+    }
+  };
 }
 
 /**

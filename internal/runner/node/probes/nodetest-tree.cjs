@@ -3,7 +3,7 @@
 'use strict';
 
 const { findSourceMap } = require('node:module');
-const { emit, thrown } = require('./common.cjs');
+const { defer, emit, thrown } = require('./common.cjs');
 const { hookName, namer, separator } = require('./unit.cjs');
 
 /** @typedef {import('./unit.cjs').Test} Test */
@@ -26,6 +26,8 @@ class TestTree {
   open = [];
   /** The titles of the test that began last. @type {string[]} */
   running = [];
+  /** How many tests wait for their turn at each depth. @type {number[]} */
+  waiting = [];
   /** What each test that has begun has printed. @type {Map<string, string | undefined>} */
   begun = new Map();
   /** @type {Map<string, ReturnType<typeof namer>>} */
@@ -60,14 +62,20 @@ class TestTree {
   /** @type {(type: string, data: any) => void} */
   hear(type, data) {
     switch (type) {
+      case 'enqueue':
+        this.waiting[data.nesting] = (this.waiting[data.nesting] ?? 0) + 1;
+        return undefined;
       case 'dequeue':
+        this.waiting[data.nesting]--;
         this.output.take();
         this.begun.set(keyOf(data), undefined);
         this.running = [...this.running.slice(0, data.nesting), data.name];
         return emit({ type: 'test-started', test: this.name(this.placeOf(data), this.running, true) });
-      case 'complete':
-        if (this.begun.has(keyOf(data))) this.begun.set(keyOf(data), this.begun.get(keyOf(data)) ?? this.output.take());
+      case 'complete': {
+        const key = keyOf(data);
+        if (this.begun.has(key)) this.begun.set(key, this.begun.get(key) ?? this.output.take());
         return undefined;
+      }
       case 'start':
         if (data.nesting > 0) this.open[data.nesting - 1].hasChildren = true;
         this.open[data.nesting] = { name: data.name, failures: [], cancelled: [] };
@@ -110,12 +118,12 @@ class TestTree {
     const errors = error ? [describe(error, isTest, titles)] : [];
     if (apart) emit({ type: 'failure', test: isTest ? { file: place.file } : place, errors });
 
+    const counts = isTest && (failsItself || !branch.hasChildren);
     /** @type {any} */
-    let record = { type: 'test-ended', test: { ...place, name: titles.join(separator) }, status: 'group' };
-    if (isTest && (failsItself || !branch.hasChildren)) {
-      record = { ...record, test: this.name(place, titles), seconds: data.details.duration_ms / 1000, ...statusOf(data, apart) };
-      if (data.skip === "'only' option not set") emit({ type: 'focused', test: { file: place.file } });
-    }
+    const record = counts
+      ? Object.assign({ type: 'test-ended', test: this.name(place, titles), seconds: data.details.duration_ms / 1000 }, statusOf(data, apart))
+      : { type: 'test-ended', test: { ...place, name: titles.join(separator), selector: titles[0] }, status: 'group' };
+    if (counts && data.skip === "'only' option not set") emit({ type: 'focused', test: { file: place.file } });
     if (record.status === 'failed') {
       Object.assign(record, { errors, output: this.begun.get(keyOf(data)) });
       branch.failures.push(record);
@@ -128,10 +136,15 @@ class TestTree {
     if (failsItself) for (const each of branch.cancelled) each.status = 'not-run';
     if (record.status === 'failed' && error.failureType === 'cancelledByParent') {
       branch.cancelled.push(Object.assign(record, { status: began ? 'failed' : 'not-run' }));
-    } else {
+    } else if (record.status === 'failed') {
       // Until the top of the tree is known, only its name is sure to select this test.
       emit({ ...record, test: { ...record.test, selector: titles[0] } });
+    } else if (this.waiting[nesting] > 0) {
+      defer(record); // the next test starts at once, and one write does for both
+    } else {
+      emit(record);
     }
+    this.waiting.length = nesting + 1; // those below were cancelled
     this.handUp(branch, this.open[nesting - 1]);
   }
 
@@ -150,7 +163,8 @@ class TestTree {
     const file = String(place.file);
     const name = this.namers.get(file) ?? namer({ file });
     this.namers.set(file, name);
-    return { ...name(titles, uncounted), line: place.line, selector: titles[0] };
+    // A spread would be a large part of what a passing test costs.
+    return Object.assign(name(titles, uncounted), { line: place.line, selector: titles[0] });
   }
 }
 

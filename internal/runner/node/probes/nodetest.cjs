@@ -13,14 +13,13 @@ const { Output, task } = require('./unit.cjs');
 /**
  * Calls listener with each event, as it happens. A reporter would hear of it later, or never.
  * @param {Stream} stream
+ * @param {string[]} types
  * @param {(type: string, data: any) => void} listener
  * @returns {void}
  */
-function listen(stream, listener) {
+function listen(stream, types, listener) {
   const safely = guarded(listener);
-  for (const type of ['dequeue', 'start', 'pass', 'fail', 'complete', 'plan', 'diagnostic', 'stderr', 'watch:drained']) {
-    stream.on(`test:${type}`, (data) => safely(type, data));
-  }
+  for (const type of types) stream.on(`test:${type}`, (data) => safely(type, data));
 }
 
 const nodeMajor = Number.parseInt(process.versions.node, 10);
@@ -40,7 +39,7 @@ function followTests(stream, file, isChild) {
   const tree = new TestTree(file, isChild ? new Output().tap() : new Output());
   // From version 22 no event tells of the tests that .only hides, and outside a runner's child it needs no flag.
   const hidesSilently = nodeMajor >= 22 && (!isChild || process.execArgv.includes('--test-only'));
-  listen(stream, (type, data) => {
+  listen(stream, ['enqueue', 'dequeue', 'start', 'pass', 'fail', 'complete', 'diagnostic'], (type, data) => {
     tree.hear(type, data);
     if (isEnd(type, data)) {
       tree.ended = true;
@@ -54,6 +53,21 @@ function followTests(stream, file, isChild) {
   return tree;
 }
 
+/** The newest Node in whose source no reporter was found to read these events. */
+const newestRead = 24;
+const unreadEvents = ['test:enqueue', 'test:dequeue', 'test:complete'];
+
+/**
+ * Spares a file's process from sending the runner what none of Node's own reporters reads.
+ * That is more than half of its events, and costs more than this probe does. Listeners still hear them.
+ * @param {Stream} stream
+ * @returns {void}
+ */
+function dropUnread(stream) {
+  const { push } = stream;
+  stream.push = (message) => unreadEvents.includes(message?.type) || push.call(stream, message);
+}
+
 /** @type {(operand: string) => string} From version 21 Node takes a path for a glob, and passes over app/[id]/a.test.js in silence. */
 const asGlob = (operand) => (existsSync(operand) ? operand.replace(/[[(*?]/g, '[$&]').replace(/[{}]/g, '?') : operand);
 
@@ -65,6 +79,8 @@ exports.runner = () => {
   launched('nodetest', process.argv.slice(1));
   if (nodeMajor > 20) process.argv.push(...process.argv.splice(1).map(asGlob));
   const flags = `${process.execArgv.join(' ')} ${process.env.NODE_OPTIONS}`;
+  const hasOwnReporter = /test-reporter[= ](?!(?:spec|tap|dot|junit|lcov)(?: |$))|config-file/.test(flags);
+  process.env.FIXLOOP_NODETEST_LEAN = nodeMajor <= newestRead && !hasOwnReporter ? String(process.pid) : '';
   return (stream) => void (/test-isolation[= ]none/.test(flags) ? followTests(stream) : followFiles(stream));
 };
 
@@ -102,7 +118,10 @@ exports.testFile = (file) => {
     else if (cause) emit({ ...end, errors: [{ ...cause, during: 'exit' }] });
     else if (!tree && status === 0 && isPlainTest()) emit({ type: 'test-ended', test: { file, name: path.basename(file) }, status: 'passed' }, end);
   });
-  return (stream) => void (tree = followTests(stream, file, true));
+  return (stream) => {
+    tree = followTests(stream, file, true);
+    if (process.env.FIXLOOP_NODETEST_LEAN === String(process.ppid)) dropUnread(stream);
+  };
 };
 
 /** @returns {boolean} Whether this is a script of assertions, which is one test, and not a helper or an emptied file. */
@@ -129,14 +148,16 @@ function followFiles(stream) {
     }
     emit({ type: 'run-ended' });
   };
-  listen(stream, (type, data) => {
-    const file = data?.file && path.resolve(data.file);
+  listen(stream, ['stderr', 'complete', 'fail', 'diagnostic', 'watch:drained'], (type, data) => {
     if (type === 'stderr') {
+      const file = data.file && path.resolve(data.file);
       if (!stderr.has(file)) stderr.set(file, new Output());
       stderr.get(file)?.add(data.message);
     } else if (type === 'complete' || type === 'fail') {
       const { error } = data.details;
-      if (error && error.failureType !== 'hookFailed' && data.nesting === 0 && path.resolve(data.name) === file) failed.set(file, error);
+      if (!error || error.failureType === 'hookFailed' || data.nesting > 0) return;
+      const file = data.file && path.resolve(data.file);
+      if (path.resolve(data.name) === file) failed.set(file, error);
     } else if (isEnd(type, data)) {
       end();
     } else if (type === 'watch:drained') {

@@ -84,8 +84,6 @@ func (a *app) testRequest(cmd *cobra.Command, args []string, own testFlags) (tes
 	}
 	if cmd.Flags().Changed("cover-threshold") {
 		request.Threshold = &own.threshold
-	} else if !request.Partial() {
-		request.Threshold = a.config.CoverThreshold
 	}
 	return request, nil
 }

@@ -57,7 +57,7 @@ func (c Config) Request(workdir string, environ []string) testrun.Request {
 	request := testrun.Request{
 		Target:  testrun.Target{Workdir: workdir, Environ: environ, Command: c.Command, Runner: c.Runner, JUnit: c.JUnit},
 		Options: testrun.Options{AllowEmpty: c.AllowEmpty, ContextLines: c.ContextLines},
-		Timeout: c.Timeout, Strict: c.Strict, Retry: c.Retry, Cover: c.Cover,
+		Timeout: c.Timeout, Strict: c.Strict, Retry: c.Retry, Cover: c.Cover, WholeThreshold: c.CoverThreshold,
 	}
 	if c.Command != nil {
 		request.CommandDir = c.Dir

@@ -45,9 +45,6 @@ func (s *server) test(ctx context.Context, call *sdk.CallToolRequest, in testArg
 	if in.Suspects {
 		request.Suspects = settings.SuspectsTime
 	}
-	if !request.Partial() {
-		request.Threshold = settings.CoverThreshold
-	}
 	return s.run(ctx, call, func(ctx context.Context, j *job) (string, error) {
 		request.OnTest = j.Count
 		result := testrun.Run(ctx, request)

@@ -38,6 +38,8 @@ type Request struct {
 	Cover bool
 	// Threshold, if set, is the least coverage that passes, in percent.
 	Threshold *float64
+	// WholeThreshold stands in for a missing Threshold, unless only some of the tests are asked for.
+	WholeThreshold *float64
 	// Suspects is the time that ranking suspects may take. Zero ranks none.
 	Suspects time.Duration
 	// Shard, if set, is the part of the tests to run, balanced by the report at ShardTimes.
@@ -98,6 +100,9 @@ func Run(ctx context.Context, request Request) Result {
 
 // prepare settles which commands to run.
 func prepare(ctx context.Context, request *Request) (Plan, *past, error) {
+	if request.Threshold == nil && !request.narrowed() && !request.Failed {
+		request.Threshold = request.WholeThreshold
+	}
 	if err := request.validate(); err != nil {
 		return Plan{}, nil, err
 	}
@@ -143,6 +148,3 @@ func (r *Request) validate() error {
 
 // narrowed reports whether fixloop's own flags leave tests out.
 func (r *Request) narrowed() bool { return len(r.Paths) > 0 || r.Name != "" || r.Shard != nil }
-
-// Partial reports whether the request is for some of the tests only.
-func (r *Request) Partial() bool { return r.narrowed() || r.Failed }

@@ -136,6 +136,8 @@ func (p Plan) execute(ctx context.Context, command runner.Command, emit func(eve
 	if len(ending.Log) < log.buffer.Len() {
 		ending.Log = log.buffer.String()
 	}
+	// Stacks may pass through a probe, and the end of the log must read the same in every report.
+	ending.Log = strings.ReplaceAll(ending.Log, scratch, "<fixloop>")
 	return ending, err
 }
 

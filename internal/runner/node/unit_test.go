@@ -316,3 +316,13 @@ func TestOnlyAWholeRunIsHeldToThresholds(t *testing.T) {
 		})
 	}
 }
+
+func TestStackThroughTheProbeReadsTheSameEachTime(t *testing.T) {
+	t.Parallel()
+	p := casetest.New(t, "-- package.json --\n{}\n-- jest.config.js --\nthrow new Error('no database');\n")
+	p.LinkNodeModules(unitSet())
+	first, second := p.Test("jest"), p.Test("jest")
+	if first.Result != report.Error || !strings.Contains(first.Output, "<fixloop>") || first.Output != second.Output {
+		t.Errorf("%s: %s\nand then\n%s", first.Result, first.Output, second.Output)
+	}
+}

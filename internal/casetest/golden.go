@@ -66,12 +66,8 @@ func Golden(t testing.TB, path, got string) {
 			t.Fatal(err)
 		}
 	}
-	want, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if got != string(want) {
-		t.Errorf("the result differs from %s (FIXLOOP_UPDATE=1 rewrites it):\n%s", path, explain.Diff(string(want), got))
+	if want := ReadFile(t, path); got != want {
+		t.Errorf("the result differs from %s (FIXLOOP_UPDATE=1 rewrites it):\n%s", path, explain.Diff(want, got))
 	}
 }
 

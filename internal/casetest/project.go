@@ -53,11 +53,7 @@ type Project struct {
 // Unpack writes out the txtar file at path.
 func Unpack(t testing.TB, path string) *Project {
 	t.Helper()
-	content, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return New(t, string(content))
+	return New(t, ReadFile(t, path))
 }
 
 // New writes out a txtar archive.

@@ -1,76 +1,20 @@
 package exunit_test
 
 import (
-	"bytes"
-	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
 	"fixloop/internal/casetest"
 	"fixloop/internal/event"
-	"fixloop/internal/process"
 	"fixloop/internal/report"
-	"fixloop/internal/runner"
 	"fixloop/internal/runner/exunit"
-	"fixloop/internal/runner/probe"
 )
 
-const recordedIn = "/project"
-
-// foreignPath matches the folders of a path that is outside the project.
-var foreignPath = regexp.MustCompile(`"/(?:[^"/ ]+/)*((?:lib|bin)/)`)
-
-func launch(t testing.TB, p *casetest.Project, emit func(event.Event)) (runner.Launch, runner.Session) {
-	scratch := t.TempDir()
-	l := runner.Launch{
-		Site:    runner.Site{Root: p.Root, Workdir: p.Root, Environ: append(p.Environ, probe.RunVariable+"="+filepath.Dir(scratch))},
-		Command: runner.Command{Args: p.Expect.Command, Dir: p.Root}, Direct: true, Scratch: scratch, Emit: emit,
-	}
-	session, err := exunit.Runner{}.Attach(l)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return l, session
-}
-
 // replay reports on a command whose probe wrote records, and which printed log and failed.
-func replay(t testing.TB, p *casetest.Project, records []byte, log string, size int) *report.Report {
-	return p.Replay(1, func(emit func(event.Event)) {
-		l, session := launch(t, p, emit)
-		file, err := os.OpenFile(filepath.Join(l.Scratch, probe.EventsFile), os.O_WRONLY|os.O_APPEND, 0)
-		if err != nil {
-			t.Fatal(err)
-		}
-		defer func() { _ = file.Close() }()
-		casetest.WriteChunks(t, file, bytes.ReplaceAll(records, []byte(recordedIn), []byte(p.Root)), size)
-		session.Finish(runner.Ending{Exit: process.Exit{Code: 1, Status: "exit status 1"}, Log: log})
-	})
-}
-
-// record runs a case, and returns what the probe wrote and the command printed.
-func record(t *testing.T, p *casetest.Project) (records, log string) {
-	l, session := launch(t, p, func(event.Event) {})
-	var output bytes.Buffer
-	l.Stdout, l.Stderr = &output, &output
-	if _, err := process.Run(t.Context(), l.Spec(session)); err != nil {
-		t.Fatal(err)
-	}
-	session.Finish(runner.Ending{})
-	written := string(read(t, filepath.Join(l.Scratch, probe.EventsFile)))
-	written = strings.NewReplacer(p.Root, "\x00", l.Scratch, "/probe").Replace(written)
-	written = strings.ReplaceAll(foreignPath.ReplaceAllString(written, `"/usr/$1`), "\x00", recordedIn)
-	return written, strings.ReplaceAll(output.String(), p.Root, recordedIn)
-}
-
-func read(t testing.TB, path string) []byte {
-	content, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return content
+func replay(p *casetest.Project, records, log string, size int) *report.Report {
+	return p.Play(exunit.Runner{}, casetest.Recording{Records: records, Log: log, Code: 1}, size)
 }
 
 var recorded = []string{"kinds", "setup-all-fails", "doctest", "compile-error", "syntax-error-in-test", "umbrella-compile-error", "application-does-not-start"}
@@ -85,9 +29,9 @@ func TestRecordedStreams(t *testing.T) {
 				t.Fatal(err)
 			}
 			stem := filepath.Join("testdata/streams", name+"-"+strings.TrimSpace(string(version)))
-			records, log := record(t, p)
-			casetest.Golden(t, stem+".jsonl", records)
-			casetest.Golden(t, stem+".txt", log)
+			recording := p.Record(exunit.Runner{})
+			casetest.Golden(t, stem+".jsonl", recording.Records)
+			casetest.Golden(t, stem+".txt", recording.Log)
 		}
 		streams, _ := filepath.Glob(filepath.Join("testdata/streams", name+"-1.*.jsonl"))
 		if len(streams) == 0 {
@@ -98,7 +42,7 @@ func TestRecordedStreams(t *testing.T) {
 			t.Run(filepath.Base(stem), func(t *testing.T) {
 				p := casetest.Unpack(t, filepath.Join("testdata/cases", name+".txtar"))
 				for _, size := range casetest.ChunkSizes {
-					got := replay(t, p, read(t, stream), string(read(t, stem+".txt")), size)
+					got := replay(p, casetest.ReadFile(t, stream), casetest.ReadFile(t, stem+".txt"), size)
 					p.Check(got)
 					casetest.GoldenReport(t, stem+".golden.json", got)
 				}
@@ -128,7 +72,7 @@ func TestErrorsInTheLog(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := casetest.New(t, "-- lib/a.ex --\n-- expect.json --\n{\"command\": [\"mix\", \"test\"]}")
-			got := replay(t, p, []byte(records), c.log, 1<<20)
+			got := replay(p, records, c.log, 1<<20)
 			var said []string
 			for _, failure := range got.Failures {
 				said = append(said, failure.Where()+" "+failure.Message)
@@ -144,7 +88,7 @@ func TestParameterizedRunsLeaveOutTheSameTestAtOnce(t *testing.T) {
 	started, ended := `{"type": "test", "test": {"name": "a"}}`, `{"type": "test_end", "test": {"name": "a"}, "state": "skipped"}`
 	records := strings.Join([]string{`{"type": "boot"}`, `{"type": "suite"}`, started, started, ended, ended, `{"type": "suite_end"}`, ""}, "\n")
 	p := casetest.New(t, "-- expect.json --\n{\"command\": [\"mix\", \"test\"]}")
-	if got := replay(t, p, []byte(records), "", 1<<20); got.Summary.Skipped != 2 || strings.Contains(got.Error, "no result") {
+	if got := replay(p, records, "", 1<<20); got.Summary.Skipped != 2 || strings.Contains(got.Error, "no result") {
 		t.Errorf("got %+v: %s", got.Summary, got.Error)
 	}
 }
@@ -153,11 +97,11 @@ func TestParameterizedRunsLeaveOutTheSameTestAtOnce(t *testing.T) {
 func FuzzForeignText(f *testing.F) {
 	streams, _ := filepath.Glob("testdata/streams/*error*.jsonl")
 	for _, stream := range streams {
-		f.Add(read(f, stream), string(read(f, strings.TrimSuffix(stream, "jsonl")+"txt")))
+		f.Add(casetest.ReadFile(f, stream), casetest.ReadFile(f, strings.TrimSuffix(stream, "jsonl")+"txt"))
 	}
-	f.Fuzz(func(t *testing.T, records []byte, log string) {
+	f.Fuzz(func(t *testing.T, records, log string) {
 		p := casetest.New(t, "-- lib/cart.ex --\n-- expect.json --\n{\"command\": [\"mix\", \"test\"]}")
-		if got := replay(t, p, records, log, 1<<20); got.Result == report.Passed {
+		if got := replay(p, records, log, 1<<20); got.Result == report.Passed {
 			t.Error("a command that failed has passed")
 		}
 		exunit.Runner{}.Rerun(event.Invocation{Args: strings.Fields("mix test " + log), Dir: p.Root}, p.Root, []event.Test{{File: "a.exs", Name: log}})

@@ -8,7 +8,6 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// batchInterval lets a pipe of full capacity carry 20 MB a second before its writer has to wait.
 const batchInterval = 50 * time.Millisecond
 
 // newPipe keeps clear of os.Pipe, since every write to that wakes Go's poller, even while nobody reads.

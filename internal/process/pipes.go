@@ -66,12 +66,16 @@ func (p *pipes) pipeTo(to io.Writer, batched bool) (io.Writer, error) {
 func (p *pipes) copy(to io.Writer, from outlet) {
 	defer func() { _ = from.file.Close() }()
 	buffer := make([]byte, 64<<10)
-	for p.tree.Err() == nil {
+	for gathered := 0; p.tree.Err() == nil; {
 		n, err := from.readWithin(pipeGrace, buffer)
 		if p.write(to, buffer[:n]); err != nil && !errors.Is(err, os.ErrDeadlineExceeded) {
 			return
 		}
+		if gathered += n; gathered > pipeCapacity/2 {
+			from.rest = 0 // a writer this fast would have to wait for us
+		}
 		if n < len(buffer) && from.rest > 0 {
+			gathered = 0
 			select {
 			case <-p.tree.Done():
 			case <-time.After(from.rest):

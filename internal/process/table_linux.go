@@ -10,7 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// processTable may be empty if no process is left in the session.
+// processTable returns nil if no process is left in the session.
 func processTable(session int) []kinship {
 	entries, _ := os.ReadDir("/proc") // without /proc, only the child's own group is ended
 	var pids []int

@@ -68,6 +68,7 @@ require('node:test').run({ files: ['test/a.test.js'] })
 	for _, command := range []string{
 		"jest --reporters=default --reporters=./jest-reporter.js",
 		"node --test --test-reporter ./node-reporter.js",
+		"node --test --test_reporter=./node-reporter.js",
 		"env NODE_OPTIONS=--test-reporter=./node-reporter.js node --test",
 		"node by-api.js",
 	} {
@@ -84,25 +85,22 @@ require('node:test').run({ files: ['test/a.test.js'] })
 	}
 }
 
-func TestMochaOutlivesABrokenStdout(t *testing.T) {
+func TestTroubleWithStdoutFailsMochaAsItWouldAlone(t *testing.T) {
 	t.Parallel()
-	for name, script := range map[string]string{"closed": "mocha | true", "replaced": "mocha --require ./mute.js"} {
+	for name, c := range map[string]struct {
+		body string
+		want report.Result
+	}{
+		"its error is not handled": {"process.stdout.emit('error', new Error('write EPIPE'));", report.Failed},
+		"it has no listener":       {"require('assert').equal(process.stdout.listenerCount('error'), 0);", report.Passed},
+		"write throws":             {"process.stdout.write = () => { throw new Error('no output allowed'); };", report.Passed},
+	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			p := casetest.New(t, `-- package.json --
-{}
--- mute.js --
-const { write } = process.stdout;
-exports.mochaHooks = {
-  beforeEach() { process.stdout.write = () => { throw new Error('no output allowed'); }; },
-  afterEach() { process.stdout.write = write; },
-};
--- test/a.js --
-it('waits', (done) => { setTimeout(done, 20); });
-it('waits again', (done) => { setTimeout(done, 20); });
-`)
+			p := casetest.New(t, "-- package.json --\n{}\n")
+			p.Write("test/a.js", "const { write } = process.stdout;\nafterEach(() => { process.stdout.write = write; });\nit('works', () => { "+c.body+" });\n")
 			p.LinkNodeModules(unitSet())
-			if got := p.Test("sh", "-c", script); got.Result != report.Passed || got.Summary.Passed != 2 {
+			if got := p.Test("mocha"); got.Result != c.want || got.Summary.Tests != 1 {
 				t.Errorf("%+v", got)
 			}
 		})

@@ -88,7 +88,7 @@ type Decoder struct {
 // NewDecoder hands each record to handle.
 func NewDecoder[Record any](handle func(Record)) *Decoder {
 	d := &Decoder{}
-	var record, empty Record // outside the loop, since a record that is decoded into lives on the heap
+	var record, empty Record // one for all lines, since what is decoded into lives on the heap
 	d.Lines = clip.NewLines(longestLine, func(line []byte) {
 		record = empty
 		if err := json.Unmarshal(line, &record); err == nil {

@@ -81,7 +81,7 @@ class FileRun {
       case 'test_done':
         this.printed.set(test, test.concurrent ? undefined : this.takeOutput());
         this.done.push(test);
-        if (test.errors.length > 0) this.recordBeforeRetry(test);
+        this.recordBeforeRetry(test);
         break;
       case 'hook_start':
         if (event.hook.type.endsWith('All')) this.flush();

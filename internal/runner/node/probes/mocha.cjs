@@ -44,22 +44,26 @@ function attach(worker) {
 }
 
 /**
- * Has the reporters write the same text to the same stream, but not through the console. For each line, that
- * takes a stack trace for V8's inspector and sets up a callback, which costs about as much as this probe.
+ * Has the reporters write straight to stdout. The console's own work for each line, such as
+ * a stack trace for V8's inspector, costs about as much as this probe.
  * @param {any} Base The class through which Mocha's reporters print.
  * @returns {void}
  */
 function bypassConsole(Base) {
-  const isNodesOwn = String(Base.consoleLog).includes('[native code]') && Base.consoleLog.name === 'log';
+  const { consoleLog } = Base;
+  const isNodesOwn = String(consoleLog).includes('[native code]') && consoleLog.name === 'log';
   if (!isNodesOwn) return;
   const { stdout } = process;
-  stdout.on('error', () => {}); // like the console, this outlives a reader that has gone, as in `mocha | head`
   Base.consoleLog = (/** @type {unknown[]} */ ...args) => {
     try {
       stdout.write(`${format(...args)}\n`);
     } catch {
       // A test has replaced write. The console lets that pass too.
     }
+    if (!stdout.errored) return;
+    // Like the console, this ignores the error of its own write and no other. A lasting listener would hide a test's.
+    if (stdout.listenerCount('error') === 0) stdout.once('error', () => {});
+    Base.consoleLog = consoleLog;
   };
 }
 

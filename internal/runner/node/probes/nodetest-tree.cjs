@@ -3,7 +3,7 @@
 'use strict';
 
 const { findSourceMap } = require('node:module');
-const { defer, emit, thrown } = require('./common.cjs');
+const { emit, thrown } = require('./common.cjs');
 const { hookName, namer, separator } = require('./unit.cjs');
 
 /** @typedef {import('./unit.cjs').Test} Test */
@@ -26,8 +26,6 @@ class TestTree {
   open = [];
   /** The titles of the test that began last. @type {string[]} */
   running = [];
-  /** How many tests wait for their turn at each depth. @type {number[]} */
-  waiting = [];
   /** What each test that has begun has printed. @type {Map<string, string | undefined>} */
   begun = new Map();
   /** @type {Map<string, ReturnType<typeof namer>>} */
@@ -62,11 +60,7 @@ class TestTree {
   /** @type {(type: string, data: any) => void} */
   hear(type, data) {
     switch (type) {
-      case 'enqueue':
-        this.waiting[data.nesting] = (this.waiting[data.nesting] ?? 0) + 1;
-        return undefined;
       case 'dequeue':
-        this.waiting[data.nesting]--;
         this.output.take();
         this.begun.set(keyOf(data), undefined);
         this.running = [...this.running.slice(0, data.nesting), data.name];
@@ -139,12 +133,9 @@ class TestTree {
     } else if (record.status === 'failed') {
       // Until the top of the tree is known, only its name is sure to select this test.
       emit({ ...record, test: { ...record.test, selector: titles[0] } });
-    } else if (this.waiting[nesting] > 0) {
-      defer(record); // the next test starts at once, and one write does for both
     } else {
       emit(record);
     }
-    this.waiting.length = nesting + 1; // those below were cancelled
     this.handUp(branch, this.open[nesting - 1]);
   }
 

@@ -39,7 +39,7 @@ function followTests(stream, file, isChild) {
   const tree = new TestTree(file, isChild ? new Output().tap() : new Output());
   // From version 22 no event tells of the tests that .only hides, and outside a runner's child it needs no flag.
   const hidesSilently = nodeMajor >= 22 && (!isChild || process.execArgv.includes('--test-only'));
-  listen(stream, ['enqueue', 'dequeue', 'start', 'pass', 'fail', 'complete', 'diagnostic'], (type, data) => {
+  listen(stream, ['dequeue', 'start', 'pass', 'fail', 'complete', 'diagnostic'], (type, data) => {
     tree.hear(type, data);
     if (isEnd(type, data)) {
       tree.ended = true;
@@ -53,9 +53,9 @@ function followTests(stream, file, isChild) {
   return tree;
 }
 
-/** The newest Node in whose source no reporter was found to read these events. */
-const newestRead = 24;
 const unreadEvents = ['test:enqueue', 'test:dequeue', 'test:complete'];
+/** The newest Node whose own reporters are known to ignore unreadEvents. */
+const newestChecked = 24;
 
 /**
  * Spares a file's process from sending the runner what none of Node's own reporters reads.
@@ -78,9 +78,9 @@ const asGlob = (operand) => (existsSync(operand) ? operand.replace(/[[(*?]/g, '[
 exports.runner = () => {
   launched('nodetest', process.argv.slice(1));
   if (nodeMajor > 20) process.argv.push(...process.argv.splice(1).map(asGlob));
-  const flags = `${process.execArgv.join(' ')} ${process.env.NODE_OPTIONS}`;
+  const flags = `${process.execArgv.join(' ')} ${process.env.NODE_OPTIONS}`.replaceAll('_', '-'); // Node takes either in a flag's name
   const hasOwnReporter = /test-reporter[= ](?!(?:spec|tap|dot|junit|lcov)(?: |$))|config-file/.test(flags);
-  process.env.FIXLOOP_NODETEST_LEAN = nodeMajor <= newestRead && !hasOwnReporter ? String(process.pid) : '';
+  process.env.FIXLOOP_NODETEST_LEAN = nodeMajor <= newestChecked && !hasOwnReporter ? String(process.pid) : '';
   return (stream) => void (/test-isolation[= ]none/.test(flags) ? followTests(stream) : followFiles(stream));
 };
 

@@ -83,6 +83,9 @@ func New(observer Observer) *Collector {
 // Add takes one event.
 func (c *Collector) Add(e *event.Event) {
 	if c.stopped && causedByStop(e) {
+		if e.Type == event.TestEnded && e.Status == event.Failed {
+			c.runOf(e).running[e.Test.Identity()] = e.Test // its death may be the first that is heard of it
+		}
 		return
 	}
 	switch e.Type {

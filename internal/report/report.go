@@ -44,7 +44,7 @@ type Report struct {
 	Coverage *Coverage  `json:"coverage,omitempty"`
 	Flaky    []Failure  `json:"flaky,omitempty" jsonschema:"The first failure of each test that passed on a retry."`
 	Healed   []Healed   `json:"healed,omitempty" jsonschema:"Steps that the runner mended at run time. The source is still stale."`
-	Running  []Test     `json:"running,omitempty" jsonschema:"The tests that were running when the run was stopped."`
+	Running  []Test     `json:"running,omitempty" jsonschema:"The tests that were running when the run was stopped, or their files where the runner does not say."`
 	Groups   []Group    `json:"groups,omitempty" jsonschema:"With --group-by-error: the failures by their message's first line."`
 	Tests    []Test     `json:"tests,omitempty" jsonschema:"With --all: every test."`
 	Times    []Time     `json:"times,omitempty" jsonschema:"The slowest suites, by which --shard balances a later run."`

@@ -15,6 +15,8 @@ import (
 
 // The types of record that the probes of Jest, Vitest, Mocha and node:test add.
 const (
+	// fileStarted comes from Vitest, which tells of a test's start only once that test lets its worker send.
+	fileStarted event.Type = "file-started"
 	// fileEnded says that no test of the file will be tried again. Errors say why it ended early.
 	fileEnded event.Type = "file-ended"
 	// workerDied carries the cause of a death that the runner will report without one.
@@ -48,6 +50,8 @@ type fileState struct {
 	// running is in the order of starting.
 	running []event.Test
 	death   []thrown
+	// begun is the file itself, from its fileStarted.
+	begun *event.Test
 
 	ended, failed bool
 }
@@ -64,6 +68,8 @@ func (l *ledger) hear(rec record) {
 	switch rec.Type {
 	case configured:
 		l.configured = true
+	case fileStarted:
+		file.begun = new(rec.Test)
 	case event.TestStarted:
 		file.running = append(file.running, rec.Test)
 	case event.TestEnded:
@@ -191,9 +197,12 @@ func (l *ledger) finish(ending runner.Ending) {
 	for _, suite := range slices.Sorted(maps.Keys(l.files)) {
 		file := l.files[suite]
 		l.release(file)
-		if len(file.running) > 0 && r.end == nil {
+		switch {
+		case len(file.running) > 0 && r.end == nil:
 			r.emit(event.Event{Type: event.TestStarted, Test: file.running[len(file.running)-1]})
-		} else {
+		case file.begun != nil && !file.ended && ending.Stopped:
+			r.emit(event.Event{Type: event.TestStarted, Test: *file.begun})
+		default:
 			l.notRun += len(file.running)
 		}
 	}

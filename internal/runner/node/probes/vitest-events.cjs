@@ -77,6 +77,8 @@ class Reporter {
     emit({ type: 'run-started' });
   });
 
+  onTestModuleQueued = guarded((/** @type {any} */ module) => emit({ type: 'file-started', test: scopeOf(module) }));
+
   onTestModuleCollected = guarded((/** @type {any} */ module) => {
     const name = namer(scopeOf(module));
     for (const each of module.children.allTests()) {

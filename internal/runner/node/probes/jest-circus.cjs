@@ -125,13 +125,13 @@ class FileRun {
   /** @type {(test: any) => Record<string, unknown>} */
   result(test) {
     this.recorded.set(test, test.errors.length);
-    const record = { type: 'test-ended', test: this.names.get(test), seconds: (test.duration ?? 0) / 1000, status: 'passed' };
-    if (test.status === 'done' && test.errors.length === 0) return test.invocations > 1 ? { ...record, flaky: true } : record;
+    const record = { type: 'test-ended', test: this.names.get(test), seconds: (test.duration ?? 0) / 1000 };
     if (test.status === 'todo') return { ...record, status: 'skipped', label: 'incomplete' };
     if (test.status === 'skip') {
       return { ...record, status: this.state.testNamePattern?.test(titlesOf(test).join(' ')) === false ? 'excluded' : 'skipped' };
     }
     if (test.status !== 'done' || this.deadHookOf(test)) return { ...record, status: 'not-run' };
+    if (test.errors.length === 0) return { ...record, status: 'passed', flaky: test.invocations > 1 || undefined };
     const errors = this.errorsOf(test).map((entry) => this.describe(entry));
     return { ...record, status: 'failed', errors, output: this.printed.get(test), data: { declared: test.asyncError.stack } };
   }
@@ -166,7 +166,7 @@ class FileRun {
     this.flush();
     this.done = tests.filter((test) => this.recorded.get(test) !== test.errors.length);
     this.flush();
-    const deadHooks = new Map(tests.filter((test) => test.errors.length > 0).map((test) => this.deadHookOf(test)).filter(Boolean).map((entry) => [entry[1], entry]));
+    const deadHooks = new Map(tests.map((test) => this.deadHookOf(test)).filter(Boolean).map((entry) => [entry[1], entry]));
     for (const entry of [...deadHooks.values(), ...this.state.unhandledErrors]) {
       emit({ type: 'failure', test: this.scope, errors: [this.describe(entry)] });
     }

@@ -65,11 +65,9 @@ class TestTree {
         this.begun.set(keyOf(data), undefined);
         this.running = [...this.running.slice(0, data.nesting), data.name];
         return emit({ type: 'test-started', test: this.name(this.placeOf(data), this.running, true) });
-      case 'complete': {
-        const key = keyOf(data);
-        if (this.begun.has(key)) this.begun.set(key, this.begun.get(key) ?? this.output.take());
+      case 'complete':
+        if (this.begun.has(keyOf(data))) this.begun.set(keyOf(data), this.begun.get(keyOf(data)) ?? this.output.take());
         return undefined;
-      }
       case 'start':
         if (data.nesting > 0) this.open[data.nesting - 1].hasChildren = true;
         this.open[data.nesting] = { name: data.name, failures: [], cancelled: [] };
@@ -112,12 +110,12 @@ class TestTree {
     const errors = error ? [describe(error, isTest, titles)] : [];
     if (apart) emit({ type: 'failure', test: isTest ? { file: place.file } : place, errors });
 
-    const counts = isTest && (failsItself || !branch.hasChildren);
     /** @type {any} */
-    const record = counts
-      ? Object.assign({ type: 'test-ended', test: this.name(place, titles), seconds: data.details.duration_ms / 1000 }, statusOf(data, apart))
-      : { type: 'test-ended', test: { ...place, name: titles.join(separator), selector: titles[0] }, status: 'group' };
-    if (counts && data.skip === "'only' option not set") emit({ type: 'focused', test: { file: place.file } });
+    let record = { type: 'test-ended', test: { ...place, name: titles.join(separator) }, status: 'group' };
+    if (isTest && (failsItself || !branch.hasChildren)) {
+      record = { ...record, test: this.name(place, titles), seconds: data.details.duration_ms / 1000, ...statusOf(data, apart) };
+      if (data.skip === "'only' option not set") emit({ type: 'focused', test: { file: place.file } });
+    }
     if (record.status === 'failed') {
       Object.assign(record, { errors, output: this.begun.get(keyOf(data)) });
       branch.failures.push(record);
@@ -130,11 +128,9 @@ class TestTree {
     if (failsItself) for (const each of branch.cancelled) each.status = 'not-run';
     if (record.status === 'failed' && error.failureType === 'cancelledByParent') {
       branch.cancelled.push(Object.assign(record, { status: began ? 'failed' : 'not-run' }));
-    } else if (record.status === 'failed') {
+    } else {
       // Until the top of the tree is known, only its name is sure to select this test.
       emit({ ...record, test: { ...record.test, selector: titles[0] } });
-    } else {
-      emit(record);
     }
     this.handUp(branch, this.open[nesting - 1]);
   }
@@ -154,8 +150,7 @@ class TestTree {
     const file = String(place.file);
     const name = this.namers.get(file) ?? namer({ file });
     this.namers.set(file, name);
-    // A spread would be a large part of what a passing test costs.
-    return Object.assign(name(titles, uncounted), { line: place.line, selector: titles[0] });
+    return { ...name(titles, uncounted), line: place.line, selector: titles[0] };
   }
 }
 

@@ -88,6 +88,9 @@ func Colour(text string) string {
 	return colourCode.ReplaceAllString(text, "")
 }
 
+// Indent counts the spaces and tabs with which a line starts.
+func Indent(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
+
 // fits allows some slack, because a cut shorter than its marker saves nothing.
 func fits(text string, limit int) bool {
 	return len(text) <= limit+len(MarkerStart)+len(MarkerEnd)+8

@@ -4,6 +4,8 @@
 // directly. A file is an absolute path, or a path relative to the project's root.
 package event
 
+import "slices"
+
 // Type says which of an Event's fields are meant.
 type Type string
 
@@ -115,6 +117,12 @@ type Invocation struct {
 	Opaque bool `json:"opaque,omitempty"`
 	// Seed orders the tests, for runners that shuffle them.
 	Seed string `json:"seed,omitempty"`
+}
+
+// RepeatsAs reports whether one command would run both again. The seed is no part of that.
+func (i Invocation) RepeatsAs(other Invocation) bool {
+	return i.Runner == other.Runner && i.Dir == other.Dir && i.Opaque == other.Opaque &&
+		slices.Equal(i.Args, other.Args) && slices.Equal(i.Env, other.Env)
 }
 
 // Test names a test. Suite, Name and Occurrence are its identity: the same

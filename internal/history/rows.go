@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"fixloop/internal/clip"
 	"fixloop/internal/lazy"
 )
 
@@ -33,10 +34,10 @@ func onlyAddsRows(before, after, name string) bool {
 // besideCase tells a table of cases from a list of expected values, by the list that holds a line.
 func besideCase(lines []string, at int, name string) bool {
 	first, end := at, at
-	for first > 0 && indentOf(lines[first-1]) >= indentOf(lines[at]) {
+	for first > 0 && clip.Indent(lines[first-1]) >= clip.Indent(lines[at]) {
 		first--
 	}
-	for end < len(lines) && indentOf(lines[end]) >= indentOf(lines[at]) {
+	for end < len(lines) && clip.Indent(lines[end]) >= clip.Indent(lines[at]) {
 		end++
 	}
 	if opensCases.MatchString(strings.Join(lines[:first], "\n")) {
@@ -45,5 +46,3 @@ func besideCase(lines []string, at int, name string) bool {
 	_, row, isRow := strings.Cut(name, "/")
 	return isRow && strings.Contains(strings.ReplaceAll(strings.Join(lines[first:end], "\n"), " ", "_"), `"`+row+`"`)
 }
-
-func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }

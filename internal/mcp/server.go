@@ -111,7 +111,7 @@ func (s *server) confine(paths []string) error {
 			if resolved, err := filepath.EvalSymlinks(form); err == nil {
 				form = resolved
 			}
-			if relative, err := filepath.Rel(s.root, form); err != nil || !filepath.IsLocal(relative) {
+			if !runner.Within(s.root, form) {
 				return fmt.Errorf("%s is outside the project", given)
 			}
 		}

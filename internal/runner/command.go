@@ -55,6 +55,12 @@ func PathArg(dir, path string) string {
 	return filepath.ToSlash(relative)
 }
 
+// Within reports whether a path is a folder, or lies below it. It follows no link.
+func Within(folder, path string) bool {
+	relative, err := filepath.Rel(folder, path)
+	return err == nil && filepath.IsLocal(relative)
+}
+
 // Abs resolves a path that may be relative to dir.
 func Abs(dir, path string) string {
 	if filepath.IsAbs(path) {

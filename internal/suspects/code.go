@@ -5,6 +5,7 @@ import (
 	"path"
 	"strings"
 
+	"fixloop/internal/clip"
 	"fixloop/internal/git"
 	"fixloop/internal/lazy"
 	"fixloop/internal/report"
@@ -130,7 +131,7 @@ func functionsByIndent(lines []string) (functions []function) {
 	type open struct{ index, indent int }
 	var inside []open
 	for i, line := range lines {
-		indent := len(line) - len(strings.TrimLeft(line, " \t"))
+		indent := clip.Indent(line)
 		for len(inside) > 0 && indent <= inside[len(inside)-1].indent && !continuation.MatchString(line) {
 			ended := &functions[inside[len(inside)-1].index]
 			if ended.last = i; closing.MatchString(line) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"fixloop/internal/clip"
 	"fixloop/internal/event"
 	"fixloop/internal/history"
 	"fixloop/internal/lazy"
@@ -74,7 +75,7 @@ func blockAt(lines []string, at int) (first, end int) {
 	}
 	for i := end; i < len(lines); i++ {
 		text := strings.TrimSpace(lines[i])
-		switch depth := indentOf(lines[i]) - indentOf(lines[at]); {
+		switch depth := clip.Indent(lines[i]) - clip.Indent(lines[at]); {
 		case text == "":
 		case depth > 0, depth == 0 && (text == "{" || strings.HasPrefix(text, ")")):
 			end = i + 1
@@ -86,8 +87,6 @@ func blockAt(lines []string, at int) (first, end int) {
 	}
 	return first, end
 }
-
-func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
 
 func distance(a, b int) int { return max(a-b, b-a) }
 

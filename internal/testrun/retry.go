@@ -78,10 +78,7 @@ func byInvocation(failures []collect.Failure) []batch {
 		if failure.Type != event.TestEnded {
 			continue
 		}
-		i := slices.IndexFunc(batches, func(b batch) bool {
-			return b.from.Runner == failure.From.Runner && b.from.Dir == failure.From.Dir && b.from.Opaque == failure.From.Opaque &&
-				slices.Equal(b.from.Args, failure.From.Args) && slices.Equal(b.from.Env, failure.From.Env)
-		})
+		i := slices.IndexFunc(batches, func(b batch) bool { return b.from.RepeatsAs(failure.From) })
 		if i < 0 {
 			i, batches = len(batches), append(batches, batch{from: failure.From})
 		}

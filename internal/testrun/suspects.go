@@ -124,10 +124,7 @@ type failedRun struct {
 func (s *suspectSearch) failedRuns(findings []*Finding) (runs []*failedRun) {
 	for _, finding := range findings {
 		origin := finding.Origin
-		i := slices.IndexFunc(runs, func(r *failedRun) bool {
-			return r.Of.Runner == origin.From.Runner && r.Of.Dir == origin.From.Dir && slices.Equal(r.Of.Args, origin.From.Args) &&
-				slices.Equal(r.Of.Env, origin.From.Env) && r.Of.Opaque == origin.From.Opaque
-		})
+		i := slices.IndexFunc(runs, func(r *failedRun) bool { return r.Of.RepeatsAs(origin.From) })
 		if i < 0 {
 			i, runs = len(runs), append(runs, &failedRun{Profiling: runner.Profiling{Site: s.plan.Site, Of: origin.From}})
 		}

@@ -87,15 +87,10 @@ func linkPackages(from, to string) error {
 // copyLink keeps only a link that stays inside the copy.
 func copyLink(root, from, to string) error {
 	link, err := os.Readlink(from)
-	if err != nil || filepath.IsAbs(link) || !isInside(root, filepath.Join(filepath.Dir(from), link)) {
+	if err != nil || filepath.IsAbs(link) || !runner.Within(root, filepath.Join(filepath.Dir(from), link)) {
 		return err
 	}
 	return os.Symlink(link, to)
-}
-
-func isInside(root, path string) bool {
-	relative, err := filepath.Rel(root, path)
-	return err == nil && filepath.IsLocal(relative)
 }
 
 // copyGoMod keeps a module that is replaced by a folder outside the copy within reach.
@@ -106,7 +101,7 @@ func copyGoMod(root, from, to string) error {
 	}
 	if module, err := modfile.Parse(from, text, nil); err == nil {
 		for _, r := range module.Replace {
-			if folder := runner.Abs(filepath.Dir(from), r.New.Path); modfile.IsDirectoryPath(r.New.Path) && !isInside(root, folder) {
+			if folder := runner.Abs(filepath.Dir(from), r.New.Path); modfile.IsDirectoryPath(r.New.Path) && !runner.Within(root, folder) {
 				_ = module.AddReplace(r.Old.Path, r.Old.Version, folder, "") // it has no failure
 			}
 		}

@@ -111,7 +111,7 @@ func (d *decoder) reportCoverage(profdata, cov, profiles string) error {
 }
 
 func (d *decoder) isUnderTest(file string) bool {
-	return within(d.sources.workspace, file) && !isDependency(file) && !slices.ContainsFunc(d.programs, func(t target) bool {
-		return within(filepath.Join(t.dir, "tests"), file) || within(filepath.Join(t.dir, "examples"), file) || within(filepath.Join(t.dir, "benches"), file)
+	return runner.Within(d.sources.workspace, file) && !isDependency(file) && !slices.ContainsFunc(d.programs, func(t target) bool {
+		return runner.Within(filepath.Join(t.dir, "tests"), file) || runner.Within(filepath.Join(t.dir, "examples"), file) || runner.Within(filepath.Join(t.dir, "benches"), file)
 	})
 }

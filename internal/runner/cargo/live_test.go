@@ -1,7 +1,6 @@
 package cargo_test
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -54,11 +53,7 @@ fn places() {}
 
 func read(t *testing.T, p *casetest.Project, name string) string {
 	t.Helper()
-	content, err := os.ReadFile(filepath.Join(p.Root, name))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(content)
+	return casetest.ReadFile(t, filepath.Join(p.Root, name))
 }
 
 // The subtests share one project, and so one build.

@@ -86,7 +86,7 @@ func (c *choice) flags(namesPackages bool) []string {
 func (c *choice) add(place runner.Place, m metadata, in *sources) bool {
 	before := len(c.packages)
 	for _, p := range m.Packages {
-		if within(place.Path, p.dir()) {
+		if runner.Within(place.Path, p.dir()) {
 			c.packages, c.wholePackage = append(c.packages, p.Name), true
 			continue
 		}
@@ -104,7 +104,7 @@ func (c *choice) addTarget(place runner.Place, t target, info targetInfo, in *so
 	var walk func(module moduleFile, prefix string, depth int)
 	walk = func(module moduleFile, prefix string, depth int) {
 		o := in.outline(module)
-		if within(place.Path, module.path) {
+		if runner.Within(place.Path, module.path) {
 			holdsPlace = true
 			c.addFile(o, prefix, place.Line, strings.Contains(read(module.path), "#[cfg(test)]") || t.kind == "test")
 		}
@@ -114,12 +114,12 @@ func (c *choice) addTarget(place runner.Place, t target, info targetInfo, in *so
 			}
 		}
 	}
-	if !within(t.dir, place.Path) && !within(place.Path, t.source) {
+	if !runner.Within(t.dir, place.Path) && !runner.Within(place.Path, t.source) {
 		return
 	}
 	walk(rootModule(t.source), "", 0)
 	switch found := len(c.filters) > before; {
-	case place.Line == 0 && within(place.Path, t.source) && (info.Test && t.kind != library || found):
+	case place.Line == 0 && runner.Within(place.Path, t.source) && (info.Test && t.kind != library || found):
 		c.wholeTarget = true
 	case found:
 	case holdsPlace && info.Doctest && strings.Contains(read(place.Path), "```"):

@@ -2,7 +2,6 @@ package cargo
 
 import (
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -49,12 +48,7 @@ func (s *sources) resolve(file string) string {
 // isExcluded reports whether a workspace's manifest excludes a folder.
 func isExcluded(workspace, dir string) bool {
 	excluded := readManifest(workspace).Workspace.Exclude
-	return slices.ContainsFunc(excluded, func(folder string) bool { return within(runner.Abs(workspace, folder), dir) })
-}
-
-func within(folder, path string) bool {
-	relative, err := filepath.Rel(folder, path)
-	return err == nil && filepath.IsLocal(relative)
+	return slices.ContainsFunc(excluded, func(folder string) bool { return runner.Within(runner.Abs(workspace, folder), dir) })
 }
 
 func isFile(path string) bool {

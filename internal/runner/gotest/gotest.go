@@ -47,9 +47,9 @@ func patternsBelow(folder, dir, root string) []string {
 	var patterns []string
 	inModule := false
 	for _, module := range workspaceModules(root) {
-		if within(module, folder) {
+		if runner.Within(module, folder) {
 			inModule = true
-		} else if within(folder, module) {
+		} else if runner.Within(folder, module) {
 			patterns = append(patterns, packageArg(dir, module)+"/...")
 		}
 	}
@@ -57,11 +57,6 @@ func patternsBelow(folder, dir, root string) []string {
 		patterns = append([]string{packageArg(dir, folder) + "/..."}, patterns...)
 	}
 	return patterns
-}
-
-func within(folder, path string) bool {
-	relative, err := filepath.Rel(folder, path)
-	return err == nil && filepath.IsLocal(relative)
 }
 
 // packageArg writes a folder so that go takes it for one, and not for an import path.

@@ -148,7 +148,7 @@ func (p *project) has(file string) bool {
 // resolve finds a file as a message of the given package prints it: whole, by
 // its bare name, by import path (-trimpath), or as it was on another machine.
 func (p *project) resolve(printed, importPath string) string {
-	if printed == "" || filepath.IsAbs(printed) && (within(p.root, printed) || inDependency(printed)) {
+	if printed == "" || filepath.IsAbs(printed) && (runner.Within(p.root, printed) || inDependency(printed)) {
 		return printed
 	}
 	slashed := strings.ReplaceAll(printed, `\`, "/")
@@ -181,7 +181,7 @@ func inDependency(file string) bool {
 
 // resolveFrame finds the file of a frame in the given package, or nothing if it is not the project's.
 func (p *project) resolveFrame(printed, importPath string) string {
-	if filepath.IsAbs(printed) && within(p.root, printed) {
+	if filepath.IsAbs(printed) && runner.Within(p.root, printed) {
 		return printed
 	}
 	if dir := p.dirOf(importPath); dir != "" {

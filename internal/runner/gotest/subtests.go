@@ -20,9 +20,10 @@ func (p *project) subtestPatterns(packages []string, part string) []string {
 		packages = []string{"."}
 	}
 	for _, pattern := range packages {
-		top, below := strings.CutSuffix(pattern, "/...")
-		if top = filepath.Join(p.workdir, top); !strings.HasPrefix(pattern, ".") {
-			top = p.dirOf(strings.TrimSuffix(pattern, "/..."))
+		pkg, below := strings.CutSuffix(pattern, "/...")
+		top := filepath.Join(p.workdir, pkg)
+		if !strings.HasPrefix(pattern, ".") {
+			top = p.dirOf(pkg)
 		}
 		_ = filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
 			if err == nil && entry.IsDir() && path != top && (!below || isIgnoredFolder(entry.Name())) {

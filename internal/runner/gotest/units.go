@@ -32,7 +32,7 @@ func (Runner) Units(ctx context.Context, command runner.Command, at runner.Site)
 	for row := range strings.Lines(listing.String()) {
 		importPath, folder, _ := strings.Cut(strings.TrimRight(row, "\r\n"), "\t")
 		unit := event.Test{Suite: importPath, Selector: importPath}
-		if within(at.Root, folder) && importPath != namedFiles {
+		if runner.Within(at.Root, folder) && importPath != namedFiles {
 			unit.Selector = packageArg(dir, folder)
 		}
 		units = append(units, unit)

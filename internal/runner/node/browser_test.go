@@ -2,7 +2,6 @@ package node_test
 
 import (
 	"bytes"
-	"encoding/json"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -15,7 +14,6 @@ import (
 
 	"fixloop/internal/casetest"
 	"fixloop/internal/event"
-	"fixloop/internal/process"
 	"fixloop/internal/report"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/node"
@@ -83,23 +81,7 @@ func recordBrowser(t *testing.T, p *casetest.Project) string {
 	var log bytes.Buffer
 	launch := launchOf(t, p, func(event.Event) {})
 	launch.Stdout, launch.Stderr = &log, &log
-	session, err := node.Runner{}.Attach(launch)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if _, err = process.Run(t.Context(), launch.Spec(session)); err != nil {
-		t.Fatal(err)
-	}
-	session.Finish(runner.Ending{})
-	written, _ := os.ReadFile(filepath.Join(launch.Scratch, probe.EventsFile))
-	first, rest, _ := bytes.Cut(written, []byte("\n"))
-	var launched map[string]any
-	if err := json.Unmarshal(first, &launched); err != nil {
-		t.Fatal(err)
-	}
-	delete(launched["data"].(map[string]any), "env")
-	first, _ = json.Marshal(launched)
-	recording := txtar.Archive{Files: []txtar.File{{Name: probe.EventsFile, Data: slices.Concat(first, []byte("\n"), rest)}}}
+	recording := txtar.Archive{Files: []txtar.File{{Name: probe.EventsFile, Data: runProbe(t, launch)}}}
 	recording.Comment = bytes.Join(regexp.MustCompile(`(?m)^\[Worker \d+\] FATAL.*\n`).FindAll(log.Bytes(), -1), nil)
 	pages, _ := filepath.Glob(filepath.Join(launch.Scratch, "*.html"))
 	for _, page := range pages {

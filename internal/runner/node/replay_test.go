@@ -80,6 +80,14 @@ func replayProbe(t *testing.T, p *casetest.Project, recording []byte, size int, 
 func recordProbe(t *testing.T, p *casetest.Project) string {
 	p.LinkNodeModules("js")
 	launch := launchOf(t, p, func(event.Event) {})
+	written := runProbe(t, launch)
+	modules, _ := filepath.EvalSymlinks(filepath.Join(p.Root, "node_modules"))
+	text := strings.NewReplacer(p.Root, "$ROOT", modules, "$ROOT/node_modules", launch.Scratch, "/scratch").Replace(string(written))
+	return regexp.MustCompile(`("run":"\w+):\d+:\d+"`).ReplaceAllString(text, `$1:1:1"`)
+}
+
+// runProbe runs a launch, and returns what the probe wrote, less the environment.
+func runProbe(t *testing.T, launch runner.Launch) []byte {
 	session, err := node.Runner{}.Attach(launch)
 	if err != nil {
 		t.Fatal(err)
@@ -96,7 +104,5 @@ func recordProbe(t *testing.T, p *casetest.Project) string {
 	}
 	delete(launched["data"].(map[string]any), "env")
 	first, _ = json.Marshal(launched)
-	modules, _ := filepath.EvalSymlinks(filepath.Join(p.Root, "node_modules"))
-	text := strings.NewReplacer(p.Root, "$ROOT", modules, "$ROOT/node_modules", launch.Scratch, "/scratch").Replace(string(first) + "\n" + string(rest))
-	return regexp.MustCompile(`("run":"\w+):\d+:\d+"`).ReplaceAllString(text, `$1:1:1"`)
+	return slices.Concat(first, []byte("\n"), rest)
 }

@@ -47,7 +47,7 @@ func programOf(launched record, launch runner.Launch) []string {
 	if alone && onPath(filepath.Base(script), script) {
 		return []string{filepath.Base(script)}
 	}
-	if within(launch.Root, script) {
+	if runner.Within(launch.Root, script) {
 		script = runner.PathArg(launched.Dir, script)
 	}
 	if alone && strings.Contains(script, "/") {
@@ -60,11 +60,6 @@ func sameFile(a, b string) bool {
 	infoA, errA := os.Stat(a)
 	infoB, errB := os.Stat(b)
 	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
-}
-
-func within(dir, path string) bool {
-	relative, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(relative)
 }
 
 // composersOwn matches the variables that Composer and its console set for every script.

@@ -29,7 +29,7 @@ func newRefiner(root string, launched record) refiner {
 func (f refiner) inProject(file string) bool {
 	relative := "/" + runner.PathArg(f.root, file)
 	foreign := strings.Contains(relative, "/vendor/") || strings.Contains(relative, "/_generated/") || strings.Contains(file, "eval()'d code")
-	return within(f.root, file) && file != f.script && !foreign && (f.vendor == "" || !within(f.vendor, file))
+	return runner.Within(f.root, file) && file != f.script && !foreign && (f.vendor == "" || !runner.Within(f.vendor, file))
 }
 
 var (

@@ -73,7 +73,7 @@ func (d *decoder) withPortablePath(dir string, variables []string) []string {
 
 // portable writes a path inside the project so that it is the same in any checkout.
 func (d *decoder) portable(dir, path string) string {
-	if relative, err := filepath.Rel(d.launch.Root, path); err == nil && filepath.IsLocal(relative) {
+	if runner.Within(d.launch.Root, path) {
 		return runner.PathArg(dir, path)
 	}
 	return path

@@ -61,6 +61,8 @@ func TestOneProject(t *testing.T) {
 	casetest.Need(t, "cargo", "sh")
 	t.Parallel()
 	p := casetest.New(t, shop)
+	// Cargos that share a home wait for each other's lock, and say so in the output that is compared below.
+	p.Environ = append(p.Environ, "CARGO_HOME="+t.TempDir())
 	if got := p.Test(); got.Summary.Passed != 3 || got.Summary.Failed != 1 || got.Summary.Skipped != 1 {
 		t.Fatalf("detected run: %+v", got)
 	}

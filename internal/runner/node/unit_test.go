@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -39,6 +40,10 @@ func TestUnitCases(t *testing.T) {
 			t.Parallel()
 			casetest.RunCases(t, filepath.Join("testdata", name), func(t *testing.T, p *casetest.Project) {
 				linkUnitSet(p, unitSet())
+				// Node 24 itself waits for ever on a test that never settles.
+				if strings.HasSuffix(t.Name(), "hooks-and-hangs") && exec.Command("node", "-e", "process.exit(+(parseInt(process.versions.node) > 22))").Run() != nil {
+					useNode22(t, p)
+				}
 				// Jest and Vitest are slow to start, so one case of each has its rerun tried.
 				if (name == "jest" || name == "vitest") && !strings.Contains(t.Name(), "nested-each") && !strings.Contains(t.Name(), "projects-only") {
 					p.Expect.Rerun = new(bool)

@@ -14,10 +14,10 @@ command -v npm >/dev/null || export PATH="$FIXLOOP_NODE22:$PATH"
 export FIXLOOP_NPM_SETS="$tools/npm"
 install_npm_set() {
   local folder="$FIXLOOP_NPM_SETS/$1"
-  cmp -s ".ci/npm/$1/package.json" "$folder/installed" && return
+  cat ".ci/npm/$1"/package{,-lock}.json | cmp -s - "$folder/installed" && return
   mkdir -p "$folder"
-  cp ".ci/npm/$1/package.json" "$folder"
-  (cd "$folder" && npm install --no-audit --no-fund --ignore-scripts --loglevel=error && cp package.json installed)
+  cp ".ci/npm/$1"/package{,-lock}.json "$folder"
+  (cd "$folder" && npm ci --no-audit --no-fund --ignore-scripts --loglevel=error && cat package{,-lock}.json >installed)
 }
 npm_installs=()
 for npm_set in .ci/npm/*/; do

@@ -10,7 +10,6 @@ import (
 	"strconv"
 	"strings"
 
-	"fixloop/internal/clip"
 	"fixloop/internal/lazy"
 )
 
@@ -19,9 +18,7 @@ const (
 	shortestSecret = 6
 	// A line of a secret of several lines is hidden by itself, as runners indent them.
 	shortestSecretLine = 16
-	// Less than this beside a cut is more likely chance than the rest of a secret.
-	shortestFragment = 4
-	longestPath      = 300
+	longestPath        = 300
 )
 
 // urlPassword matches from just after "://".
@@ -75,9 +72,11 @@ func HoldsSecret(variable string) bool {
 // Learn hides value from now on, also as tests commonly print it: quoted or escaped.
 func (r *Redactor) Learn(name, value string) {
 	goQuoted := strconv.Quote(value)
-	jsonQuoted, _ := json.Marshal(value) // a string always marshals
+	jsonQuoted, _ := json.Marshal(value)                                       // a string always marshals
+	singleQuoted := strings.ReplaceAll(goQuoted[1:len(goQuoted)-1], `\"`, `"`) // as by Node and Python
 	spellings := []string{
 		value, goQuoted[1 : len(goQuoted)-1], string(jsonQuoted[1 : len(jsonQuoted)-1]), url.QueryEscape(value),
+		singleQuoted, strings.ReplaceAll(singleQuoted, `'`, `\'`),
 	}
 	for line := range strings.Lines(value) {
 		if line = strings.TrimSpace(line); len(line) >= shortestSecretLine || line == strings.TrimSpace(value) {
@@ -127,29 +126,6 @@ func urlPasswords(text string) []span {
 		m := urlPassword.FindStringSubmatchIndex(text[at:min(len(text), at+512)])
 		if m != nil && !portThenQuery.MatchString(text[at+m[2]:at+m[3]]) {
 			spans = append(spans, span{at + m[2], at + m[3], inURL})
-		}
-	}
-	return spans
-}
-
-// fragments finds the parts of secrets that a cut has left on either side of its marker.
-func (r *Redactor) fragments(text string) []span {
-	var spans []span
-	for _, s := range r.secrets {
-		for at := range occurrences(text, clip.MarkerStart) {
-			for n := len(s.value) - 1; n >= shortestFragment; n-- {
-				if strings.HasSuffix(text[:at], s.value[:n]) {
-					spans = append(spans, span{at - n, at, s.name})
-				}
-			}
-		}
-		for at := range occurrences(text, clip.MarkerEnd) {
-			at += len(clip.MarkerEnd)
-			for n := len(s.value) - 1; n >= shortestFragment; n-- {
-				if strings.HasPrefix(text[at:], s.value[len(s.value)-n:]) {
-					spans = append(spans, span{at, at + n, s.name})
-				}
-			}
 		}
 	}
 	return spans

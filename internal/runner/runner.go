@@ -5,9 +5,11 @@ package runner
 import (
 	"context"
 	"io"
+	"os"
 
 	"fixloop/internal/event"
 	"fixloop/internal/process"
+	"fixloop/internal/redact"
 )
 
 // Runner adapts one test runner, or a family that shares its way in.
@@ -57,6 +59,14 @@ const (
 type Site struct {
 	Root, Workdir string
 	Environ       []string
+}
+
+// Redactor knows the secrets of the environment and of the project's .env files.
+func (s Site) Redactor() *redact.Redactor {
+	redactor := redact.New(s.Environ, os.DirFS(s.Root))
+	redactor.LearnEnvFiles(os.DirFS(s.Root))
+	redactor.LearnEnvFiles(os.DirFS(s.Workdir))
+	return redactor
 }
 
 // Choice is one way to test a project.

@@ -34,9 +34,8 @@ type Finding struct {
 
 // NewAccountant returns an Accountant whose excerpts have at least contextLines.
 func NewAccountant(plan Plan, contextLines int) *Accountant {
-	project := os.DirFS(plan.Root)
-	redactor := redact.New(plan.Environ, project)
-	return &Accountant{explain.New(plan.Root, project, redactor, max(contextLines, storedContext)), plan, redactor}
+	redactor := plan.Redactor()
+	return &Accountant{explain.New(plan.Root, os.DirFS(plan.Root), redactor, max(contextLines, storedContext)), plan, redactor}
 }
 
 // Hide keeps a value that a runner has named as secret out of all that follows.

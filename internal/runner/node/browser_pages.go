@@ -33,7 +33,7 @@ type savedPages struct {
 }
 
 func newSavedPages(r *run) *savedPages {
-	return &savedPages{run: r, redactor: redact.New(r.launch.Environ, nil)}
+	return &savedPages{run: r, redactor: r.launch.Redactor()}
 }
 
 // hide keeps a typed password out of the report and of the pages.

@@ -47,6 +47,9 @@ func (r *run) take(rec record) {
 	case rec.Type == launched:
 		var how startup
 		if r.decode(rec, &how) {
+			for _, secret := range how.secrets() {
+				r.launch.Emit(event.Event{Type: event.Variable, Text: secret})
+			}
 			r.invocation = withoutSecrets(how.invocation(r.tool, r.launch), r.launch)
 		}
 	case rec.Type == exited:

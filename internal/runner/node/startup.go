@@ -2,7 +2,6 @@ package node
 
 import (
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -88,7 +87,7 @@ var (
 	passing = lazy.Compile(`^(?:(?i:npm|pnpm|yarn|berry|corepack|fixloop|turbo|nx|nyc|lerna|pytest|make|volta|asdf|tsx|__)\w*|` +
 		`PATH|Path|_|PWD|OLDPWD|SHLVL|COLOR|FORCE_COLOR|EDITOR|INIT_CWD|PROJECT_CWD|MFLAGS|XDEBUG_MODE|NODE|NODE_V8_COVERAGE|NODE_TEST_\w+|NODE_PRELOAD_\w+)$`)
 	// addedOption matches what fixloop, Yarn and nyc add to NODE_OPTIONS.
-	addedOption = lazy.Compile(`--require "[^"]*preload\.cjs"|--\S+ "?\S*(?:\.pnp\.(?:cjs|loader\.mjs)|node-preload\S*)"?`)
+	addedOption = lazy.Compile(`--require "[^"]*fixloop-\d[^"]*preload\.cjs"|--\S+ "?\S*(?:\.pnp\.(?:cjs|loader\.mjs)|node-preload\S*)"?`)
 )
 
 // addedEnv returns what a script has set for the runner.
@@ -109,13 +108,24 @@ func (s startup) addedEnv(launch runner.Launch) []string {
 	return added
 }
 
-// withoutSecrets has the secrets among an invocation's variables hidden. A rerun command is printed
+// secrets returns the runner's secret variables, among them those of a script or an --env-file.
+func (s startup) secrets() []string {
+	var secrets []string
+	for _, name := range slices.Sorted(maps.Keys(s.Env)) {
+		if variable := name + "=" + s.Env[name]; redact.HoldsSecret(variable) {
+			secrets = append(secrets, variable)
+		}
+	}
+	return secrets
+}
+
+// withoutSecrets takes the secrets from an invocation's variables. A rerun command is printed
 // as it is, so it is the script's own where it needs one, unless Narrow has spelled that script out.
 func withoutSecrets(invocation event.Invocation, launch runner.Launch) event.Invocation {
 	if len(invocation.Env) == 0 {
 		return invocation
 	}
-	known := redact.New(launch.Environ, os.DirFS(launch.Root))
+	known := launch.Redactor()
 	command := launch.Command.Shell(launch.Command.Dir)
 	variables, spelledOut := invocation.Env, false
 	invocation.Env = nil
@@ -124,7 +134,6 @@ func withoutSecrets(invocation event.Invocation, launch runner.Launch) event.Inv
 			invocation.Env = append(invocation.Env, variable)
 			continue
 		}
-		launch.Emit(event.Event{Type: event.Variable, Text: variable})
 		name, _, _ := strings.Cut(variable, "=")
 		spelledOut = spelledOut || strings.Contains(command, name+"=")
 	}

@@ -122,6 +122,10 @@ func (l *ledger) endTest(file *fileState, e event.Event) {
 		file.held[id] = heldFailure{earlier.first, e}
 	case e.Status == event.Failed:
 		file.held[id] = heldFailure{e, e}
+	case isHeld && e.Flaky && e.Status == event.Skipped:
+		delete(file.held, id)
+		e.Flaky = false
+		l.tell(file, e)
 	case isHeld && e.Flaky:
 		delete(file.held, id)
 		e.Problems, e.Output, e.Test = earlier.first.Problems, earlier.first.Output, earlier.first.Test

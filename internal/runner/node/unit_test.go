@@ -1,9 +1,7 @@
 package node_test
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
@@ -15,6 +13,7 @@ import (
 	"fixloop/internal/casetest"
 	"fixloop/internal/collect"
 	"fixloop/internal/event"
+	"fixloop/internal/process"
 	"fixloop/internal/report"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/node"
@@ -229,26 +228,18 @@ require('node:test')('rounds', () => {});
 	}
 }
 
-func TestReportHoldsNoSecretOfTheScript(t *testing.T) {
+func TestNodeTestWithoutIsolation(t *testing.T) {
 	t.Parallel()
-	p := casetest.New(t, `-- package.json --
-{"scripts": {"test": "TZ=UTC API_TOKEN=abcdef123 DB=postgres://me:hunter22@db/shop node --test", "plain": "TZ=UTC node --test"}}
--- sum.test.js --
-require('node:test')('adds', () => require('node:assert').fail('refused ' + process.env.API_TOKEN));
+	p := casetest.New(t, `-- named.test.js --
+require('node:test')(__filename, () => {});
+-- empty.test.js --
+-- broken.test.js --
+throw new Error('no config');
 `)
 	p.LinkNodeModules(unitSet())
-	for _, paths := range [][]string{nil, {"sum.test.js"}} {
-		got := p.Run(testrun.Request{Target: testrun.Target{Paths: paths}}).Report
-		text, _ := json.Marshal(got)
-		if len(got.Failures) != 1 || bytes.Contains(text, []byte("abcdef123")) || bytes.Contains(text, []byte("hunter22")) {
-			t.Fatalf("%s", text)
-		}
-		checkStoreLacks(t, p, []string{"abcdef123", "hunter22"})
-		if paths == nil && got.Failures[0].Rerun != "npm test" {
-			t.Errorf("the rerun %s lacks the script's variables", got.Failures[0].Rerun)
-		}
-	}
-	if got := p.Test("npm", "run", "plain"); len(got.Failures) != 1 || !strings.HasPrefix(got.Failures[0].Rerun, "TZ=UTC node --test ") {
+	useNode22(t, p)
+	got := p.Test("node", "--test", "--experimental-test-isolation=none")
+	if got.Summary.Passed != 1 || len(got.Failures) != 1 || got.Failures[0].Kind != report.Build || !strings.HasSuffix(got.Failures[0].Rerun, " broken.test.js") {
 		t.Errorf("%+v", got)
 	}
 }
@@ -261,7 +252,7 @@ func useNode22(t *testing.T, p *casetest.Project) {
 	if os.Getenv(node22) == "" {
 		casetest.Missing(t, node22+" does not name a folder with Node 22")
 	}
-	p.Environ = append(p.Environ, "PATH="+os.Getenv(node22)+string(os.PathListSeparator)+os.Getenv("PATH"))
+	p.Environ = append(p.Environ, "PATH="+os.Getenv(node22)+string(os.PathListSeparator)+process.Getenv(p.Environ, "PATH"))
 }
 
 func TestRetryInAShard(t *testing.T) {
@@ -324,7 +315,7 @@ func TestOnlyAWholeRunIsHeldToThresholds(t *testing.T) {
 
 func TestStackThroughTheProbeReadsTheSameEachTime(t *testing.T) {
 	t.Parallel()
-	p := casetest.New(t, "-- package.json --\n{}\n-- jest.config.js --\nthrow new Error('no database');\n")
+	p := casetest.New(t, "-- package.json --\n{}\n-- jest.config.js --\nError.stackTraceLimit = 50;\nthrow new Error('no database');\n")
 	p.LinkNodeModules(unitSet())
 	first, second := p.Test("jest"), p.Test("jest")
 	if first.Result != report.Error || !strings.Contains(first.Output, "<fixloop>") || first.Output != second.Output {

@@ -148,7 +148,7 @@ class Scenario {
     for (const method of /** @type {const} */ (['log', 'info', 'warn', 'error', 'debug'])) {
       const print = console[method];
       console[method] = (...args) => {
-        const caller = stackHere().split('\n').find((line) => /^\s+at /.test(line) && !line.includes(__dirname));
+        const caller = stackHere().split('\n').find((line) => /^\s+at /.test(line) && !line.includes(__dirname) && !line.includes('node:fixloop/'));
         if (caller && !/node_modules|node:/.test(caller)) this.output = `${this.output}${format(...args)}\n`.slice(-longestOutput);
         print.apply(console, args);
       };

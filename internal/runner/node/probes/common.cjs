@@ -5,6 +5,7 @@ const { openSync, writeSync } = require('node:fs');
 const Module = require('node:module');
 const path = require('node:path');
 const { inspect, types } = require('node:util');
+const { ownFlag } = require('./options.cjs');
 
 // Tests replace globals, so all that is needed later is taken now.
 const { stringify } = JSON;
@@ -68,7 +69,8 @@ function emit(...records) {
 function launched(name, args = process.argv.slice(2)) {
   run = `${name}:${process.pid}:${process.hrtime.bigint()}`;
   const { argv, execArgv, env } = process;
-  emit({ type: 'launched', data: { program: argv[1], args, flags: execArgv, dir: process.cwd(), env } });
+  const flags = execArgv.filter((flag) => flag !== ownFlag);
+  emit({ type: 'launched', data: { program: argv[1], args, flags, dir: process.cwd(), env } });
   env.FIXLOOP_INSIDE = run;
   env.PATH &&= env.PATH.replaceAll(path.join(__dirname, 'bin') + path.delimiter, ''); // tests get the real node
   onExit((exit, errors) => emit({ type: 'exited', exit, errors }));
@@ -242,3 +244,6 @@ function hasFlag(args, flags) {
 }
 
 module.exports = { bounded, defer, emit, guarded, hasFlag, launched, onExit, onRequire, show, sides, stackHere, thrown };
+
+// Node's coverage passes over a script that has no file URL.
+//# sourceURL=node:fixloop/common

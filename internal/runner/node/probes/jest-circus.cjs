@@ -5,6 +5,7 @@
 
 const path = require('node:path');
 const { emit, guarded, onExit, sides, thrown } = require('./common.cjs');
+const { withdraw } = require('./options.cjs');
 const { Output, hookName, namer } = require('./unit.cjs');
 
 /** @typedef {import('./unit.cjs').Test} Test */
@@ -12,7 +13,7 @@ const { Output, hookName, namer } = require('./unit.cjs');
 
 /** @type {Output | undefined} */
 let streams;
-/** @type {FileRun | undefined} */
+/** The file that began last. More of it would be a leak to --detectLeaks. @type {Test | undefined} */
 let latest;
 
 /**
@@ -207,7 +208,10 @@ function wantsMessages({ reporters }, { runner }) {
  */
 function following(runFile) {
   return async (globalConfig, config, environment, runtime, file, send, ...rest) => {
-    const run = (latest = new FileRun(scopeOf(file, config), environment.global.console));
+    latest = scopeOf(file, config);
+    const run = new FileRun(latest, environment.global.console);
+    withdraw();
+    withdraw(environment.global.process?.env); // the tests have a copy
     const own = environment.handleTestEvent?.bind(environment);
     const hear = guarded(run.hear);
     /** @type {(event: unknown, state: unknown) => unknown} */
@@ -231,7 +235,7 @@ function following(runFile) {
 /** @returns {void} Makes a worker tell why it ends. Jest only says that it did. */
 function reportDeath() {
   onExit((_, errors) => {
-    if (latest && errors.length > 0) emit({ type: 'worker-died', test: latest.scope, errors });
+    if (latest && errors.length > 0) emit({ type: 'worker-died', test: latest, errors });
   });
 }
 

@@ -5,6 +5,7 @@ const { pathToFileURL } = require('node:url');
 const { format } = require('node:util');
 const { runInNewContext } = require('node:vm');
 const { defer, emit, guarded, hasFlag, onExit, onRequire, thrown } = require('./common.cjs');
+const { withdraw } = require('./options.cjs');
 const { Output, hookName, namer, task } = require('./unit.cjs');
 
 /** @typedef {import('./unit.cjs').Test} Test */
@@ -115,6 +116,7 @@ function followRuns(Mocha, worker) {
     if (this.options.dryRun) emit({ type: 'error', text: 'mocha executed no test: --dry-run is set' });
     const runner = run.apply(this, args);
     const onlyRelays = !worker && runner.isParallelMode();
+    if (!onlyRelays) withdraw();
     guarded(() => new Follower(runner, Mocha, onlyRelays ? undefined : (output ??= new Output().tap())).follow())();
     if (!worker) emit({ type: 'run-started' });
     runner.prependOnceListener('end', () => (worker ? (current = undefined) : recordEnd(runner, this)));

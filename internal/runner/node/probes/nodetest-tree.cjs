@@ -3,6 +3,7 @@
 'use strict';
 
 const { findSourceMap } = require('node:module');
+const path = require('node:path');
 const { emit, thrown } = require('./common.cjs');
 const { hookName, namer, separator } = require('./unit.cjs');
 
@@ -59,6 +60,7 @@ class TestTree {
 
   /** @type {(type: string, data: any) => void} */
   hear(type, data) {
+    if (!this.file && standsForFile(data)) return type === 'fail' ? emit(loadFailure(data)) : undefined;
     switch (type) {
       case 'dequeue':
         this.output.take();
@@ -103,7 +105,7 @@ class TestTree {
     const titles = [...this.open.slice(0, nesting).map(({ name }) => name), data.name];
     /** @type {Branch} */
     const branch = this.open.splice(nesting).at(0) ?? { name: data.name, failures: [], cancelled: [] };
-    const isTest = type !== 'suite' && data.name !== data.file; // a top-level after hook is told of under the file's name
+    const isTest = type !== 'suite' && !(data.name === data.file && error && hookOf(error)); // a top-level after hook is told of under the file's name
     const failsItself = error && data.todo === undefined && !['subtestsFailed', 'cancelledByParent'].includes(error.failureType);
     const apart = failsItself && (!isTest || hookOf(error) === 'before');
     const place = this.placeOf(data);
@@ -154,6 +156,17 @@ class TestTree {
   }
 }
 
+/** @type {(data: any) => boolean} Without isolation, a file that throws or has no test is told of as a test. */
+function standsForFile({ nesting, name, file, line, column, details }) {
+  if (nesting !== 0 || name === undefined || details?.error?.failureType === 'hookFailed') return false;
+  return file === undefined || (line === 1 && column === 1 && file === path.resolve(name)); // Node 22 gives it no place
+}
+
+/** @type {(data: any) => Record<string, unknown>} */
+function loadFailure({ name, details: { error } }) {
+  return { type: 'failure', test: { file: path.resolve(name) }, errors: [{ ...describe(error, false, []), during: 'load' }] };
+}
+
 /** @type {(error: any) => string | undefined} The type of the hook that threw. Only a top-level after hook goes unnamed. */
 function hookOf({ failureType, message }) {
   return failureType === 'hookFailed' ? (/^failed running (\w+) hook/.exec(message)?.[1] ?? 'after') : undefined;
@@ -188,3 +201,6 @@ function statusOf({ details, skip, todo }, blamesHook) {
 }
 
 module.exports = { TestTree };
+
+// Node's coverage passes over a script that has no file URL.
+//# sourceURL=node:fixloop/nodetest-tree

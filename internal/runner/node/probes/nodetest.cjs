@@ -6,6 +6,7 @@ const { existsSync } = require('node:fs');
 const path = require('node:path');
 const { emit, guarded, launched, onExit } = require('./common.cjs');
 const { TestTree } = require('./nodetest-tree.cjs');
+const { withdraw } = require('./options.cjs');
 const { Output, task } = require('./unit.cjs');
 
 /** @typedef {import('node:stream').Readable} Stream */
@@ -35,6 +36,7 @@ const isEnd = (type, data) => type === 'diagnostic' && data.nesting === 0 && dat
  * @returns {TestTree}
  */
 function followTests(stream, file, isChild) {
+  withdraw();
   // Elsewhere the reporter prints to the same streams as the tests.
   const tree = new TestTree(file, isChild ? new Output().tap() : new Output());
   // From version 22 no event tells of the tests that .only hides, and outside a runner's child it needs no flag.
@@ -166,3 +168,6 @@ function followFiles(stream) {
     }
   });
 }
+
+// Node's coverage passes over a script that has no file URL.
+//# sourceURL=node:fixloop/nodetest

@@ -53,33 +53,46 @@ function offerStandIn(entry) {
   const standIn = path.join(__dirname, 'bin', 'node');
   if (!fs.existsSync(standIn)) return;
   process.env.PATH &&= path.dirname(standIn) + path.delimiter + process.env.PATH;
+  // These set NODE_OPTIONS from a file only if it is not set.
+  if (/\/(?:dotenv-cli\/cli|dotenvx\/src\/cli\/dotenvx)\.js$/.test(entry)) require('./options.cjs').withdraw();
   // Yarn puts a wrapper of this path ahead of all else on PATH.
   if (/\/yarn(?:pkg|-[\d.]+|\/lib\/cli)?\.c?js$/.test(entry)) process.execPath = standIn;
 }
 
 /**
  * Calls back when node:test makes its stream of events, to which it listens at
- * once. Nothing public tells of a program that imports node:test.
+ * once. Nothing public tells of a program that imports node:test. A stream made
+ * before this file was loaded is known by its first test.
  * @param {(stream: import('node:stream').Readable) => void} listener
  * @returns {void}
  */
 function onTestsStream(listener) {
   const { prototype } = /** @type {any} */ (require('node:stream').Readable);
-  const { on } = prototype;
+  const { on, emit } = prototype;
+  /** @type {(stream: any) => void} */
+  const found = (stream) => {
+    prototype.on = on;
+    delete prototype.emit; // it is inherited
+    listener(stream);
+  };
   /** @type {(type: unknown, handler: unknown) => unknown} */
   prototype.on = function onOrFollow(type, handler) {
-    if (type === 'test:fail' || type === 'test:summary') {
-      prototype.on = on;
-      listener(this);
-    }
+    if (type === 'test:fail' || type === 'test:summary') found(this);
     return on.call(this, type, handler);
+  };
+  if (!(/** @type {any} */ (process).moduleLoadList.includes('NativeModule internal/test_runner/harness'))) return;
+  /** @type {(type: unknown, ...args: unknown[]) => unknown} */
+  prototype.emit = function emitOrFollow(type, ...args) {
+    if (type === 'test:enqueue') found(this);
+    return emit.call(this, type, ...args);
   };
 }
 
 /** @returns {void} */
 function attach() {
   const { FIXLOOP_RUN: folder, FIXLOOP_INSIDE: inside } = process.env;
-  if (!folder || !__dirname.startsWith(folder + path.sep)) return;
+  if (!folder || !__dirname.startsWith(folder + path.sep) || process.permission?.has('fs.write', __dirname) === false) return;
+  if (!inside && isMainThread && /(?:env|config)[-_]file/.test(process.execArgv.join())) require('./options.cjs').restoreFileOptions();
 
   const entry = entryPoint();
   const name = isMainThread ? Object.keys(entries).find((each) => entries[each].test(entry)) : undefined;
@@ -104,3 +117,6 @@ function attach() {
 }
 
 attach();
+
+// Node's coverage passes over a script that has no file URL.
+//# sourceURL=node:fixloop/preload

@@ -97,3 +97,6 @@ function emitCoverage(map, test) {
 const task = process.env.FIXLOOP_NODE_TASK;
 
 module.exports = { Output, emitCoverage, hookName, namer, separator, task };
+
+// Node's coverage passes over a script that has no file URL.
+//# sourceURL=node:fixloop/unit

@@ -8,8 +8,11 @@ const { Output, emitCoverage, hookName, namer, task } = require('./unit.cjs');
 /** @typedef {import('./unit.cjs').Test} Test */
 /** @typedef {import('./common.cjs').Thrown} Thrown */
 
-/** @type {(module: any) => Test} */
-const scopeOf = (module) => ({ file: module.moduleId, suite: module.project.name || undefined });
+/** @type {(module: any) => Test} A file that is both run and type-checked has each of its tests twice. */
+function scopeOf({ moduleId: file, project, task: { meta } }) {
+  const isTypeChecked = meta?.typecheck && !/-d\.\w+$/.test(file);
+  return { file, suite: [project.name, isTypeChecked && 'types'].filter(Boolean).join(', ') || undefined };
+}
 
 /** @type {(entity: any) => string[]} */
 const titlesOf = (entity) => (entity.type === 'module' ? [] : [...titlesOf(entity.parent), entity.name]);
@@ -22,7 +25,9 @@ const titlesOf = (entity) => (entity.type === 'module' ? [] : [...titlesOf(entit
  */
 function describe(error, during) {
   const compared = error?.diff ? { expected: bounded(error.expected), actual: bounded(error.actual), diff: bounded(error.diff) } : {};
-  return { ...thrown(error), expected: undefined, actual: undefined, ...compared, during };
+  const [place] = error?.name === 'TypeCheckError' ? (error.stacks ?? []) : [];
+  const stack = place && { stack: `    at ${place.file}:${place.line}:${place.column}` }; // its own is empty
+  return { ...thrown(error), expected: undefined, actual: undefined, ...compared, ...stack, during };
 }
 
 /**

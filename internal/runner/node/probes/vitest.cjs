@@ -5,6 +5,7 @@ const { createRequire } = require('node:module');
 const path = require('node:path');
 const { pathToFileURL } = require('node:url');
 const { emit, hasFlag } = require('./common.cjs');
+const { withdraw } = require('./options.cjs');
 const { task } = require('./unit.cjs');
 
 const runsNoTests = ['--help', '-h', '--version', '-v', '--clearCache', '--listTags', '--standalone'];
@@ -14,6 +15,7 @@ exports.runsTests = (args) => !hasFlag(args, runsNoTests) && !['list', 'init', '
 
 /** @type {(entry: string) => void} */
 exports.main = (entry) => {
+  withdraw(); // the reporter hears of all that the workers do
   const covers = task === 'total' || task === 'each';
   const turnedOff = covers ? process.argv.indexOf('--coverage.enabled=false') : -1;
   if (turnedOff >= 0) process.argv.splice(turnedOff, 1);

@@ -1,0 +1,80 @@
+package node_test
+
+import (
+	"strings"
+	"testing"
+
+	"fixloop/internal/casetest"
+	"fixloop/internal/report"
+)
+
+// Being in a runner's processes must change no result.
+
+const needsSetUp = `-- setup.js --
+globalThis.ready = true;
+-- a.test.js --
+require('node:test')('is set up', () => require('node:assert').ok(globalThis.ready));
+`
+
+func TestProjectsOwnNodeOptionsApply(t *testing.T) {
+	t.Parallel()
+	for command, files := range map[string]string{
+		"node --env-file=.env --test":                    "-- .env --\nNODE_OPTIONS=--require ./setup.js",
+		"node --env-file .env a.test.js":                 "-- .env --\nNODE_OPTIONS='--require ./setup.js'",
+		"dotenv -- node --test":                          "-- .env --\nNODE_OPTIONS=--require ./setup.js",
+		"node --experimental-default-config-file --test": "-- node.config.json --\n" + `{"nodeOptions": {"require": ["./setup.js"]}}`,
+		"npm test": "-- hooks.js --\nrequire('node:test').beforeEach(() => require('./setup.js'));\n-- package.json --\n" +
+			`{"scripts": {"test": "NODE_OPTIONS='--require ./hooks.js' node --test"}}`,
+	} {
+		t.Run(command, func(t *testing.T) {
+			t.Parallel()
+			p := casetest.New(t, needsSetUp+files)
+			p.LinkNodeModules("tools")
+			useNode22(t, p)
+			if got := p.Test(strings.Fields(command)...); got.Result != report.Passed || got.Summary.Passed != 1 {
+				t.Errorf("%+v", got)
+			}
+		})
+	}
+}
+
+func TestNodesCoverageIsOfTheProjectAlone(t *testing.T) {
+	t.Parallel()
+	p := casetest.New(t, `-- a.test.js --
+require('node:test')('adds', () => require('./sum.js'));
+-- sum.js --
+exports.unused = () => {
+`+strings.Repeat("  console.log();\n", 20)+"};\n")
+	p.LinkNodeModules(unitSet())
+	useNode22(t, p)
+	got := p.Test("node", "--test", "--experimental-test-coverage", "--test-coverage-lines=50")
+	if got.Result != report.Failed || !strings.Contains(got.Failures[0].Message, "does not meet threshold of 50%") {
+		t.Errorf("%+v", got)
+	}
+}
+
+func TestWhatATestStartsHasNoPreload(t *testing.T) {
+	t.Parallel()
+	const test = `
+const { it } = globalThis.it ? globalThis : require('node:test');
+it('starts node', () => {
+  for (const env of [undefined, process.env]) {
+    const options = require('node:child_process').execFileSync(process.execPath, ['-p', 'process.env.NODE_OPTIONS'], { env });
+    require('node:assert').equal(String(options), '--no-warnings\n');
+  }
+});
+`
+	for _, command := range []string{
+		"jest -i --detectLeaks", "jest -w 2 --no-cache", "vitest run --globals --testTimeout 0", "mocha -t 0", "mocha -t 0 -p -j 2", "node --test",
+	} {
+		t.Run(command, func(t *testing.T) {
+			t.Parallel()
+			p := casetest.New(t, "-- package.json --\n{}\n-- test/a.test.js --"+test+"-- test/b.test.js --"+test)
+			p.LinkNodeModules(unitSet())
+			p.Environ = append(p.Environ, "NODE_OPTIONS=--no-warnings")
+			if got := p.Test(strings.Fields(command)...); got.Result != report.Passed || got.Summary.Passed != 2 {
+				t.Errorf("%+v", got)
+			}
+		})
+	}
+}

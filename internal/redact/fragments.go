@@ -13,8 +13,8 @@ type cut struct {
 	shortestFragment int
 }
 
-// The ellipses are those of runners, such as Vitest and pytest, and also occur in prose.
-var cuts = []cut{{clip.MarkerStart, clip.MarkerEnd, 4}, {"…", "…", 8}, {"...", "...", 8}}
+// The ellipses are those of runners. They also occur in prose, so they need as much as pytest leaves of a string.
+var cuts = []cut{{clip.MarkerStart, clip.MarkerEnd, 4}, {"…", "…", 12}, {"...", "...", 12}}
 
 // fragments finds the parts of secrets that cuts have left on either side.
 func (r *Redactor) fragments(text string) []span {

@@ -2,6 +2,7 @@ package node
 
 import (
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -112,7 +113,8 @@ func (s startup) addedEnv(launch runner.Launch) []string {
 func (s startup) secrets() []string {
 	var secrets []string
 	for _, name := range slices.Sorted(maps.Keys(s.Env)) {
-		if variable := name + "=" + s.Env[name]; redact.HoldsSecret(variable) {
+		// Yarn 1 makes a variable of each field of package.json.
+		if variable := name + "=" + s.Env[name]; redact.HoldsSecret(variable) && !strings.HasPrefix(name, "npm_package_") {
 			secrets = append(secrets, variable)
 		}
 	}
@@ -125,7 +127,7 @@ func withoutSecrets(invocation event.Invocation, launch runner.Launch) event.Inv
 	if len(invocation.Env) == 0 {
 		return invocation
 	}
-	known := launch.Redactor()
+	known := redact.New(launch.Environ, os.DirFS(launch.Root))
 	command := launch.Command.Shell(launch.Command.Dir)
 	variables, spelledOut := invocation.Env, false
 	invocation.Env = nil

@@ -38,6 +38,48 @@ func TestProjectsOwnNodeOptionsApply(t *testing.T) {
 	}
 }
 
+func TestRunnerIsHeardBehindAProgram(t *testing.T) {
+	t.Parallel()
+	const project = `-- a.test.js --
+require('node:test')('passes', () => {});
+require('node:test')('fails', () => { throw new Error('no'); });
+-- node.config.json --
+{"nodeOptions": {}}
+-- wrap.js --
+require('node:child_process').spawnSync(process.execPath, ['--test']);
+-- run.js --
+const { after, run } = require('node:test');
+after(() => {});
+run({ files: ['a.test.js'] }).resume();
+`
+	for _, command := range []string{"node run.js", "node --experimental-default-config-file wrap.js", `dotenv -- "$` + node22 + `/node" --test`} {
+		t.Run(command, func(t *testing.T) {
+			t.Parallel()
+			p := casetest.New(t, project)
+			p.LinkNodeModules("tools")
+			useNode22(t, p)
+			if got := p.Test("sh", "-c", command); got.Result != report.Failed || got.Summary.Passed != 1 || got.Summary.Failed != 1 {
+				t.Errorf("%+v", got)
+			}
+		})
+	}
+}
+
+func TestServerWithAnEnvFileGetsItsSignal(t *testing.T) {
+	t.Parallel()
+	p := casetest.New(t, needsSetUp+`-- .env --
+NODE_OPTIONS=--require ./setup.js
+-- server.js --
+process.on('SIGTERM', () => process.exit(globalThis.ready ? 0 : 1));
+setInterval(() => require('node:fs').writeFileSync('up', ''), 20);
+`)
+	useNode22(t, p)
+	const script = "node --env-file=.env server.js & until [ -e up ]; do sleep 0.05; done; node -r ./setup.js --test; kill $!; wait $!"
+	if got := p.Test("sh", "-c", script); got.Result != report.Passed {
+		t.Errorf("%+v", got)
+	}
+}
+
 func TestNodesCoverageIsOfTheProjectAlone(t *testing.T) {
 	t.Parallel()
 	p := casetest.New(t, `-- a.test.js --

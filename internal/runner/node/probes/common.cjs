@@ -5,7 +5,6 @@ const { openSync, writeSync } = require('node:fs');
 const Module = require('node:module');
 const path = require('node:path');
 const { inspect, types } = require('node:util');
-const { ownFlag } = require('./options.cjs');
 
 // Tests replace globals, so all that is needed later is taken now.
 const { stringify } = JSON;
@@ -69,8 +68,7 @@ function emit(...records) {
 function launched(name, args = process.argv.slice(2)) {
   run = `${name}:${process.pid}:${process.hrtime.bigint()}`;
   const { argv, execArgv, env } = process;
-  const flags = execArgv.filter((flag) => flag !== ownFlag);
-  emit({ type: 'launched', data: { program: argv[1], args, flags, dir: process.cwd(), env } });
+  emit({ type: 'launched', data: { program: argv[1], args, flags: execArgv, dir: process.cwd(), env } });
   env.FIXLOOP_INSIDE = run;
   env.PATH &&= env.PATH.replaceAll(path.join(__dirname, 'bin') + path.delimiter, ''); // tests get the real node
   onExit((exit, errors) => emit({ type: 'exited', exit, errors }));

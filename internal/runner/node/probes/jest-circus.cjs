@@ -5,7 +5,7 @@
 
 const path = require('node:path');
 const { emit, guarded, onExit, sides, thrown } = require('./common.cjs');
-const { withdraw } = require('./options.cjs');
+const { rejoin, withdraw } = require('./options.cjs');
 const { Output, hookName, namer } = require('./unit.cjs');
 
 /** @typedef {import('./unit.cjs').Test} Test */
@@ -225,7 +225,8 @@ function following(runFile) {
       send(name, args);
     };
     const sends = send && wantsMessages(globalConfig, config);
-    const result = await runFile(globalConfig, config, environment, runtime, file, sends ? sendSafely : undefined, ...rest);
+    const running = runFile(globalConfig, config, environment, runtime, file, sends ? sendSafely : undefined, ...rest);
+    const result = await running.finally(() => rejoin()); // another project's workers may start from this process
     if (run.state) guarded(() => run.finish())();
     result.testResults?.forEach(makeSendable);
     return Object.assign(result, { followedByFixloop: Boolean(run.state) });

@@ -36,7 +36,6 @@ const isEnd = (type, data) => type === 'diagnostic' && data.nesting === 0 && dat
  * @returns {TestTree}
  */
 function followTests(stream, file, isChild) {
-  withdraw();
   // Elsewhere the reporter prints to the same streams as the tests.
   const tree = new TestTree(file, isChild ? new Output().tap() : new Output());
   // From version 22 no event tells of the tests that .only hides, and outside a runner's child it needs no flag.
@@ -110,6 +109,7 @@ exports.testFile = (file) => {
     emit({ type: 'listed', test: { file } });
     process.exit(0);
   }
+  withdraw();
   process.setSourceMapsEnabled(true);
   /** @type {TestTree | undefined} */
   let tree;

@@ -53,8 +53,6 @@ function offerStandIn(entry) {
   const standIn = path.join(__dirname, 'bin', 'node');
   if (!fs.existsSync(standIn)) return;
   process.env.PATH &&= path.dirname(standIn) + path.delimiter + process.env.PATH;
-  // These set NODE_OPTIONS from a file only if it is not set.
-  if (/\/(?:dotenv-cli\/cli|dotenvx\/src\/cli\/dotenvx)\.js$/.test(entry)) require('./options.cjs').withdraw();
   // Yarn puts a wrapper of this path ahead of all else on PATH.
   if (/\/yarn(?:pkg|-[\d.]+|\/lib\/cli)?\.c?js$/.test(entry)) process.execPath = standIn;
 }
@@ -92,10 +90,13 @@ function onTestsStream(listener) {
 function attach() {
   const { FIXLOOP_RUN: folder, FIXLOOP_INSIDE: inside } = process.env;
   if (!folder || !__dirname.startsWith(folder + path.sep) || process.permission?.has('fs.write', __dirname) === false) return;
-  if (!inside && isMainThread && /(?:env|config)[-_]file/.test(process.execArgv.join())) require('./options.cjs').restoreFileOptions();
 
   const entry = entryPoint();
   const name = isMainThread ? Object.keys(entries).find((each) => entries[each].test(entry)) : undefined;
+  if (isMainThread && /(?:env|config)[-_]file/.test(process.execArgv.join())) {
+    const isRunner = name !== undefined || process.execArgv.includes('--test') || /[/._-](?:test|spec)\.[cm]?[jt]s$/.test(entry);
+    require('./options.cjs').restoreFileOptions(!inside && isRunner);
+  }
   const [, outer, owner] = /^(\w+):(\d+):/.exec(inside ?? '') ?? [];
   if (outer === 'nodetest') {
     if (isMainThread && process.env.NODE_TEST_CONTEXT && Number(owner) === process.ppid) {
@@ -112,6 +113,7 @@ function attach() {
     onTestsStream(require('./nodetest.cjs').runner());
   } else if (isMainThread) {
     offerStandIn(entry);
+    if (/\/(?:dotenv-cli\/cli|dotenvx\/src\/cli\/dotenvx)\.js$/.test(entry)) require('./options.cjs').withdrawUntilSpawn();
     onTestsStream((stream) => require('./nodetest.cjs').program(entry, stream));
   }
 }

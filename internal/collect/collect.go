@@ -19,10 +19,10 @@ type Failure struct {
 // Observer hears of things as they happen. Every field is optional.
 type Observer struct {
 	// Test gets each TestEnded, valid for the call alone.
-	Test     func(ended *event.Event)
-	Failure  func(Failure)
-	Secret   func(value string)
-	Variable func(nameAndValue string)
+	Test    func(ended *event.Event)
+	Failure func(Failure)
+	// Secret gets each event that may tell of secrets: Secret, Variable and RunStarted.
+	Secret func(*event.Event)
 }
 
 // Outcome is all that a run's events amount to.
@@ -90,6 +90,7 @@ func (c *Collector) Add(e *event.Event) {
 	}
 	switch e.Type {
 	case event.RunStarted:
+		c.tellSecrets(e)
 		c.start(e)
 	case event.RunEnded:
 		end := *e
@@ -109,14 +110,8 @@ func (c *Collector) Add(e *event.Event) {
 			c.outcome.ErrorOutput = e.Output
 		}
 		c.Distrust(e.Text)
-	case event.Secret:
-		if c.observer.Secret != nil {
-			c.observer.Secret(e.Text)
-		}
-	case event.Variable:
-		if c.observer.Variable != nil {
-			c.observer.Variable(e.Text)
-		}
+	case event.Secret, event.Variable:
+		c.tellSecrets(e)
 	case event.Healed:
 		c.outcome.Healed = append(c.outcome.Healed, *e)
 	case event.Covered:
@@ -147,6 +142,12 @@ func (c *Collector) Summary() report.Summary {
 func causedByStop(e *event.Event) bool {
 	crash := len(e.Problems) > 0 && e.Problems[0].Kind == event.Crash
 	return crash || e.Type == event.Error || e.Status == event.NotRun
+}
+
+func (c *Collector) tellSecrets(e *event.Event) {
+	if c.observer.Secret != nil {
+		c.observer.Secret(e)
+	}
 }
 
 func (c *Collector) start(e *event.Event) *run {

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"fixloop/internal/collect"
+	"fixloop/internal/event"
 	"fixloop/internal/heal/flow"
 	"fixloop/internal/process"
 	"fixloop/internal/runner"
@@ -37,11 +38,11 @@ type experiment struct {
 // that nothing of the user's is changed even if fixloop is killed.
 type lab struct {
 	plan testrun.Plan
-	hide func(secret string)
+	hide func(*event.Event)
 	dir  string
 }
 
-func newLab(plan testrun.Plan, hide func(string)) (*lab, error) {
+func newLab(plan testrun.Plan, hide func(*event.Event)) (*lab, error) {
 	dir, err := os.MkdirTemp("", "fixloop-heal-")
 	if err == nil {
 		dir, err = filepath.EvalSymlinks(dir)

@@ -10,7 +10,10 @@ import (
 var (
 	secretWords = []string{"TOKEN", "PASSWORD", "PASSWD", "PASS", "PASSPHRASE", "PWD", "KEY", "APIKEY", "SECRET", "PGPASSWORD"}
 	// A name that ends in one of these holds a fact about a secret, not the secret.
-	aboutWords = []string{"PATH", "FILE", "DIR", "URL", "URI", "ENDPOINT", "NAME", "TYPE", "LENGTH", "TTL", "HEADER"}
+	aboutWords = []string{
+		"PATH", "FILE", "DIR", "URL", "URI", "ENDPOINT", "NAME", "TYPE", "LENGTH", "TTL", "HEADER",
+		"EXPIRES", "EXPIRY", "EXPIRATION", "LIFETIME", "TIMEOUT", "PREFIX", "SUBJECT", "ALGORITHM",
+	}
 
 	nameSegment = lazy.Compile(`[A-Z]?[a-z]+|[A-Z]+`)
 )
@@ -18,7 +21,7 @@ var (
 // IsSecretName reports whether an environment variable is named as a token,
 // password, key or secret.
 func IsSecretName(name string) bool {
-	segments := nameSegment.FindAllString(name, -1)
+	segments := nameSegment.FindAllString(strings.Replace(name, "EXPIRES_IN", "EXPIRES", 1), -1)
 	for i, segment := range segments {
 		segments[i] = strings.ToUpper(segment)
 	}

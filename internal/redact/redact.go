@@ -27,6 +27,9 @@ var urlPassword = lazy.Compile(`^[^\s/:"'<>]{0,200}:([^\s/"<>]{1,300})@[\w\[]`)
 // portThenQuery is what "host:8080?to=a@b" has where a password would be.
 var portThenQuery = lazy.Compile(`^\d+[?#,;]`)
 
+// keptByJavaScript brings back what encodeURIComponent does not encode.
+var keptByJavaScript = strings.NewReplacer("%21", "!", "%27", "'", "%28", "(", "%29", ")", "%2A", "*")
+
 // Redactor replaces secrets with markers that name them.
 type Redactor struct {
 	secrets []secret
@@ -74,9 +77,11 @@ func (r *Redactor) Learn(name, value string) {
 	goQuoted := strconv.Quote(value)
 	jsonQuoted, _ := json.Marshal(value)                                       // a string always marshals
 	singleQuoted := strings.ReplaceAll(goQuoted[1:len(goQuoted)-1], `\"`, `"`) // as by Node and Python
+	percentEncoded := strings.ReplaceAll(url.QueryEscape(value), "+", "%20")
 	spellings := []string{
 		value, goQuoted[1 : len(goQuoted)-1], string(jsonQuoted[1 : len(jsonQuoted)-1]), url.QueryEscape(value),
 		singleQuoted, strings.ReplaceAll(singleQuoted, `'`, `\'`),
+		percentEncoded, keptByJavaScript.Replace(percentEncoded), strings.ReplaceAll(percentEncoded, "%2F", "/"), // the last as by Python
 	}
 	for line := range strings.Lines(value) {
 		if line = strings.TrimSpace(line); len(line) >= shortestSecretLine || line == strings.TrimSpace(value) {

@@ -10,12 +10,12 @@ import (
 )
 
 func TestIsSecretName(t *testing.T) {
-	for _, name := range strings.Fields("API_TOKEN SECRET_KEY_BASE db_password PGPASSWORD MYSQL_PWD npm_config__authToken KEY STRIPE_KEY2") {
+	for _, name := range strings.Fields("API_TOKEN SECRET_KEY_BASE db_password PGPASSWORD MYSQL_PWD npm_config__authToken KEY STRIPE_KEY2 STRIPE_KEY_IN") {
 		if !IsSecretName(name) {
 			t.Errorf("%s is not taken for a secret", name)
 		}
 	}
-	for _, name := range strings.Fields("KEYBOARD SSH_KEY_PATH TOKEN_FILE MONKEY PWD OLDPWD TOKENIZER _") {
+	for _, name := range strings.Fields("KEYBOARD SSH_KEY_PATH TOKEN_FILE MONKEY PWD OLDPWD TOKENIZER _ TOKEN_EXPIRES_IN S3_KEY_PREFIX") {
 		if IsSecretName(name) {
 			t.Errorf("%s is taken for a secret", name)
 		}
@@ -26,7 +26,7 @@ func TestText(t *testing.T) {
 	r := New([]string{
 		"DB_PASSWORD=postgres", `API_KEY=a"b c&d-123`, "SHORT_KEY=abc", "TLS_KEY=-----\nMIIEvQIBADANBgkqhkiG9w0B\n-----",
 		"DATABASE_URL=db://app:s3cr3t-x@host/db", "A_TOKEN=abcdefgh", "B_TOKEN=efghijkl",
-		"C_TOKEN=tok_0123456789_ABCDEFGHIJKLMN", "E_PASSWORD=rabbitmq123", `D_PASSWORD=hun"te'r\2`,
+		"C_TOKEN=tok_0123456789_ABCDEFGHIJKLMN", "E_PASSWORD=rabbitmq123", `D_PASSWORD=hun"te'r\2`, "F_PASSWORD=P@ss w/rd!",
 	}, fstest.MapFS{"internal/postgres/db.go": {}})
 	for text, want := range map[string]string{
 		"user postgres, abc":                               "user [redacted DB_PASSWORD], abc",
@@ -40,6 +40,7 @@ func TestText(t *testing.T) {
 		"'tok_0123456789…' 'tok_01234567...BCDEFGHIJKLMN'": "'[redacted C_TOKEN]…' '[redacted C_TOKEN]...[redacted C_TOKEN]'",
 		"rabbitmq... tok_0123456789_X…":                    "rabbitmq... tok_0123456789_X…",
 		"`hun\"te'r\\\\2` 'hun\"te\\'r\\\\2'":              "`[redacted D_PASSWORD]` '[redacted D_PASSWORD]'",
+		"P%40ss%20w%2Frd! P%40ss%20w/rd%21":                "[redacted F_PASSWORD] [redacted F_PASSWORD]",
 		"abcdefghijkl!":                                    "[redacted A_TOKEN]!",
 		"x abcde" + clip.Marker(9) + "hijkl y":             "x [redacted A_TOKEN]" + clip.Marker(9) + "[redacted B_TOKEN] y",
 	} {
@@ -58,7 +59,7 @@ func TestEnvFiles(t *testing.T) {
 		".env": {Data: []byte("\uFEFFA_KEY=pa$WORD-1\r\nan odd line\r\nexport B_KEY = 'two # 2' # note\r\nC_KEY=three-3 # note\r\n" +
 			"# D_KEY=four-4\r\nEMPTY_KEY=\r\nHOST=db.local\r\nDB_PASSWORD=password\r\nE_KEY=abcdefghijklmnopq")},
 		".env.test":    {Data: []byte("F_KEY=\"MIIEvQIBADANBgkq\\nhkiG9w0BAQEFAASC\"\nG_KEY=\"first-line-of-it\nsecond-line-of-it\"\n")},
-		".env.testing": {Data: []byte("J_KEY=`tick-1`\nK_KEY=hash-1#old\nL_KEY: colon-1\nSORT_KEY=created_at\nTOKEN_EXPIRY=3600000\n")},
+		".env.testing": {Data: []byte("J_KEY=`tick-1`\nK_KEY=hash-1#old\nL_KEY: colon-1\nSORT_KEY=created_at\nTOKEN_AGE=3600000\nM_KEY=${A_KEY}\n")},
 		".env.local":   {Data: []byte("H_KEY=in-a-pipe-1"), Mode: fs.ModeNamedPipe},
 		".env.example": {Data: []byte("I_KEY=your-key-1")},
 	})
@@ -71,7 +72,7 @@ func TestEnvFiles(t *testing.T) {
 			t.Errorf("%s gives %s", name, got)
 		}
 	}
-	const harmless = "four-4 HOST=db.local password in-a-pipe-1 your-key-1 created_at 3600000"
+	const harmless = "four-4 HOST=db.local password in-a-pipe-1 your-key-1 created_at 3600000 ${A_KEY}"
 	if got := r.Text(harmless); got != harmless {
 		t.Errorf("got %s", got)
 	}

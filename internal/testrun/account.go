@@ -3,6 +3,7 @@ package testrun
 import (
 	"cmp"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -38,8 +39,17 @@ func NewAccountant(plan Plan, contextLines int) *Accountant {
 	return &Accountant{explain.New(plan.Root, os.DirFS(plan.Root), redactor, max(contextLines, storedContext)), plan, redactor}
 }
 
-// Hide keeps a value that a runner has named as secret out of all that follows.
-func (a *Accountant) Hide(value string) { a.redactor.Learn("password", value) }
+// Hide keeps the secrets that an event tells of out of all that follows.
+func (a *Accountant) Hide(e *event.Event) {
+	switch {
+	case e.Type == event.Secret:
+		a.redactor.Learn("password", e.Text)
+	case e.Type == event.Variable:
+		a.redactor.LearnVariable(e.Text)
+	case e.Invocation != nil && filepath.IsAbs(e.Invocation.Dir):
+		a.redactor.LearnEnvFiles(os.DirFS(e.Invocation.Dir)) // a package of a workspace has its own
+	}
+}
 
 // Explain gives one failure its public form.
 func (a *Accountant) Explain(from *collect.Failure) report.Failure {

@@ -36,7 +36,7 @@ func begin(plan Plan, options Options) *job {
 
 // observer records each test, and shows it to the watchers.
 func (j *job) observer(watchers ...func(*event.Event)) collect.Observer {
-	observer := collect.Observer{Secret: j.Hide, Variable: j.redactor.LearnVariable}
+	observer := collect.Observer{Secret: j.Hide}
 	observer.Test = func(ended *event.Event) {
 		// Most groups are never counted as tests, and so need no line.
 		if ended.Status != event.Group || ended.Replaces != "" {

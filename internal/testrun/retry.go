@@ -40,7 +40,7 @@ func (p Plan) retry(ctx context.Context, done Execution, attempts int, observer 
 }
 
 // attempt returns the tests that passed, in a run that nothing else spoiled.
-func (p Plan) attempt(ctx context.Context, failures []collect.Failure, secret func(string)) (passed map[event.Identity]bool, log string) {
+func (p Plan) attempt(ctx context.Context, failures []collect.Failure, secret func(*event.Event)) (passed map[event.Identity]bool, log string) {
 	var commands []runner.Command
 	passed = map[event.Identity]bool{}
 	for _, batch := range byInvocation(failures) {

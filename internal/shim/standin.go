@@ -71,7 +71,7 @@ func standIn(scratch, root string, cover runner.Cover, args []string) (int, erro
 	if err != nil {
 		return 0, err
 	}
-	script := probe.SetByScript(filepath.Dir(scratch), os.Environ())
+	script := probe.SetByScript(filepath.Dir(scratch), os.Environ(), dir, root)
 	launch.Command.Env = script.Env
 	out := &relay{to: json.NewEncoder(events), prefix: filepath.Base(launch.Scratch), opaque: script.Opaque}
 	for _, secret := range script.Secrets {

@@ -20,6 +20,11 @@ var launchers = map[string][]string{
 	"nyc":  coverageFlags,
 }
 
+// envLoaders are the programs that load env files and then run the command after "--".
+var envLoaders = []string{"dotenv", "dotenvx", "env-cmd"}
+
+func isEnvLoader(word string) bool { return slices.Contains(envLoaders, runner.Program(word)) }
+
 var coverageFlags = []string{"-r", "--reporter", "-x", "--exclude", "-n", "--include", "--lines", "--branches", "--functions", "--statements"}
 
 // nodeValued lists the flags of node that take a value.
@@ -42,6 +47,10 @@ func parseCall(words []string, dir string) (call, bool) {
 			if t.runsTests(c.args) && (!slices.Contains(jestWrappers, program) || slices.Index(c.args, "test") == 0) {
 				return c, true
 			}
+		}
+		if end := slices.Index(words[at:], "--"); end > 0 && isEnvLoader(program) {
+			at += end + 1
+			continue
 		}
 		valued, launches := launchers[program]
 		if program == "node" || program == "tsx" {
@@ -109,6 +118,8 @@ func toolFor(word string) (*tool, bool) {
 	}
 	return nil, false
 }
+
+func (c call) loadsEnv() bool { return slices.ContainsFunc(c.launcher, isEnvLoader) }
 
 // command puts the call together again, with other arguments.
 func (c call) command(args []string) runner.Command {

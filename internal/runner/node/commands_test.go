@@ -30,8 +30,8 @@ func TestClaims(t *testing.T) {
 			"jest", "npx -y jest@29 -i", "node_modules/.bin/vitest run", "pnpm exec mocha", "yarn jest", "npm exec jest -- -i", "npx c8 -r text mocha",
 			"node --experimental-vm-modules node_modules/jest/bin/jest.js", "node --import tsx --test", "npx tsx --test", "react-scripts test",
 		},
-		runner.Script:    {"npm test", "npm run jest", "npx jest --version", "npx vitest list", "node script.js --test", "pnpm -F cart exec jest", "npx -w cart mocha", "npx -p"},
-		runner.Unclaimed: {"make jest", "mocha --help", "react-scripts build", ""},
+		runner.Script:    {"npm test", "npm run jest", "npx jest --version", "npx vitest list", "node script.js --test", "pnpm -F cart exec jest", "npx -w cart mocha", "npx -p", "dotenv -- jest"},
+		runner.Unclaimed: {"make jest", "mocha --help", "react-scripts build", "dotenv run -- pytest", "dotenv --", ""},
 	} {
 		for _, line := range lines {
 			if got := (node.Runner{}).Claims(fieldsOf(t, line)); got != claim {
@@ -87,6 +87,7 @@ func TestDetectAndNarrow(t *testing.T) {
 		{manifest: `{"workspaces": ["packages/*"]}`, dir: "packages/cart", want: "npm test"},
 		{manifest: `{"workspaces": ["packages/*"]}`, path: "packages/cart/c.test.js", want: "cd packages/cart && npx vitest run c.test.js"},
 		{manifest: `{"scripts": {"test": "cross-env TZ=UTC jest --ci src"}}`, path: "a.test.js", want: "TZ=UTC npx jest --ci --runTestsByPath a.test.js"},
+		{manifest: `{"scripts": {"test": "dotenvx run -f .env.test -- jest"}}`, name: "x", want: "npx --no-install dotenvx run -f .env.test -- jest -t x"},
 		{manifest: `{"scripts": {"test": "node --test [ab].test.js"}}`, name: "--x/y", want: "node --test --test-name-pattern '(?:--x/y)' a.test.js b.test.js"},
 		{
 			manifest: `{"scripts": {"pretest": "tsc", "test": "npm run unit -- -b && eslint .", "unit": "mocha"}}`, path: "a.test.js",

@@ -27,10 +27,11 @@ func (Runner) Names() []string {
 
 // Claims implements runner.Runner.
 func (Runner) Claims(args []string) runner.Claim {
-	if _, direct := parseCall(args, ""); direct {
+	c, isCall := parseCall(args, "")
+	if isCall && !c.loadsEnv() { // a loader may replace NODE_OPTIONS, as a script may
 		return runner.Direct
 	}
-	if len(args) > 0 && (isManager(runner.Program(args[0])) || runner.Program(args[0]) == "node") {
+	if isCall || len(args) > 0 && (isManager(runner.Program(args[0])) || runner.Program(args[0]) == "node") {
 		return runner.Script
 	}
 	return runner.Unclaimed

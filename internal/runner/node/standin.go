@@ -12,11 +12,12 @@ import (
 
 // standIn is a "node" that brings the preload back after a script such as
 // `NODE_OPTIONS=--experimental-vm-modules jest` has replaced it. It leaves PATH
-// first, so that a version manager's shim cannot find it again.
+// first, so that a version manager's shim cannot find it again. What a test
+// starts under Yarn still comes through it, and is left as it is.
 const standIn = `#!/bin/sh
 own=%s
 option=%s
-case $NODE_OPTIONS in *"$option"*) ;; *) export NODE_OPTIONS="${NODE_OPTIONS:+$NODE_OPTIONS }$option" ;; esac
+[ -n "$FIXLOOP_INSIDE" ] || case $NODE_OPTIONS in *"$option"*) ;; *) export NODE_OPTIONS="${NODE_OPTIONS:+$NODE_OPTIONS }$option" ;; esac
 while case $PATH in *"$own:"*) true ;; *) false ;; esac; do PATH=${PATH%%%%"$own:"*}${PATH#*"$own:"}; done
 exec %s "$@"
 `

@@ -1,18 +1,13 @@
 package node
 
 import (
-	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"fixloop/internal/event"
-	"fixloop/internal/lazy"
 	"fixloop/internal/process"
-	"fixloop/internal/redact"
 	"fixloop/internal/runner"
-	"fixloop/internal/runner/probe"
 )
 
 // startup is how a runner's process was started, as its probe saw it.
@@ -27,13 +22,34 @@ type startup struct {
 // invocation returns a command that starts the runner in the same way, with no script around it.
 func (s startup) invocation(t *tool, launch runner.Launch) event.Invocation {
 	invocation := event.Invocation{Runner: t.name, Tool: t.title, Dir: s.Dir}
-	if c, direct := parseCall(launch.Command.Args, launch.Command.Dir); direct && c.tool.name == t.name && c.dir == s.Dir && c.endsWith(s.Args) {
+	if c, direct := parseCall(launch.Command.Args, launch.Command.Dir); direct && s.isOf(t, c) {
 		invocation.Args, invocation.Env = launch.Command.Args, launch.Command.Env
 		return invocation
 	}
+	// A loader stays in the command, so that a rerun reads its files anew.
+	if steps := slices.DeleteFunc(stepsOf(launch.Command, launch.Environ), func(st step) bool { return !s.isOf(t, st.call) }); len(steps) == 1 {
+		if c := steps[0].call; c.loadsEnv() {
+			invocation.Args, invocation.Env = c.command(c.args).Args, c.env
+			return invocation
+		}
+	}
 	invocation.Args = slices.Concat(s.launcher(t, launch.Environ), s.Args)
-	invocation.Env = slices.Concat(launch.Command.Env, s.addedEnv(launch))
+	// So does an --env-file.
+	added := s.addedEnv(launch)
+	for _, flag := range runner.ParseArgs(slices.Concat(s.Flags, s.Args), nodeValued) {
+		if strings.HasPrefix(flag.Flag, "--env-file") {
+			added = slices.DeleteFunc(added, s.envFile(flag.Value).Gives)
+		}
+	}
+	if invocation.Opaque = s.hasLoaded(added, launch); !invocation.Opaque {
+		invocation.Env = slices.Concat(launch.Command.Env, added)
+	}
 	return invocation
+}
+
+// isOf reports whether the call may be what started the process.
+func (s startup) isOf(t *tool, c call) bool {
+	return c.tool != nil && c.tool.name == t.name && c.dir == s.Dir && c.endsWith(s.Args)
 }
 
 // endsWith is false where "yarn jest" was a script of that name, with arguments of its own.
@@ -81,66 +97,4 @@ func inPackages(dir, program string, environ []string) []string {
 		return []string{program}
 	}
 	return []string{"npx", "--no-install", program}
-}
-
-var (
-	// passing matches the variables that shells, package managers and task runners set on their way.
-	passing = lazy.Compile(`^(?:(?i:npm|pnpm|yarn|berry|corepack|fixloop|turbo|nx|nyc|lerna|pytest|make|volta|asdf|tsx|__)\w*|` +
-		`PATH|Path|_|PWD|OLDPWD|SHLVL|COLOR|FORCE_COLOR|EDITOR|INIT_CWD|PROJECT_CWD|MFLAGS|XDEBUG_MODE|NODE|NODE_V8_COVERAGE|NODE_TEST_\w+|NODE_PRELOAD_\w+)$`)
-	// addedOption matches what fixloop, Yarn and nyc add to NODE_OPTIONS.
-	addedOption = lazy.Compile(`--require "[^"]*fixloop-\d[^"]*preload\.cjs"|--\S+ "?\S*(?:\.pnp\.(?:cjs|loader\.mjs)|node-preload\S*)"?`)
-)
-
-// addedEnv returns what a script has set for the runner.
-func (s startup) addedEnv(launch runner.Launch) []string {
-	var added []string
-	scratch := process.Getenv(launch.Environ, probe.RunVariable)
-	for _, name := range slices.Sorted(maps.Keys(s.Env)) {
-		value, before := s.Env[name], process.Getenv(launch.Environ, name)
-		if name == "NODE_OPTIONS" {
-			value, before = strings.TrimSpace(addedOption.ReplaceAllString(value, "")), strings.TrimSpace(addedOption.ReplaceAllString(before, ""))
-		}
-		byManager := passing.MatchString(name) || name == "NODE_PATH" && strings.Contains(value, "node_modules")
-		byFixloop := scratch != "" && strings.Contains(value, scratch) || strings.Contains(value, "FIXLOOP_") // for another language's runner
-		if value != before && !byManager && !byFixloop {
-			added = append(added, name+"="+value)
-		}
-	}
-	return added
-}
-
-// secrets returns the runner's secret variables, among them those of a script or an --env-file.
-func (s startup) secrets() []string {
-	var secrets []string
-	for _, name := range slices.Sorted(maps.Keys(s.Env)) {
-		// Yarn 1 makes a variable of each field of package.json.
-		if variable := name + "=" + s.Env[name]; redact.HoldsSecret(variable) && !strings.HasPrefix(name, "npm_package_") {
-			secrets = append(secrets, variable)
-		}
-	}
-	return secrets
-}
-
-// withoutSecrets takes the secrets from an invocation's variables. A rerun command is printed
-// as it is, so it is the script's own where it needs one, unless Narrow has spelled that script out.
-func withoutSecrets(invocation event.Invocation, launch runner.Launch) event.Invocation {
-	if len(invocation.Env) == 0 {
-		return invocation
-	}
-	known := redact.New(launch.Environ, os.DirFS(launch.Root))
-	command := launch.Command.Shell(launch.Command.Dir)
-	variables, spelledOut := invocation.Env, false
-	invocation.Env = nil
-	for _, variable := range variables {
-		if !redact.HoldsSecret(variable) && known.Text(variable) == variable {
-			invocation.Env = append(invocation.Env, variable)
-			continue
-		}
-		name, _, _ := strings.Cut(variable, "=")
-		spelledOut = spelledOut || strings.Contains(command, name+"=")
-	}
-	if len(invocation.Env) < len(variables) && !spelledOut {
-		invocation.Env, invocation.Opaque = nil, true
-	}
-	return invocation
 }

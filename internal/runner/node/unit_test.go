@@ -43,6 +43,9 @@ func TestUnitCases(t *testing.T) {
 				if strings.HasSuffix(t.Name(), "hooks-and-hangs") && exec.Command("node", "-e", "process.exit(+(parseInt(process.versions.node) > 22))").Run() != nil {
 					useNode22(t, p)
 				}
+				if unitSet() == "previous" && name == "vitest" && slices.Contains([]string{"worker-killed", "global-setup-throws"}, filepath.Base(t.Name())) {
+					t.Skip("Vitest 3 does not give the place")
+				}
 				// Jest and Vitest are slow to start, so one case of each has its rerun tried.
 				if (name == "jest" || name == "vitest") && !strings.Contains(t.Name(), "nested-each") && !strings.Contains(t.Name(), "projects-only") {
 					p.Expect.Rerun = new(bool)
@@ -228,6 +231,19 @@ require('node:test')('rounds', () => {});
 	}
 }
 
+func TestRerunOfATypeTest(t *testing.T) {
+	t.Parallel()
+	p := casetest.Unpack(t, filepath.Join("testdata", "vitest", "type-checked.txtar"))
+	linkUnitSet(p, unitSet())
+	p.Edit("price.test.ts", "toBe(2)", "toBe(1)")
+	p.Test("vitest", "run")
+	p.Edit("price.test.ts", ": string", "")
+	got := p.Run(testrun.Request{Failed: true}).Report
+	if got.Result != report.Passed || got.Summary.Passed != 1 || got.Summary.Skipped != 0 {
+		t.Errorf("%+v", got)
+	}
+}
+
 func TestNodeTestWithoutIsolation(t *testing.T) {
 	t.Parallel()
 	p := casetest.New(t, `-- named.test.js --
@@ -235,12 +251,16 @@ require('node:test')(__filename, () => {});
 -- empty.test.js --
 -- broken.test.js --
 throw new Error('no config');
+-- none.json --
+{"testRunner": {"experimental-test-isolation": "none"}}
 `)
 	p.LinkNodeModules(unitSet())
 	useNode22(t, p)
-	got := p.Test("node", "--test", "--experimental-test-isolation=none")
-	if got.Summary.Passed != 1 || len(got.Failures) != 1 || got.Failures[0].Kind != report.Build || !strings.HasSuffix(got.Failures[0].Rerun, " broken.test.js") {
-		t.Errorf("%+v", got)
+	for _, flag := range []string{"--experimental-test-isolation=none", "--experimental-config-file=none.json"} {
+		got := p.Test("node", "--test", flag)
+		if got.Summary.Passed != 1 || len(got.Failures) != 1 || got.Failures[0].Kind != report.Build || !strings.HasSuffix(got.Failures[0].Rerun, " broken.test.js") {
+			t.Errorf("%s: %+v", flag, got)
+		}
 	}
 }
 

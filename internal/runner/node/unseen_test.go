@@ -21,6 +21,7 @@ func TestProjectsOwnNodeOptionsApply(t *testing.T) {
 	for command, files := range map[string]string{
 		"node --env-file=.env --test":                    "-- .env --\nNODE_OPTIONS=--require ./setup.js",
 		"node --env-file .env a.test.js":                 "-- .env --\nNODE_OPTIONS='--require ./setup.js'",
+		"node -r dotenv/config --test":                   "-- .env --\nNODE_OPTIONS=--require ./setup.js",
 		"dotenv -- node --test":                          "-- .env --\nNODE_OPTIONS=--require ./setup.js",
 		"node --experimental-default-config-file --test": "-- node.config.json --\n" + `{"nodeOptions": {"require": ["./setup.js"]}}`,
 		"npm test": "-- hooks.js --\nrequire('node:test').beforeEach(() => require('./setup.js'));\n-- package.json --\n" +
@@ -99,8 +100,9 @@ func TestWhatATestStartsHasNoPreload(t *testing.T) {
 	t.Parallel()
 	const test = `
 const { it } = globalThis.it ? globalThis : require('node:test');
+const early = { ...process.env };
 it('starts node', () => {
-  for (const env of [undefined, process.env]) {
+  for (const env of [undefined, process.env, early]) {
     const options = require('node:child_process').execFileSync(process.execPath, ['-p', 'process.env.NODE_OPTIONS'], { env });
     require('node:assert').equal(String(options), '--no-warnings\n');
   }
@@ -118,5 +120,20 @@ it('starts node', () => {
 				t.Errorf("%+v", got)
 			}
 		})
+	}
+}
+
+func TestWhatATestStartsUnderYarnHasNoPreload(t *testing.T) {
+	t.Parallel()
+	p := casetest.New(t, `-- package.json --
+{"scripts": {"test": "node --test"}}
+-- a.test.js --
+require('node:test')('starts node', () => {
+  require('node:assert').equal(String(require('node:child_process').execSync('node -p process.env.NODE_OPTIONS')), 'undefined\n');
+});
+`)
+	p.LinkNodeModules("tools")
+	if got := p.Test("yarn", "test"); got.Result != report.Passed {
+		t.Errorf("%+v", got)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"fixloop/internal/event"
 	"fixloop/internal/lazy"
 	"fixloop/internal/runner"
+	"fixloop/internal/source"
 )
 
 func vitest() *tool {
@@ -80,7 +81,12 @@ func narrowVitest(c call, to runner.Selection) ([]string, error) {
 		filter := runner.PathArg(c.dir, place.Path)
 		switch {
 		case place.Line > 0: // Vitest wants the very line of a declaration
-			chosen, err := chooseSelection(to, fullTitle)
+			titles := fullTitle
+			if slices.ContainsFunc(to.Places, func(place runner.Place) bool { return strings.Contains(filepath.Base(place.Path), "-d.") }) {
+				// The name of a type test starts with its file.
+				titles = func(block source.Block) string { return `(?:^|-d\.\w+ )` + strings.TrimPrefix(fullTitle(block), "^") }
+			}
+			chosen, err := chooseSelection(to, titles)
 			return vitestArguments(c, c.paths(chosen.files), chosen.pattern), err
 		case isFolder(place.Path):
 			filter = filepath.ToSlash(place.Path) + "/"

@@ -73,5 +73,5 @@ func setByScript(launched record, launch runner.Launch) probe.Script {
 			environ = append(environ, variable)
 		}
 	}
-	return probe.SetByScript(process.Getenv(launch.Environ, probe.RunVariable), environ)
+	return probe.SetByScript(process.Getenv(launch.Environ, probe.RunVariable), environ, launched.Dir, launch.Command.Dir, launch.Root)
 }

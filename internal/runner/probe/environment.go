@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"fixloop/internal/envfile"
 	"fixloop/internal/lazy"
 	"fixloop/internal/redact"
 )
@@ -45,8 +46,9 @@ type Script struct {
 }
 
 // SetByScript compares a runner's environment with the recorded one, and leaves out
-// fixloop's own additions. Without a record, the script is opaque.
-func SetByScript(runFolder string, environ []string) Script {
+// fixloop's own additions. Without a record, the script is opaque. So is one that has loaded
+// an env file of the folders: a copy of its values could be confidential, and would outlast an edit.
+func SetByScript(runFolder string, environ []string, folders ...string) Script {
 	baseline, err := os.ReadFile(filepath.Join(runFolder, baselineFile))
 	var script Script
 	for _, variable := range slices.Sorted(slices.Values(environ)) {
@@ -64,7 +66,7 @@ func SetByScript(runFolder string, environ []string) Script {
 		}
 		script.Env = append(script.Env, variable)
 	}
-	if err != nil || script.Secrets != nil || len(script.Env) > mostVariables {
+	if err != nil || script.Secrets != nil || len(script.Env) > mostVariables || envfile.AnyLoaded(envfile.In(folders...), script.Env, environ) {
 		script.Env, script.Opaque = nil, true
 	}
 	return script

@@ -24,7 +24,8 @@ func (d *decoder) invocation(from record) (_ *event.Invocation, secrets []string
 	line, _ := parseCommandLine(d.launch.Command.Args, isOperand)
 	if !d.launch.Direct {
 		line = commandLine{d.program(from), parseArguments(from.Args, isOperand)}
-		script := probe.SetByScript(process.Getenv(d.launch.Environ, probe.RunVariable), slices.DeleteFunc(slices.Clone(from.Environ), incidental.MatchString))
+		environ := slices.DeleteFunc(slices.Clone(from.Environ), incidental.MatchString)
+		script := probe.SetByScript(process.Getenv(d.launch.Environ, probe.RunVariable), environ, from.Dir, d.launch.Command.Dir, d.launch.Root)
 		// A variable that is not UTF-8 did not come through the record intact.
 		invocation.Opaque = script.Opaque || isPrepared(from) || strings.ContainsRune(strings.Join(script.Env, ""), utf8.RuneError)
 		invocation.Dir, secrets = from.Dir, script.Secrets

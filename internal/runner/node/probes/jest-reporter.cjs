@@ -45,7 +45,7 @@ module.exports = class Reporter {
     guarded(() => {
       if (!result.followedByFixloop) emitTests(scope, result.testResults);
       const error = result.followedByFixloop ? undefined : result.testExecError;
-      const died = /^(?:Jest worker|A jest worker process|Call retries were exceeded)/.test(error?.message);
+      const died = /^(?:Jest worker|A jest worker process|A Jest worker thread|Call retries were exceeded)/.test(error?.message);
       emit({ type: 'file-ended', test: scope, errors: error ? [{ ...thrown(error), during: died ? 'exit' : 'load' }] : [] });
     })();
     if (task === 'each' && result.coverage) {

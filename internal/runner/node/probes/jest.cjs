@@ -3,6 +3,7 @@
 'use strict';
 
 const { createRequire } = require('node:module');
+const { isMainThread } = require('node:worker_threads');
 const { emit, hasFlag, onRequire, thrown } = require('./common.cjs');
 const { task } = require('./unit.cjs');
 
@@ -42,7 +43,8 @@ exports.main = (entry) => {
 
 /** @type {(entry: string) => void} */
 exports.descendant = (entry) => {
-  if (!/\/jest-worker\/build\/(?:workers\/)?(?:process|thread)Child\.js$/.test(entry)) return;
+  // A thread does not know its program yet.
+  if (isMainThread && !/\/jest-worker\/build\/(?:workers\/)?processChild\.js$/.test(entry)) return;
   require('./jest-circus.cjs').reportDeath();
   onRequire(followCircus);
 };

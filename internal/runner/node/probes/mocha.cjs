@@ -83,6 +83,7 @@ function followRuns(Mocha, worker) {
   /** @type {(...args: unknown[]) => Promise<unknown>} */
   Mocha.prototype.loadFilesAsync = async function loadAndRecord(...args) {
     current ??= this;
+    withdraw(); // the process that loads the tests starts no worker
     if (worker || current !== this) return loadFilesAsync.apply(this, args);
     emit({ type: 'run-started' });
     /** @type {string | undefined} */

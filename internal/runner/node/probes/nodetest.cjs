@@ -6,7 +6,7 @@ const { existsSync } = require('node:fs');
 const path = require('node:path');
 const { emit, guarded, launched, onExit } = require('./common.cjs');
 const { TestTree } = require('./nodetest-tree.cjs');
-const { withdraw } = require('./options.cjs');
+const { configText, withdraw } = require('./options.cjs');
 const { Output, task } = require('./unit.cjs');
 
 /** @typedef {import('node:stream').Readable} Stream */
@@ -82,7 +82,8 @@ exports.runner = () => {
   const flags = `${process.execArgv.join(' ')} ${process.env.NODE_OPTIONS}`.replaceAll('_', '-'); // Node takes either in a flag's name
   const hasOwnReporter = /test-reporter[= ](?!(?:spec|tap|dot|junit|lcov)(?: |$))|config-file/.test(flags);
   process.env.FIXLOOP_NODETEST_LEAN = nodeMajor <= newestChecked && !hasOwnReporter ? String(process.pid) : '';
-  return (stream) => void (/test-isolation[= ]none/.test(flags) ? followTests(stream) : followFiles(stream));
+  const [, isolation] = /test-isolation(?:[= ]|"\s*:\s*")(\w+)/.exec(`${flags} ${configText()}`) ?? [];
+  return (stream) => void (isolation === 'none' ? followTests(stream) : followFiles(stream));
 };
 
 /**

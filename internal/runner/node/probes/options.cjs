@@ -10,42 +10,88 @@ const ownOption = `--require ${JSON.stringify(preload)}`;
 /** The same on the command line of a process that was started again. */
 const ownFlag = `--require=${preload}`;
 
+/** Whether the preload is out of process.env, and still meant for what this process starts. */
+let isHidden = false;
+
+/** @type {(env: NodeJS.ProcessEnv) => void} */
+function removeFrom(env) {
+  const rest = env.NODE_OPTIONS?.replace(ownOption, '').trim();
+  if (rest) env.NODE_OPTIONS = rest;
+  else delete env.NODE_OPTIONS;
+}
+
+/** @type {(options?: string) => string} */
+const withPreload = (options = '') => (options.includes(ownOption) ? options : `${options} ${ownOption}`.trim());
+
 /**
  * Takes the preload from what this process starts.
  * @param {NodeJS.ProcessEnv} [env]
  * @returns {void}
  */
 function withdraw(env = process.env) {
-  const rest = env.NODE_OPTIONS?.replace(ownOption, '').trim();
-  if (rest) env.NODE_OPTIONS = rest;
-  else delete env.NODE_OPTIONS;
+  isHidden = false;
+  removeFrom(env);
 }
 
-/**
- * Gives the preload to what this process starts.
- * @param {NodeJS.ProcessEnv} [env]
- * @returns {void}
- */
-function rejoin(env = process.env) {
-  if (!env.NODE_OPTIONS?.includes(ownOption)) env.NODE_OPTIONS = `${env.NODE_OPTIONS ?? ''} ${ownOption}`.trim();
+/** @returns {void} Gives the preload to what this process starts. */
+function rejoin() {
+  process.env.NODE_OPTIONS = withPreload(process.env.NODE_OPTIONS);
 }
 
-/** @returns {void} For a program that sets NODE_OPTIONS only if it is not set, and then spawns a command. */
-function withdrawUntilSpawn() {
+/** @type {(options?: {env?: NodeJS.ProcessEnv}) => object} The options of a process or thread, with the preload. */
+function preloading(options) {
+  const env = options?.env ?? process.env;
+  return { ...options, env: { ...env, NODE_OPTIONS: withPreload(env.NODE_OPTIONS) } };
+}
+
+/** @returns {void} Loaders of env files set NODE_OPTIONS only if it is not set. So it is not, until a process is spawned. */
+function hideFromLoaders() {
+  if (process.env.NODE_OPTIONS !== ownOption) return;
+  removeFrom(process.env);
+  isHidden = true;
   const children = /** @type {any} */ (require('node:child_process'));
-  const { spawn } = children;
-  withdraw();
-  children.spawn = (/** @type {any[]} */ ...args) => {
-    rejoin(args.at(-1)?.env);
-    return spawn(...args);
+  const { prototype } = children.ChildProcess;
+  const { spawn } = prototype;
+  /** @type {(options: {envPairs?: string[]}) => unknown} All that is started without waiting comes through here. */
+  prototype.spawn = function spawnWithPreload(options) {
+    if (!isHidden || !options.envPairs) return spawn.call(this, options);
+    const name = 'NODE_OPTIONS=';
+    const given = options.envPairs.find((pair) => pair.startsWith(name));
+    const envPairs = [...options.envPairs.filter((pair) => pair !== given), name + withPreload(given?.slice(name.length))];
+    return spawn.call(this, { ...options, envPairs });
   };
+  for (const name of ['spawnSync', 'execSync', 'execFileSync']) {
+    const start = children[name];
+    children[name] = (/** @type {string} */ file, /** @type {any[]} */ ...rest) => {
+      if (!isHidden) return start(file, ...rest);
+      return start(file, ...rest.filter(Array.isArray), preloading(rest.find((each) => each && !Array.isArray(each))));
+    };
+  }
+  const threads = require('node:worker_threads');
+  threads.Worker = new Proxy(threads.Worker, {
+    construct(Worker, [file, options], target) {
+      const readsVariable = options?.env !== threads.SHARE_ENV && (options?.env || options?.execArgv); // else it inherits this thread's options
+      return Reflect.construct(Worker, [file, isHidden && readsVariable ? preloading(options) : options], target);
+    },
+  });
+}
+
+/** @type {(flag: RegExp) => string[]} The files that a flag names. Node looks for these flags among its program's arguments too. */
+function filesOf(flag) {
+  const words = [...process.execArgv, ...process.argv.slice(2)].flatMap((word) => /^(--[\w-]+)=(.*)/s.exec(word)?.slice(1) ?? word);
+  return words.filter((file, at) => flag.test(words[at - 1]) && existsSync(file));
+}
+
+/** @returns {string} The text of Node's own config file, if its flags name one. */
+function configText() {
+  const usesDefault = process.execArgv.some((flag) => /^--[\w-]*default[-_]config[-_]file$/.test(flag)) && existsSync('node.config.json');
+  const [file = usesDefault && 'node.config.json'] = filesOf(/^--experimental[-_]config[-_]file$/);
+  return file ? readFileSync(file, 'utf8') : '';
 }
 
 /** @returns {boolean} Whether node's flags name a config file, or an env file that may set NODE_OPTIONS. */
 function hasFileOptions() {
-  const words = process.execArgv.flatMap((word) => /^(--[\w-]+)=(.*)/s.exec(word)?.slice(1) ?? word);
-  const envFiles = words.filter((file, at) => /^--env[-_]file/.test(words[at - 1]) && existsSync(file));
-  return words.some((word) => /^--[\w-]*config[-_]file$/.test(word)) || envFiles.some((file) => readFileSync(file).includes('NODE_OPTIONS'));
+  return configText() !== '' || filesOf(/^--env[-_]file/).some((file) => readFileSync(file).includes('NODE_OPTIONS'));
 }
 
 /**
@@ -61,7 +107,7 @@ function restoreFileOptions(isRunner) {
   if (process.env.NODE_OPTIONS !== ownOption || process.send || !hasFileOptions()) return;
   const args = [ownFlag, ...process.execArgv, ...process.argv.slice(1)];
   const env = { ...process.env };
-  withdraw(env);
+  removeFrom(env);
   if (process.platform !== 'win32') process.execve?.(process.execPath, [process.execPath, ...args], env);
   if (!isRunner) return;
   const { status, signal } = require('node:child_process').spawnSync(process.execPath, args, { env, stdio: 'inherit' });
@@ -69,7 +115,7 @@ function restoreFileOptions(isRunner) {
   process.exit(status ?? 1);
 }
 
-module.exports = { rejoin, restoreFileOptions, withdraw, withdrawUntilSpawn };
+module.exports = { configText, hideFromLoaders, rejoin, restoreFileOptions, withdraw };
 
 // Node's coverage passes over a script that has no file URL.
 //# sourceURL=node:fixloop/options

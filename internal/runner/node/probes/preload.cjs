@@ -86,6 +86,17 @@ function onTestsStream(listener) {
   };
 }
 
+/** @type {(entry: string) => boolean} Whether this process may take NODE_OPTIONS from an env file by itself. */
+function mayLoadOptions(entry) {
+  if (/\/(?:dotenvx?|dotenv-cli|env-cmd)\//.test(entry)) return true;
+  try {
+    const files = [...fs.readdirSync('.').filter((name) => name.startsWith('.env')), process.env.DOTENV_CONFIG_PATH ?? ''];
+    return files.some((file) => fs.statSync(file, { throwIfNoEntry: false })?.isFile() && fs.readFileSync(file).includes('NODE_OPTIONS'));
+  } catch {
+    return false; // nor can a loader read them
+  }
+}
+
 /** @returns {void} */
 function attach() {
   const { FIXLOOP_RUN: folder, FIXLOOP_INSIDE: inside } = process.env;
@@ -93,10 +104,11 @@ function attach() {
 
   const entry = entryPoint();
   const name = isMainThread ? Object.keys(entries).find((each) => entries[each].test(entry)) : undefined;
-  if (isMainThread && /(?:env|config)[-_]file/.test(process.execArgv.join())) {
+  if (isMainThread && /(?:env|config)[-_]file/.test(`${process.execArgv} ${process.argv}`)) {
     const isRunner = name !== undefined || process.execArgv.includes('--test') || /[/._-](?:test|spec)\.[cm]?[jt]s$/.test(entry);
-    require('./options.cjs').restoreFileOptions(!inside && isRunner);
+    require('./options.cjs').restoreFileOptions(inside ? /\/mocha\/lib\/cli\/cli\.c?js$/.test(entry) : isRunner);
   }
+  if (isMainThread && mayLoadOptions(entry)) require('./options.cjs').hideFromLoaders();
   const [, outer, owner] = /^(\w+):(\d+):/.exec(inside ?? '') ?? [];
   if (outer === 'nodetest') {
     if (isMainThread && process.env.NODE_TEST_CONTEXT && Number(owner) === process.ppid) {
@@ -113,7 +125,6 @@ function attach() {
     onTestsStream(require('./nodetest.cjs').runner());
   } else if (isMainThread) {
     offerStandIn(entry);
-    if (/\/(?:dotenv-cli\/cli|dotenvx\/src\/cli\/dotenvx)\.js$/.test(entry)) require('./options.cjs').withdrawUntilSpawn();
     onTestsStream((stream) => require('./nodetest.cjs').program(entry, stream));
   }
 }

@@ -17,6 +17,9 @@ function scopeOf({ moduleId: file, project, task: { meta } }) {
 /** @type {(entity: any) => string[]} */
 const titlesOf = (entity) => (entity.type === 'module' ? [] : [...titlesOf(entity.parent), entity.name]);
 
+/** @type {(test: any) => string} What a name filter is matched with. For a type test that starts with its file. */
+const filteredAs = (test) => [...(test.task.meta?.typecheck ? [test.module.task.name] : []), ...titlesOf(test)].join(' ');
+
 /**
  * Vitest has already printed the compared values.
  * @param {any} error
@@ -89,7 +92,9 @@ class Reporter {
     for (const each of module.children.allTests()) {
       let due = true;
       for (let entity = each; entity; entity = entity.parent) due &&= !['skip', 'todo'].includes(entity.task.mode);
-      this.declared.set(each.id, { test: { ...name(titlesOf(each)), line: each.location?.line }, due });
+      const test = { ...name(titlesOf(each)), line: each.location?.line };
+      if (each.task.meta?.typecheck) test.selector = filteredAs(each);
+      this.declared.set(each.id, { test, due });
     }
   });
 
@@ -128,7 +133,7 @@ class Reporter {
     }
     if (due && !each.task.result?.pending) return { ...record, status: 'not-run' };
     if (each.task.mode === 'todo') return { ...record, status: 'skipped', label: 'incomplete' };
-    const matches = this.vitest.config.testNamePattern?.test(titlesOf(each).join(' ')) ?? true;
+    const matches = this.vitest.config.testNamePattern?.test(filteredAs(each)) ?? true;
     return { ...record, status: due || (matches && !this.narrowed.has(each.module.moduleId)) ? 'skipped' : 'excluded', text: note };
   }
 
@@ -149,7 +154,7 @@ class Reporter {
     for (const suite of [module, ...module.children.allSuites()]) {
       const during = failedHook(suite, ['beforeAll', 'afterAll']) ?? (tests.length > 0 ? 'a hook' : 'load');
       for (const error of suite.errors()) {
-        const fromNoHook = during === 'a hook' && ownComplaint.test(error.message);
+        const fromNoHook = during === 'a hook' && (ownComplaint.test(error.message) || error.name === 'TypeCheckError');
         this.batch.push({ type: 'failure', test: scope, errors: [describe(error, fromNoHook ? undefined : during)] });
       }
     }

@@ -15,7 +15,9 @@ var (
 	// expand the $ in a password, and give up the whole file over one odd line.
 	assignment = lazy.Compile(`(?m)^[\x{FEFF} \t]*(?:export +)?([\w.-]+)[ \t]*[=:][ \t]*` +
 		`(?:"((?:\\.|[^"\\])*)"|'([^']*)'|\x60([^\x60]*)\x60|([^\r\n]*?)(?:[ \t]+#.*|[ \t\r]*)$)`)
-	escapes = strings.NewReplacer(`\n`, "\n", `\"`, `"`)
+	fileName = lazy.Compile(`^\.env[.-]|\.env$`)
+	template = lazy.Compile(`example|sample|template`)
+	escapes  = strings.NewReplacer(`\n`, "\n", `\"`, `"`)
 )
 
 // Variable is a name with a value that a loader may give it.
@@ -48,7 +50,7 @@ func In(folders ...string) []File {
 	for _, folder := range slices.Compact(folders) {
 		entries, _ := os.ReadDir(folder) // as in Read
 		for _, entry := range entries {
-			if name := entry.Name(); strings.HasPrefix(name, ".env") || strings.HasSuffix(name, ".env") {
+			if name := entry.Name(); fileName.MatchString(name) && !template.MatchString(name) {
 				files = append(files, Read(os.DirFS(folder), name))
 			}
 		}

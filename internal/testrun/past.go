@@ -184,13 +184,15 @@ func rerunSavesTime(done Execution, took time.Duration) bool {
 // forHistory makes failures independent of where the project lies.
 func (j *job) forHistory(findings []*Finding) []history.Failure {
 	var failures []history.Failure
+	// A script that one failure needs repeats the others too.
+	needsScript := len(j.plan.Commands) == 1 && slices.ContainsFunc(findings, func(finding *Finding) bool { return finding.Origin.From.Opaque })
 	for _, finding := range findings {
 		origin := finding.Origin
 		if origin.Test.Selector == thresholdSelector {
 			continue
 		}
 		failure := history.Failure{Failure: &finding.Failure, Of: origin.Test, IsTest: origin.Type == event.TestEnded, From: origin.From}
-		if script := j.plan.Commands[0]; origin.From.Opaque {
+		if script := j.plan.Commands[0]; needsScript || origin.From.Opaque {
 			failure.From = event.Invocation{Args: script.Args, Dir: script.Dir}
 		}
 		failure.Of.File, failure.From.Dir, failure.From.Seed = j.Path(origin.Test.File), j.Path(failure.From.Dir), ""

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"fixloop/internal/lazy"
 	"fixloop/internal/runner"
 )
 
@@ -22,6 +23,9 @@ var launchers = map[string][]string{
 
 // envLoaders are the programs that load env files and then run the command after "--".
 var envLoaders = []string{"dotenv", "dotenvx", "env-cmd"}
+
+// inlineVariable matches the value of such a flag as dotenv's -v. It may be a secret, which no rerun must spell out.
+var inlineVariable = lazy.Compile(`^(?:-[\w-]+=)?\w+=`)
 
 func isEnvLoader(word string) bool { return slices.Contains(envLoaders, runner.Program(word)) }
 
@@ -49,6 +53,9 @@ func parseCall(words []string, dir string) (call, bool) {
 			}
 		}
 		if end := slices.Index(words[at:], "--"); end > 0 && isEnvLoader(program) {
+			if slices.ContainsFunc(words[at:at+end], inlineVariable.MatchString) {
+				break
+			}
 			at += end + 1
 			continue
 		}
@@ -59,7 +66,8 @@ func parseCall(words []string, dir string) (call, bool) {
 		if !launches {
 			break
 		}
-		if at = afterFlags(words, at+1, valued); at < len(words) && program == "yarn" && words[at] == "node" {
+		first := at + 1
+		if at = afterFlags(words, first, valued); at < len(words) && program == "yarn" && words[at] == "node" {
 			continue
 		}
 		switch {
@@ -68,7 +76,7 @@ func parseCall(words []string, dir string) (call, bool) {
 		case program == "npm":
 			return call{}, false
 		}
-		if isManager(program) && moves(words[1:min(at, len(words))]) {
+		if isManager(program) && moves(words[first:min(at, len(words))]) {
 			break
 		}
 	}

@@ -31,7 +31,7 @@ func TestClaims(t *testing.T) {
 			"node --experimental-vm-modules node_modules/jest/bin/jest.js", "node --import tsx --test", "npx tsx --test", "react-scripts test",
 		},
 		runner.Script:    {"npm test", "npm run jest", "npx jest --version", "npx vitest list", "node script.js --test", "pnpm -F cart exec jest", "npx -w cart mocha", "npx -p", "dotenv -- jest"},
-		runner.Unclaimed: {"make jest", "mocha --help", "react-scripts build", "dotenv run -- pytest", "dotenv --", ""},
+		runner.Unclaimed: {"make jest", "mocha --help", "react-scripts build", "dotenv run -- pytest", "dotenv --", "dotenv -v A=1 -- jest", "dotenv -- yarn --cwd api jest", ""},
 	} {
 		for _, line := range lines {
 			if got := (node.Runner{}).Claims(fieldsOf(t, line)); got != claim {

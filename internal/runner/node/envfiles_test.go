@@ -13,9 +13,11 @@ func TestRerunReadsEnvFilesAnew(t *testing.T) {
 	t.Parallel()
 	const narrowed = "--test --test-name-pattern '^pays$' a.test.js"
 	for script, rerun := range map[string]string{
-		"TZ=Etc/GMT node --env-file=ci/test.env --test":   "TZ=Etc/GMT node --env-file=ci/test.env " + narrowed,
-		"TZ=Etc/GMT dotenv -e ci/test.env -- node --test": "TZ=Etc/GMT npx dotenv -e ci/test.env -- node " + narrowed,
-		"set -a; . ci/test.env; node --test":              "npm test",
+		"TZ=Etc/GMT node --env-file=ci/test.env --test":                                       "TZ=Etc/GMT node --env-file=ci/test.env " + narrowed,
+		"TZ=Etc/GMT dotenv -e ci/test.env -- node --test":                                     "TZ=Etc/GMT npx dotenv -e ci/test.env -- node " + narrowed,
+		"dotenv -e ci/test.env -- node --test | cat && dotenv -v CURRENCY=EUR -- node --test": "npx dotenv -e ci/test.env -- node " + narrowed,
+		"dotenv -e ci/test.env -v API_TOKEN=hooks.example -- node --test":                     "npm test",
+		"set -a; . ci/test.env; node --test":                                                  "npm test",
 	} {
 		t.Run(script, func(t *testing.T) {
 			t.Parallel()
@@ -40,6 +42,21 @@ require('node:test')('pays', () => require('node:assert').equal(process.env.CURR
 	}
 }
 
+func TestFailedRunsAScriptOnce(t *testing.T) {
+	t.Parallel()
+	const fails = "require('node:test')('fails', () => { throw new Error('no'); });\n"
+	p := casetest.New(t, `-- package.json --
+{"scripts": {"test": "node --test a.test.js; set -a; . ./.env; node --test b.test.js"}}
+-- .env --
+CURRENCY=USD
+`+"-- a.test.js --\n"+fails+"-- b.test.js --\n"+fails)
+	p.LinkNodeModules("tools")
+	p.Test()
+	if got := p.Run(testrun.Request{Failed: true}).Report; got.Summary.Failed != 2 {
+		t.Errorf("%+v", got)
+	}
+}
+
 func TestSecretsOfAWorkspacePackageAreHidden(t *testing.T) {
 	t.Parallel()
 	p := casetest.New(t, `-- package.json --
@@ -59,7 +76,6 @@ require('node:test')('pays', () => require('node:assert').fail(process.env.API_T
 	checkStoreLacks(t, p, []string{"7Qm2Zx9L"})
 }
 
-// Each way to start a process or thread passes on both the file's options and the preload.
 func TestLoaderFindsNodeOptionsUnset(t *testing.T) {
 	t.Parallel()
 	const files = `-- package.json --
@@ -71,7 +87,7 @@ globalThis.ready = true;
 -- load.js --
 process.loadEnvFile();
 -- sync.js --
-require('node:child_process').execFileSync(process.execPath, ['node_modules/mocha/bin/mocha.js']);
+require('node:child_process').execSync('mocha', { env: Object.create(process.env) });
 -- jest.config.js --
 require('./load.js');
 module.exports = {};

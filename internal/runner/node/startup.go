@@ -17,6 +17,8 @@ type startup struct {
 	Flags, Args []string
 	Dir         string
 	Env         map[string]string
+	// Loader is the one of envLoaders, if any, that the process descends from.
+	Loader *startup
 }
 
 // invocation returns a command that starts the runner in the same way, with no script around it.
@@ -26,16 +28,15 @@ func (s startup) invocation(t *tool, launch runner.Launch) event.Invocation {
 		invocation.Args, invocation.Env = launch.Command.Args, launch.Command.Env
 		return invocation
 	}
-	// A loader stays in the command, so that a rerun reads its files anew.
-	if steps := slices.DeleteFunc(stepsOf(launch.Command, launch.Environ), func(st step) bool { return !s.isOf(t, st.call) }); len(steps) == 1 {
-		if c := steps[0].call; c.loadsEnv() {
-			invocation.Args, invocation.Env = c.command(c.args).Args, c.env
-			return invocation
+	invocation.Args = slices.Concat(s.launcher(t, launch.Environ), s.Args)
+	added := s.addedEnv(launch)
+	// A loader or an --env-file stays in the command, so that a rerun reads its files anew.
+	if loader := s.Loader; loader != nil {
+		words := slices.Concat(inPackages(loader.Dir, loader.Program, launch.Environ), loader.Args)
+		if c, direct := parseCall(words, loader.Dir); direct && s.isOf(t, c) {
+			invocation.Args, added = words, loader.addedEnv(launch)
 		}
 	}
-	invocation.Args = slices.Concat(s.launcher(t, launch.Environ), s.Args)
-	// So does an --env-file.
-	added := s.addedEnv(launch)
 	for _, flag := range runner.ParseArgs(slices.Concat(s.Flags, s.Args), nodeValued) {
 		if strings.HasPrefix(flag.Flag, "--env-file") {
 			added = slices.DeleteFunc(added, s.envFile(flag.Value).Gives)
@@ -49,7 +50,7 @@ func (s startup) invocation(t *tool, launch runner.Launch) event.Invocation {
 
 // isOf reports whether the call may be what started the process.
 func (s startup) isOf(t *tool, c call) bool {
-	return c.tool != nil && c.tool.name == t.name && c.dir == s.Dir && c.endsWith(s.Args)
+	return c.tool.name == t.name && c.dir == s.Dir && c.endsWith(s.Args)
 }
 
 // endsWith is false where "yarn jest" was a script of that name, with arguments of its own.

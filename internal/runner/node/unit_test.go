@@ -264,6 +264,22 @@ throw new Error('no config');
 	}
 }
 
+func TestNameFilterAfterAPreloadThatUsesNodeTest(t *testing.T) {
+	t.Parallel()
+	p := casetest.New(t, `-- hooks.js --
+require('node:test').beforeEach(() => {});
+-- a.test.js --
+require('node:test')('is left out', () => {});
+require('node:test')('fails', () => { throw new Error('no'); });
+`)
+	p.LinkNodeModules(unitSet())
+	useNode22(t, p)
+	p.Environ = append(p.Environ, "NODE_OPTIONS=--require ./hooks.js")
+	if got := p.Test("node", "--test", "--test-name-pattern=fails"); len(got.Failures) != 1 || got.Failures[0].Test != "fails" {
+		t.Errorf("%+v", got)
+	}
+}
+
 // node22 names the folder in which .ci/steps/node.sh has installed that version's programs.
 const node22 = "FIXLOOP_NODE22"
 

@@ -1,7 +1,7 @@
 // What the probes share: writing records, describing errors, and getting into a runner.
 'use strict';
 
-const { openSync, writeSync } = require('node:fs');
+const { openSync, readFileSync, writeFileSync, writeSync } = require('node:fs');
 const Module = require('node:module');
 const path = require('node:path');
 const { inspect, types } = require('node:util');
@@ -59,6 +59,21 @@ function emit(...records) {
   }
 }
 
+/** @type {(program: string, args: string[]) => object} This process as startup.go reads it. */
+const startup = (program, args) => ({ program, args, flags: process.execArgv, dir: process.cwd(), env: process.env });
+
+/**
+ * Tells the runner that this process starts of the loader's command, and of the variables before any file was loaded.
+ * @param {string} program
+ * @returns {void}
+ */
+function loaderStarted(program) {
+  if (process.env.FIXLOOP_LOADER) return; // an outer one has loaded files already
+  const file = path.join(__dirname, `loader-${process.pid}.json`);
+  writeFileSync(file, stringify(startup(program, process.argv.slice(2))));
+  process.env.FIXLOOP_LOADER = file;
+}
+
 /**
  * Makes this process the runner, and records how it was started and how it exits.
  * @param {string} name
@@ -67,8 +82,10 @@ function emit(...records) {
  */
 function launched(name, args = process.argv.slice(2)) {
   run = `${name}:${process.pid}:${process.hrtime.bigint()}`;
-  const { argv, execArgv, env } = process;
-  emit({ type: 'launched', data: { program: argv[1], args, flags: execArgv, dir: process.cwd(), env } });
+  const { argv, env } = process;
+  const loader = env.FIXLOOP_LOADER ? JSON.parse(readFileSync(env.FIXLOOP_LOADER, 'utf8')) : undefined;
+  delete env.FIXLOOP_LOADER;
+  emit({ type: 'launched', data: { ...startup(argv[1], args), loader } });
   env.FIXLOOP_INSIDE = run;
   env.PATH &&= env.PATH.replaceAll(path.join(__dirname, 'bin') + path.delimiter, ''); // tests get the real node
   onExit((exit, errors) => emit({ type: 'exited', exit, errors }));
@@ -241,7 +258,7 @@ function hasFlag(args, flags) {
   return args.slice(0, end < 0 ? undefined : end).some((arg) => flags.includes(arg.split('=')[0]));
 }
 
-module.exports = { bounded, defer, emit, guarded, hasFlag, launched, onExit, onRequire, show, sides, stackHere, thrown };
+module.exports = { bounded, defer, emit, guarded, hasFlag, launched, loaderStarted, onExit, onRequire, show, sides, stackHere, thrown };
 
 // Node's coverage passes over a script that has no file URL.
 //# sourceURL=node:fixloop/common

@@ -38,10 +38,10 @@ function rejoin() {
   process.env.NODE_OPTIONS = withPreload(process.env.NODE_OPTIONS);
 }
 
-/** @type {(options?: {env?: NodeJS.ProcessEnv}) => object} The options of a process or thread, with the preload. */
+/** @type {(options?: {env?: NodeJS.ProcessEnv}) => object} The options of a process, with the preload. Node reads inherited variables too. */
 function preloading(options) {
   const env = options?.env ?? process.env;
-  return { ...options, env: { ...env, NODE_OPTIONS: withPreload(env.NODE_OPTIONS) } };
+  return { ...options, env: Object.create(env, { NODE_OPTIONS: { value: withPreload(env.NODE_OPTIONS), enumerable: true } }) };
 }
 
 /** @returns {void} Loaders of env files set NODE_OPTIONS only if it is not set. So it is not, until a process is spawned. */
@@ -67,13 +67,6 @@ function hideFromLoaders() {
       return start(file, ...rest.filter(Array.isArray), preloading(rest.find((each) => each && !Array.isArray(each))));
     };
   }
-  const threads = require('node:worker_threads');
-  threads.Worker = new Proxy(threads.Worker, {
-    construct(Worker, [file, options], target) {
-      const readsVariable = options?.env !== threads.SHARE_ENV && (options?.env || options?.execArgv); // else it inherits this thread's options
-      return Reflect.construct(Worker, [file, isHidden && readsVariable ? preloading(options) : options], target);
-    },
-  });
 }
 
 /** @type {(flag: RegExp) => string[]} The files that a flag names. Node looks for these flags among its program's arguments too. */

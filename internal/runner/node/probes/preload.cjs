@@ -81,17 +81,19 @@ function onTestsStream(listener) {
   if (!(/** @type {any} */ (process).moduleLoadList.includes('NativeModule internal/test_runner/harness'))) return;
   /** @type {(type: unknown, ...args: unknown[]) => unknown} */
   prototype.emit = function emitOrFollow(type, ...args) {
-    if (type === 'test:enqueue') found(this);
+    // The tests that a filter leaves out go to a stream that nothing listens to.
+    if (type === 'test:enqueue' && this.listenerCount('test:fail') + this.listenerCount('test:summary') > 0) found(this);
     return emit.call(this, type, ...args);
   };
 }
 
-/** @type {(entry: string) => boolean} Whether this process may take NODE_OPTIONS from an env file by itself. */
-function mayLoadOptions(entry) {
-  if (/\/(?:dotenvx?|dotenv-cli|env-cmd)\//.test(entry)) return true;
+/** @returns {boolean} Whether an env file that a library would load sets NODE_OPTIONS. */
+function mayLoadOptions() {
+  /** @type {(file: string) => boolean} */
+  const setsOptions = (file) => /^[^#\n]*NODE_OPTIONS/m.test(fs.readFileSync(file, 'utf8'));
   try {
     const files = [...fs.readdirSync('.').filter((name) => name.startsWith('.env')), process.env.DOTENV_CONFIG_PATH ?? ''];
-    return files.some((file) => fs.statSync(file, { throwIfNoEntry: false })?.isFile() && fs.readFileSync(file).includes('NODE_OPTIONS'));
+    return files.some((file) => fs.statSync(file, { throwIfNoEntry: false })?.isFile() && setsOptions(file));
   } catch {
     return false; // nor can a loader read them
   }
@@ -108,7 +110,9 @@ function attach() {
     const isRunner = name !== undefined || process.execArgv.includes('--test') || /[/._-](?:test|spec)\.[cm]?[jt]s$/.test(entry);
     require('./options.cjs').restoreFileOptions(inside ? /\/mocha\/lib\/cli\/cli\.c?js$/.test(entry) : isRunner);
   }
-  if (isMainThread && mayLoadOptions(entry)) require('./options.cjs').hideFromLoaders();
+  const [, loader] = /\/node_modules\/(?:@dotenvx\/)?(dotenvx?|env-cmd)(?:-cli)?\//.exec(entry) ?? [];
+  if (loader && !inside) require('./common.cjs').loaderStarted(loader);
+  if (isMainThread && (loader || mayLoadOptions())) require('./options.cjs').hideFromLoaders();
   const [, outer, owner] = /^(\w+):(\d+):/.exec(inside ?? '') ?? [];
   if (outer === 'nodetest') {
     if (isMainThread && process.env.NODE_TEST_CONTEXT && Number(owner) === process.ppid) {

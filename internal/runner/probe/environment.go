@@ -66,7 +66,8 @@ func SetByScript(runFolder string, environ []string, folders ...string) Script {
 		}
 		script.Env = append(script.Env, variable)
 	}
-	if err != nil || script.Secrets != nil || len(script.Env) > mostVariables || envfile.AnyLoaded(envfile.In(folders...), script.Env, environ) {
+	if err != nil || script.Secrets != nil || len(script.Env) > mostVariables ||
+		len(script.Env) > 0 && envfile.AnyLoaded(envfile.In(folders...), script.Env, environ) {
 		script.Env, script.Opaque = nil, true
 	}
 	return script

@@ -63,7 +63,7 @@ function emit(...records) {
 const startup = (program, args) => ({ program, args, flags: process.execArgv, dir: process.cwd(), env: process.env });
 
 /**
- * Tells the runner that this process starts of the loader's command, and of the variables before any file was loaded.
+ * Notes a loader's command, and its variables before it loads any file, for the runner that it will start.
  * @param {string} program
  * @returns {void}
  */

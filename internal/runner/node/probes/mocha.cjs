@@ -117,7 +117,6 @@ function followRuns(Mocha, worker) {
     if (this.options.dryRun) emit({ type: 'error', text: 'mocha executed no test: --dry-run is set' });
     const runner = run.apply(this, args);
     const onlyRelays = !worker && runner.isParallelMode();
-    if (!onlyRelays) withdraw();
     guarded(() => new Follower(runner, Mocha, onlyRelays ? undefined : (output ??= new Output().tap())).follow())();
     if (!worker) emit({ type: 'run-started' });
     runner.prependOnceListener('end', () => (worker ? (current = undefined) : recordEnd(runner, this)));

@@ -33,6 +33,8 @@ type Outcome struct {
 	Flaky       []Failure
 	Healed      []event.Event
 	Covered     []event.Event
+	// Cached holds the suites whose results came from a runner's cache.
+	Cached []Failure
 	// Running is what a stop cut short.
 	Running []event.Test
 	// Bailed says that a runner may have left tests out after a failure.
@@ -114,6 +116,9 @@ func (c *Collector) Add(e *event.Event) {
 		c.tellSecrets(e)
 	case event.Healed:
 		c.outcome.Healed = append(c.outcome.Healed, *e)
+	case event.Cached:
+		c.outcome.Summary.Cached += e.Replayed
+		c.outcome.Cached = append(c.outcome.Cached, Failure{*e, c.runOf(e).invocation})
 	case event.Covered:
 		if e.Coverage != nil {
 			c.outcome.Covered = append(c.outcome.Covered, *e)

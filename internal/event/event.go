@@ -36,6 +36,9 @@ const (
 	Healed Type = "healed"
 	// Covered carries the Coverage of one file: of the whole run, or of Test alone.
 	Covered Type = "covered"
+	// Cached says that the results just given for the suite in Test came from the runner's
+	// cache, and that Replayed of them were passes. Rerun takes that Test.
+	Cached Type = "cached"
 )
 
 // Status is how a test ended.
@@ -89,6 +92,11 @@ type Event struct {
 	Output    string            `json:"output,omitempty"`
 	// NotRun counts tests that this failure kept from running and that have no event.
 	NotRun int `json:"not_run,omitempty"`
+	// Check marks a Failure that judges all the tests of the suite in Test after they have run,
+	// as Go's TestMain can. A Failure with no Test at all is always a check, of the whole command.
+	Check bool `json:"check,omitempty"`
+	// Replayed counts the passes of a Cached suite.
+	Replayed int `json:"replayed,omitempty"`
 
 	// Text is the body of a Note, Error or Secret, or the reason for a skip.
 	Text     string    `json:"text,omitempty"`
@@ -98,7 +106,8 @@ type Event struct {
 	Exit int `json:"exit,omitempty"`
 	// Empty says, on RunEnded, that finding no test is why the runner exits non-zero.
 	Empty bool `json:"empty,omitempty"`
-	// Bailed says, on RunEnded, that a failure may have made the runner leave tests out.
+	// Bailed says, on RunEnded, that a failure may have made the runner leave tests out,
+	// or may have hidden the outcome of a check such as a coverage threshold.
 	Bailed bool `json:"bailed,omitempty"`
 }
 

@@ -75,6 +75,7 @@ type Summary struct {
 	Skipped    int `json:"skipped"`
 	Flaky      int `json:"flaky" jsonschema:"Passed tests that needed a retry."`
 	Filtered   int `json:"filtered" jsonschema:"Failures hidden by --filter-out. They still count."`
+	Cached     int `json:"cached,omitempty" jsonschema:"Passed tests whose result came from the runner's cache, and that did not run."`
 	Errors     int `json:"errors,omitempty" jsonschema:"Failures that belong to no counted test, such as builds and suite hooks."`
 	NotRun     int `json:"not_run,omitempty" jsonschema:"Tests that a failure kept from running, as far as is known."`
 	Excluded   int `json:"excluded,omitempty" jsonschema:"Tests that the runner's own filters left out, where it says so."`

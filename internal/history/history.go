@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"fixloop/internal/event"
@@ -116,6 +117,10 @@ func Parse(content []byte) (*History, error) {
 	for name, branch := range h.Branches {
 		if branch == nil || slices.Contains(branch.Entries, nil) {
 			return nil, fmt.Errorf("its record of the branch %q is incomplete", name)
+		}
+		for _, entry := range branch.Entries {
+			// Earlier versions marked some parallel Go tests so.
+			entry.Test.Selector = strings.TrimSuffix(entry.Test.Selector, " (waits)")
 		}
 	}
 	return &h, nil

@@ -31,6 +31,16 @@ func TestVersion1Opens(t *testing.T) {
 	}
 }
 
+func TestMarkOfAWaitingGoTestIsDropped(t *testing.T) {
+	h, err := Parse([]byte(`{"version":1,"branches":{"main":{"entries":[{"test":{"selector":"./cart (waits)"}}]}}}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := h.Branches["main"].Entries[0].Test.Selector; got != "./cart" {
+		t.Errorf("got %q, want ./cart", got)
+	}
+}
+
 func TestUnknownFilesAreRefused(t *testing.T) {
 	for _, content := range []string{"", "{", "{}", "null", `{"version":1,"branches":{"main":null}}`} {
 		if _, err := Parse([]byte(content)); err == nil {

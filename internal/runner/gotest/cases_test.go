@@ -31,10 +31,10 @@ func TestCases(t *testing.T) {
 	})
 }
 
-func TestRerunOfATestThatWaitsForOthersHasATimeLimit(t *testing.T) {
+func TestRerunOfAParallelTestAddsNoFlag(t *testing.T) {
 	t.Parallel()
 	p := casetest.Unpack(t, "testdata/cases/parallel-interleaved.txtar")
-	if got, want := p.Test(p.Expect.Command...).Failures[0].Rerun, "go test . -run '^TestLeft$' -timeout=30s -parallel=4"; got != want {
+	if got, want := p.Test(p.Expect.Command...).Failures[0].Rerun, "go test . -run '^TestLeft$' -parallel=4"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -3,7 +3,6 @@ package gotest
 import (
 	"cmp"
 	"go/ast"
-	"go/token"
 	"slices"
 	"strings"
 
@@ -75,29 +74,6 @@ func (d declared) onlyCall(names ...string) int {
 		return d.line
 	}
 	return lines[0]
-}
-
-// waitsForOthers reports whether the test blocks on a variable that it shares with other tests.
-func (d declared) waitsForOthers() bool {
-	for node := range ast.Preorder(d.node) {
-		var awaited ast.Expr
-		switch node := node.(type) {
-		case *ast.UnaryExpr:
-			if node.Op == token.ARROW {
-				awaited = node.X
-			}
-		case *ast.SendStmt:
-			awaited = node.Chan
-		case *ast.SelectorExpr:
-			if node.Sel.Name == "Wait" {
-				awaited = node.X
-			}
-		}
-		if name, isName := awaited.(*ast.Ident); isName && d.file.indexed().variables[name.Name] != nil {
-			return true
-		}
-	}
-	return false
 }
 
 // heedsSubtests reports whether the test asks how its subtests went, and so may stop after one fails.

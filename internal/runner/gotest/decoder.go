@@ -37,7 +37,7 @@ type decoder struct {
 	count   int // of lines
 	damaged int // the first line that was a broken event
 	started bool
-	// cutShort says that a crash, or a test that heeds its subtests, may have left tests out.
+	// cutShort says that a failure may have left tests out, or hidden a check in TestMain.
 	cutShort bool
 	packages map[string]*packageRun
 	recent   *packageRun

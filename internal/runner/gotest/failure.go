@@ -25,9 +25,6 @@ func (p *packageRun) reportFailed(t *testRun, died *death) {
 	printed := t.output.String()
 	ended := event.Event{Status: event.Failed, Test: p.describe(t.name, t.occurrence)}
 	if declared, found := p.project.declaration(p.path, t.name); found {
-		if t.parallel && declared.waitsForOthers() {
-			ended.Test.Selector += mayHangAlone
-		}
 		p.cutShort = p.cutShort || t.failedChild && declared.heedsSubtests()
 	}
 	if afterword := t.afterword.String(); strings.HasPrefix(t.name, "Example") && strings.HasPrefix(afterword, "got:\n") {
@@ -68,12 +65,19 @@ func (p *packageRun) reportFailed(t *testRun, died *death) {
 	p.conclude(t, ended)
 }
 
-// describe finds where a test is declared, and how to run its package again.
-func (p *packageRun) describe(name string, occurrence int) event.Test {
-	test := event.Test{Suite: p.path, Name: name, Selector: p.path}
+// whole stands for all the tests of the package.
+func (p *packageRun) whole() event.Test {
+	test := event.Test{Suite: p.path, Selector: p.path}
 	if dir := p.project.dirOf(p.path); dir != "" && p.path != namedFiles {
 		test.Selector = packageArg(p.project.workdir, dir)
 	}
+	return test
+}
+
+// describe finds where a test is declared, and how to run its package again.
+func (p *packageRun) describe(name string, occurrence int) event.Test {
+	test := p.whole()
+	test.Name = name
 	if declared, found := p.project.nthDeclaration(p.path, name, occurrence); found {
 		test.File, test.Line = declared.file.path, declared.line
 	}

@@ -20,6 +20,8 @@ var (
 	logTime = lazy.Compile(`^\d{4}/\d\d/\d\d \d\d:\d\d:\d\d(?:\.\d+)? `)
 )
 
+const noTestsToRun = "testing: warning: no tests to run"
+
 // end settles a package: the tests that have no result, and a failure that no test explains.
 func (p *packageRun) end(failed bool, failedBuild string) {
 	defer p.output.release(&p.held)
@@ -43,7 +45,7 @@ func (p *packageRun) end(failed bool, failedBuild string) {
 		p.reportExit(printed)
 	case failed && !p.failed:
 		p.reportOwnFailure(printed)
-	case strings.Contains(printed, "testing: warning: no tests to run"):
+	case strings.Contains(printed, noTestsToRun):
 		p.withdrawParents()
 	case !failed && p.begun == 0 && strings.Contains(printed, "ok  \t") && !strings.Contains(printed, "PASS\n"):
 		p.emit(event.Event{Type: event.Note, Text: p.path + " ran none of its tests: its TestMain ended without calling m.Run"})
@@ -51,6 +53,13 @@ func (p *packageRun) end(failed bool, failedBuild string) {
 	p.releaseAll()
 	for _, t := range p.running() {
 		p.abandon(t)
+	}
+	if p.failed && !p.cutShort {
+		// The binary has one status for its tests and for any check that TestMain makes after them.
+		_, p.cutShort = p.project.declaration(p.path, "TestMain")
+	}
+	if strings.Contains(printed, "ok  \t"+p.path+"\t(cached)") {
+		p.emit(event.Event{Type: event.Cached, Test: p.whole(), Replayed: p.passes})
 	}
 }
 
@@ -170,8 +179,8 @@ func (p *packageRun) reportCrash(c *crash, filedUnder *testRun) {
 		problem.Kind = event.Setup
 	}
 	p.emit(event.Event{
-		Type: event.Failure, Test: p.describe("", 0), Problems: []event.Problem{problem},
-		NotRun: notRun, Output: verdictLines.ReplaceAllString(p.output.String(), ""),
+		Type: event.Failure, Test: p.whole(), Problems: []event.Problem{problem},
+		Check: p.begun > 0, NotRun: notRun, Output: verdictLines.ReplaceAllString(p.output.String(), ""),
 	})
 }
 
@@ -238,7 +247,7 @@ func (p *packageRun) reportExit(printed string) {
 		output.WriteString(t.output.String())
 	}
 	p.emit(event.Event{
-		Type: event.Failure, Test: p.describe("", 0), NotRun: p.neverBegun(), Output: output.String(),
+		Type: event.Failure, Test: p.whole(), NotRun: p.neverBegun(), Output: output.String(),
 		Problems: []event.Problem{{Kind: event.Crash, Message: how + " while these were running: " + strings.Join(names, ", ")}},
 	})
 }
@@ -266,10 +275,11 @@ func (p *packageRun) reportOwnFailure(printed string) {
 		_, _ = p.stray.Write([]byte(printed)) // the compiler's words are on stderr
 		return
 	}
+	afterTests := p.begun > 0 || strings.Contains(printed, noTestsToRun)
 	printed, races := cutRaces(verdictLines.ReplaceAllString(printed, ""))
-	failure := event.Event{Type: event.Failure, Test: p.describe("", 0), Output: exitLine.ReplaceAllString(printed, "")}
+	failure := event.Event{Type: event.Failure, Test: p.whole(), Check: afterTests, Output: exitLine.ReplaceAllString(printed, "")}
 	problem := event.Problem{Kind: event.Setup, Message: "the test binary failed although none of its tests did"}
-	if p.begun == 0 {
+	if !afterTests {
 		problem.Message, failure.NotRun = "the test binary failed before any test ran", p.neverBegun()
 	}
 	if status := strings.TrimSpace(exitLine.FindString(printed)); cmp.Or(status, "exit status")[0] != 'e' {
@@ -292,6 +302,7 @@ func (p *packageRun) withdrawParents() {
 		if p.statuses[name] == event.Passed && !isBenchmark(name) {
 			test := event.Test{Suite: p.path, Name: strings.TrimSuffix(name, twinMark), Occurrence: strings.Count(name, twinMark)}
 			p.emit(event.Event{Type: event.TestEnded, Test: test, Status: event.Group, Replaces: event.Passed})
+			p.passes--
 		}
 	}
 }

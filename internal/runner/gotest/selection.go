@@ -19,13 +19,6 @@ const longestPattern = 24_000
 // namedFiles is the import path that go gives a package which was listed as files.
 const namedFiles = "command-line-arguments"
 
-// mayHangAlone ends the Selector of a parallel test that waits for other tests. A
-// rerun leaves those out, and would hang for go's default ten minutes.
-const (
-	mayHangAlone = " (waits)"
-	timeoutAlone = "-timeout=30s"
-)
-
 // Narrow implements runner.Runner.
 func (Runner) Narrow(command runner.Command, at runner.Site, to runner.Selection) (runner.Command, error) {
 	line, _ := parseCommandLine(command.Args)
@@ -110,13 +103,12 @@ func exactly(test string) string {
 // Rerun gives one command for each package with chosen tests, and one for all whole packages.
 func (Runner) Rerun(of event.Invocation, _ string, tests []event.Test) []runner.Command {
 	line, isTest := parseCommandLine(of.Args)
-	names, mayHang := map[string][]string{}, map[string]bool{}
+	names := map[string][]string{}
 	for _, test := range tests {
 		if !isTest || test.Selector == "" {
 			return []runner.Command{{Args: of.Args, Dir: of.Dir, Env: of.Env}}
 		}
-		selector, waits := strings.CutSuffix(test.Selector, mayHangAlone)
-		names[selector], mayHang[selector] = append(names[selector], test.Name), mayHang[selector] || waits
+		names[test.Selector] = append(names[test.Selector], test.Name)
 	}
 	var commands []runner.Command
 	var whole []string
@@ -130,9 +122,6 @@ func (Runner) Rerun(of event.Invocation, _ string, tests []event.Test) []runner.
 			continue
 		}
 		added := selectFlags(names[selector])
-		if mayHang[selector] && !line.has("timeout") {
-			added = append(added, timeoutAlone)
-		}
 		args := line.with(packages, line.flags.Without("run", "bench", "fuzz", "fuzztime", "fuzzminimizetime"), added...)
 		commands = append(commands, runner.Command{Args: args, Dir: of.Dir, Env: of.Env})
 	}

@@ -21,6 +21,7 @@ type packageRun struct {
 	open   map[string]*testRun
 	last   *testRun // the one that the last event named
 	begun  int
+	passes int
 	// waiting holds the failed tests to which a panic may yet be traced, in the order they ended.
 	waiting []*testRun
 	// statuses has the last status sent for each test, since -count runs it again.
@@ -40,8 +41,8 @@ type testRun struct {
 	order  int
 	// occurrence is 1 in a test of the external package that is named like one of the package itself.
 	occurrence int
-	// paused says that it waits for its turn, and parallel that it ever has.
-	paused, parallel bool
+	// paused says that it waits for its turn.
+	paused bool
 	// group says that it has subtests, and failedChild that one of them failed.
 	group, failedChild bool
 	seconds            float64
@@ -83,7 +84,7 @@ func (p *packageRun) handleTest(r *record) {
 	case "output":
 		p.record(t, r)
 	case "pause", "cont":
-		t.paused, t.parallel = string(r.Action) == "pause", true
+		t.paused = string(r.Action) == "pause"
 	case "attr":
 		if t.tags == nil {
 			t.tags = map[string]string{}
@@ -250,6 +251,9 @@ func (p *packageRun) conclude(t *testRun, ended event.Event) {
 		fallthrough
 	default:
 		ended.Replaces = earlier
+	}
+	if ended.Status == event.Passed {
+		p.passes++
 	}
 	p.emit(ended)
 }

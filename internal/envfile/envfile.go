@@ -44,16 +44,23 @@ func Read(folder fs.FS, name string) File {
 	return file
 }
 
-// In returns the files of the folders that are named like .env.test or test.env.
+// Of returns the files of a folder that are named like .env.test or test.env.
+func Of(folder fs.FS) []File {
+	var files []File
+	entries, _ := fs.ReadDir(folder, ".") // as in Read
+	for _, entry := range entries {
+		if name := entry.Name(); fileName.MatchString(name) && !template.MatchString(name) {
+			files = append(files, Read(folder, name))
+		}
+	}
+	return files
+}
+
+// In returns such files of several folders.
 func In(folders ...string) []File {
 	var files []File
 	for _, folder := range slices.Compact(folders) {
-		entries, _ := os.ReadDir(folder) // as in Read
-		for _, entry := range entries {
-			if name := entry.Name(); fileName.MatchString(name) && !template.MatchString(name) {
-				files = append(files, Read(os.DirFS(folder), name))
-			}
-		}
+		files = append(files, Of(os.DirFS(folder))...)
 	}
 	return files
 }

@@ -18,12 +18,15 @@ var cuts = []cut{{clip.MarkerStart, clip.MarkerEnd, 4}, {"…", "…", 12}, {"..
 
 // fragments finds the parts of secrets that cuts have left on either side.
 func (r *Redactor) fragments(text string) []span {
+	if !strings.Contains(text, "…") && !strings.Contains(text, "...") { // every cut has one
+		return nil
+	}
 	var spans []span
 	for _, c := range cuts {
 		if !strings.Contains(text, c.start) && !strings.Contains(text, c.end) {
 			continue
 		}
-		for _, s := range r.secrets {
+		for _, s := range r.secrets.all {
 			if len(s.value) > c.shortestFragment {
 				spans = append(append(spans, c.heads(text, s)...), c.tails(text, s)...)
 			}

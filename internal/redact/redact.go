@@ -3,40 +3,41 @@ package redact
 
 import (
 	"cmp"
-	"encoding/json"
 	"io/fs"
-	"net/url"
 	"slices"
-	"strconv"
 	"strings"
+	"sync"
 
 	"fixloop/internal/lazy"
 )
 
 const (
-	// Shorter values would match ordinary text.
-	shortestSecret = 6
-	// A line of a secret of several lines is hidden by itself, as runners indent them.
-	shortestSecretLine = 16
-	longestPath        = 300
+	markerStart = "[redacted "
+	inURL       = "URL password"
+	afterScheme = "://"
 )
 
-// urlPassword matches from just after "://".
-var urlPassword = lazy.Compile(`^[^\s/:"'<>]{0,200}:([^\s/"<>]{1,300})@[\w\[]`)
-
-// portThenQuery is what "host:8080?to=a@b" has where a password would be.
-var portThenQuery = lazy.Compile(`^\d+[?#,;]`)
-
-// keptByJavaScript brings back what encodeURIComponent does not encode.
-var keptByJavaScript = strings.NewReplacer("%21", "!", "%27", "'", "%28", "(", "%29", ")", "%2A", "*")
+var (
+	marker        = lazy.Compile(`\[redacted (?:URL password|[^\s\[\]]+)\]`)
+	unfitInMarker = lazy.Compile(`[\s\[\]]|^$`)
+	// urlPassword matches from just after "://".
+	urlPassword = lazy.Compile(`^[^\s/:"'<>]{0,200}:([^\s/"<>]{1,300})@[\w\[]`)
+	// portThenQuery is what "host:8080?to=a@b" has where a password would be.
+	portThenQuery = lazy.Compile(`^\d+[?#,;]`)
+)
 
 // Redactor replaces secrets with markers that name them.
 type Redactor struct {
-	secrets []secret
+	secrets index
 	project fs.FS
+	paths   sync.Map
 }
 
-type secret struct{ value, name string }
+// secret is one spelling of a value.
+type secret struct {
+	value, name string
+	plain       bool
+}
 
 // span is a range of text to hide.
 type span struct {
@@ -53,72 +54,43 @@ func New(environ []string, project fs.FS) *Redactor {
 	return r
 }
 
-// LearnVariable hides the secrets, if any, in a NAME=value.
-func (r *Redactor) LearnVariable(variable string) {
-	name, value, _ := strings.Cut(variable, "=")
-	if IsSecretName(name) && len(value) >= shortestSecret {
-		r.Learn(name, value)
-	}
-	for _, found := range urlPasswords(value) {
-		if password := value[found.start:found.end]; len(password) >= shortestSecret && !isWord(password) {
-			r.Learn(name, password)
-		}
-	}
-}
-
-// HoldsSecret reports whether a NAME=value must not be shown.
-func HoldsSecret(variable string) bool {
-	name, value, _ := strings.Cut(variable, "=")
-	return IsSecretName(name) && len(value) >= shortestSecret || len(urlPasswords(value)) > 0
-}
-
-// Learn hides value from now on, also as tests commonly print it: quoted or escaped.
+// Learn hides value from now on, also as it is commonly printed: quoted, escaped, encoded or in a test's id.
 func (r *Redactor) Learn(name, value string) {
-	goQuoted := strconv.Quote(value)
-	jsonQuoted, _ := json.Marshal(value)                                       // a string always marshals
-	singleQuoted := strings.ReplaceAll(goQuoted[1:len(goQuoted)-1], `\"`, `"`) // as by Node and Python
-	percentEncoded := strings.ReplaceAll(url.QueryEscape(value), "+", "%20")
-	spellings := []string{
-		value, goQuoted[1 : len(goQuoted)-1], string(jsonQuoted[1 : len(jsonQuoted)-1]), url.QueryEscape(value),
-		singleQuoted, strings.ReplaceAll(singleQuoted, `'`, `\'`),
-		percentEncoded, keptByJavaScript.Replace(percentEncoded), strings.ReplaceAll(percentEncoded, "%2F", "/"), // the last as by Python
-	}
-	for line := range strings.Lines(value) {
-		if line = strings.TrimSpace(line); len(line) >= shortestSecretLine || line == strings.TrimSpace(value) {
-			spellings = append(spellings, line)
-		}
-	}
-	for _, spelling := range spellings {
-		known := func(s secret) bool { return s.value == spelling }
-		if spelling != "" && !slices.ContainsFunc(r.secrets, known) {
-			r.secrets = append(r.secrets, secret{spelling, name})
-		}
+	name = unfitInMarker.ReplaceAllString(name, "_")
+	for _, spelling := range spellings(value) {
+		r.secrets.add(secret{spelling, name, isPlain(spelling)})
 	}
 }
 
-// Text hides the secrets in text made at run time.
+// Text hides the secrets in text made at run time. It leaves its own result as it is.
 func (r *Redactor) Text(text string) string {
-	return hide(text, append(r.find(text), r.fragments(text)...))
+	// A marker may make a whole token of the word beside it, so one pass may not be enough.
+	for {
+		spans := outsideMarkers(text, append(r.find(text), r.fragments(text)...))
+		if len(spans) == 0 {
+			return text
+		}
+		text = hide(text, spans)
+	}
 }
 
 // Source hides the secrets in a line of source. A secret that is a plain word
 // is hidden only as a whole string literal, since elsewhere it is a name.
 func (r *Redactor) Source(line string) string {
-	return hide(line, slices.DeleteFunc(r.find(line), func(s span) bool {
+	spans := slices.DeleteFunc(r.find(line), func(s span) bool {
 		quoted := s.start > 0 && s.end < len(line) && line[s.start-1] == line[s.end] && strings.ContainsAny(line[s.end:s.end+1], "'\"`")
 		return s.name != inURL && isWord(line[s.start:s.end]) && !quoted
-	}))
+	})
+	return hide(line, outsideMarkers(line, spans))
 }
-
-const inURL = "URL password"
 
 func (r *Redactor) find(text string) []span {
 	var spans []span
-	for _, s := range r.secrets {
-		for start := range occurrences(text, s.value) {
-			if end := start + len(s.value); !r.inProjectPath(text, start, end) {
-				spans = append(spans, span{start, end, s.name})
-			}
+	for start, s := range r.secrets.in(text) {
+		end := start + len(s.value)
+		byChance := s.plain && (!isToken(text, start, end) || isInSourcePath(text, end))
+		if !byChance && !r.inProjectPath(text, start, end) {
+			spans = append(spans, span{start, end, s.name})
 		}
 	}
 	return append(spans, urlPasswords(text)...)
@@ -126,37 +98,30 @@ func (r *Redactor) find(text string) []span {
 
 func urlPasswords(text string) []span {
 	var spans []span
-	for at := range occurrences(text, "://") {
-		at += len("://")
-		m := urlPassword.FindStringSubmatchIndex(text[at:min(len(text), at+512)])
-		if m != nil && !portThenQuery.MatchString(text[at+m[2]:at+m[3]]) {
+	for at := range occurrences(text, afterScheme) {
+		at += len(afterScheme)
+		rest := text[at:min(len(text), at+512)]
+		if !strings.Contains(rest, "@") {
+			continue
+		}
+		m := urlPassword.FindStringSubmatchIndex(rest)
+		if m != nil && !portThenQuery.MatchString(rest[m[2]:m[3]]) && !reference.MatchString(rest[m[2]:m[3]]) {
 			spans = append(spans, span{at + m[2], at + m[3], inURL})
 		}
 	}
 	return spans
 }
 
-// inProjectPath reports whether text[start:end] is part of a path that exists
-// in the project, perhaps after some prefix such as the root or a module's name.
-func (r *Redactor) inProjectPath(text string, start, end int) bool {
-	from, to := start, end
-	for from > 0 && start-from < longestPath && isPathByte(text[from-1]) {
-		from--
+// outsideMarkers drops the spans that touch a marker, as the secret "password" does in "[redacted password]".
+func outsideMarkers(text string, spans []span) []span {
+	if len(spans) == 0 || !strings.Contains(text, markerStart) {
+		return spans
 	}
-	for to < len(text) && to-end < longestPath && isPathByte(text[to]) {
-		to++
-	}
-	if r.project == nil || !strings.ContainsAny(text[from:start]+text[end:to], "/.") {
-		return false
-	}
-	for ; from <= start; from++ {
-		if from == 0 || text[from-1] == '/' || !isPathByte(text[from-1]) {
-			if _, err := fs.Stat(r.project, strings.TrimRight(text[from:to], "/.")); err == nil {
-				return true
-			}
-		}
-	}
-	return false
+	markers := marker.FindAllStringIndex(text, -1)
+	return slices.DeleteFunc(spans, func(s span) bool {
+		next, _ := slices.BinarySearchFunc(markers, s.start, func(m []int, start int) int { return m[1] - 1 - start })
+		return next < len(markers) && markers[next][0] < s.end
+	})
 }
 
 func hide(text string, spans []span) string {
@@ -168,7 +133,7 @@ func hide(text string, spans []span) string {
 	done := 0
 	for _, s := range spans {
 		if s.start >= done {
-			out.WriteString(text[done:s.start] + "[redacted " + s.name + "]")
+			out.WriteString(text[done:s.start] + markerStart + s.name + "]")
 		}
 		done = max(done, s.end)
 	}
@@ -185,12 +150,4 @@ func occurrences(text, part string) func(yield func(int) bool) {
 			from += at + len(part)
 		}
 	}
-}
-
-func isWord(text string) bool {
-	return !strings.ContainsFunc(text, func(r rune) bool { return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') })
-}
-
-func isPathByte(b byte) bool {
-	return b >= 'a' && b <= 'z' || b >= 'A' && b <= 'Z' || b >= '0' && b <= '9' || b >= 0x80 || strings.IndexByte("/._-", b) >= 0
 }

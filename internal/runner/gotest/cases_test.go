@@ -72,7 +72,7 @@ func TestScriptSeesPlainOutput(t *testing.T) {
 			t.Run(name+" "+flags, func(t *testing.T) {
 				t.Parallel()
 				p := casetest.Unpack(t, filepath.Join("testdata/cases", name+".txtar"))
-				script := "go test " + flags + " >seen.txt 2>&1; echo status $? >>seen.txt; cat seen.txt"
+				script := "go test " + flags + " >out.txt 2>err.txt; echo status $? >>out.txt; tail -n 999 out.txt err.txt"
 				bare := exec.Command("sh", "-c", script)
 				bare.Dir = p.Root
 				want, _ := bare.Output()

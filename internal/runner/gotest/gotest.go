@@ -96,7 +96,7 @@ func (Runner) Attach(launch runner.Launch) (runner.Session, error) {
 	if launch.Shimmed && effective.enabled("json") {
 		d.log, session.Stdout = nil, io.MultiWriter(launch.Stdout, d.lines)
 	} else if launch.Shimmed {
-		d.log, d.plain = nil, newPlainView(launch.Stdout, effective)
+		d.log, d.plain = nil, newPlainView(launch.Stdout, launch.Stderr, effective)
 	}
 	session.Finish = func(ending runner.Ending) { d.commandEnded(ending, profile) }
 	return session, nil

@@ -47,8 +47,8 @@ func (p *packageRun) end(failed bool, failedBuild string) {
 		p.reportOwnFailure(printed)
 	case strings.Contains(printed, noTestsToRun):
 		p.withdrawParents()
-	case !failed && p.begun == 0 && strings.Contains(printed, "ok  \t") && !strings.Contains(printed, "PASS\n"):
-		p.emit(event.Event{Type: event.Note, Text: p.path + " ran none of its tests: its TestMain ended without calling m.Run"})
+	case !failed && p.begun == 0 && strings.Contains(printed, "ok  \t") && (!strings.Contains(printed, "PASS\n") || p.redirection() != ""):
+		p.reportSilentPass()
 	}
 	p.releaseAll()
 	for _, t := range p.running() {
@@ -175,7 +175,7 @@ func (p *packageRun) reportCrash(c *crash, filedUnder *testRun) {
 		problem.Hints = []string{"the goroutine was started by " + ended + ", which had already ended"}
 	case c.stopsAll():
 		problem.Trace = p.mainStack(c)
-	case p.begun == 0:
+	case p.begun == 0 && p.redirection() == "":
 		problem.Kind = event.Setup
 	}
 	p.emit(event.Event{
@@ -268,7 +268,11 @@ func (p *packageRun) quoteFatal(t *testRun, problem *event.Problem) {
 // reportOwnFailure explains a package that failed although none of its tests did.
 func (p *packageRun) reportOwnFailure(printed string) {
 	if refused := flagRefused.FindString(printed); refused != "" && p.begun == 0 {
-		p.emit(event.Event{Type: event.Error, Text: "go test was given a bad flag: " + refused, Output: refused})
+		reason := "go test was given a bad flag: " + refused
+		if strings.HasSuffix(refused, "fullpath") {
+			reason = "fixloop needs Go 1.21 or later, for -fullpath"
+		}
+		p.emit(event.Event{Type: event.Error, Text: reason, Output: refused})
 		return
 	}
 	if buildVerdict.MatchString(printed) {
@@ -279,7 +283,9 @@ func (p *packageRun) reportOwnFailure(printed string) {
 	printed, races := cutRaces(verdictLines.ReplaceAllString(printed, ""))
 	failure := event.Event{Type: event.Failure, Test: p.whole(), Check: afterTests, Output: exitLine.ReplaceAllString(printed, "")}
 	problem := event.Problem{Kind: event.Setup, Message: "the test binary failed although none of its tests did"}
-	if !afterTests {
+	if !afterTests && p.redirection() != "" {
+		problem.Message, failure.Check = "the package failed, and none of its tests was heard: "+p.redirection(), true
+	} else if !afterTests {
 		problem.Message, failure.NotRun = "the test binary failed before any test ran", p.neverBegun()
 	}
 	if status := strings.TrimSpace(exitLine.FindString(printed)); cmp.Or(status, "exit status")[0] != 'e' {
@@ -307,14 +313,23 @@ func (p *packageRun) withdrawParents() {
 	}
 }
 
-// neverBegun counts the top-level tests that were still to run, where the command is known.
-func (p *packageRun) neverBegun() int {
-	if p.line == nil || p.line.has("skip") || p.path == namedFiles || len(p.statuses) >= mostRemembered {
-		return 0
+// chosenTests lists the top-level tests that the command selects, where that can be told.
+func (p *packageRun) chosenTests() (names []string, known bool) {
+	if p.line == nil || p.line.has("skip") || p.path == namedFiles {
+		return nil, false
 	}
 	topLevel, _, _ := strings.Cut(p.line.value("run"), "/")
 	chosen, err := regexp.Compile(topLevel)
 	if err != nil || topLevel != p.line.value("run") && strings.Contains(p.line.value("run"), "|") {
+		return nil, false
+	}
+	names = p.project.testsOf(p.path, p.line.value("tags"))
+	return slices.DeleteFunc(names, func(name string) bool { return !chosen.MatchString(name) }), true
+}
+
+// neverBegun counts the top-level tests that were still to run.
+func (p *packageRun) neverBegun() int {
+	if len(p.statuses) >= mostRemembered || p.redirection() != "" {
 		return 0
 	}
 	begun := map[string]bool{}
@@ -322,8 +337,9 @@ func (p *packageRun) neverBegun() int {
 		begun[t.name] = true
 	}
 	count := 0
-	for _, name := range p.project.testsOf(p.path, p.line.value("tags")) {
-		if chosen.MatchString(name) && !begun[name] && p.statuses[name] == "" {
+	chosen, _ := p.chosenTests()
+	for _, name := range chosen {
+		if !begun[name] && p.statuses[name] == "" {
 			count++
 		}
 	}

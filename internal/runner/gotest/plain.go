@@ -15,7 +15,7 @@ var fullPath = lazy.Compile(`^( {4,})(?:[A-Za-z]:)?/[^:]*/([^/:]+\.go:\d+:)`)
 // plainView prints a stream as `go test` would have without -json, for a script
 // that reads it. Like go, it holds a package's output until its result is known.
 type plainView struct {
-	to                io.Writer
+	to, errors        io.Writer
 	verbose, fullPath bool
 	// local says that no package was named, or that benchmarks run: go then hides nothing.
 	local    bool
@@ -38,14 +38,18 @@ type plainPackage struct {
 	logs map[string]*clip.Buffer
 }
 
-func newPlainView(to io.Writer, line commandLine) *plainView {
+func newPlainView(to, errors io.Writer, line commandLine) *plainView {
 	return &plainView{
-		to: to, verbose: line.enabled("v"), fullPath: line.enabled("fullpath"),
+		to: to, errors: errors, verbose: line.enabled("v"), fullPath: line.enabled("fullpath"),
 		local: len(line.packages) == 0 || line.has("bench", "fuzz"), named: len(line.packages) > 0, packages: map[string]*plainPackage{},
 	}
 }
 
 func (v *plainView) show(r *record) {
+	if string(r.Action) == "build-output" {
+		_, _ = v.errors.Write(r.Output)
+		return
+	}
 	if len(r.Package) == 0 {
 		_, _ = v.to.Write(r.Output)
 		return

@@ -104,7 +104,7 @@ var startsWithLetter = lazy.Compile(`^\pL`)
 
 // namePattern cannot be taken for a flag, a number or a /pattern/ with flags.
 func namePattern(name string) string {
-	pattern := strings.ReplaceAll(literal(name), " > ", " (?:> )?")
+	pattern := strings.ReplaceAll(literal(name), " > ", eitherSeparator)
 	if startsWithLetter.MatchString(pattern) {
 		return pattern
 	}
@@ -145,14 +145,20 @@ func titlePattern(title string, isComputed bool) string {
 }
 
 // fullTitle matches the tests of a block by their titles joined with spaces.
-func fullTitle(block source.Block) string {
+func fullTitle(block source.Block) string { return joinedTitles(block, " ") }
+
+// eitherSeparator matches what a runner may put between two titles.
+const eitherSeparator = " (?:> )?"
+
+// joinedTitles matches the tests of a block, given a pattern for what is between two titles.
+func joinedTitles(block source.Block, separator string) string {
 	var parts []string
 	for _, suite := range block.Suites {
 		parts = append(parts, titlePattern(suite, computed.MatchString(suite)))
 	}
-	pattern := "^" + strings.Join(append(parts, titlePattern(block.Title, block.Computed)), " ")
+	pattern := "^" + strings.Join(append(parts, titlePattern(block.Title, block.Computed)), separator)
 	if block.Kind == source.Suite {
-		return pattern + " "
+		return pattern + separator
 	}
 	return pattern + "$"
 }

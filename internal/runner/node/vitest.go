@@ -69,11 +69,16 @@ func vitestArguments(c call, filters []string, pattern string) []string {
 		words = append(words, "-t", pattern)
 	}
 	// A part of the tests cannot meet the coverage thresholds of the whole.
-	if c.configHas(args, "thresholds") && (args.Has("--coverage", "--coverage.enabled") || c.configHas(args, "enabled")) {
+	isThreshold := func(arg runner.Arg) bool { return strings.HasPrefix(arg.Flag, "--coverage.thresholds.") }
+	hasThresholds := slices.ContainsFunc(args, isThreshold) || c.configHas(args, "thresholds")
+	if hasThresholds && (args.Has("--coverage", "--coverage.enabled") || c.configHas(args, "enabled")) {
 		args, words = args.Without("--coverage", "--coverage.enabled"), append(words, "--coverage.enabled=false")
 	}
 	return append(words, args.Words()...)
 }
+
+// vitestTitles suits all versions: Vitest 5 joins titles with " > ", and the earlier ones with a space.
+func vitestTitles(block source.Block) string { return joinedTitles(block, eitherSeparator) }
 
 func narrowVitest(c call, to runner.Selection) ([]string, error) {
 	var filters []string
@@ -81,10 +86,10 @@ func narrowVitest(c call, to runner.Selection) ([]string, error) {
 		filter := runner.PathArg(c.dir, place.Path)
 		switch {
 		case place.Line > 0: // Vitest wants the very line of a declaration
-			titles := fullTitle
+			titles := vitestTitles
 			if slices.ContainsFunc(to.Places, func(place runner.Place) bool { return strings.Contains(filepath.Base(place.Path), "-d.") }) {
-				// The name of a type test starts with its file.
-				titles = func(block source.Block) string { return `(?:^|-d\.\w+ )` + strings.TrimPrefix(fullTitle(block), "^") }
+				// Before Vitest 5, the name of a type test starts with its file.
+				titles = func(block source.Block) string { return `(?:^|-d\.\w+ )` + strings.TrimPrefix(vitestTitles(block), "^") }
 			}
 			chosen, err := chooseSelection(to, titles)
 			return vitestArguments(c, c.paths(chosen.files), chosen.pattern), err

@@ -1,208 +1,258 @@
-// Turns what Vitest tells a reporter into records.
+// Turns what Vitest tells a reporter into records. It reads the tree of tasks, which all versions share.
 'use strict';
 
-const path = require('node:path');
-const { bounded, emit, guarded, thrown } = require('./common.cjs');
-const { Output, emitCoverage, hookName, namer, task } = require('./unit.cjs');
+const { emit } = require('./common.cjs');
+const { Output, hookName, namer, separator, task: asked } = require('./unit.cjs');
+const { recordCoverage } = require('./vitest-coverage.cjs');
+const { describe, isComplaint, isDeath, sourceMapped } = require('./vitest-errors.cjs');
 
 /** @typedef {import('./unit.cjs').Test} Test */
-/** @typedef {import('./common.cjs').Thrown} Thrown */
 
-/** @type {(module: any) => Test} A file that is both run and type-checked has each of its tests twice. */
-function scopeOf({ moduleId: file, project, task: { meta } }) {
+/**
+ * A file, suite or test in its place.
+ * @typedef {object} Node
+ * @property {any} task
+ * @property {string[]} titles
+ * @property {any[]} parents
+ */
+
+/**
+ * A test of an unfinished file.
+ * @typedef {object} Declared
+ * @property {Test} test
+ * @property {any[]} parents
+ * @property {boolean} due Whether it was meant to run.
+ * @property {boolean} excluded Whether a filter left it out.
+ * @property {boolean} [told]
+ * @property {Output} [printed]
+ */
+
+/** @type {(task: any, titles?: string[], parents?: any[]) => Node[]} A task and all below it, in the order of declaration. */
+function walk(task, titles = [], parents = []) {
+  const below = [...parents, task];
+  return [{ task, titles, parents }, ...(task.tasks ?? []).flatMap((/** @type {any} */ each) => walk(each, [...titles, each.name], below))];
+}
+
+/** @type {(node: Node) => boolean} */
+const isTest = ({ task }) => task.type !== 'suite';
+
+/** @type {(task: any) => boolean} */
+const isOff = ({ mode }) => mode === 'skip' || mode === 'todo';
+
+/** @type {(file: any) => Test} A file that is both run and type-checked has each of its tests twice. */
+function scopeOf({ filepath: file, projectName, meta }) {
   const isTypeChecked = meta?.typecheck && !/-d\.\w+$/.test(file);
-  return { file, suite: [project.name, isTypeChecked && 'types'].filter(Boolean).join(', ') || undefined };
+  return { file, suite: [projectName, isTypeChecked && 'types'].filter(Boolean).join(', ') || undefined };
 }
 
-/** @type {(entity: any) => string[]} */
-const titlesOf = (entity) => (entity.type === 'module' ? [] : [...titlesOf(entity.parent), entity.name]);
+/** @type {(task: any, types: string[]) => string | undefined} The type of the hook that began and did not pass. */
+const failedHook = (task, types) => types.find((each) => ['run', 'fail'].includes(task.result?.hooks?.[each]));
 
-/** @type {(test: any) => string} What a name filter is matched with. For a type test that starts with its file. */
-const filteredAs = (test) => [...(test.task.meta?.typecheck ? [test.module.task.name] : []), ...titlesOf(test)].join(' ');
-
-/**
- * Vitest has already printed the compared values.
- * @param {any} error
- * @param {string} [during]
- * @returns {Thrown}
- */
-function describe(error, during) {
-  const compared = error?.diff ? { expected: bounded(error.expected), actual: bounded(error.actual), diff: bounded(error.diff) } : {};
-  const [place] = error?.name === 'TypeCheckError' ? (error.stacks ?? []) : [];
-  const stack = place && { stack: `    at ${place.file}:${place.line}:${place.column}` }; // its own is empty
-  return { ...thrown(error), expected: undefined, actual: undefined, ...compared, ...stack, during };
-}
-
-/**
- * @param {any} entity A test, suite or module.
- * @param {string[]} types
- * @returns {string | undefined} The hook of those types that began and did not pass.
- */
-function failedHook(entity, types) {
-  const type = types.find((each) => ['run', 'fail'].includes(entity.task.result?.hooks?.[each]));
-  return type && (entity.type === 'test' ? `a ${type} hook` : hookName(type, titlesOf(entity)));
-}
-
-/** @type {(error: any) => boolean} */
-const isDeath = (error) => /Worker exited unexpectedly|^\[vitest-pool|^Channel closed/.test(error.message);
-
-/** What Vitest itself holds against a suite. */
-const ownComplaint = /^(?:No test found in suite|Obsolete snapshots found|\[Vitest\] Unexpected \.only)/;
+/** The reporters of Vitest's own, none of which fails a run. */
+const ownReporter = /^(?:default|basic|agent|minimal|verbose|dot|tree|tap|tap-flat|json|junit|html|blob|github-actions|hanging-process)$/;
 
 class Reporter {
   /** @type {any} */
   vitest;
-  /** Each test of the unfinished modules, with whether it was meant to run. @type {Map<string, {test: Test, due: boolean, told?: boolean}>} */
+  /** By the id of the task. @type {Map<string, Declared>} */
   declared = new Map();
-  /** @type {Map<string, Output>} */
-  printed = new Map();
   /** @type {Set<string>} */
   settled = new Set();
-  /** The files that a line number narrows. @type {Set<string>} */
+  /** The files of which only some lines or tests were asked for. @type {Set<string>} */
   narrowed = new Set();
   /** Results come in batches, which are written as one. @type {Record<string, unknown>[]} */
   batch = [];
   empty = false;
+  failed = false;
+  ended = false;
 
-  /** @returns {void} No reporter is told of an error in globalSetup. */
+  /** @param {number} major The first number of Vitest's version. */
+  constructor(major) {
+    this.major = major;
+  }
+
+  onInit = (/** @type {any} */ vitest) => {
+    this.vitest = vitest;
+    this.watchGlobalSetup();
+    emit({ type: 'configured' });
+  };
+
+  onTestRunStart = (/** @type {any[]} */ specifications) => {
+    const isNarrowed = (/** @type {any} */ each) => each.testLines?.length || each.testIds || each.testNames;
+    this.narrowed = new Set(specifications.filter(isNarrowed).map(({ moduleId }) => moduleId));
+    this.begin(specifications.map(({ moduleId }) => moduleId));
+  };
+
+  onTestModuleQueued = (/** @type {any} */ { task }) => emit({ type: 'file-started', test: scopeOf(task) });
+  onTestModuleCollected = (/** @type {any} */ { task }) => this.declare(task);
+  onTestCaseReady = (/** @type {any} */ { task }) => this.startTest(task);
+  onTestCaseResult = (/** @type {any} */ { task }) => this.endTest(task);
+  onTestModuleEnd = (/** @type {any} */ { task }) => this.settle(task);
+  onCoverage = (/** @type {unknown} */ map) => recordCoverage(this.vitest, map);
+
+  /** @type {(updates: any[]) => void} */
+  onTaskUpdate = () => this.flush();
+
+  onUserConsoleLog = (/** @type {any} */ { taskId, content }) => {
+    const known = this.declared.get(taskId);
+    if (known) (known.printed ??= new Output()).add(content);
+  };
+
+  onTestRunEnd = (/** @type {any[]} */ modules, /** @type {any[]} */ unhandled, /** @type {string} */ reason) => {
+    const files = modules.map(({ task }) => task);
+    this.end(files, unhandled, reason === 'interrupted');
+  };
+
+  /** @returns {void} Before Vitest 5 no reporter is told of an error in globalSetup, and since then not where it came from. */
   watchGlobalSetup() {
-    const setUp = this.vitest.initializeGlobalSetup?.bind(this.vitest);
-    /** @type {(...args: unknown[]) => Promise<unknown>} */
-    this.vitest.initializeGlobalSetup = (...args) =>
+    const { vitest } = this;
+    const setUp = vitest.initializeGlobalSetup?.bind(vitest);
+    vitest.initializeGlobalSetup = (/** @type {unknown[]} */ ...args) =>
       setUp(...args).catch((/** @type {unknown} */ error) => {
-        emit({ type: 'failure', errors: [describe(error, 'globalSetup')] }, { type: 'run-ended' });
+        const errors = [sourceMapped(describe(error, 'globalSetup'), [vitest, ...vitest.projects])];
+        emit({ type: 'failure', errors }, { type: 'run-ended' });
+        this.ended = true;
         throw error;
       });
   }
 
-  onTestRunStart = guarded((/** @type {any[]} */ specifications) => {
-    if (task === 'list') {
-      emit(...specifications.map(({ moduleId }) => ({ type: 'listed', test: { file: moduleId } })), { type: 'run-ended' });
-      process.exit(0);
-    }
-    this.empty = specifications.length === 0;
-    this.narrowed = new Set(specifications.filter(({ testLines }) => testLines?.length).map(({ moduleId }) => moduleId));
-    emit({ type: 'run-started' });
-  });
-
-  onTestModuleQueued = guarded((/** @type {any} */ module) => emit({ type: 'file-started', test: scopeOf(module) }));
-
-  onTestModuleCollected = guarded((/** @type {any} */ module) => {
-    const name = namer(scopeOf(module));
-    for (const each of module.children.allTests()) {
-      let due = true;
-      for (let entity = each; entity; entity = entity.parent) due &&= !['skip', 'todo'].includes(entity.task.mode);
-      const test = { ...name(titlesOf(each)), line: each.location?.line };
-      if (each.task.meta?.typecheck) test.selector = filteredAs(each);
-      this.declared.set(each.id, { test, due });
-    }
-  });
-
-  onUserConsoleLog = guarded((/** @type {any} */ { taskId, content }) => {
-    if (!this.declared.has(taskId)) return;
-    if (!this.printed.has(taskId)) this.printed.set(taskId, new Output());
-    this.printed.get(taskId)?.add(content);
-  });
-
-  onTestCaseReady = guarded((/** @type {any} */ each) => {
-    const known = this.declared.get(each.id);
-    if (known?.due) this.batch.push({ type: 'test-started', test: known.test });
-  });
-
-  onTestCaseResult = guarded((/** @type {any} */ each) => {
-    const known = this.declared.get(each.id);
-    if (!known) return;
-    this.batch.push(this.result(each));
-    known.told = each.result().state !== 'failed'; // a failure is told again, once all its output has come
-  });
-
-  onTaskUpdate = () => emit(...this.batch.splice(0));
-
-  onTestModuleEnd = guarded((/** @type {any} */ module) => this.settle(module));
-
-  /** @type {(each: any) => Record<string, unknown>} */
-  result(each) {
-    const { test, due } = this.declared.get(each.id) ?? {};
-    const { state, errors = [], note } = each.result();
-    const record = { type: 'test-ended', test, seconds: (each.diagnostic()?.duration ?? 0) / 1000 };
-    if (state === 'passed' && !each.diagnostic()?.flaky) return { ...record, status: state };
-    if (state === 'passed' || state === 'failed') {
-      const during = failedHook(each, ['beforeEach', 'afterEach']);
-      const described = errors.map((/** @type {unknown} */ error) => describe(error, during));
-      return { ...record, status: state, flaky: state === 'passed', errors: described, output: this.printed.get(each.id)?.text };
-    }
-    if (due && !each.task.result?.pending) return { ...record, status: 'not-run' };
-    if (each.task.mode === 'todo') return { ...record, status: 'skipped', label: 'incomplete' };
-    const matches = this.vitest.config.testNamePattern?.test(filteredAs(each)) ?? true;
-    return { ...record, status: due || (matches && !this.narrowed.has(each.module.moduleId)) ? 'skipped' : 'excluded', text: note };
+  /** @returns {void} */
+  flush() {
+    emit(...this.batch.splice(0));
   }
 
-  /** @type {(module: any, death?: unknown) => void} */
-  settle(module, death) {
-    if (this.settled.has(module.id)) return;
-    this.settled.add(module.id);
-    const scope = scopeOf(module);
-    const tests = [...module.children.allTests()];
-    if (tests.some((each) => !this.declared.has(each.id))) this.onTestModuleCollected(module);
-    if (death) this.batch.push({ type: 'file-ended', test: scope, errors: [describe(death, 'exit')] });
-    if (tests.some((each) => each.task.mode === 'skip')) this.batch.push({ type: 'focused', test: scope });
-    for (const each of tests) {
-      if (!this.declared.get(each.id)?.told) this.batch.push(this.result(each));
-      this.declared.delete(each.id);
-      this.printed.delete(each.id);
+  /** @type {(paths: string[]) => void} */
+  begin(paths) {
+    if (asked === 'list') {
+      emit(...paths.map((file) => ({ type: 'listed', test: { file } })), { type: 'run-ended' });
+      process.exit(0);
     }
-    for (const suite of [module, ...module.children.allSuites()]) {
-      const during = failedHook(suite, ['beforeAll', 'afterAll']) ?? (tests.length > 0 ? 'a hook' : 'load');
-      for (const error of suite.errors()) {
-        const fromNoHook = during === 'a hook' && (ownComplaint.test(error.message) || error.name === 'TypeCheckError');
+    this.empty = paths.length === 0;
+    emit({ type: 'run-started' });
+  }
+
+  /** @type {(file: any) => void} */
+  declare(file) {
+    const name = namer(scopeOf(file));
+    const { config } = this.vitest;
+    const pattern = config.testNamePattern ?? this.vitest.getProjectByName(file.projectName ?? '').config.testNamePattern;
+    const isNarrowed = this.narrowed.has(file.filepath) || config.tagsFilter?.length > 0;
+    for (const { task, titles, parents } of walk(file).filter(isTest)) {
+      const test = { ...name(titles), line: task.location?.line };
+      const filteredAs = this.filteredAs(task, titles);
+      if (filteredAs !== titles.join(' ')) test.selector = filteredAs;
+      const due = !isOff(task) && !parents.some(isOff);
+      const excluded = !due && (isNarrowed || (pattern !== undefined && !filteredAs.match(pattern)));
+      this.declared.set(task.id, { test, parents, due, excluded });
+    }
+  }
+
+  /** @type {(task: any, titles: string[]) => string} What a name filter is matched with. */
+  filteredAs(task, titles) {
+    if (this.major >= 5) return titles.join(separator);
+    return (task.meta?.typecheck ? [task.file.name, ...titles] : titles).join(' ');
+  }
+
+  /** @type {(task: any) => void} */
+  startTest(task) {
+    const known = this.declared.get(task.id);
+    if (known?.due) this.batch.push({ type: 'test-started', test: known.test });
+  }
+
+  /** @type {(task: any) => void} */
+  endTest(task) {
+    const known = this.declared.get(task.id);
+    if (!known) return;
+    this.batch.push(this.result(task, known));
+    known.told = task.result?.state !== 'fail'; // a failure is told again, once all its output has come
+  }
+
+  /** @type {(task: any, known: Declared) => Record<string, unknown>} */
+  result(task, known) {
+    const { state, errors = [], note, duration = 0, retryCount } = task.result ?? {};
+    const record = { type: 'test-ended', test: known.test, seconds: duration / 1000 };
+    if (state === 'pass' && !retryCount) return { ...record, status: 'passed' };
+    if (state === 'pass' || state === 'fail') {
+      const flaky = state === 'pass';
+      const hook = failedHook(task, ['beforeEach', 'afterEach']);
+      const described = errors.map((/** @type {unknown} */ error) => describe(error, hook && `a ${hook} hook`));
+      this.failed ||= !flaky;
+      return { ...record, status: flaky ? 'passed' : 'failed', flaky, errors: described, output: known.printed?.text };
+    }
+    if (known.excluded) return { ...record, status: 'excluded' };
+    if (known.due && !this.skippedItself(task)) return { ...record, status: 'not-run' };
+    return { ...record, status: 'skipped', label: task.mode === 'todo' ? 'incomplete' : undefined, text: note };
+  }
+
+  /** @type {(task: any) => boolean} */
+  skippedItself(task) {
+    return Boolean(task.result?.pending);
+  }
+
+  /** @type {(file: any, death?: unknown) => void} */
+  settle(file, death) {
+    if (this.settled.has(file.id)) return;
+    this.settled.add(file.id);
+    const scope = scopeOf(file);
+    const nodes = walk(file);
+    const tests = nodes.filter(isTest).map(({ task }) => task);
+    if (tests.some(({ id }) => !this.declared.has(id))) this.declare(file);
+    if (death) this.batch.push({ type: 'file-ended', test: scope, errors: [describe(death, 'exit')] });
+    if (tests.some(({ mode }) => mode === 'skip')) this.batch.push({ type: 'focused', test: scope });
+    for (const task of tests) {
+      if (!this.declared.get(task.id)?.told) this.endTest(task);
+      this.declared.delete(task.id);
+    }
+    for (const { task, titles } of nodes.filter((node) => !isTest(node))) {
+      const hook = failedHook(task, ['beforeAll', 'afterAll']);
+      const during = hook ? hookName(hook, titles) : tests.length > 0 ? 'a hook' : 'load';
+      for (const error of task.result?.errors ?? []) {
+        const fromNoHook = during === 'a hook' && isComplaint(error);
         this.batch.push({ type: 'failure', test: scope, errors: [describe(error, fromNoHook ? undefined : during)] });
+        this.failed = true;
       }
     }
     this.batch.push({ type: 'file-ended', test: scope });
-    this.onTaskUpdate();
+    this.flush();
   }
 
-  /** @type {(map: any) => Promise<void>} */
-  async onCoverage(map) {
-    if (task === 'total' || (task === 'each' && !(await this.emitCoverageOfEach()))) emitCoverage(map);
-  }
-
-  /**
-   * Has the provider convert what it kept of each test file, one at a time.
-   * @returns {Promise<boolean>} False for a provider that keeps them in another way.
-   */
-  async emitCoverageOfEach() {
-    const provider = this.vitest.coverageProvider;
-    const all = provider?.coverageFiles;
-    if (!(all instanceof Map)) return false;
-    for (const [project, environments] of all) {
-      for (const [environment, files] of Object.entries(environments)) {
-        for (const [file, kept] of Object.entries(files)) {
-          provider.coverageFiles = new Map([[project, { [environment]: { [file]: kept } }]]);
-          const suite = typeof project === 'string' ? project : '';
-          const { root } = this.vitest.getProjectByName(suite).config;
-          emitCoverage(await provider.generateCoverage({ allTestsRun: false }), { file: path.resolve(root, file), suite });
-        }
-      }
-    }
-    provider.coverageFiles = all;
-    return true;
-  }
-
-  onTestRunEnd = guarded((/** @type {any[]} */ modules, /** @type {any[]} */ unhandled, /** @type {string} */ reason) => {
+  /** @type {(files: any[], unhandled: any[], interrupted: boolean) => void} */
+  end(files, unhandled, interrupted) {
+    if (this.ended) return;
+    this.ended = true;
     // Vitest does not say whose worker has died, but that file never ends.
-    const unfinished = modules.filter((module) => !this.settled.has(module.id));
+    const unfinished = files.filter(({ id }) => !this.settled.has(id));
     const deaths = unhandled.filter(isDeath);
     const placed = unfinished.length === deaths.length;
-    for (const [index, module] of unfinished.entries()) this.settle(module, placed ? deaths[index] : undefined);
+    for (const [index, file] of unfinished.entries()) this.settle(file, placed ? deaths[index] : undefined);
     const { bail, dangerouslyIgnoreUnhandledErrors: ignored } = this.vitest.config;
     for (const error of unhandled) {
       if (placed && isDeath(error)) continue;
       const during = isDeath(error) ? 'exit' : undefined;
       emit({ type: ignored ? 'ignored' : 'failure', test: { file: error.VITEST_TEST_PATH }, errors: [describe(error, during)] });
     }
-    if (reason !== 'interrupted' || bail) emit({ type: 'run-ended', empty: this.empty, bailed: bail > 0 && reason !== 'passed' });
-  });
+    const bailed = (this.failed || interrupted) && (bail > 0 || this.hasLaterCheck());
+    if (!interrupted || bail) emit({ type: 'run-ended', empty: this.empty, bailed });
+  }
+
+  /**
+   * After a failed test Vitest passes over its coverage thresholds, and its status
+   * no longer shows whether a teardown or a reporter would have failed the run.
+   * @returns {boolean}
+   */
+  hasLaterCheck() {
+    const { vitest } = this;
+    const { enabled, thresholds, provider } = vitest.config.coverage;
+    const checksCoverage = enabled && (thresholds !== undefined || provider === 'custom');
+    const tearsDown = [vitest, ...vitest.projects].some(({ config }) => config.globalSetup?.length > 0);
+    return checksCoverage || tearsDown || !vitest.config.reporters.every((/** @type {any} */ each) => ownReporter.test(each[0]));
+  }
+
+  /** @returns {boolean} Whether tests have passed or failed that no callback told of. */
+  missedTheRun() {
+    if (this.ended || this.settled.size + this.declared.size > 0) return false;
+    return this.vitest?.state?.getFiles?.().some((/** @type {any} */ { result }) => result?.duration !== undefined);
+  }
 }
 
-module.exports = { Reporter };
+module.exports = { Reporter, scopeOf };

@@ -1,14 +1,17 @@
-// The probe for Vitest. It adds a reporter by flag, and brings back the configured ones that the flag displaces.
+// The probe for Vitest. A flag would displace the project's reporters, so it adds its own to the running instance.
 'use strict';
 
-const { createRequire } = require('node:module');
+const { readFileSync, readdirSync } = require('node:fs');
+const Module = require('node:module');
 const path = require('node:path');
 const { pathToFileURL } = require('node:url');
 const { emit, hasFlag } = require('./common.cjs');
 const { withdraw } = require('./options.cjs');
-const { task } = require('./unit.cjs');
 
 const runsNoTests = ['--help', '-h', '--version', '-v', '--clearCache', '--listTags', '--standalone'];
+
+let program = '';
+let version = '';
 
 /** @type {(args: string[]) => boolean} */
 exports.runsTests = (args) => !hasFlag(args, runsNoTests) && !['list', 'init', 'bench', 'complete'].includes(args[0]);
@@ -16,67 +19,106 @@ exports.runsTests = (args) => !hasFlag(args, runsNoTests) && !['list', 'init', '
 /** @type {(entry: string) => void} */
 exports.main = (entry) => {
   withdraw(); // the reporter hears of all that the workers do
-  const covers = task === 'total' || task === 'each';
-  const turnedOff = covers ? process.argv.indexOf('--coverage.enabled=false') : -1;
-  if (turnedOff >= 0) process.argv.splice(turnedOff, 1);
-  const args = process.argv.slice(2);
-  const displaces = !hasFlag(args, ['--reporter', '--reporters']);
-  const coversAnyway = args.some((arg) => /^--coverage(?:\.enabled)?(?:=true)?$/.test(arg));
-  const added = [`--reporter=${path.join(__dirname, 'vitest-reporter.mjs')}`];
-  if (!hasFlag(args, ['--run'])) added.push('--run'); // a second one is an error
-  if (covers && !coversAnyway) added.push('--coverage.enabled');
-  if (covers && !coversAnyway && !hasFlag(args, ['--coverage.reportsDirectory'])) {
-    added.push(`--coverage.reportsDirectory=${path.join(__dirname, `coverage-${process.pid}`)}`);
+  program = entry;
+  ({ version } = JSON.parse(readFileSync(path.join(entry, '../package.json'), 'utf8')));
+  if (!hasFlag(process.argv.slice(2), ['--run'])) {
+    const end = process.argv.indexOf('--', 2);
+    process.argv.splice(end < 0 ? process.argv.length : end, 0, '--run'); // a second one is an error
   }
-  const end = process.argv.indexOf('--', 2);
-  process.argv.splice(end < 0 ? process.argv.length : end, 0, ...added);
-
-  const { Reporter } = require('./vitest-events.cjs');
-  class Installed extends Reporter {
-    /** @type {(vitest: any) => Promise<void>} */
-    async onInit(vitest) {
-      this.vitest = vitest;
-      this.watchGlobalSetup();
-      const wanted = coversAnyway || (turnedOff < 0 && vitest.vite.config.test?.coverage?.enabled);
-      if (covers && !wanted) quietenCoverage(vitest);
-      if (displaces) await restoreReporters(vitest, entry);
-    }
-  }
-  Object.defineProperty(globalThis, Symbol.for('fixloop.vitest.reporter'), { value: Installed });
+  const { runMain } = Module;
+  Module.runMain = () => {
+    Module.runMain = runMain;
+    runMain(path.join(__dirname, 'vitest-main.mjs'));
+  };
 };
 
-/**
- * Keeps coverage that only fixloop asked for from failing the run or writing reports.
- * @param {any} vitest
- * @returns {void}
- */
-function quietenCoverage(vitest) {
-  Object.assign(vitest.config.coverage, { reporter: [], thresholds: undefined });
+/** @returns {Promise<void>} Gets hold of Vitest's main class, and runs its program. */
+exports.start = async () => {
+  const major = parseInt(version);
+  try {
+    if (major < 2) throw new Error('it is older than 2.0');
+    if (major === 2) {
+      const { Reporter, onConstruction } = require('./vitest2.cjs');
+      onConstruction((prototype) => join(prototype, new Reporter(major)));
+    } else {
+      const { Reporter } = require('./vitest-events.cjs');
+      join((await mainClass()).prototype, new Reporter(major));
+    }
+  } catch (error) {
+    giveUp(error);
+  }
+  await import(pathToFileURL(program).href);
+};
+
+/** @returns {Promise<any>} The class Vitest, of which the package exports only the type. */
+async function mainClass() {
+  const chunks = path.join(program, '../dist/chunks');
+  for (const name of readdirSync(chunks).filter((each) => /^cli-api\..*js$/.test(each))) {
+    const exported = await import(pathToFileURL(path.join(chunks, name)).href);
+    const found = Object.values(exported).find((each) => each?.name === 'Vitest');
+    if (found) return found;
+  }
+  throw new Error('its main class was not found');
 }
 
 /**
- * Builds the reporters that the config names, as Vitest would have.
- * @param {any} vitest
- * @param {string} entry
- * @returns {Promise<void>}
+ * Gives the reporter to the first instance that starts. A later one is the project's own business.
+ * @param {any} prototype
+ * @param {import('./vitest-events.cjs').Reporter} reporter
+ * @returns {void}
  */
-async function restoreReporters(vitest, entry) {
-  const configured = [vitest.vite.config.test?.reporters ?? []].flat();
-  if (configured.length === 0) configured.push('default', ...(process.env.GITHUB_ACTIONS === 'true' ? ['github-actions'] : []));
-  /** @type {(name: string) => Promise<any>} */
-  const load = (name) => import(pathToFileURL(createRequire(entry).resolve(name)).href);
-  const builtIn = (await load('./dist/node.js')).ReportersMap ?? (await load('./dist/reporters.js')).ReportersMap;
-  if (!builtIn) return emit({ type: 'error', text: 'fixloop cannot follow this version of vitest: its reporters were not found' });
+function join(prototype, reporter) {
+  const { enableCoverage } = require('./vitest-coverage.cjs');
+  before(prototype, 'initCoverageProvider', enableCoverage);
+  before(prototype, 'report', (vitest) => vitest.reporters.unshift(guard(reporter)));
+  process.once('exit', () => {
+    if (reporter.missedTheRun()) cannotFollow(new Error('it ran tests without telling its reporters'));
+  });
+}
 
-  for (const each of configured) {
-    const [name, options = {}] = [each].flat();
-    let reporter = each;
-    if (typeof name === 'string') {
-      const module = name === 'html' ? '@vitest/ui/reporter' : name.startsWith('.') ? path.resolve(vitest.config.root, name) : name;
-      const Class = builtIn[name] ?? (await vitest.import(module)).default;
-      reporter = new Class(options);
+/**
+ * Calls back with the instance before the first call of a method.
+ * @param {any} prototype
+ * @param {string} name
+ * @param {(vitest: any) => void} listener
+ * @returns {void}
+ */
+function before(prototype, name, listener) {
+  const method = prototype[name];
+  if (typeof method !== 'function') throw new Error(`it has no method ${name}`);
+  prototype[name] = function once(/** @type {unknown[]} */ ...args) {
+    prototype[name] = method;
+    try {
+      listener(this);
+    } catch (error) {
+      giveUp(error);
     }
-    vitest.reporters.push(reporter);
-    await reporter.onInit?.(vitest);
-  }
+    return method.apply(this, args);
+  };
+}
+
+/** @type {(reporter: any) => object} The reporter's callbacks, of which one that throws gives an error and never a green. */
+function guard(reporter) {
+  const names = Object.keys(reporter).filter((name) => /^on[A-Z]/.test(name));
+  /** @type {(name: string) => (...args: unknown[]) => unknown} */
+  const guarded = (name) => (...args) => {
+    try {
+      return reporter[name](...args)?.catch?.(cannotFollow);
+    } catch (error) {
+      return cannotFollow(error);
+    }
+  };
+  return Object.fromEntries(names.map((name) => [name, guarded(name)]));
+}
+
+/** @type {(error: any) => void} */
+function cannotFollow(error) {
+  const way = '`fixloop test --junit junit.xml -- npx vitest run --reporter=junit --outputFile=junit.xml`';
+  emit({ type: 'error', text: `fixloop cannot follow Vitest ${version}: ${error?.message}. Read its results from a file with ${way}` });
+}
+
+/** @type {(error: unknown) => void} Ends a run before it has begun, since it could give no verdict. */
+function giveUp(error) {
+  cannotFollow(error);
+  process.exit(1);
 }

@@ -16,7 +16,6 @@ import (
 	"fixloop/internal/report"
 	"fixloop/internal/runner"
 	"fixloop/internal/testrun"
-	"fixloop/internal/view"
 )
 
 // output is where, and in which formats, a report goes.
@@ -70,12 +69,6 @@ func (out *output) refuse(cause error) error {
 }
 
 func (out *output) write(result testrun.Result) error {
-	if out.only != nil {
-		var err error
-		if result.Report, err = view.Only(result.Report, *out.only, out.config.Options); err != nil {
-			return err
-		}
-	}
 	out.status = result.Report.Result.ExitCode()
 	for _, file := range out.files {
 		if err := out.writeFile(file, result); err != nil {
@@ -113,6 +106,7 @@ func (out *output) writeFile(file outputFile, result testrun.Result) error {
 		err = replaceFile(file.path, &content)
 	}
 	if err != nil {
+		_ = os.Truncate(file.path, 0) // an older verdict must not pass for this one, and a full disk allows this
 		return fmt.Errorf("cannot write %s: %w", runner.PathArg(out.workdir, file.path), err)
 	}
 	return nil

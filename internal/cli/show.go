@@ -32,7 +32,13 @@ func (a *app) showCommand() *cobra.Command {
 		if err := out.prepare(cmd); err != nil {
 			return err
 		}
-		last, err := testrun.Last(a.workdir, out.needsTests())
+		var last testrun.Result
+		var err error
+		if out.only != nil {
+			last, err = testrun.Find(a.workdir, *out.only, out.config.Options)
+		} else {
+			last, err = testrun.Last(a.workdir, out.needsTests())
+		}
 		if err != nil {
 			return err
 		}

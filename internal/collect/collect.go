@@ -16,6 +16,11 @@ type Failure struct {
 	From event.Invocation
 }
 
+// ChecksCommand reports whether a failure belongs to no test, file or suite, so that only the whole command can repeat it.
+func (f *Failure) ChecksCommand() bool {
+	return f.Type == event.Failure && f.Test.Suite+f.Test.Name+f.Test.File == "" && f.Problems[0].Kind != event.Build
+}
+
 // Observer hears of things as they happen. Every field is optional.
 type Observer struct {
 	// Test gets each TestEnded, valid for the call alone.

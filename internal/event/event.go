@@ -120,12 +120,30 @@ type Invocation struct {
 	// Args is the runner's own command, without anything that fixloop added.
 	Args []string `json:"args,omitempty"`
 	Dir  string   `json:"dir,omitempty"`
-	// Env holds the NAME=value pairs, set by a script, that a rerun needs.
+	// Env holds all that a script had changed in the environment: NAME=value, or NAME for a variable that it unset.
 	Env []string `json:"env,omitempty"`
-	// Opaque says that it depends on more of its script than Env may hold, so that only the script can repeat it.
+	// Environ is the whole environment of a runner that a script started. An adapter sets it
+	// and leaves Env alone; the core turns the one into the other.
+	Environ []string `json:"environ,omitempty"`
+	// Opaque says that more than arguments and variables led up to it, so that only its Origin can repeat it.
 	Opaque bool `json:"opaque,omitempty"`
 	// Seed orders the tests, for runners that shuffle them.
 	Seed string `json:"seed,omitempty"`
+	// Origin is set by the core.
+	Origin *Origin `json:"origin,omitempty"`
+}
+
+// Origin is a whole command as the user gave it, of which a runner or a rerun is a part.
+type Origin struct {
+	Args []string `json:"args"`
+	Dir  string   `json:"dir,omitempty"`
+	Env  []string `json:"env,omitempty"`
+	// JUnit holds the patterns, from the root, of the result files that it writes.
+	JUnit []string `json:"junit,omitempty"`
+	// Threshold is the coverage that it has missed, in percent.
+	Threshold *float64 `json:"threshold,omitempty"`
+	// Script is a digest of the script's files. Once that changes, what they did to a runner may have too.
+	Script string `json:"script,omitempty"`
 }
 
 // RepeatsAs reports whether one command would run both again. The seed is no part of that.

@@ -60,7 +60,8 @@ func (x *Explainer) Failure(from *collect.Failure) report.Failure {
 		failure.Artifacts[name] = x.Path(path)
 	}
 	failure.Hints = x.hints(from.Problems, &failure)
-	failure.ID = idOf(&failure)[:shortID]
+	failure.ID = idOf(&failure)[:shortID] // which must not depend on the secrets that are set
+	failure.Suite, failure.Test = x.Name(failure.Suite), x.Name(failure.Test)
 	return failure
 }
 
@@ -134,6 +135,9 @@ func (x *Explainer) Tags(from map[string]string) map[string]string {
 	}
 	return tags
 }
+
+// Name hides the secrets in the name of a test or suite, and changes nothing else.
+func (x *Explainer) Name(name string) string { return x.redactor.Text(name) }
 
 // Text makes run-time text fit to print and to store.
 func (x *Explainer) Text(text string) string {

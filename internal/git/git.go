@@ -5,6 +5,8 @@ package git
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
+	"fmt"
 	"math"
 	"os/exec"
 	"strconv"
@@ -32,6 +34,24 @@ func CurrentHead(ctx context.Context, dir string) Head {
 		branch = ""
 	}
 	return Head{Branch: strings.TrimPrefix(branch, "refs/heads/"), Commit: commit, dir: dir}
+}
+
+// Tracked returns the files below dir that are in the index, by their slashed paths from there.
+func Tracked(ctx context.Context, dir string) map[string]bool {
+	files := map[string]bool{}
+	for file := range strings.SplitSeq(ask(ctx, dir, "ls-files", "-z"), "\x00") {
+		files[file] = true
+	}
+	return files
+}
+
+// Revision names the code below dir: the commit and, if tracked files differ from it, a digest of how.
+func Revision(ctx context.Context, dir string) string {
+	revision := CurrentHead(ctx, dir).Commit
+	if diff := ask(ctx, dir, "diff-index", "--patch", "--full-index", "--relative", "HEAD", "--"); diff != "" {
+		revision += fmt.Sprintf("+%.4x", sha256.Sum256([]byte(diff)))
+	}
+	return revision
 }
 
 // Lines is a range of lines, both ends included.

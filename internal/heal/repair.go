@@ -209,7 +209,7 @@ func (s *session) rerun(failures ...*failure) []runner.Command {
 		var others []*failure
 		for _, f := range failures {
 			switch file := s.suite.files[s.accountant.Path(f.Test.File)]; {
-			case f.From.Dir != from.Dir || !slices.Equal(f.From.Args, from.Args) || !slices.Equal(f.From.Env, from.Env):
+			case !f.From.RepeatsAs(from):
 				others = append(others, f)
 			case file != nil && serial.Match(file.Text):
 				tests = append(tests, event.Test{Suite: f.Test.Suite, File: f.Test.File})

@@ -61,7 +61,9 @@ type Entry struct {
 	Test event.Test  `json:"test"`
 	Kind report.Kind `json:"kind"`
 	// IsTest is false for a build, a hook and the like.
-	IsTest     bool   `json:"is_test,omitempty"`
+	IsTest bool `json:"is_test,omitempty"`
+	// Check is true for what judges a whole suite or command after its tests, such as a threshold.
+	Check      bool   `json:"check,omitempty"`
 	Invocation string `json:"invocation,omitempty"`
 	// Scopes are the kinds of run that are known to include it, and Within those
 	// that probably do, since it failed in a narrowing of them. They are digests,
@@ -129,6 +131,17 @@ func Parse(content []byte) (*History, error) {
 // HasEntries reports whether any branch has a failure on record.
 func (h *History) HasEntries() bool {
 	return slices.ContainsFunc(slices.Collect(maps.Values(h.Branches)), func(b *Branch) bool { return len(b.Entries) > 0 })
+}
+
+// OpenIDs returns the ids of the failures on record, on any branch.
+func (h *History) OpenIDs() map[string]bool {
+	ids := map[string]bool{}
+	for _, branch := range h.Branches {
+		for _, entry := range branch.Entries {
+			ids[entry.ID] = true
+		}
+	}
+	return ids
 }
 
 // On returns the branch that is checked out, and adds it if it is new. A new

@@ -28,9 +28,12 @@ func (u *update) settle(entry *Entry) (closed bool) {
 		return false // another run added it while this one was going
 	}
 	var fixed bool
-	if entry.IsTest {
+	switch {
+	case entry.IsTest:
 		closed, fixed = u.settleTest(entry)
-	} else {
+	case entry.Check || entry.checksCommand():
+		closed, fixed = u.settleCheck(entry)
+	default:
 		closed = u.settleOther(entry)
 		fixed = closed
 	}
@@ -44,7 +47,7 @@ func (u *update) settle(entry *Entry) (closed bool) {
 }
 
 func (u *update) settleTest(entry *Entry) (closed, fixed bool) {
-	seen := u.run.Watch.outcomes[entry.Test.Identity()]
+	seen := u.run.Watch.outcomes[entry.Key]
 	test := entry.Test
 	if seen.test.File != "" {
 		test.File, test.Line = u.sources.Path(seen.test.File), cmp.Or(seen.test.Line, test.Line)
@@ -83,6 +86,25 @@ func (u *update) settleTest(entry *Entry) (closed, fixed bool) {
 	return false, false
 }
 
+// checksCommand reports whether an entry belongs to no test, file or suite.
+func (e *Entry) checksCommand() bool {
+	return !e.IsTest && e.Kind != report.Build && e.Test.Suite+e.Test.Name+e.Test.File == ""
+}
+
+// settleCheck closes a check once all that it judges has run and passed. A failing test may have hidden it.
+func (u *update) settleCheck(entry *Entry) (closed, fixed bool) {
+	origin := u.branch.Invocations[entry.Invocation].Origin
+	repeated := u.sharesScope(entry.Scopes) || u.sharesScope(entry.Within) || u.covers(entry) && origin != nil
+	passed := u.run.Green
+	if !entry.checksCommand() && u.run.Trusted {
+		suiteFails := slices.ContainsFunc(u.run.Failures, func(f Failure) bool { return f.Suite == entry.Test.Suite })
+		passed = passed || u.run.Watch.suites[entry.Test.Suite].executed > 0 && !suiteFails
+	}
+	// A threshold that is no longer asked for has not been met.
+	dropped := origin != nil && origin.Threshold != nil && !u.run.Threshold
+	return repeated && passed, repeated && passed && !dropped
+}
+
 // settleOther judges a failure that is no test, by what became of the tests that it stopped.
 func (u *update) settleOther(entry *Entry) (fixed bool) {
 	tally := u.run.Watch.suites[entry.Test.Suite]
@@ -96,7 +118,7 @@ func (u *update) settleOther(entry *Entry) (fixed bool) {
 		u.weaken(entry, hidden, "its file now has fewer tests", Code{})
 	case gaveWay, tally.executed > 0 && (entry.Kind == report.Build || u.covers(entry)):
 		return true
-	case !u.covers(entry), entry.Kind != report.Build && !u.nothingFailsToBuild():
+	case !u.covers(entry), entry.Kind != report.Build && (!u.nothingFailsToBuild() || u.run.Bailed && !u.run.Green):
 	case len(tally.skipped) > 0:
 		u.weaken(entry, skipped, "its tests are now skipped", Code{})
 	default:

@@ -32,8 +32,12 @@ type Run struct {
 	Within []string
 	// Rerun says that it ran the open failures, and nothing else.
 	Rerun bool
+	// Whole says that a Rerun repeated whole commands.
+	Whole bool
 	// Reflagged says that a Rerun had a command of its own, whose flags may leave tests out.
 	Reflagged bool
+	// Threshold says that fixloop judged the coverage.
+	Threshold bool
 	Green     bool
 	Commit    string
 	Time      time.Time
@@ -42,9 +46,12 @@ type Run struct {
 // Failure is one failure of a Run.
 type Failure struct {
 	*report.Failure
-	Of     event.Test
-	IsTest bool
-	From   event.Invocation
+	// Identity is the test's own, while Of has its secrets hidden.
+	Identity event.Identity
+	Of       event.Test
+	// IsTest and Check are as in Entry.
+	IsTest, Check bool
+	From          event.Invocation
 	// Snapshot is the file that holds its expected value, if any.
 	Snapshot string
 }
@@ -109,11 +116,17 @@ type update struct {
 }
 
 func keyOf(failure Failure) string {
-	if failure.IsTest {
-		return digest(failure.Suite, failure.Test, failure.Occurrence)
+	switch origin := failure.From.Origin; {
+	case failure.IsTest:
+		return testKey(failure.Identity)
+	case failure.Check && origin != nil:
+		// Its message holds figures that change, and another command's check is another check.
+		return digest(failure.Suite, failure.File, failure.Kind, origin.Args, origin.Dir, origin.Env)
 	}
 	return digest(failure.Suite, failure.Test, failure.File, failure.FirstLine())
 }
+
+func testKey(test event.Identity) string { return digest(test.Suite, test.Name, test.Occurrence) }
 
 func (u *update) record(key string, failure Failure, withSource bool) *Entry {
 	entry, symptom := u.earlier[key], symptomOf(failure.Failure)
@@ -132,6 +145,7 @@ func (u *update) record(key string, failure Failure, withSource bool) *Entry {
 		u.company = append(u.company, entry.Seen)
 	}
 	entry.ID, entry.Test, entry.Kind, entry.IsTest = failure.ID, failure.Of, failure.Kind, failure.IsTest
+	entry.Check = failure.Check
 	entry.Symptom, entry.Runs, entry.Seen, entry.Weakened = symptom, entry.Runs+1, u.run.Time, nil
 	if entry.Runs >= stuckAfter {
 		if u.changes.Stuck == nil {
@@ -145,7 +159,8 @@ func (u *update) record(key string, failure Failure, withSource bool) *Entry {
 	for _, scope := range u.run.Within {
 		entry.Within = keepNewest(entry.Within, digest(scope))
 	}
-	if !u.run.Rerun || entry.Invocation == "" {
+	// A narrowed rerun says less of how to run the test than the record does.
+	if !u.run.Rerun || entry.Invocation == "" || u.run.Whole {
 		entry.Invocation = digest(failure.From)
 		if u.branch.Invocations == nil {
 			u.branch.Invocations = map[string]event.Invocation{}
@@ -153,6 +168,8 @@ func (u *update) record(key string, failure Failure, withSource bool) *Entry {
 		u.branch.Invocations[entry.Invocation] = failure.From
 	}
 	if !withSource {
+		return entry
+	} else if failure.Check {
 		return entry
 	} else if !failure.IsTest {
 		file := cmp.Or(failure.Of.File, failure.File)
@@ -193,6 +210,8 @@ func digest(parts ...any) string {
 type Batch struct {
 	From  event.Invocation
 	Tests []event.Test
+	// Whole says that only the whole command can repeat one of its failures.
+	Whole bool
 }
 
 // Open returns the failures that a rerun can run, by invocation. After an
@@ -208,7 +227,9 @@ func (b *Branch) Open() []Batch {
 			index[entry.Invocation] = len(batches)
 			batches = append(batches, Batch{From: b.Invocations[entry.Invocation]})
 		}
-		if batch := &batches[index[entry.Invocation]]; !b.Overflow {
+		batch := &batches[index[entry.Invocation]]
+		batch.Whole = batch.Whole || entry.checksCommand()
+		if !b.Overflow {
 			batch.Tests = append(batch.Tests, entry.Test)
 		}
 	}

@@ -1,11 +1,13 @@
 package history
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"fixloop/internal/event"
+	"fixloop/internal/report"
 )
 
 // mostSkipped bounds the skipped tests of one suite that a Watch keeps.
@@ -14,8 +16,10 @@ const mostSkipped = 10_000
 // Watch notes what a run does with the tests that were failing, and with their
 // neighbours. It keeps nothing of any other test.
 type Watch struct {
-	keys     map[string]bool
-	outcomes map[event.Identity]outcome
+	keys map[string]bool
+	// outcomes is by the key of an entry, since its name may have a secret hidden.
+	outcomes map[string]outcome
+	entries  []*Entry
 	suites   map[string]*suiteTally
 	// namesakes are the tests that passed under the name of an open failure, which may have moved.
 	namesakes map[string][]event.Test
@@ -35,13 +39,13 @@ type suiteTally struct {
 // NewWatch watches the entries of a branch.
 func NewWatch(branch *Branch) *Watch {
 	w := &Watch{
-		keys: map[string]bool{}, outcomes: map[event.Identity]outcome{},
+		keys: map[string]bool{}, outcomes: map[string]outcome{}, entries: branch.Entries,
 		suites: map[string]*suiteTally{}, namesakes: map[string][]event.Test{},
 	}
 	for _, entry := range branch.Entries {
 		w.keys[entry.Key], w.suites[entry.Test.Suite] = true, &suiteTally{}
 		if entry.IsTest {
-			w.outcomes[entry.Test.Identity()], w.namesakes[steadyName(entry.Test)] = outcome{}, nil
+			w.outcomes[entry.Key], w.namesakes[steadyName(entry.Test)] = outcome{}, nil
 		}
 	}
 	return w
@@ -52,12 +56,13 @@ func (w *Watch) Observe(ended *event.Event) {
 	if len(w.keys) == 0 {
 		return
 	}
-	earlier, watched := w.outcomes[ended.Test.Identity()]
+	key := testKey(ended.Test.Identity())
+	earlier, watched := w.outcomes[key]
 	switch {
 	case watched && ended.Replaces == event.Passed && ended.Status == event.Group:
-		w.outcomes[ended.Test.Identity()] = outcome{status: event.NotRun} // the pass was taken back
+		w.outcomes[key] = outcome{status: event.NotRun} // the pass was taken back
 	case watched && (earlier.status == "" || ended.Status == event.Passed || ended.Replaces != "" && ended.Status != event.Group):
-		w.outcomes[ended.Test.Identity()] = outcome{ended.Status, ended.Flaky, ended.Test}
+		w.outcomes[key] = outcome{ended.Status, ended.Flaky, ended.Test}
 	case !watched && ended.Status == event.Passed:
 		name := steadyName(ended.Test)
 		if others, wanted := w.namesakes[name]; wanted && len(others) < mostVariants {
@@ -72,6 +77,30 @@ func (w *Watch) Observe(ended *event.Event) {
 	case ended.Status == event.Skipped && len(tally.skipped) < mostSkipped:
 		tally.skipped = append(tally.skipped, ended.Test.Name)
 	}
+}
+
+// Doubt takes back what was observed of a suite, and reports whether it has an open failure.
+func (w *Watch) Doubt(suite string) (open bool) {
+	for _, entry := range w.entries {
+		seen := w.outcomes[entry.Key]
+		if entry.Weakened != nil && seen.status != event.Passed || entry.Test.Suite != suite && seen.test.Suite != suite {
+			continue
+		}
+		if seen.status != "" {
+			w.outcomes[entry.Key] = outcome{status: event.NotRun}
+		}
+		// A part of a suite that leaves out the failed test says nothing of it, and code that has a cached result builds.
+		open = open || seen.status != "" || !entry.IsTest && entry.Kind != report.Build
+	}
+	return open
+}
+
+// ExecutedAll reports whether every failed test has run, but for those known to be weakened.
+func (w *Watch) ExecutedAll() bool {
+	return !slices.ContainsFunc(w.entries, func(entry *Entry) bool {
+		status := w.outcomes[entry.Key].status
+		return entry.IsTest && entry.Weakened == nil && (status == "" || status == event.Skipped || status == event.Excluded)
+	})
 }
 
 // steadyName drops the "(line 7)" by which a test that has no name of its own is told apart.

@@ -84,17 +84,17 @@ func (s *server) show(_ context.Context, _ *sdk.CallToolRequest, in showArgument
 		log, err := testrun.LastLog(root)
 		return page(log, in.Offset), err
 	}
+	if in.ID != "" {
+		one, err := testrun.Find(root, in.ID, view.Defaults())
+		if err != nil {
+			return "", err
+		}
+		return page(render.Block(&one.Report.Failures[0], false)[1:], in.Offset), nil
+	}
 	last, err := testrun.Last(root, false)
 	if err != nil {
 		return "", err
 	}
-	if in.ID == "" {
-		text, err := s.text(last.Report, view.Defaults(), 0)
-		return page(text, in.Offset), err
-	}
-	one, err := view.Only(last.Report, in.ID, view.Defaults())
-	if err != nil {
-		return "", err
-	}
-	return page(render.Block(&one.Failures[0], false)[1:], in.Offset), nil
+	text, err := s.text(last.Report, view.Defaults(), 0)
+	return page(text, in.Offset), err
 }

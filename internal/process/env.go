@@ -6,24 +6,18 @@ import (
 	"io/fs"
 	"os/exec"
 	"path/filepath"
-	"runtime"
-	"slices"
-	"strings"
+
+	"fixloop/internal/environ"
 )
 
-// Getenv returns the value that a variable has in an environment: its last.
-func Getenv(environ []string, name string) string {
-	for _, variable := range slices.Backward(environ) {
-		key, value, _ := strings.Cut(variable, "=")
-		if key == name || runtime.GOOS == "windows" && strings.EqualFold(key, name) {
-			return value
-		}
-	}
-	return ""
+// Getenv returns the value that a variable has in an environment.
+func Getenv(variables []string, name string) string {
+	value, _ := environ.Lookup(variables, name)
+	return value
 }
 
 // LookPath finds a program as a shell in dir with that environment would.
-func LookPath(program, dir string, environ []string) (string, error) {
+func LookPath(program, dir string, variables []string) (string, error) {
 	from := func(path string) (string, error) {
 		if !filepath.IsAbs(path) {
 			path = filepath.Join(dir, path)
@@ -40,7 +34,7 @@ func LookPath(program, dir string, environ []string) (string, error) {
 		}
 		return path, nil
 	}
-	for _, folder := range filepath.SplitList(Getenv(environ, "PATH")) {
+	for _, folder := range filepath.SplitList(Getenv(variables, "PATH")) {
 		// A relative entry would let a project's own file pass for the runner.
 		if path, err := from(filepath.Join(folder, program)); err == nil && filepath.IsAbs(folder) {
 			return path, nil

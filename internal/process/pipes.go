@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"os/exec"
 	"sync"
 	"time"
 )
@@ -27,6 +28,8 @@ type outlet struct {
 // pipes copies a child's output. It differs from os/exec's own copying in that
 // a slow writer never loses what the child wrote before it ended.
 type pipes struct {
+	// heirs, if set, take what is written to stdout and stderr after the child has ended.
+	heirs     [2]*os.File
 	writeEnds []*os.File
 	writing   sync.Mutex
 	copying   sync.WaitGroup
@@ -38,16 +41,16 @@ type pipes struct {
 func (p *pipes) open(stdout, stderr io.Writer) (io.Writer, io.Writer, error) {
 	p.tree, p.endTree = context.WithCancel(context.Background())
 	if stdout == stderr {
-		out, err := p.pipeTo(stdout, true)
+		out, err := p.pipeTo(stdout, p.heirs[0], true)
 		return out, out, err // one pipe keeps the two streams in order
 	}
 	// Two pipes read in batches would fall out of step with each other.
-	out, err := p.pipeTo(stdout, false)
-	errOut, err2 := p.pipeTo(stderr, false)
+	out, err := p.pipeTo(stdout, p.heirs[0], false)
+	errOut, err2 := p.pipeTo(stderr, p.heirs[1], false)
 	return out, errOut, errors.Join(err, err2)
 }
 
-func (p *pipes) pipeTo(to io.Writer, batched bool) (io.Writer, error) {
+func (p *pipes) pipeTo(to io.Writer, heir *os.File, batched bool) (io.Writer, error) {
 	if to == nil {
 		return nil, nil
 	}
@@ -59,17 +62,29 @@ func (p *pipes) pipeTo(to io.Writer, batched bool) (io.Writer, error) {
 		readEnd.batch()
 	}
 	p.writeEnds = append(p.writeEnds, writeEnd)
-	p.copying.Go(func() { p.copy(to, readEnd) })
+	p.copying.Go(func() {
+		defer func() { _ = readEnd.file.Close() }()
+		if ended := p.copy(to, readEnd); !ended && heir != nil {
+			handOver(readEnd.file, heir)
+		}
+	})
 	return writeEnd, nil
 }
 
-func (p *pipes) copy(to io.Writer, from outlet) {
-	defer func() { _ = from.file.Close() }()
+// handOver keeps a pipe readable after we have gone, since a server that still writes to it would otherwise die.
+func handOver(pipe, to *os.File) {
+	cat := exec.Command("cat")
+	cat.Stdin, cat.Stdout = pipe, to
+	_ = cat.Start()
+}
+
+// copy reports whether all writers have closed the pipe.
+func (p *pipes) copy(to io.Writer, from outlet) bool {
 	buffer := make([]byte, 64<<10)
 	for gathered := 0; p.tree.Err() == nil; {
 		n, err := from.readWithin(pipeGrace, buffer)
 		if p.write(to, buffer[:n]); err != nil && !errors.Is(err, os.ErrDeadlineExceeded) {
-			return
+			return true
 		}
 		if gathered += n; gathered > pipeCapacity/2 {
 			from.rest = 0 // a writer this fast would have to wait for us
@@ -87,9 +102,10 @@ func (p *pipes) copy(to io.Writer, from outlet) {
 		n, err := from.readWithin(max(patience, time.Millisecond), buffer)
 		left, patience = left-n, patience-time.Since(asked)
 		if p.write(to, buffer[:n]); err != nil {
-			return
+			return !errors.Is(err, os.ErrDeadlineExceeded)
 		}
 	}
+	return false
 }
 
 // write ignores errors: the pipe must be emptied regardless, or the child blocks.

@@ -6,7 +6,10 @@ import (
 	"fmt"
 	"io"
 	"os/exec"
+	"sync"
 	"time"
+
+	"fixloop/internal/environ"
 )
 
 // stopGrace is how long a stopped tree has to clean up before it is killed.
@@ -20,6 +23,15 @@ type Spec struct {
 	Env            []string
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
+	// Watch, if set, is shown the programs that run in the child's session, from one goroutine.
+	// It misses those that end within a few milliseconds, and on systems other than Linux all.
+	Watch func(Program)
+}
+
+// Program is what one process is running.
+type Program struct {
+	PID, Parent   int
+	Args, Environ []string
 }
 
 // Exit is how a child ended.
@@ -39,18 +51,11 @@ func Run(ctx context.Context, spec Spec) (Exit, error) {
 	if ctx.Err() != nil {
 		return Exit{Code: -1, Status: "not started", Stopped: true}, nil
 	}
-	path, err := LookPath(spec.Args[0], spec.Dir, spec.Env)
-	if err != nil {
-		return Exit{}, err
-	}
-	cmd := &exec.Cmd{
-		Path: path, Args: spec.Args, Dir: spec.Dir, Env: append([]string{}, spec.Env...),
-		Stdin: spec.Stdin, WaitDelay: pipeGrace,
-	}
 	var output pipes
 	defer output.drain()
-	if cmd.Stdout, cmd.Stderr, err = output.open(spec.Stdout, spec.Stderr); err != nil {
-		return Exit{}, fmt.Errorf("cannot start %s: %w", spec.Args[0], err)
+	cmd, err := spec.command(&output)
+	if err != nil {
+		return Exit{}, err
 	}
 	children, err := startTree(cmd)
 	if err != nil {
@@ -58,11 +63,15 @@ func Run(ctx context.Context, spec Spec) (Exit, error) {
 	}
 	defer children.kill()
 
-	exited := make(chan struct{})
-	go func() {
-		_ = cmd.Wait() // ProcessState says all that the error would
-		close(exited)
-	}()
+	if spec.Watch != nil {
+		var watching sync.WaitGroup
+		defer watching.Wait()
+		running, end := context.WithCancel(ctx)
+		defer end()
+		watching.Go(func() { watch(running, cmd.Process.Pid, spec.Watch) })
+	}
+
+	exited := waitFor(cmd)
 	stopped := false
 	select {
 	case <-exited:
@@ -76,5 +85,33 @@ func Run(ctx context.Context, spec Spec) (Exit, error) {
 			<-exited
 		}
 	}
-	return Exit{Code: cmd.ProcessState.ExitCode(), Status: cmd.ProcessState.String(), Stopped: stopped}, nil
+	return exitOf(cmd, stopped), nil
+}
+
+func (spec Spec) command(output *pipes) (*exec.Cmd, error) {
+	stdout, stderr, err := output.open(spec.Stdout, spec.Stderr)
+	if err != nil {
+		return nil, fmt.Errorf("cannot start %s: %w", spec.Args[0], err)
+	}
+	path, err := LookPath(spec.Args[0], spec.Dir, spec.Env)
+	if err != nil {
+		return nil, err
+	}
+	return &exec.Cmd{
+		Path: path, Args: spec.Args, Dir: spec.Dir, Env: environ.Resolve(spec.Env),
+		Stdin: spec.Stdin, Stdout: stdout, Stderr: stderr, WaitDelay: pipeGrace,
+	}, nil
+}
+
+func waitFor(cmd *exec.Cmd) <-chan struct{} {
+	exited := make(chan struct{})
+	go func() {
+		_ = cmd.Wait() // ProcessState says all that the error would
+		close(exited)
+	}()
+	return exited
+}
+
+func exitOf(cmd *exec.Cmd, stopped bool) Exit {
+	return Exit{Code: cmd.ProcessState.ExitCode(), Status: cmd.ProcessState.String(), Stopped: stopped}
 }

@@ -59,6 +59,7 @@ func headline(r *report.Report, colour bool) string {
 	count(s.Errors, plural(s.Errors, "error")+" outside tests")
 	counts = append(counts, fmt.Sprintf("%d passed", s.Passed))
 	count(s.Flaky, "of them flaky")
+	count(s.Cached, "of them cached")
 	count(s.Useless, "of them useless")
 	count(s.Warnings, "of them with warnings")
 	if r.Changes != nil {

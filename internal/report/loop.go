@@ -60,9 +60,10 @@ type Suspect struct {
 
 // Shard says which part of a split run this is.
 type Shard struct {
-	Index int    `json:"index"`
-	Count int    `json:"count"`
-	Split string `json:"split" jsonschema:"A digest of how the tests were divided. Shards that merge have the same."`
+	Index    int    `json:"index"`
+	Count    int    `json:"count"`
+	Split    string `json:"split" jsonschema:"A digest of how the tests were divided. Shards that merge have the same."`
+	Revision string `json:"revision,omitempty" jsonschema:"The commit and, after a plus sign, a digest of any changes to tracked files. Shards that merge have the same."`
 }
 
 // Time is how long the tests of one suite and file took.

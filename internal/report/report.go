@@ -38,6 +38,7 @@ type Report struct {
 	Run      Run        `json:"run"`
 	Summary  Summary    `json:"summary"`
 	Notes    []string   `json:"notes,omitempty" jsonschema:"What the reader should know, whatever the verdict."`
+	Cached   []string   `json:"cached,omitempty" jsonschema:"The suites whose results came from the runner's cache."`
 	Changes  *Changes   `json:"changes,omitempty"`
 	Failures []Failure  `json:"failures,omitempty"`
 	Suspects []Suspect  `json:"suspects,omitempty" jsonschema:"With --suspects: where the bug may be, likeliest first."`

@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"fixloop/internal/event"
 	"fixloop/internal/lazy"
 )
 
@@ -12,8 +13,10 @@ type Command struct {
 	Args []string
 	// Dir is absolute.
 	Dir string
-	// Env holds NAME=value pairs to add to the environment.
+	// Env holds NAME=value pairs to add to the environment, and the NAME of each variable to unset.
 	Env []string
+	// Origin is set by the core: the command that this one is a part of.
+	Origin *event.Origin
 }
 
 // Shell writes the command for a POSIX shell that is in workdir.
@@ -22,10 +25,18 @@ func (c Command) Shell(workdir string) string {
 	if c.Dir != "" && c.Dir != workdir {
 		words = append(words, "cd", quote(PathArg(workdir, c.Dir)), "&&")
 	}
+	var unset, set []string
 	for _, variable := range c.Env {
-		name, value, _ := strings.Cut(variable, "=")
-		words = append(words, name+"="+quote(value))
+		if name, value, isSet := strings.Cut(variable, "="); isSet {
+			set = append(set, name+"="+quote(value))
+		} else {
+			unset = append(unset, "-u", quote(name))
+		}
 	}
+	if unset != nil {
+		words = append(append(words, "env"), unset...)
+	}
+	words = append(words, set...)
 	for _, arg := range c.Args {
 		words = append(words, quote(arg))
 	}
@@ -34,8 +45,38 @@ func (c Command) Shell(workdir string) string {
 
 var plainWord = lazy.Compile(`^[\w@%+:,./-][\w@%+=:,./-]*$`)
 
-// quote uses single quotes alone, the one form that every shell and shlex read alike.
+// referenceMark lies on both sides of a Reference. No argument or variable can hold it.
+const referenceMark = "\x00"
+
+// Reference stands for the value of a variable, in a command that is to be printed or stored.
+func Reference(name string) string { return referenceMark + name + referenceMark }
+
+// Expand replaces the references in a word, and reports whether each had a value.
+func Expand(word string, lookup func(name string) (string, bool)) (string, bool) {
+	parts := strings.Split(word, referenceMark)
+	for i := 1; i < len(parts); i += 2 {
+		var set bool
+		if parts[i], set = lookup(parts[i]); !set {
+			return word, false
+		}
+	}
+	return strings.Join(parts, ""), true
+}
+
 func quote(word string) string {
+	parts := strings.Split(word, referenceMark)
+	for i, part := range parts {
+		if i%2 == 1 {
+			parts[i] = `"$` + part + `"`
+		} else if part != "" || len(parts) == 1 {
+			parts[i] = quoteText(part)
+		}
+	}
+	return strings.Join(parts, "")
+}
+
+// quoteText uses single quotes alone, the one form that every shell and shlex read alike.
+func quoteText(word string) string {
 	if plainWord.MatchString(word) {
 		return word
 	}

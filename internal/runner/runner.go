@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 
+	"fixloop/internal/environ"
 	"fixloop/internal/event"
 	"fixloop/internal/process"
 	"fixloop/internal/redact"
@@ -114,6 +115,8 @@ type Launch struct {
 	Cover   Cover
 	// Fresh says that a result from the runner's cache will not do: a test that just failed must really run.
 	Fresh bool
+	// Withheld names the variables of loaders that a script reads, and that must stay unset until a stand-in adds them.
+	Withheld []string
 	// Scratch is a private folder of this runner's, removed after the command.
 	Scratch string
 	// Emit may be called from any goroutine.
@@ -128,6 +131,8 @@ type Session struct {
 	Args []string
 	// Env is added to the command's environment.
 	Env []string
+	// Loaders are added to it too, unless a script reads their variables.
+	Loaders []environ.Loader
 	// Path lists folders to put first on its PATH.
 	Path []string
 	// Stdout and Stderr take the command's streams in place of the Launch's.

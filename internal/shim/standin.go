@@ -1,15 +1,14 @@
 package shim
 
 import (
-	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/signal"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -31,11 +30,10 @@ const (
 // The check is in init so that every binary that can install a stand-in, test
 // binaries included, can also be one.
 func init() {
-	if len(os.Args) < 6 || os.Args[1] != standInFlag {
+	if len(os.Args) < 4 || os.Args[1] != standInFlag {
 		return
 	}
-	cover, _ := strconv.Atoi(os.Args[4])
-	status, err := standIn(os.Args[2], os.Args[3], runner.Cover(cover), os.Args[5:])
+	status, err := standIn(os.Args[2], os.Args[3:])
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "fixloop:", err)
 		status = cannotRun
@@ -43,7 +41,7 @@ func init() {
 	os.Exit(status)
 }
 
-func standIn(scratch, root string, cover runner.Cover, args []string) (int, error) {
+func standIn(scratch string, args []string) (int, error) {
 	dir, err := os.Getwd()
 	if err == nil {
 		dir, err = filepath.EvalSymlinks(dir)
@@ -52,17 +50,23 @@ func standIn(scratch, root string, cover runner.Cover, args []string) (int, erro
 		return 0, err
 	}
 	folders := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(folder string) bool { return folder == binOf(scratch, args[0]) })
-	environ := append(os.Environ(), "PATH="+strings.Join(folders, string(os.PathListSeparator)))
 	claimant, claim := known.Claiming(args)
 	current := os.Getenv(probe.RunVariable)
 	if ours := current == "" || current == filepath.Dir(scratch); !ours || claim != runner.Direct || os.Getenv(probe.InsideVariable) != "" {
-		return 0, becomeReal(args, dir, environ)
+		return 0, becomeReal(args, dir, strings.Join(folders, string(os.PathListSeparator)))
 	}
 
+	var script settings
+	content, err := os.ReadFile(filepath.Join(scratch, settingsFile))
+	if err = errors.Join(err, json.Unmarshal(content, &script)); err != nil {
+		return 0, err
+	}
+	// The other runners' probes and stand-ins are of no use to this one's tests.
+	variables := append(script.Wrapping.Unwrap(os.Environ()), probe.RunVariable+"="+script.Wrapping.Folder, probe.InsideVariable+"=shim", "PWD="+dir)
 	launch := runner.Launch{
-		Site:    runner.Site{Root: root, Workdir: dir, Environ: append(environ, probe.InsideVariable+"=shim", "PWD="+dir)},
+		Site:    runner.Site{Root: script.Root, Workdir: dir, Environ: variables},
 		Command: runner.Command{Args: args, Dir: dir},
-		Direct:  true, Shimmed: true, Cover: cover,
+		Direct:  true, Shimmed: true, Cover: script.Cover, Fresh: script.Fresh,
 	}
 	if launch.Scratch, err = os.MkdirTemp(scratch, "run-"); err != nil {
 		return 0, err
@@ -71,27 +75,21 @@ func standIn(scratch, root string, cover runner.Cover, args []string) (int, erro
 	if err != nil {
 		return 0, err
 	}
-	script := probe.SetByScript(filepath.Dir(scratch), os.Environ(), dir, root)
-	launch.Command.Env = script.Env
-	out := &relay{to: json.NewEncoder(events), prefix: filepath.Base(launch.Scratch), opaque: script.Opaque}
-	for _, secret := range script.Secrets {
-		out.write(&event.Event{Type: event.Variable, Text: secret})
-	}
-	return listen(claimant, launch, out)
+	return listen(claimant, launch, &relay{to: json.NewEncoder(events), prefix: filepath.Base(launch.Scratch)})
 }
 
 // becomeReal replaces this process with the program that the script meant. The
 // stand-in leaves PATH with it, so that a version manager's own shim, which looks
 // for the next program of its name, cannot find ours again.
-func becomeReal(args []string, dir string, environ []string) error {
-	path, err := process.LookPath(args[0], dir, environ)
+func becomeReal(args []string, dir, path string) error {
+	if err := os.Setenv("PATH", path); err != nil {
+		return err
+	}
+	program, err := process.LookPath(args[0], dir, os.Environ())
 	if err != nil {
 		return err
 	}
-	if err := os.Setenv("PATH", process.Getenv(environ, "PATH")); err != nil {
-		return err
-	}
-	return syscall.Exec(path, args, os.Environ())
+	return syscall.Exec(program, args, os.Environ())
 }
 
 func listen(to runner.Runner, launch runner.Launch, events *relay) (int, error) {
@@ -104,11 +102,9 @@ func listen(to runner.Runner, launch runner.Launch, events *relay) (int, error) 
 	}
 	// A reader that has gone, as in `go test | head`, must not end the run unreported.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	defer stop()
 	spec := launch.Spec(session)
 	spec.Stdin = os.Stdin
-	exit, err := process.Run(ctx, spec)
+	exit, status, err := process.RunInline(spec)
 	if err != nil {
 		events.emit(event.Event{Type: event.Error, Text: err.Error()})
 	}
@@ -116,7 +112,7 @@ func listen(to runner.Runner, launch runner.Launch, events *relay) (int, error) 
 		session.Finish(runner.Ending{Exit: exit, Log: log.String()})
 	}
 	events.close(launch.Command, exit)
-	return exit.Code & 0xff, err
+	return status, err
 }
 
 // relay writes a runner's events for the fixloop that runs the script.
@@ -125,8 +121,6 @@ type relay struct {
 	to     *json.Encoder
 	prefix string
 	heard  bool
-	// opaque is as in event.Invocation.
-	opaque bool
 	// end is held back until the exit status is known, which the script may hide.
 	end *event.Event
 }
@@ -136,7 +130,7 @@ func (r *relay) emit(e event.Event) {
 	defer r.mu.Unlock()
 	e.Run, r.heard = r.prefix+"/"+e.Run, true
 	if e.Invocation != nil {
-		e.Invocation.Opaque = r.opaque
+		e.Invocation.Environ = os.Environ()
 	}
 	if r.end != nil && e.Type == event.RunStarted {
 		r.write(r.end)

@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"fixloop/internal/history"
+	"fixloop/internal/report"
 )
 
 const (
@@ -37,8 +38,8 @@ func (s Store) isFolder() bool {
 }
 
 // ChangeHistory applies change to the history as it is now, with other runs shut
-// out. If the store cannot be written, change is still called.
-func (s Store) ChangeHistory(change func(*history.History)) error {
+// out, and keeps the open failures of the latest report. If the store cannot be written, change is still called.
+func (s Store) ChangeHistory(latest *report.Report, change func(*history.History)) error {
 	changed := false
 	err := s.Locked(func() error {
 		past, err := s.History()
@@ -56,7 +57,7 @@ func (s Store) ChangeHistory(change func(*history.History)) error {
 		if err != nil {
 			return err
 		}
-		return s.Replace(historyFile, Content(string(content)))
+		return errors.Join(s.Replace(historyFile, Content(string(content))), s.keepOpen(past, latest))
 	})
 	if !changed {
 		past, _ := s.History()

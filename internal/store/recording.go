@@ -41,13 +41,32 @@ func (s Store) Begin(run report.Run, keepTests bool) *Recording {
 		s.removeAbandoned()
 		r.err = s.Locked(func() error { return errors.Join(s.writeReport(unfinished), s.remove(logFile), s.remove(testsFile)) })
 	}
-	if r.err == nil {
+	if r.err != nil {
+		s.emptyReports()
+	} else {
 		r.file, r.err = os.CreateTemp(s.dir, temporaryFiles)
 	}
 	if r.err == nil {
 		r.tests = bufio.NewWriterSize(r.file, 256<<10)
 	}
 	return r
+}
+
+// emptyReports keeps an older run from passing for one that cannot be stored. It needs no room on the disk.
+func (s Store) emptyReports() {
+	for _, name := range []string{wholeFile, reportFile, textFile, logFile, testsFile} {
+		if info, err := os.Lstat(s.Path(name)); err == nil && info.Mode().IsRegular() {
+			_ = os.Truncate(s.Path(name), 0)
+		}
+	}
+}
+
+// Abandon drops what has been recorded.
+func (r *Recording) Abandon() {
+	if r.file != nil {
+		_ = r.file.Close()
+		_ = os.Remove(r.file.Name())
+	}
 }
 
 // AddTest records how a test ended. replaces says that it has been added before.

@@ -40,6 +40,12 @@ func (s Store) Exists() bool {
 	return err == nil
 }
 
+// Writable reports whether a run could have replaced the last report.
+func (s Store) Writable() bool {
+	file, err := os.OpenFile(s.Path(wholeFile), os.O_WRONLY, 0)
+	return err == nil && file.Close() == nil
+}
+
 // Path returns the path of one of the store's files.
 func (s Store) Path(name string) string { return filepath.Join(s.dir, name) }
 
@@ -108,6 +114,9 @@ func (s Store) Load(withTests bool) (Stored, error) {
 	content, err := os.ReadFile(s.Path(wholeFile))
 	if err != nil {
 		return Stored{}, err
+	}
+	if len(content) == 0 {
+		return Stored{}, errors.New("the last run could not be stored, as on a full disk: run the tests again")
 	}
 	stored := Stored{Report: &report.Report{}}
 	if err := json.Unmarshal(content, stored.Report); err != nil {

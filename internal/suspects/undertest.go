@@ -22,6 +22,9 @@ var (
 	generatedMark = lazy.Compile(`(?im)^\x{feff}?[ \t]*(?://|#|/?\*).*(?:@generated|\b(?:auto)?generated\b.*\bdo not (?:edit|modify))`)
 )
 
+// IsSource reports whether a file is in a programming language.
+func IsSource(file string) bool { return slices.Contains(codeExtensions, path.Ext(file)) }
+
 // headSize is how far into a file its generator's mark is looked for. A licence may come first.
 const headSize = 4 << 10
 

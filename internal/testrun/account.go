@@ -10,10 +10,9 @@ import (
 	"fixloop/internal/collect"
 	"fixloop/internal/event"
 	"fixloop/internal/explain"
+	"fixloop/internal/lazy"
 	"fixloop/internal/redact"
 	"fixloop/internal/report"
-	"fixloop/internal/runner"
-	"fixloop/internal/runner/known"
 )
 
 // storedContext is how many lines of source a stored report has on either side
@@ -25,6 +24,10 @@ type Accountant struct {
 	*explain.Explainer
 	plan     Plan
 	redactor *redact.Redactor
+	// printedEnvs spares working out the same variables for each failure.
+	printedEnvs map[string]shownEnv
+	// suite is the last one that was named, and hiddenSuite its public form.
+	suite, hiddenSuite string
 }
 
 // Finding is a failure in both its forms.
@@ -36,7 +39,21 @@ type Finding struct {
 // NewAccountant returns an Accountant whose excerpts have at least contextLines.
 func NewAccountant(plan Plan, contextLines int) *Accountant {
 	redactor := plan.Redactor()
-	return &Accountant{explain.New(plan.Root, os.DirFS(plan.Root), redactor, max(contextLines, storedContext)), plan, redactor}
+	a := &Accountant{plan: plan, redactor: redactor, printedEnvs: map[string]shownEnv{}}
+	a.Explainer = explain.New(plan.Root, os.DirFS(plan.Root), redactor, max(contextLines, storedContext))
+	for _, command := range plan.Commands {
+		a.learn(slices.Concat(command.Env, assignment.FindAllString(strings.Join(command.Args, " "), -1)))
+	}
+	return a
+}
+
+// assignment matches a variable that a command sets in its own words, as in `make test API_TOKEN=abc`.
+var assignment = lazy.Compile(`\b[A-Z_][A-Z0-9_]*=[^\s"'$;]+`)
+
+func (a *Accountant) learn(variables []string) {
+	for _, variable := range variables {
+		a.redactor.LearnVariable(variable)
+	}
 }
 
 // Hide keeps the secrets that an event tells of out of all that follows.
@@ -46,19 +63,18 @@ func (a *Accountant) Hide(e *event.Event) {
 		a.redactor.Learn("password", e.Text)
 	case e.Type == event.Variable:
 		a.redactor.LearnVariable(e.Text)
-	case e.Invocation != nil && filepath.IsAbs(e.Invocation.Dir):
-		a.redactor.LearnEnvFiles(os.DirFS(e.Invocation.Dir)) // a package of a workspace has its own
+	case e.Invocation != nil:
+		a.learn(e.Invocation.Env)
+		if filepath.IsAbs(e.Invocation.Dir) {
+			a.redactor.LearnEnvFiles(os.DirFS(e.Invocation.Dir)) // a package of a workspace has its own
+		}
 	}
 }
 
 // Explain gives one failure its public form.
 func (a *Accountant) Explain(from *collect.Failure) report.Failure {
 	failure := a.Failure(from)
-	var lines []string
-	for _, command := range a.plan.Rerun(from.From, []event.Test{from.Test}) {
-		lines = append(lines, command.Shell(a.plan.Workdir))
-	}
-	failure.Rerun = strings.Join(lines, " && ")
+	failure.Rerun = a.printedRerun(from)
 	return failure
 }
 
@@ -74,7 +90,7 @@ func (a *Accountant) Findings(failures []collect.Failure) []*Finding {
 
 // Report writes the whole report, with no field cut.
 func (a *Accountant) Report(done Execution, allowEmpty bool) (*report.Report, []*Finding) {
-	r := &report.Report{Version: report.Version, Run: a.plan.describe(done.Invocations), Summary: done.Summary}
+	r := &report.Report{Version: report.Version, Run: a.describe(done.Invocations), Summary: done.Summary}
 	r.Result, r.Error = collect.Verdict(done.Summary, done.Errors, allowEmpty)
 	r.Error = a.Text(r.Error)
 	explained := len(done.Running) > 0 || len(done.Errors) == 0 && done.Summary.Skipped > 0
@@ -86,6 +102,10 @@ func (a *Accountant) Report(done Execution, allowEmpty bool) (*report.Report, []
 	for _, note := range slices.Concat(a.plan.Notes, done.Notes) {
 		r.Notes = append(r.Notes, a.Text(note))
 	}
+	for _, suite := range done.Cached {
+		r.Cached = append(r.Cached, a.Name(suite.Test.Suite))
+	}
+	r.Cached = slices.Compact(slices.Sorted(slices.Values(r.Cached)))
 	findings := a.Findings(done.Failures)
 	for _, finding := range findings {
 		r.Failures = append(r.Failures, finding.Failure)
@@ -98,7 +118,7 @@ func (a *Accountant) Report(done Execution, allowEmpty bool) (*report.Report, []
 	}
 	for _, healed := range done.Healed {
 		for _, step := range a.Steps(healed.Steps) {
-			r.Healed = append(r.Healed, report.Healed{Suite: healed.Test.Suite, Test: healed.Test.Name, Step: step.Step, Place: step.Place, Snippet: step.Snippet})
+			r.Healed = append(r.Healed, report.Healed{Suite: a.Name(healed.Test.Suite), Test: a.Name(healed.Test.Name), Step: step.Step, Place: step.Place, Snippet: step.Snippet})
 		}
 	}
 	slices.SortStableFunc(r.Healed, func(x, y report.Healed) int {
@@ -109,8 +129,11 @@ func (a *Accountant) Report(done Execution, allowEmpty bool) (*report.Report, []
 
 // Test gives the end of one test its public form.
 func (a *Accountant) Test(ended *event.Event) report.Test {
+	if ended.Test.Suite != a.suite {
+		a.suite, a.hiddenSuite = ended.Test.Suite, a.Name(ended.Test.Suite)
+	}
 	test := report.Test{
-		Suite: ended.Test.Suite, Test: ended.Test.Name, Occurrence: ended.Test.Occurrence,
+		Suite: a.hiddenSuite, Test: a.Name(ended.Test.Name), Occurrence: ended.Test.Occurrence,
 		Place:  a.Place(ended.Test.File, ended.Test.Line),
 		Status: string(ended.Status), Label: string(ended.Label), Reason: a.Text(ended.Text),
 		Seconds: ended.Seconds, Tags: a.Tags(ended.Tags),
@@ -121,26 +144,12 @@ func (a *Accountant) Test(ended *event.Event) report.Test {
 	return test
 }
 
-// Rerun returns the commands that run some of an invocation's tests again. If
-// its runner cannot choose tests, they are the plan's own.
-func (p Plan) Rerun(of event.Invocation, tests []event.Test) []runner.Command {
-	if commands := p.rerunOnly(of, tests); len(commands) > 0 {
-		return commands
-	}
-	return p.Commands
-}
-
-func (p Plan) rerunOnly(of event.Invocation, tests []event.Test) []runner.Command {
-	if r, found := known.Named(of.Runner); found && len(tests) > 0 && !of.Opaque {
-		return r.Rerun(of, p.Root, tests)
-	}
-	return nil
-}
-
-func (p Plan) describe(invocations []event.Invocation) report.Run {
-	run := report.Run{Root: p.Root}
-	if len(p.Commands) > 0 {
-		run.Command = p.Commands[0].Args
+func (a *Accountant) describe(invocations []event.Invocation) report.Run {
+	run := report.Run{Root: a.plan.Root}
+	if len(a.plan.Commands) > 0 {
+		for _, word := range a.plan.Commands[0].Args {
+			run.Command = append(run.Command, a.redactor.Text(word))
+		}
 	}
 	var runners, tools []string
 	for _, invocation := range invocations {

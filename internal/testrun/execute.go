@@ -2,23 +2,15 @@ package testrun
 
 import (
 	"context"
-	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"fixloop/internal/clip"
 	"fixloop/internal/collect"
 	"fixloop/internal/event"
-	"fixloop/internal/process"
-	"fixloop/internal/runner"
-	"fixloop/internal/runner/known"
-	"fixloop/internal/runner/probe"
-	"fixloop/internal/shim"
 )
 
 const (
@@ -30,12 +22,14 @@ const (
 // Execution is what a plan's commands did. Its text is not redacted yet.
 type Execution struct {
 	collect.Outcome
-	Log string
+	Log     string
+	Started time.Time
 }
 
 // Execute runs a plan's commands in turn, and stores nothing. If ctx ends, its
 // cause is the outcome's first error.
 func (p Plan) Execute(ctx context.Context, observer collect.Observer) Execution {
+	started := time.Now()
 	events := &sink{ctx: ctx, collector: collect.New(observer)}
 	whole := clip.Buffer{Limit: 2 * logLimit}
 	for _, command := range p.Commands {
@@ -54,7 +48,7 @@ func (p Plan) Execute(ctx context.Context, observer collect.Observer) Execution 
 	if events.stopped {
 		outcome.Errors = slices.Insert(outcome.Errors, 0, context.Cause(ctx).Error())
 	}
-	return Execution{Outcome: outcome, Log: whole.String()}
+	return Execution{Outcome: outcome, Log: whole.String(), Started: started}
 }
 
 func tail(log string) string {
@@ -79,98 +73,4 @@ func (s *sink) emit(e event.Event) {
 		s.collector.Stop()
 	}
 	s.collector.Add(&e)
-}
-
-// sharedLog takes writes from any goroutine.
-type sharedLog struct {
-	mu     sync.Mutex
-	buffer clip.Buffer
-}
-
-func (l *sharedLog) Write(p []byte) (int, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.buffer.Write(p)
-}
-
-func (p Plan) execute(ctx context.Context, command runner.Command, emit func(event.Event)) (runner.Ending, error) {
-	scratch, err := newScratch()
-	if err != nil {
-		return runner.Ending{}, fmt.Errorf("cannot make a temporary folder: %w", err)
-	}
-	defer func() { _ = os.RemoveAll(scratch) }()
-
-	log := &sharedLog{buffer: clip.Buffer{Limit: logLimit}}
-	launch := runner.Launch{Site: p.Site, Command: command, Cover: p.Cover, Fresh: p.Fresh, Emit: emit, Stdout: log, Stderr: log}
-	launch.Environ = slices.Concat(p.Environ, command.Env, []string{"PWD=" + command.Dir, probe.RunVariable + "=" + scratch})
-	launch.Environ = slices.DeleteFunc(launch.Environ, func(v string) bool { return strings.HasPrefix(v, probe.InsideVariable+"=") })
-	var attachers []attacher
-	attachers, launch.Direct = p.attachers(command)
-
-	var sessions []runner.Session
-	for i := 0; i < len(attachers) && err == nil; i++ {
-		var session runner.Session
-		launch.Scratch = filepath.Join(scratch, strconv.Itoa(i))
-		if err = os.Mkdir(launch.Scratch, 0o700); err == nil {
-			session, err = attachers[i].Attach(launch)
-		}
-		sessions = append(sessions, session)
-	}
-	var ending runner.Ending
-	spec := launch.Spec(sessions...)
-	if err == nil && !launch.Direct {
-		err = probe.RecordEnvironment(scratch, spec.Env)
-	}
-	if err == nil {
-		ending.Exit, err = process.Run(ctx, spec)
-	}
-	if err != nil {
-		emit(event.Event{Type: event.Error, Text: err.Error()}) // ahead of whatever the sessions make of it
-	}
-	ending.Log = log.buffer.String()
-	for _, session := range sessions {
-		if session.Finish != nil {
-			session.Finish(ending)
-		}
-	}
-	if len(ending.Log) < log.buffer.Len() {
-		ending.Log = log.buffer.String()
-	}
-	// Stacks may pass through a probe, and the end of the log must read the same in every report.
-	ending.Log = strings.ReplaceAll(ending.Log, scratch, "<fixloop>")
-	return ending, err
-}
-
-// newScratch resolves symlinks, so that a probe can compare its own real path with the folder's.
-func newScratch() (string, error) {
-	scratch, err := os.MkdirTemp("", "fixloop-")
-	if err != nil {
-		return "", err
-	}
-	return filepath.EvalSymlinks(scratch)
-}
-
-type attacher interface {
-	Attach(runner.Launch) (runner.Session, error)
-}
-
-// attachers returns who listens to a command: its own runner, or else all of them.
-func (p Plan) attachers(command runner.Command) (attachers []attacher, direct bool) {
-	if len(p.junit) > 0 {
-		return []attacher{known.JUnit(p.junit)}, true
-	}
-	if claimant, claim := known.Claiming(command.Args); claim == runner.Direct {
-		return []attacher{claimant}, true
-	}
-	var shims shim.Shims
-	for _, r := range known.Runners() {
-		shimmer, needsShim := r.(runner.Shimmer)
-		if needsShim {
-			shims = append(shims, shimmer.Programs()...)
-		}
-		if _, hybrid := r.(runner.Hybrid); hybrid || !needsShim {
-			attachers = append(attachers, r)
-		}
-	}
-	return append(attachers, shims), false
 }

@@ -28,7 +28,7 @@ type job struct {
 
 func begin(plan Plan, options Options) *job {
 	j := &job{Accountant: NewAccountant(plan, options.ContextLines), options: options, started: time.Now()}
-	run := plan.describe(nil)
+	run := j.describe(nil)
 	run.Started = j.started.Truncate(time.Millisecond)
 	j.recording = store.At(plan.Root).Begin(run, options.KeepTests)
 	return j

@@ -11,6 +11,7 @@ import (
 	"fixloop/internal/report"
 	"fixloop/internal/runner"
 	"fixloop/internal/store"
+	"fixloop/internal/view"
 )
 
 // Last returns the last run of the nearest project that has one.
@@ -20,7 +21,31 @@ func Last(workdir string, withTests bool) (Result, error) {
 		return Result{}, err
 	}
 	stored, err := store.At(root).Load(withTests)
-	return Result{Report: stored.Report, Tests: stored.Tests}, err
+	result := Result{Report: stored.Report, Tests: stored.Tests}
+	if err == nil && !store.At(root).Writable() {
+		stored.Report.Notes = append(stored.Report.Notes, ".fixloop cannot be written, so there may have been later runs than this one")
+	}
+	return result, err
+}
+
+// Find returns the view of one failure: of the last run, or else of the run that last saw it, if it is still open.
+func Find(workdir, id string, options view.Options) (Result, error) {
+	root, err := nearestStored(workdir)
+	if err != nil {
+		return Result{}, err
+	}
+	last, err := Last(root, false)
+	if err == nil {
+		if last.Report, err = view.Only(last.Report, id, options); !errors.Is(err, view.ErrNoSuchFailure) {
+			return last, err
+		}
+	}
+	for _, earlier := range store.At(root).Open() {
+		if one, earlierErr := view.Only(earlier, id, options); !errors.Is(earlierErr, view.ErrNoSuchFailure) {
+			return Result{Report: one, Notices: []string{"this failure is from an earlier run, and has not been seen fixed"}}, earlierErr
+		}
+	}
+	return Result{}, err
 }
 
 // LastLog returns the runner's own output from that run.
@@ -39,7 +64,7 @@ func Accept(ctx context.Context, workdir string, ids []string) (accepted []repor
 		return nil, err
 	}
 	head := git.CurrentHead(ctx, root)
-	if err := store.At(root).ChangeHistory(func(h *history.History) { accepted = h.Accept(h.On(head), ids) }); err != nil {
+	if err := store.At(root).ChangeHistory(&report.Report{}, func(h *history.History) { accepted = h.Accept(h.On(head), ids) }); err != nil {
 		return nil, err
 	}
 	for _, id := range ids {

@@ -73,6 +73,7 @@ func (in *inputs) merge(whole *report.Report) {
 		whole.Healed = append(whole.Healed, part.Healed...)
 		whole.Running = append(whole.Running, part.Running...)
 		whole.Notes = append(whole.Notes, part.Notes...)
+		whole.Cached = append(whole.Cached, part.Cached...)
 		runners = append(runners, strings.Split(part.Run.Runner, "+")...)
 		tools = append(tools, strings.Split(cmp.Or(part.Run.Tool, part.Run.Runner), "+")...)
 		// All of one shard's tests may be skipped; what counts is the whole.
@@ -139,6 +140,7 @@ func addSummary(to *report.Summary, s report.Summary) {
 	to.Skipped += s.Skipped
 	to.Flaky += s.Flaky
 	to.Filtered += s.Filtered
+	to.Cached += s.Cached
 	to.Errors += s.Errors
 	to.NotRun += s.NotRun
 	to.Excluded += s.Excluded

@@ -2,7 +2,6 @@ package testrun
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,15 +13,12 @@ import (
 	"fixloop/internal/history"
 	"fixloop/internal/report"
 	"fixloop/internal/runner"
-	"fixloop/internal/runner/known"
 	"fixloop/internal/store"
 	"fixloop/internal/testcode"
 )
 
 // worthRerunning is how long a run must take before --failed is suggested.
 const worthRerunning = 3 * time.Second
-
-var errNothingToRerun = errors.New("nothing to rerun: no failure is on record; run `fixloop test` without --failed")
 
 // past is the project's history, as a run found it.
 type past struct {
@@ -31,6 +27,8 @@ type past struct {
 	watch  *history.Watch
 	// scopes and within are as in history.Run.
 	scopes, within []string
+	// partial says that --failed runs only a part of some command.
+	partial bool
 	// unreadable is why the history could not be read.
 	unreadable error
 }
@@ -75,58 +73,18 @@ func defaultScope(runnerName, dir string) string { return "default " + runnerNam
 
 func (p *past) observe(ended *event.Event) { p.watch.Observe(ended) }
 
-// rerunCommands returns the commands for --failed. A command given with it supplies the flags.
-func (p *past) rerunCommands(plan Plan, request Request) ([]runner.Command, error) {
-	batches := p.branch.Open()
-	if p.unreadable != nil {
-		return nil, fmt.Errorf("--failed does not know what failed: %w", p.unreadable)
-	} else if len(batches) == 0 {
-		return nil, errNothingToRerun
-	}
-	claimant, claim := known.Claiming(request.Command)
-	var commands []runner.Command
-	for _, batch := range batches {
-		batch.From.Dir = runner.Abs(plan.Root, batch.From.Dir)
-		if claim == runner.Direct && request.CommandDir == "" && slices.Contains(claimant.Names(), batch.From.Runner) {
-			if batch.From.Dir != plan.Workdir {
-				return nil, fmt.Errorf("the failures came from a run in %s: give --failed a command only there", batch.From.Dir)
-			}
-			batch.From.Args = request.Command
-		}
-		again := []runner.Command{{Args: batch.From.Args, Dir: batch.From.Dir, Env: batch.From.Env}}
-		if narrowed := plan.rerunOnly(batch.From, batch.Tests); len(narrowed) > 0 {
-			again = narrowed
-		} else if len(batch.From.Args) == 0 {
-			again = plan.Commands
-		}
-		commands = appendNew(commands, again)
-	}
-	if len(commands) == 0 {
-		return nil, errors.New("--failed does not know how to run the failures: give the command after --")
-	}
-	return commands, nil
-}
-
-func appendNew(commands, more []runner.Command) []runner.Command {
-	for _, command := range more {
-		if !slices.ContainsFunc(commands, func(c runner.Command) bool { return c.Shell("") == command.Shell("") }) {
-			commands = append(commands, command)
-		}
-	}
-	return commands
-}
-
 // compare records the run, and adds to its report what the history makes of it.
 func (p *past) compare(j *job, request Request, done Execution, whole *report.Report, findings []*Finding) (notices []string) {
 	run := history.Run{
 		Failures: j.forHistory(findings), Summary: done.Summary, Watch: p.watch,
-		Trusted: len(done.Errors) == 0, Bailed: done.Bailed, Scopes: p.scopes, Within: p.within, Rerun: request.Failed,
-		Reflagged: request.Failed && request.Command != nil && request.CommandDir == "",
-		Green:     whole.Result == report.Passed, Commit: p.head().Commit, Time: j.started,
+		Trusted: len(done.Errors) == 0, Bailed: done.Bailed, Scopes: p.scopes, Within: p.within, Rerun: request.Failed, Whole: !p.partial,
+		Reflagged: request.reflagged(), Threshold: request.Threshold != nil,
+		Green: whole.Result == report.Passed, Commit: p.head().Commit, Time: j.started,
 	}
 	var changes report.Changes
 	var lost bool
-	err := store.At(j.plan.Root).ChangeHistory(func(h *history.History) {
+	whole.Run.Started = j.started.Truncate(time.Millisecond)
+	err := store.At(j.plan.Root).ChangeHistory(whole, func(h *history.History) {
 		changes, whole.Weakened = h.Update(h.On(p.head()), run, testcode.New(j.plan.Root, j.Path, j.redactor))
 		lost = h.Lost
 	})
@@ -141,7 +99,7 @@ func (p *past) compare(j *job, request Request, done Execution, whole *report.Re
 	}
 
 	switch {
-	case whole.Result == report.Passed && request.Failed:
+	case whole.Result == report.Passed && request.Failed && len(j.plan.Notes) == 0:
 		whole.Notes = append(whole.Notes, "only the earlier failures were run: a full run is still due")
 	case whole.Result == report.Failed && !request.Failed && rerunSavesTime(done, time.Since(j.started)):
 		whole.Notes = append(whole.Notes, "`fixloop test --failed` runs only the failures, which is quicker")
@@ -184,18 +142,18 @@ func rerunSavesTime(done Execution, took time.Duration) bool {
 // forHistory makes failures independent of where the project lies.
 func (j *job) forHistory(findings []*Finding) []history.Failure {
 	var failures []history.Failure
-	// A script that one failure needs repeats the others too.
-	needsScript := len(j.plan.Commands) == 1 && slices.ContainsFunc(findings, func(finding *Finding) bool { return finding.Origin.From.Opaque })
+	var from, stored event.Invocation
 	for _, finding := range findings {
 		origin := finding.Origin
-		if origin.Test.Selector == thresholdSelector {
-			continue
+		if len(failures) == 0 || !origin.From.RepeatsAs(from) || origin.From.Origin != from.Origin {
+			from, stored = origin.From, j.stored(origin.From)
 		}
-		failure := history.Failure{Failure: &finding.Failure, Of: origin.Test, IsTest: origin.Type == event.TestEnded, From: origin.From}
-		if script := j.plan.Commands[0]; needsScript || origin.From.Opaque {
-			failure.From = event.Invocation{Args: script.Args, Dir: script.Dir}
+		failure := history.Failure{
+			Failure: &finding.Failure, Identity: origin.Test.Identity(), Of: origin.Test, From: stored,
+			IsTest: origin.Type == event.TestEnded, Check: origin.Check || origin.ChecksCommand(),
 		}
-		failure.Of.File, failure.From.Dir, failure.From.Seed = j.Path(origin.Test.File), j.Path(failure.From.Dir), ""
+		failure.Of.Suite, failure.Of.Name, failure.Of.Selector = finding.Suite, finding.Test, j.Name(origin.Test.Selector)
+		failure.Of.File = j.Path(origin.Test.File)
 		if sides := origin.Problems[0].Comparison; sides != nil {
 			failure.Snapshot = j.Path(sides.Snapshot)
 		}

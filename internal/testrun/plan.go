@@ -43,8 +43,9 @@ type Plan struct {
 	Notes []string
 
 	// whole is the command before it was narrowed.
-	whole runner.Command
-	junit []string
+	whole    runner.Command
+	narrowed bool
+	junit    []string
 }
 
 // NewPlan finds the root and the command for a target.
@@ -66,7 +67,7 @@ func NewPlan(target Target) (Plan, error) {
 		plan.Root = rootFor(command)
 	}
 	plan.whole = command
-	if len(places) > 0 || target.Name != "" {
+	if plan.narrowed = len(places) > 0 || target.Name != ""; plan.narrowed {
 		claimant, claim := known.Claiming(command.Args)
 		if claim == runner.Unclaimed {
 			return plan, fmt.Errorf("paths and --name cannot narrow `%s`: give the runner's own command after --", command.Shell(command.Dir))

@@ -15,38 +15,46 @@ func (p Plan) retry(ctx context.Context, done Execution, attempts int, observer 
 	if len(done.Errors) > 0 || done.Summary.Failed == 0 {
 		return done
 	}
-	whole := p
-	p.Cover, p.Fresh = runner.NoCover, true
 	mayBeIncomplete := done.Bailed || done.Summary.NotRun > 0 || !p.runsOnlyTests() ||
 		slices.ContainsFunc(done.Failures, func(f collect.Failure) bool { return f.Problems[0].Kind == event.Crash })
-	for ; attempts > 0 && done.Summary.Failed > 0 && ctx.Err() == nil; attempts-- {
-		passed, log := p.attempt(ctx, done.Failures, observer.Secret)
-		done.Log += log
-		done.Failures = slices.DeleteFunc(done.Failures, func(f collect.Failure) bool {
-			if f.Type != event.TestEnded || !passed[f.Test.Identity()] {
-				return false
-			}
-			done.markFlaky(f, event.Failed, observer)
-			done.Summary.Failed, done.Summary.Passed = done.Summary.Failed-1, done.Summary.Passed+1
-			return true
-		})
+	err := p.sparingResults(ctx, done, func() {
+		for ; attempts > 0 && done.Summary.Failed > 0 && ctx.Err() == nil; attempts-- {
+			p.retryOnce(ctx, &done, observer)
+		}
+	})
+	if err != nil {
+		done.Notes = append(done.Notes, "--retry: "+err.Error())
 	}
 	if ctx.Err() != nil {
 		done.Errors = append(done.Errors, context.Cause(ctx).Error())
 	} else if len(done.Failures) == 0 && done.Summary.Failed == 0 && mayBeIncomplete {
-		return whole.runAgain(ctx, done, observer)
+		return p.runAgain(ctx, done, observer)
 	}
 	return done
+}
+
+func (p Plan) retryOnce(ctx context.Context, done *Execution, observer collect.Observer) {
+	passed, log := p.attempt(ctx, done.Failures, observer.Secret)
+	done.Log += log
+	done.Failures = slices.DeleteFunc(done.Failures, func(f collect.Failure) bool {
+		if f.Type != event.TestEnded || !passed[f.Test.Identity()] {
+			return false
+		}
+		done.markFlaky(f, event.Failed, observer)
+		done.Summary.Failed--
+		done.Summary.Passed++
+		return true
+	})
 }
 
 // attempt returns the tests that passed, in a run that nothing else spoiled.
 func (p Plan) attempt(ctx context.Context, failures []collect.Failure, secret func(*event.Event)) (passed map[event.Identity]bool, log string) {
 	var commands []runner.Command
 	passed = map[event.Identity]bool{}
-	for _, batch := range byInvocation(failures) {
+	for _, batch := range byInvocation(slices.DeleteFunc(slices.Clone(failures), func(f collect.Failure) bool { return f.Type != event.TestEnded })) {
 		commands = appendNew(commands, p.Rerun(batch.from, batch.tests))
 	}
-	p.Commands = commands
+	p.Commands, p.Cover, p.Fresh = commands, runner.NoCover, true
 	again := p.Execute(ctx, collect.Observer{Secret: secret, Test: func(ended *event.Event) {
 		if ended.Status != event.Group || ended.Replaces != "" {
 			passed[ended.Test.Identity()] = ended.Status == event.Passed
@@ -75,9 +83,6 @@ type batch struct {
 func byInvocation(failures []collect.Failure) []batch {
 	var batches []batch
 	for _, failure := range failures {
-		if failure.Type != event.TestEnded {
-			continue
-		}
 		i := slices.IndexFunc(batches, func(b batch) bool { return b.from.RepeatsAs(failure.From) })
 		if i < 0 {
 			i, batches = len(batches), append(batches, batch{from: failure.From})
@@ -96,6 +101,9 @@ func (done *Execution) markFlaky(first collect.Failure, was event.Status, observ
 // runsOnlyTests reports whether no command has steps after its tests, which a failure would have skipped.
 func (p Plan) runsOnlyTests() bool {
 	return len(p.junit) == 0 && !slices.ContainsFunc(p.Commands, func(command runner.Command) bool {
+		if command.Origin != nil && len(command.Origin.JUnit) > 0 {
+			return true
+		}
 		claimant, claim := known.Claiming(command.Args)
 		unwrapper, unwraps := claimant.(runner.Unwrapper)
 		return claim != runner.Direct && (!unwraps || !unwrapper.RunsOnlyTests(command))
@@ -110,16 +118,13 @@ func (p Plan) runAgain(ctx context.Context, first Execution, observer collect.Ob
 		passed[flake.Test.Identity()] = false
 	}
 	observer.Test = func(ended *event.Event) {
-		again := *ended
-		if again.Status != event.Group {
-			again.Replaces = event.NotRun // whatever the first run recorded
+		if _, flaky := passed[ended.Test.Identity()]; flaky && ended.Replaces != "" {
+			passed[ended.Test.Identity()] = ended.Status == event.Passed && !ended.Flaky
 		}
-		if _, flaky := passed[again.Test.Identity()]; flaky && again.Replaces != "" {
-			passed[again.Test.Identity()] = again.Status == event.Passed && !again.Flaky
-		}
-		record(&again)
+		record(ended)
 	}
-	done := p.Execute(ctx, observer)
+	p.Fresh = true // a cache may hold an older pass of a test that has just failed
+	done := p.Execute(ctx, replacing(observer))
 	done.Log = first.Log + done.Log
 	done.Notes = append(done.Notes, "a flaky failure may have cut the first run short, so all was run again")
 	for _, flake := range first.Flaky {

@@ -63,35 +63,45 @@ func Run(ctx context.Context, request Request) Result {
 		ctx, cancel = context.WithTimeoutCause(ctx, request.Timeout, fmt.Errorf("the run was stopped after %s (--timeout)", request.Timeout))
 		defer cancel()
 	}
-	plan, past, err := prepare(ctx, &request)
+	return run(ctx, request, false)
+}
+
+// run is Run. With whole, --failed repeats the commands that found the failures.
+func run(ctx context.Context, request Request, whole bool) Result {
+	plan, past, err := prepare(ctx, &request, whole)
 	if errors.Is(err, errNothingToRerun) {
 		return Result{Report: report.Refusal(err)} // the last report still stands
 	} else if err != nil {
-		return Refuse(request.Workdir, err)
+		return Refuse(request.Workdir, errors.New(NewAccountant(plan, 0).Text(err.Error())))
 	}
 
 	job := begin(plan, request.Options)
-	search := &suspectSearch{plan: plan}
+	search := &suspectSearch{plan: plan, account: job.Accountant}
 	watchers := []func(*event.Event){past.observe}
 	if request.Suspects > 0 {
 		watchers = append(watchers, search.observe)
 	}
 	observer := job.observer(watchers...)
 	done := plan.Execute(ctx, observer)
+	if past.missedTests(done) && !request.reflagged() && ctx.Err() == nil {
+		job.recording.Abandon()
+		return run(ctx, request, true)
+	}
+	done = plan.confirmCached(ctx, done, past, observer)
 	if request.Retry > 0 {
 		done = plan.retry(ctx, done, request.Retry, observer)
 	}
 	coverage := job.cover(ctx, &done, request)
 
-	whole, findings := job.Report(done, request.AllowEmpty || len(plan.Commands) == 0)
-	whole.Coverage, whole.Run.Shard = coverage, request.Shard
-	notices := past.compare(job, request, done, whole, findings)
-	if request.Suspects > 0 && whole.Result == report.Failed && len(findings) > 0 {
+	account, findings := job.Report(done, request.AllowEmpty || len(plan.Commands) == 0)
+	account.Coverage, account.Run.Shard = coverage, request.Shard
+	notices := past.compare(job, request, done, account, findings)
+	if request.Suspects > 0 && account.Result == report.Failed && len(findings) > 0 {
 		var notes []string
-		whole.Suspects, notes = search.find(ctx, findings, request.Suspects, past.branch.Green)
-		whole.Notes = append(whole.Notes, notes...)
+		account.Suspects, notes = search.find(ctx, done, findings, request.Suspects, past.branch.Green)
+		account.Notes = append(account.Notes, notes...)
 	}
-	result := job.finish(whole, new(job.Text(done.Log)))
+	result := job.finish(account, new(job.Text(done.Log)))
 	if result.Notices == nil {
 		result.Notices = notices // one word of a store that cannot be written is enough
 	}
@@ -99,7 +109,7 @@ func Run(ctx context.Context, request Request) Result {
 }
 
 // prepare settles which commands to run.
-func prepare(ctx context.Context, request *Request) (Plan, *past, error) {
+func prepare(ctx context.Context, request *Request, whole bool) (Plan, *past, error) {
 	if request.Threshold == nil && !request.narrowed() && !request.Failed {
 		request.Threshold = request.WholeThreshold
 	}
@@ -117,15 +127,21 @@ func prepare(ctx context.Context, request *Request) (Plan, *past, error) {
 		return plan, nil, err
 	}
 	past := recall(ctx, plan, *request)
-	switch {
-	case request.Failed:
-		plan.Commands, err = past.rerunCommands(plan, *request)
-		plan.Notes, plan.Fresh = nil, true
-	case request.Shard != nil:
-		plan, err = plan.shard(ctx, request.Shard, request.ShardTimes)
-	}
 	if request.Cover || request.Threshold != nil {
 		plan.Cover = runner.CoverTotal
+	}
+	switch {
+	case request.Failed:
+		plan.Commands, err = past.rerunCommands(plan, *request, whole)
+		plan.Notes, plan.Fresh = nil, true
+		if whole {
+			plan.Notes = []string{"a test that had failed did not run by itself, so the whole command was run"}
+		}
+		if err == nil && request.Threshold == nil {
+			request.Threshold = plan.Commands[0].Origin.Threshold
+		}
+	case request.Shard != nil:
+		plan, err = plan.shard(ctx, request.Shard, request.ShardTimes)
 	}
 	return plan, past, err
 }
@@ -148,3 +164,6 @@ func (r *Request) validate() error {
 
 // narrowed reports whether fixloop's own flags leave tests out.
 func (r *Request) narrowed() bool { return len(r.Paths) > 0 || r.Name != "" || r.Shard != nil }
+
+// reflagged reports whether --failed was given a command of its own.
+func (r *Request) reflagged() bool { return r.Failed && r.Command != nil && r.CommandDir == "" }

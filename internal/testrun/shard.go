@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"fixloop/internal/event"
+	"fixloop/internal/git"
 	"fixloop/internal/report"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/known"
@@ -26,6 +27,7 @@ func (p Plan) shard(ctx context.Context, part *report.Shard, timesFile string) (
 	if err != nil {
 		return p, fmt.Errorf("--shard-times %s: %w", timesFile, err)
 	}
+	part.Revision = git.Revision(ctx, p.Root)
 	invocation, units, err := lister.Units(ctx, command, p.Site)
 	if err != nil {
 		return p, fmt.Errorf("--shard cannot list the tests: %w", err)

@@ -35,8 +35,6 @@ type suspectSearch struct {
 	evidence suspects.Evidence
 	// hurried says that the time limit left tests unmeasured.
 	hurried bool
-	// unrestored is why a result file of the runner's could not be put back.
-	unrestored error
 }
 
 func (s *suspectSearch) observe(ended *event.Event) {
@@ -56,8 +54,7 @@ func (s *suspectSearch) observe(ended *event.Event) {
 }
 
 // find ranks the suspects of a failed run. Its notes say what evidence it had to do without.
-func (s *suspectSearch) find(ctx context.Context, findings []*Finding, limit time.Duration, green history.Green) (_ []report.Suspect, notes []string) {
-	s.account = NewAccountant(s.plan, 0)
+func (s *suspectSearch) find(ctx context.Context, done Execution, findings []*Finding, limit time.Duration, green history.Green) (_ []report.Suspect, notes []string) {
 	s.evidence.TestFiles = map[string]bool{}
 	for _, finding := range findings {
 		s.evidence.Failures = append(s.evidence.Failures, finding.Failure)
@@ -77,19 +74,21 @@ func (s *suspectSearch) find(ctx context.Context, findings []*Finding, limit tim
 	measuring, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	var obstacles []error
-	for _, run := range s.failedRuns(findings) {
-		if err := s.measure(measuring, run); measuring.Err() == nil {
-			obstacles = append(obstacles, err)
+	unspared := s.plan.sparingResults(ctx, done, func() {
+		for _, run := range s.failedRuns(findings) {
+			if err := s.measure(measuring, run); measuring.Err() == nil {
+				obstacles = append(obstacles, err)
+			}
 		}
-	}
+	})
 	s.hurried = s.hurried || measuring.Err() != nil
 
 	ranked := suspects.Rank(s.evidence, os.DirFS(s.plan.Root))
 	if note := s.shortfall(cmp.Or(context.Cause(ctx), cmp.Or(obstacles...)), limit); note != "" {
 		notes = append(notes, s.account.Text(note))
 	}
-	if s.unrestored != nil {
-		notes = append(notes, s.account.Text("a result file now holds only the tests that --suspects ran again: "+s.unrestored.Error()))
+	if unspared != nil {
+		notes = append(notes, s.account.Text("--suspects: "+unspared.Error()))
 	}
 	if len(ranked) == 0 {
 		notes = append(notes, "no suspects: nothing points at the code under test")

@@ -35,7 +35,7 @@ func (s *suspectSearch) measure(ctx context.Context, run *failedRun) error {
 		return errors.New("only the whole script can run these tests again")
 	case profiles:
 		return s.profile(ctx, profiler, run.Profiling)
-	case !isKnown || len(s.plan.junit) > 0 || len(r.Rerun(run.Of, s.plan.Root, []event.Test{run.Failed[0].Test})) == 0:
+	case !isKnown || run.Of.Origin != nil && len(run.Of.Origin.JUnit) > 0 || len(r.Rerun(run.Of, s.plan.Root, []event.Test{run.Failed[0].Test})) == 0:
 		return errors.New("this command gives no coverage")
 	case run.hasArtifacts:
 		return errors.New("running the tests again would replace their artifacts")
@@ -64,27 +64,14 @@ func (s *suspectSearch) measured(profile runner.Profile) suspects.Test {
 }
 
 // rerun measures passing and failing tests in two runs, so that a runner which counts by
-// the file or in total still tells them apart. The user's result files are put back after each.
+// the file or in total still tells them apart.
 func (s *suspectSearch) rerun(ctx context.Context, run runner.Profiling) error {
-	scratch, err := newScratch()
-	if err != nil {
-		return fmt.Errorf("cannot make a temporary folder: %w", err)
-	}
-	defer func() { _ = os.RemoveAll(scratch) }()
-	results, err := keepResultFiles(s.plan.Root, run.Of, scratch)
-	if err != nil {
-		return fmt.Errorf("cannot keep the runner's result files: %w", err)
-	}
-	restore := func() { s.unrestored = cmp.Or(results.restore(), s.unrestored) }
-	defer restore()
-
 	deadline, _ := ctx.Deadline()
 	share := time.Until(deadline) / 2
 	if passed := s.affordable(s.nearest(run), share); len(passed) > 0 {
 		half, cancel := context.WithTimeout(ctx, share)
 		defer cancel()
 		_ = s.cover(half, run.Of, passed, false) // whatever is amiss will show with the failing ones
-		restore()
 		s.hurried = s.hurried || errors.Is(half.Err(), context.DeadlineExceeded)
 	}
 	failed := run.Failed[:min(len(run.Failed), mostFailedMeasured)]

@@ -89,6 +89,9 @@ func Apply(whole *report.Report, tests []report.Test, o Options) *report.Report 
 	return &r
 }
 
+// ErrNoSuchFailure is the error for an id that a report does not have.
+var ErrNoSuchFailure = errors.New("the last report has no failure")
+
 // Only returns the view of one failure, uncut. A prefix of its id will do.
 func Only(whole *report.Report, id string, o Options) (*report.Report, error) {
 	id = strings.Trim(id, "[]")
@@ -99,7 +102,7 @@ func Only(whole *report.Report, id string, o Options) (*report.Report, error) {
 	}
 	switch {
 	case len(matches) == 0:
-		return nil, fmt.Errorf("the last report has no failure with the id %q", id)
+		return nil, fmt.Errorf("%w with the id %q", ErrNoSuchFailure, id)
 	case len(matches) > 1:
 		return nil, fmt.Errorf("%d failures have an id that starts with %q, such as %s and %s", len(matches), id, matches[0].ID, matches[1].ID)
 	}

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"fixloop/internal/environ"
 	"fixloop/internal/event"
 	"fixloop/internal/lazy"
 	"fixloop/internal/process"
@@ -107,19 +108,19 @@ func attach(d *decoder, listing bool) (runner.Session, error) {
 	if err != nil {
 		return runner.Session{}, err
 	}
-	options := strings.ReplaceAll(process.Getenv(launch.Environ, optionsVariable), bootOption, "")
-	return runner.Session{
-		Env: []string{
-			optionsVariable + "=" + strings.TrimSpace(options+" "+bootOption),
-			bootVariable + "=" + filepath.Join(launch.Scratch, "boot.exs"),
-		},
+	session := runner.Session{
+		Env: []string{bootVariable + "=" + filepath.Join(launch.Scratch, "boot.exs")},
 		Finish: func(ending runner.Ending) {
 			if err := finish(); err != nil {
 				launch.Emit(event.Event{Type: event.Error, Text: err.Error()})
 			}
 			d.commandEnded(ending)
 		},
-	}, nil
+	}
+	if !strings.Contains(process.Getenv(launch.Environ, optionsVariable), bootOption) {
+		session.Loaders = []environ.Loader{{Variable: optionsVariable, Text: bootOption, Separator: " ", Programs: []string{"elixir"}}}
+	}
+	return session, nil
 }
 
 // install writes the probe, and each setting as a file of its own, which needs no parser.

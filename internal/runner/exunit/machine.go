@@ -6,18 +6,12 @@ import (
 	"strings"
 
 	"fixloop/internal/event"
-	"fixloop/internal/lazy"
-	"fixloop/internal/process"
 	"fixloop/internal/runner"
-	"fixloop/internal/runner/probe"
 )
 
 var statuses = map[string]event.Status{
 	"passed": event.Passed, "failed": event.Failed, "skipped": event.Skipped, "excluded": event.Excluded, "invalid": event.NotRun,
 }
-
-// incidental matches the variables that Erlang sets, and the one that `mix test` implies.
-var incidental = lazy.Compile(`^(?:(?:BINDIR|EMU|PROGNAME|ROOTDIR)=|MIX_ENV=test$)`)
 
 // machine is one Erlang virtual machine. In an umbrella it runs a suite for each application.
 type machine struct {
@@ -56,12 +50,8 @@ func (m *machine) start() {
 		if len(m.suite.Args) > 0 && m.suite.Args[0] == "test" {
 			invocation.Args = append(invocation.Args, m.suite.Args[1:]...)
 		}
-		// Variables are read after any alias has run. Those of a test helper, such as a port, cannot be told apart and reused.
-		script := probe.SetByScript(process.Getenv(m.launch.Environ, probe.RunVariable), slices.DeleteFunc(m.suite.Environ, incidental.MatchString))
-		invocation.Opaque = script.Opaque || script.Env != nil || m.suite.Environ == nil
-		for _, secret := range script.Secrets {
-			m.emit(event.Event{Type: event.Variable, Text: secret})
-		}
+		invocation.Environ = m.suite.Environ
+		invocation.Opaque = m.suite.Environ == nil
 	}
 	m.emit(event.Event{Type: event.RunStarted, Invocation: &invocation})
 }

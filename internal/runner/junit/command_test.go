@@ -105,7 +105,7 @@ func TestRerun(t *testing.T) {
 		}
 		got := junit.Runner{}.Rerun(event.Invocation{Args: strings.Fields(c.command)}, "", tests)
 		if len(got) != 1 || strings.Join(got[0].Args, " ") != c.want {
-			t.Errorf("%s: got %q", c.command, got)
+			t.Errorf("%s: got %v", c.command, got)
 		}
 	}
 }

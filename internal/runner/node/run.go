@@ -50,7 +50,7 @@ func (r *run) take(rec record) {
 			for _, secret := range how.secrets() {
 				r.launch.Emit(event.Event{Type: event.Variable, Text: secret})
 			}
-			r.invocation = how.withoutSecrets(how.invocation(r.tool, r.launch), r.launch)
+			r.invocation = how.invocation(r.tool, r.launch)
 		}
 	case rec.Type == exited:
 		if r.exit != nil && len(r.exit.Errors) > 0 {

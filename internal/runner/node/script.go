@@ -148,3 +148,5 @@ func (s scripts) plain(statement *syntax.Stmt, within runner.Command) (runner.Co
 	command.Args = words
 	return command, err == nil && len(words) > 0
 }
+
+func shellWords(words ...string) string { return runner.Command{Args: words}.Shell("") }

@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"fixloop/internal/environ"
 	"fixloop/internal/event"
-	"fixloop/internal/process"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/probe"
 )
@@ -28,10 +28,6 @@ func attach(launch runner.Launch, task string) (runner.Session, error) {
 	if err == nil {
 		err = probe.Install(launch.Scratch, files)
 	}
-	standsIn := false
-	if err == nil && !launch.Direct {
-		standsIn, err = installStandIn(launch)
-	}
 	if err != nil {
 		return runner.Session{}, err
 	}
@@ -47,12 +43,8 @@ func attach(launch runner.Launch, task string) (runner.Session, error) {
 		s.finish(ending)
 	}
 	// The project's own preloads come first, since Yarn's makes packages loadable.
-	options := process.Getenv(launch.Environ, "NODE_OPTIONS") + " " + preloadOption(launch.Scratch)
-	session := runner.Session{Env: []string{"NODE_OPTIONS=" + strings.TrimSpace(options), taskVariable + "=" + task}, Finish: finish}
-	if standsIn {
-		session.Path = []string{standInFolder(launch.Scratch)}
-	}
-	return session, nil
+	loader := environ.Loader{Variable: "NODE_OPTIONS", Text: preloadOption(launch.Scratch), Separator: " ", Programs: []string{"node"}}
+	return runner.Session{Env: []string{taskVariable + "=" + task}, Loaders: []environ.Loader{loader}, Finish: finish}, nil
 }
 
 // preloadOption is quoted in the way of NODE_OPTIONS.

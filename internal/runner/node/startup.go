@@ -1,12 +1,16 @@
 package node
 
 import (
+	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"fixloop/internal/envfile"
 	"fixloop/internal/event"
 	"fixloop/internal/process"
+	"fixloop/internal/redact"
 	"fixloop/internal/runner"
 )
 
@@ -29,21 +33,21 @@ func (s startup) invocation(t *tool, launch runner.Launch) event.Invocation {
 		return invocation
 	}
 	invocation.Args = slices.Concat(s.launcher(t, launch.Environ), s.Args)
-	added := s.addedEnv(launch)
+	invocation.Environ = s.environ()
 	// A loader or an --env-file stays in the command, so that a rerun reads its files anew.
 	if loader := s.Loader; loader != nil {
 		words := slices.Concat(inPackages(loader.Dir, loader.Program, launch.Environ), loader.Args)
 		if c, direct := parseCall(words, loader.Dir); direct && s.isOf(t, c) {
-			invocation.Args, added = words, loader.addedEnv(launch)
+			invocation.Args, invocation.Environ = words, loader.environ()
 		}
 	}
 	for _, flag := range runner.ParseArgs(slices.Concat(s.Flags, s.Args), nodeValued) {
 		if strings.HasPrefix(flag.Flag, "--env-file") {
-			added = slices.DeleteFunc(added, s.envFile(flag.Value).Gives)
+			file := s.envFile(flag.Value)
+			invocation.Environ = slices.DeleteFunc(invocation.Environ, func(variable string) bool {
+				return file.Gives(variable) && !slices.Contains(launch.Environ, variable)
+			})
 		}
-	}
-	if invocation.Opaque = s.hasLoaded(added, launch); !invocation.Opaque {
-		invocation.Env = slices.Concat(launch.Command.Env, added)
 	}
 	return invocation
 }
@@ -98,4 +102,25 @@ func inPackages(dir, program string, environ []string) []string {
 		return []string{program}
 	}
 	return []string{"npx", "--no-install", program}
+}
+
+func (s startup) envFile(name string) envfile.File {
+	folder, base := filepath.Split(runner.Abs(s.Dir, name))
+	return envfile.Read(os.DirFS(folder), base)
+}
+
+func (s startup) environ() []string {
+	var environ []string
+	for _, name := range slices.Sorted(maps.Keys(s.Env)) {
+		environ = append(environ, name+"="+s.Env[name])
+	}
+	return environ
+}
+
+// secrets returns the runner's secret variables, among them those of a script or an --env-file.
+func (s startup) secrets() []string {
+	return slices.DeleteFunc(s.environ(), func(variable string) bool {
+		// Yarn 1 makes a variable of each field of package.json.
+		return !redact.HoldsSecret(variable) || strings.HasPrefix(variable, "npm_package_")
+	})
 }

@@ -7,23 +7,19 @@ import (
 	"strings"
 
 	"fixloop/internal/event"
-	"fixloop/internal/lazy"
 	"fixloop/internal/process"
 	"fixloop/internal/runner"
-	"fixloop/internal/runner/probe"
 )
 
-// invocationOf returns the command that starts a launched runner again, and tells of its script's secrets.
+// invocationOf returns the command that starts a launched runner again.
 func invocationOf(launched record, launch runner.Launch) *event.Invocation {
 	invocation := &event.Invocation{Runner: launched.Runner, Tool: tools[launched.Runner], Dir: launched.Dir}
 	if launch.Direct {
 		invocation.Args, invocation.Dir, invocation.Env = launch.Command.Args, launch.Command.Dir, launch.Command.Env
 	} else if len(launched.Argv) > 0 && len(launched.Interpreter) > 0 {
 		invocation.Args = append(programOf(launched, launch), launched.Argv[1:]...)
-		script := setByScript(launched, launch)
-		invocation.Env, invocation.Opaque = slices.Concat(launch.Command.Env, script.Env), script.Opaque
-		for _, secret := range script.Secrets {
-			launch.Emit(event.Event{Type: event.Variable, Text: secret})
+		for name, value := range launched.Env {
+			invocation.Environ = append(invocation.Environ, name+"="+value)
 		}
 	}
 	return invocation
@@ -60,18 +56,4 @@ func sameFile(a, b string) bool {
 	infoA, errA := os.Stat(a)
 	infoB, errB := os.Stat(b)
 	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
-}
-
-// composersOwn matches the variables that Composer and its console set for every script.
-var composersOwn = lazy.Compile(`^(?:(?:COLUMNS|LINES|SHELL_VERBOSITY|PHP_BINARY|XDEBUG_HANDLER_SETTINGS)=|(?:GIT_ASKPASS=echo|LANGUAGE=C)$)`)
-
-// setByScript returns what the script that launched a runner had done to the environment.
-func setByScript(launched record, launch runner.Launch) probe.Script {
-	var environ []string
-	for name, value := range launched.Env {
-		if variable := name + "=" + value; !composersOwn.MatchString(variable) {
-			environ = append(environ, variable)
-		}
-	}
-	return probe.SetByScript(process.Getenv(launch.Environ, probe.RunVariable), environ, launched.Dir, launch.Command.Dir, launch.Root)
 }

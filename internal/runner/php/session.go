@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"fixloop/internal/clip"
+	"fixloop/internal/environ"
 	"fixloop/internal/event"
 	"fixloop/internal/process"
 	"fixloop/internal/runner"
@@ -58,7 +59,7 @@ func inject(launch runner.Launch) (runner.Session, error) {
 	prepend := filepath.Join(launch.Scratch, "prepend.php")
 	// ${name} is the value that an earlier file gave the setting.
 	settings := "fixloop.displaced = ${auto_prepend_file}\nauto_prepend_file = " + iniString(prepend) + "\n"
-	session := runner.Session{Env: append(coverEnv(launch), scanVariable+"="+scanPath(launch.Environ, launch.Scratch))}
+	session := runner.Session{Env: coverEnv(launch), Loaders: []environ.Loader{loader(launch)}}
 	var err error
 	if launch.Cover != runner.NoCover {
 		settings += "pcov.enabled = 1\npcov.directory = " + iniString(launch.Root) + "\n"
@@ -79,14 +80,14 @@ func coverEnv(launch runner.Launch) []string {
 	return []string{"XDEBUG_MODE=coverage"}
 }
 
-// scanPath adds a folder to those that PHP reads settings from. An empty entry
+// loader adds a folder to those that PHP reads settings from. An empty entry
 // stands for PHP's own folder, but an empty variable for none.
-func scanPath(environ []string, dir string) string {
-	earlier := process.Getenv(environ, scanVariable)
-	if earlier == "" && slices.Contains(environ, scanVariable+"=") {
-		return dir
+func loader(launch runner.Launch) environ.Loader {
+	text := string(os.PathListSeparator) + launch.Scratch
+	if earlier, set := environ.Lookup(launch.Environ, scanVariable); set && earlier == "" {
+		text = launch.Scratch
 	}
-	return earlier + string(os.PathListSeparator) + dir
+	return environ.Loader{Variable: scanVariable, Text: text, Programs: []string{"php"}}
 }
 
 func iniString(path string) string {

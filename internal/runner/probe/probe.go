@@ -23,6 +23,8 @@ const (
 	// InsideVariable is set by the first probe or shim that finds its runner. One
 	// that finds it set by another is in a process that a test started.
 	InsideVariable = "FIXLOOP_INSIDE"
+	// WithheldVariable lists runner.Launch's Withheld, with spaces between them.
+	WithheldVariable = "FIXLOOP_WITHHELD"
 )
 
 // EventsFile is where, in the folder given to Install, a probe appends its lines.

@@ -33,11 +33,7 @@ func (d *decoder) add(from record) {
 	if from.Type == "start" {
 		r := newRun(d.launch, from)
 		d.runs[from.Run], d.order = r, append(d.order, r)
-		invocation, secrets := d.invocation(from)
-		for _, secret := range secrets {
-			r.emit(event.Event{Type: event.Variable, Text: secret})
-		}
-		r.emit(event.Event{Type: event.RunStarted, Invocation: invocation})
+		r.emit(event.Event{Type: event.RunStarted, Invocation: d.invocation(from)})
 	} else if r := d.runs[from.Run]; r != nil && !r.ended {
 		r.add(from)
 	}

@@ -10,8 +10,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
+	"fixloop/internal/environ"
 	"fixloop/internal/event"
 	"fixloop/internal/process"
 	"fixloop/internal/runner"
@@ -83,9 +83,8 @@ func attach(launch runner.Launch, listing bool) (runner.Session, error) {
 	if err != nil {
 		return runner.Session{}, err
 	}
-	path := append([]string{launch.Scratch}, filepath.SplitList(process.Getenv(launch.Environ, "PYTHONPATH"))...)
 	session := runner.Session{
-		Env: []string{"PYTHONPATH=" + strings.Join(path, string(os.PathListSeparator))},
+		Loaders: []environ.Loader{{Variable: "PYTHONPATH", Text: launch.Scratch, Separator: string(os.PathListSeparator)}},
 		Finish: func(ending runner.Ending) {
 			if err := finish(); err != nil {
 				launch.Emit(event.Event{Type: event.Error, Text: err.Error()})
@@ -96,14 +95,14 @@ func attach(launch runner.Launch, listing bool) (runner.Session, error) {
 	if line, _ := parseCommandLine(launch.Command.Args, anyOperand); launch.Direct {
 		session.Args = slices.Concat(line.withPlugin(), launch.Command.Args[len(line.program):])
 	} else {
-		session.Env = append(session.Env, throughTox(launch)...)
+		session.Loaders = append(session.Loaders, throughTox(launch)...)
 	}
 	return session, nil
 }
 
 // throughTox asks tox 4 to pass on the plugin's variables, unless that would let
 // the user's own PYTHONPATH into environments that are meant to be isolated.
-func throughTox(launch runner.Launch) []string {
+func throughTox(launch runner.Launch) []environ.Loader {
 	config, err := os.ReadFile(filepath.Join(launch.Root, "tox.ini"))
 	if err != nil || process.Getenv(launch.Environ, "PYTHONPATH") != "" {
 		return nil
@@ -113,8 +112,7 @@ func throughTox(launch runner.Launch) []string {
 	if bytes.Contains(config, []byte("passenv")) {
 		key = "passenv"
 	}
-	overrides := process.Getenv(launch.Environ, "TOX_OVERRIDE") + ";testenv." + key + "+=PYTHONPATH,FIXLOOP_*"
-	return []string{"TOX_OVERRIDE=" + strings.TrimPrefix(overrides, ";")}
+	return []environ.Loader{{Variable: "TOX_OVERRIDE", Text: "testenv." + key + "+=PYTHONPATH,FIXLOOP_*", Separator: ";", Programs: []string{"tox"}}}
 }
 
 func install(dir string, with settings) error {

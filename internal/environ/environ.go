@@ -1,0 +1,71 @@
+// Package environ compares and changes environments, which are lists of NAME=value.
+// The last entry for a name wins, and one that is a NAME alone unsets it.
+package environ
+
+import (
+	"maps"
+	"runtime"
+	"slices"
+	"strings"
+)
+
+// Lookup returns the value of a variable, and whether it is set.
+func Lookup(environ []string, name string) (string, bool) {
+	for _, variable := range slices.Backward(environ) {
+		if key, value, set := strings.Cut(variable, "="); canonical(key) == canonical(name) {
+			return value, set
+		}
+	}
+	return "", false
+}
+
+// Resolve leaves one entry for each variable that is set, in the order given.
+func Resolve(environ []string) []string {
+	resolved := make([]string, 0, len(environ))
+	seen := map[string]bool{}
+	for _, variable := range slices.Backward(environ) {
+		name, _, set := strings.Cut(variable, "=")
+		// Windows keeps each drive's folder in an entry with no name.
+		if set && (name == "" || !seen[canonical(name)]) {
+			resolved = append(resolved, variable)
+		}
+		seen[canonical(name)] = true
+	}
+	slices.Reverse(resolved)
+	return resolved
+}
+
+// Changes returns the entries that turn one environment into another, sorted.
+func Changes(before, after []string) []string {
+	was, now := byName(before), byName(after)
+	var changes []string
+	for name, variable := range now {
+		if was[name] != variable {
+			changes = append(changes, variable)
+		}
+	}
+	for name := range maps.Keys(was) {
+		if _, kept := now[name]; !kept {
+			changes = append(changes, name)
+		}
+	}
+	slices.Sort(changes)
+	return changes
+}
+
+func byName(environ []string) map[string]string {
+	entries := map[string]string{}
+	for _, variable := range Resolve(environ) {
+		if name, value, _ := strings.Cut(variable, "="); name != "" {
+			entries[canonical(name)] = canonical(name) + "=" + value
+		}
+	}
+	return entries
+}
+
+func canonical(name string) string {
+	if runtime.GOOS == "windows" {
+		return strings.ToUpper(name)
+	}
+	return name
+}

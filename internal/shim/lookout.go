@@ -1,0 +1,95 @@
+package shim
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"fixloop/internal/environ"
+	"fixloop/internal/event"
+	"fixloop/internal/process"
+	"fixloop/internal/runner"
+	"fixloop/internal/runner/known"
+	"fixloop/internal/runner/probe"
+)
+
+// Lookout finds, among a script's processes, the runners that were reached past both stand-in and probe.
+type Lookout struct {
+	listening map[string]listening // by the runner's first name
+	// belongsTo holds the runner that each process is, or descends from.
+	belongsTo map[int]*sighting
+	sightings []*sighting
+}
+
+type listening struct {
+	scratch string
+	loaders []environ.Loader
+}
+
+type sighting struct {
+	args, names []string
+	// loaded says that the runner's probe was given to one of its processes.
+	loaded bool
+}
+
+// NewLookout returns a Lookout that knows of no listener yet.
+func NewLookout() *Lookout {
+	return &Lookout{listening: map[string]listening{}, belongsTo: map[int]*sighting{}}
+}
+
+// Listens tells of a runner that is attached to the script, with its probe in scratch.
+func (l *Lookout) Listens(r runner.Runner, scratch string, session runner.Session) {
+	l.listening[r.Names()[0]] = listening{scratch, session.Loaders}
+}
+
+// See suits process.Spec's Watch.
+func (l *Lookout) See(program process.Program) {
+	seen := l.belongsTo[program.PID]
+	if seen == nil {
+		seen = l.belongsTo[program.Parent]
+	}
+	if seen == nil {
+		if seen = l.identify(program); seen == nil {
+			return
+		}
+	}
+	l.belongsTo[program.PID] = seen
+	if seen.names != nil && !seen.loaded {
+		listener, attached := l.listening[seen.names[0]]
+		seen.loaded = attached && listener.reaches(program)
+	}
+}
+
+func (l *Lookout) identify(program process.Program) *sighting {
+	if process.Getenv(program.Environ, probe.InsideVariable) != "" {
+		return &sighting{} // a stand-in has started it, or a test
+	}
+	claimant, claim := known.Claiming(program.Args)
+	if claim != runner.Direct {
+		return nil
+	}
+	seen := &sighting{args: program.Args, names: claimant.Names()}
+	l.sightings = append(l.sightings, seen)
+	return seen
+}
+
+// reaches is always true for a runner that is heard through the files that it writes.
+func (l listening) reaches(program process.Program) bool {
+	if len(l.loaders) == 0 || strings.Contains(strings.Join(program.Args, " "), l.scratch) {
+		return true
+	}
+	return strings.Contains(process.Getenv(program.Environ, l.loaders[0].Variable), l.loaders[0].Text)
+}
+
+// Unheard returns an Error for the first runner that ran unheard. heard names those that were.
+func (l *Lookout) Unheard(heard []string) (event.Event, bool) {
+	for _, seen := range l.sightings {
+		if seen.loaded && slices.ContainsFunc(seen.names, func(name string) bool { return slices.Contains(heard, name) }) {
+			continue
+		}
+		text := fmt.Sprintf("the script ran `%s`, and fixloop could not hear it. Have the script call the runner by its name,"+
+			" with nothing put before fixloop's folders on PATH, or give the runner's own command after --", strings.Join(seen.args, " "))
+		return event.Event{Type: event.Error, Text: text}, true
+	}
+	return event.Event{}, false
+}

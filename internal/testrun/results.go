@@ -1,0 +1,209 @@
+package testrun
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/natefinch/atomic"
+
+	"fixloop/internal/git"
+	"fixloop/internal/lazy"
+	"fixloop/internal/runner"
+	"fixloop/internal/suspects"
+)
+
+const (
+	// clockSlack allows for file systems that round a file's time down.
+	clockSlack = 2 * time.Second
+	// sampleSize is how much of a file is searched for the name of a test.
+	sampleSize = 1 << 20
+	// mostNames is how many names are searched for. Results that name one failed test name them all.
+	mostNames = 8
+)
+
+var (
+	resultPath = lazy.Compile(`(?i)(?:^|[^a-z])(?:(?:html|l)?cov|cover(?:age|data|profile)?|reports?|results?|[jx]unit|clover|cobertura|jacoco|_output)(?:[^a-z]|$)`)
+	// nameEnd is the last plain words of a test's name, which every format spells alike.
+	nameEnd  = lazy.Compile(`([\w ]{3,})\W*$`)
+	unwalked = []string{".git", ".fixloop", "node_modules", "site-packages"}
+)
+
+// resultFile is a file of the user's, and its copy in a temporary folder.
+type resultFile struct {
+	path, kept string
+	info       fs.FileInfo
+}
+
+// Results are the files in which a run has left its results, while fixloop runs some of its tests again.
+type Results struct {
+	folder string
+	files  []resultFile
+}
+
+// KeepResults copies the result files of a run. They are the files that it wrote, that are
+// neither source nor tracked by git, and that its commands name, that are named as results
+// are, or that name a test which failed. Its other files may be a database, or a person's edits.
+func (p Plan) KeepResults(ctx context.Context, done Execution) (*Results, error) {
+	folder, err := newScratch()
+	if err != nil {
+		return nil, fmt.Errorf("cannot keep the result files: %w", err)
+	}
+	results := &Results{folder: folder}
+	named, names := namedPaths(done), failedNames(done)
+	var tracked map[string]bool
+	for path, info := range writtenSince(done.Started.Add(-clockSlack), append(named, p.Root)) {
+		if tracked == nil {
+			tracked = git.Tracked(ctx, p.Root)
+		}
+		inProject := runner.PathArg(p.Root, path)
+		isNamed := slices.ContainsFunc(named, func(each string) bool { return runner.Within(each, path) && !runner.Within(each, p.Root) })
+		if tracked[inProject] || suspects.IsSource(inProject) {
+			continue
+		}
+		if isNamed || resultPath.MatchString(inProject) || namesOneOf(path, names) {
+			err = errors.Join(err, results.keep(path, info))
+		}
+	}
+	if err != nil {
+		_ = os.RemoveAll(folder)
+		return nil, fmt.Errorf("cannot keep the result files: %w", err)
+	}
+	return results, nil
+}
+
+// namedPaths returns the files that a run's commands name, and the folders that they name as those of results.
+func namedPaths(done Execution) (paths []string) {
+	for _, of := range done.Invocations {
+		words := slices.Concat(of.Args, of.Env)
+		if of.Origin != nil {
+			words = slices.Concat(words, of.Origin.JUnit)
+		}
+		for _, word := range words {
+			name := word[strings.LastIndexAny(word, "=:")+1:]
+			path, err := filepath.EvalSymlinks(runner.Abs(of.Dir, name))
+			if info, _ := os.Stat(path); err == nil && info != nil && (info.Mode().IsRegular() || resultPath.MatchString(filepath.Base(name))) {
+				paths = append(paths, path)
+			}
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(paths)))
+}
+
+func failedNames(done Execution) (names []string) {
+	for _, failure := range done.Failures {
+		if found := nameEnd.FindStringSubmatch(failure.Test.Name); found != nil && len(names) < mostNames {
+			names = append(names, strings.TrimSpace(found[1]))
+		}
+	}
+	return names
+}
+
+// writtenSince returns the files at and below some paths that have changed since a time. It passes over dependencies and caches.
+func writtenSince(since time.Time, paths []string) map[string]fs.FileInfo {
+	files := map[string]fs.FileInfo{}
+	for _, top := range paths {
+		_ = filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
+			switch {
+			case err != nil: // the runner cannot have written there either
+			case entry.IsDir() && path != top && (slices.Contains(unwalked, entry.Name()) || runner.Holds(path, "CACHEDIR.TAG")):
+				return fs.SkipDir
+			case entry.Type().IsRegular():
+				if info, err := entry.Info(); err == nil && info.ModTime().After(since) {
+					files[path] = info
+				}
+			}
+			return nil
+		})
+	}
+	return files
+}
+
+func namesOneOf(path string, names []string) bool {
+	text := sample(path)
+	return !bytes.Contains(text, []byte{0}) && slices.ContainsFunc(names, func(name string) bool { return bytes.Contains(text, []byte(name)) })
+}
+
+func sample(path string) []byte {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil
+	}
+	defer func() { _ = file.Close() }()
+	head, _ := io.ReadAll(io.LimitReader(file, sampleSize))
+	return head
+}
+
+func (r *Results) keep(path string, info fs.FileInfo) error {
+	source, err := os.Open(path)
+	if err != nil {
+		return nil // the runner cannot have written it either
+	}
+	defer func() { _ = source.Close() }()
+	kept, err := os.CreateTemp(r.folder, "")
+	if err != nil {
+		return err
+	}
+	r.files = append(r.files, resultFile{path, kept.Name(), info})
+	_, err = io.Copy(kept, source)
+	return errors.Join(err, kept.Close())
+}
+
+// Restore puts back the files that have been replaced or removed since, and drops the copies.
+func (r *Results) Restore() (err error) {
+	for _, file := range r.files {
+		if file.isReplaced() {
+			err = errors.Join(err, file.restore())
+		}
+	}
+	_ = os.RemoveAll(r.folder)
+	if err != nil {
+		return fmt.Errorf("a result file now holds only the tests that were run again: %w", err)
+	}
+	return nil
+}
+
+// isReplaced is false for a log that has only grown, which has lost nothing.
+func (f resultFile) isReplaced() bool {
+	now, err := os.Stat(f.path)
+	switch {
+	case err != nil:
+		return true
+	case now.Size() == f.info.Size():
+		return !now.ModTime().Equal(f.info.ModTime())
+	}
+	return now.Size() < f.info.Size() || !bytes.HasPrefix(sample(f.path), sample(f.kept))
+}
+
+func (f resultFile) restore() error {
+	kept, err := os.Open(f.kept)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = kept.Close() }()
+	if err := os.MkdirAll(filepath.Dir(f.path), 0o755); err != nil {
+		return err
+	}
+	if err := atomic.WriteFile(f.path, kept); err != nil {
+		return err
+	}
+	return errors.Join(os.Chmod(f.path, f.info.Mode()), os.Chtimes(f.path, f.info.ModTime(), f.info.ModTime()))
+}
+
+// sparingResults calls run, which runs some of a finished run's tests again, and leaves that run's result files as they were.
+func (p Plan) sparingResults(ctx context.Context, done Execution, run func()) error {
+	results, err := p.KeepResults(ctx, done)
+	if err != nil {
+		return err
+	}
+	run()
+	return results.Restore()
+}

@@ -18,6 +18,9 @@ import (
 	"fixloop/internal/config"
 	"fixloop/internal/render"
 	"fixloop/internal/report"
+	"fixloop/internal/runner"
+	"fixloop/internal/source/edit"
+	"fixloop/internal/testrun"
 )
 
 // version is set by the release build.
@@ -47,6 +50,7 @@ func Main() int {
 	if err == nil {
 		return a.status
 	}
+	err = errors.New(a.withoutSecrets(err.Error()))
 	a.notify(err.Error())
 	if asksForJSON(os.Args[1:]) {
 		_ = render.JSON.Write(a.stdout, report.Refusal(err), render.Options{}) // stderr has the cause too
@@ -61,6 +65,9 @@ func (a *app) run(ctx context.Context, args []string) error {
 	}
 	if err != nil {
 		return fmt.Errorf("cannot find the working directory: %w", err)
+	}
+	for _, note := range edit.Recover(a.workdir) {
+		a.notify(note)
 	}
 	a.config, a.configErr = config.Load(a.workdir)
 
@@ -81,6 +88,12 @@ func (a *app) run(ctx context.Context, args []string) error {
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
 	return root.ExecuteContext(ctx)
+}
+
+// withoutSecrets is for errors, which may quote an argument or a setting.
+func (a *app) withoutSecrets(text string) string {
+	site := runner.Site{Root: testrun.NearestRoot(a.workdir), Workdir: a.workdir, Environ: a.environ}
+	return site.Redactor().Text(text)
 }
 
 // notify writes one line on stderr.

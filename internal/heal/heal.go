@@ -12,6 +12,7 @@ import (
 
 	"fixloop/internal/agent"
 	"fixloop/internal/report"
+	"fixloop/internal/runner"
 	"fixloop/internal/source/edit"
 	"fixloop/internal/source/syntax"
 	"fixloop/internal/testrun"
@@ -50,7 +51,14 @@ func Run(ctx context.Context, request Request) Result {
 	}
 	plan, err := browserPlan(request.Target)
 	if err != nil {
-		return Refusal(err)
+		site := runner.Site{Root: request.Workdir, Workdir: request.Workdir, Environ: request.Environ}
+		return Refusal(errors.New(site.Redactor().Text(err.Error())))
+	}
+	// A command such as npm --prefix has its root below the working directory.
+	for _, note := range edit.Recover(plan.Root) {
+		if request.Progress != nil {
+			request.Progress(note)
+		}
 	}
 	accountant := testrun.NewAccountant(plan, 0)
 	lab, err := newLab(plan, accountant.Hide)

@@ -79,7 +79,8 @@ func (s *session) describeRepairs() []Heal {
 		for _, m := range r.mends {
 			top := m.failure.stack[0]
 			heals = append(heals, Heal{
-				Place: report.Place{File: m.File.Path, Line: m.Line()}, Before: m.Before(), After: m.Text, By: m.by, Why: s.show(m.why),
+				Place: report.Place{File: m.File.Path, Line: m.Line()}, Before: s.accountant.Text(m.Before()), After: s.accountant.Text(m.Text),
+				By: m.by, Why: s.show(m.why),
 				Step: report.Step{Step: s.show(m.failure.step), Place: report.Place{File: top.File, Line: top.Line}}, Test: s.show(m.failure.title()),
 			})
 		}
@@ -93,7 +94,7 @@ func (s *session) describeLeft(last *observation) []Left {
 	for _, finding := range s.accountant.Findings(last.Failures) {
 		reason := cmp.Or(s.reasons[keyOf(finding.Origin)], "it did not fail in the runs before this one")
 		left = append(left, Left{
-			ID: finding.ID, Test: finding.Title(), Place: finding.Place, Message: s.show(finding.FirstLine()), Reason: s.show(reason), Rerun: finding.Rerun,
+			ID: finding.ID, Test: s.accountant.Text(finding.Title()), Place: finding.Place, Message: s.show(finding.FirstLine()), Reason: s.show(reason), Rerun: finding.Rerun,
 		})
 	}
 	return left

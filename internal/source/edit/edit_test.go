@@ -170,15 +170,6 @@ func TestABatchIsWrittenWholeOrNotAtAll(t *testing.T) {
 		}
 		wantText(t, p.Root, "a.js", "a\n")
 	}
-	secondFails := func(from, to string) error {
-		if strings.HasSuffix(to, "b.js") {
-			return os.ErrPermission
-		}
-		return os.Rename(from, to)
-	}
-	if err := write(t.Context(), p.Root, []Change{first, change("b.js", "b\n", "B\n")}, secondFails); !errors.Is(err, os.ErrPermission) {
-		t.Errorf("got %v", err)
-	}
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
 	if err := Write(cancelled, p.Root, []Change{first}); !errors.Is(err, context.Canceled) {

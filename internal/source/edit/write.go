@@ -3,14 +3,14 @@ package edit
 import (
 	"bytes"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
-	"path/filepath"
 
 	"github.com/natefinch/atomic"
 
-	"fixloop/internal/runner"
 	"fixloop/internal/store"
 )
 
@@ -47,65 +47,72 @@ func Check(root string, changes []Change) error {
 }
 
 // Write makes all the changes or none, while no other fixloop writes in the project.
+// If it is killed, Recover sees to that.
 func Write(ctx context.Context, root string, changes []Change) error {
 	folder := store.At(root)
 	if err := folder.Create(); err != nil {
 		return fmt.Errorf("cannot take the project's lock: %w", err)
 	}
-	return folder.Locked(func() error { return write(ctx, root, changes, atomic.ReplaceFile) })
+	return folder.Locked(func() error { return write(ctx, root, changes, realDisk{}) })
 }
 
 // write prepares every new file first, so that all that is left to go wrong is a rename.
-func write(ctx context.Context, root string, changes []Change, rename func(from, to string) error) error {
+func write(ctx context.Context, root string, changes []Change, d disk) error {
+	if _, err := recoverBatch(root, d); err != nil {
+		return err
+	}
 	if err := Check(root, changes); err != nil {
 		return err
 	}
-	var staged []string
-	defer func() {
-		for _, path := range staged {
-			_ = os.Remove(path) // gone already, unless the batch failed
-		}
-	}()
-	for _, change := range changes {
-		path, err := stage(runner.Abs(root, change.Path), change.After)
-		if err != nil {
-			return fmt.Errorf("cannot write %s: %w", change.Path, err)
-		}
-		staged = append(staged, path)
+	b := &batch{ID: rand.Text(), Changes: changes, root: root, disk: d}
+	err := b.prepare()
+	if err == nil {
+		// An editor takes no lock, and syncing took a while.
+		err = errors.Join(context.Cause(ctx), Check(root, changes))
 	}
-	// An editor takes no lock, and syncing took a while.
-	if err := errors.Join(context.Cause(ctx), Check(root, changes)); err != nil {
-		return err
+	if err == nil {
+		err = b.setJournal(finishJournal)
 	}
-	for i, change := range changes {
-		if err := rename(staged[i], runner.Abs(root, change.Path)); err != nil {
-			err = fmt.Errorf("cannot write %s: %w", change.Path, err)
-			for _, done := range changes[:i] {
-				err = errors.Join(err, atomic.WriteFile(runner.Abs(root, done.Path), bytes.NewReader(done.Before)))
-			}
-			return err
-		}
+	if err == nil {
+		err = b.finish()
+	}
+	if err != nil {
+		return errors.Join(err, b.undo())
 	}
 	return nil
 }
 
-// stage writes a file's next text beside it, with its mode and owner.
-func stage(path string, text []byte) (string, error) {
-	info, err := os.Stat(path)
+// disk is all that a batch does to files, so that a test can stop it at each step.
+type disk interface {
+	// create writes a new file. It has the mode and owner of like, or else is private.
+	create(path string, text []byte, like fs.FileInfo) error
+	rename(from, to string) error
+	// remove takes a file that is missing for removed.
+	remove(path string) error
+}
+
+type realDisk struct{}
+
+func (realDisk) create(path string, text []byte, like fs.FileInfo) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
-		return "", err
+		return err
 	}
-	if info.Mode().Perm()&0o222 == 0 {
-		return "", errors.New("it is read-only")
+	if like != nil {
+		keepOwner(file, like)
+		err = file.Chmod(like.Mode())
 	}
-	file, err := os.CreateTemp(filepath.Dir(path), ".fixloop-*.tmp")
-	if err != nil {
-		return "", err
+	if err == nil {
+		_, err = file.Write(text)
 	}
-	keepOwner(file, info)
-	_, err = file.Write(text)
-	if err = errors.Join(err, file.Chmod(info.Mode()), file.Sync(), file.Close()); err != nil {
-		return "", errors.Join(err, os.Remove(file.Name()))
+	return errors.Join(err, file.Sync(), file.Close())
+}
+
+func (realDisk) rename(from, to string) error { return atomic.ReplaceFile(from, to) }
+
+func (realDisk) remove(path string) error {
+	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
+		return err
 	}
-	return file.Name(), nil
+	return nil
 }

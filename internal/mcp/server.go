@@ -17,6 +17,7 @@ import (
 	"fixloop/internal/clip"
 	"fixloop/internal/render"
 	"fixloop/internal/runner"
+	"fixloop/internal/source/edit"
 	"fixloop/internal/testrun"
 )
 
@@ -57,6 +58,7 @@ func Serve(ctx context.Context, settings Settings, in io.Reader, out io.Writer) 
 	protocol := sdk.NewServer(&sdk.Implementation{Name: "fixloop", Version: settings.Version}, &sdk.ServerOptions{
 		Instructions: "Run tests with `test`, and fix the code under test. Do not delete, skip or loosen a failing test: if it is wrong, stop and say so.",
 	})
+	protocol.AddReceivingMiddleware(dropNulls, s.recoverEdits)
 	s.addTestTools(protocol)
 	s.addSourceTools(protocol)
 
@@ -92,7 +94,7 @@ func (nopCloser) Close() error { return nil }
 
 // addTool adds a tool that answers in text alone: a typed result would be sent twice.
 func addTool[In any](to *sdk.Server, name, description string, readOnly bool, call func(context.Context, *sdk.CallToolRequest, In) (string, error)) {
-	tool := &sdk.Tool{Name: name, Description: description, Annotations: &sdk.ToolAnnotations{ReadOnlyHint: readOnly, OpenWorldHint: new(false)}}
+	tool := &sdk.Tool{Name: name, Description: description, InputSchema: schemaOf[In](), Annotations: &sdk.ToolAnnotations{ReadOnlyHint: readOnly, OpenWorldHint: new(false)}}
 	sdk.AddTool(to, tool, func(ctx context.Context, request *sdk.CallToolRequest, in In) (*sdk.CallToolResult, any, error) {
 		text, err := call(ctx, request, in)
 		if err != nil {
@@ -100,6 +102,21 @@ func addTool[In any](to *sdk.Server, name, description string, readOnly bool, ca
 		}
 		return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: text}}}, nil, nil
 	})
+}
+
+// recoverEdits deals with a killed edit before each call, as each command does, and adds a word of it to the answer.
+func (s *server) recoverEdits(next sdk.MethodHandler) sdk.MethodHandler {
+	return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
+		if _, isCall := request.(*sdk.CallToolRequest); !isCall {
+			return next(ctx, method, request)
+		}
+		notes := edit.Recover(s.Workdir)
+		result, err := next(ctx, method, request)
+		if answer, _ := result.(*sdk.CallToolResult); answer != nil && len(notes) > 0 {
+			answer.Content = append(answer.Content, &sdk.TextContent{Text: within(strings.Join(notes, "\n"))})
+		}
+		return result, err
+	}
 }
 
 // confine refuses the paths, each perhaps with a line, that lead out of the root.

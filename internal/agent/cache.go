@@ -18,6 +18,8 @@ type Cache struct {
 	Dir string
 	// Fresh ignores what was kept, and replaces it.
 	Fresh bool
+	// Hide, if set, hides secrets. An answer that holds one is not kept.
+	Hide func(string) string
 }
 
 // UserCache is in the user's own cache folder. One inside a project could
@@ -52,6 +54,9 @@ func (c Cache) get(key string) (string, bool) {
 // put ignores errors: a cache that cannot be written costs calls, not results.
 // Silence is not kept, since it is more often a fault than an opinion.
 func (c Cache) put(key, text string) {
+	if c.Hide != nil && c.Hide(text) != text {
+		return
+	}
 	if c.Dir != "" && strings.TrimSpace(text) != "" && os.MkdirAll(c.Dir, 0o700) == nil {
 		_ = atomic.WriteFile(filepath.Join(c.Dir, key), strings.NewReader(text))
 	}

@@ -2,11 +2,16 @@ package agent
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 )
 
 const chatRoute = "/chat/completions"
+
+// naturalEnds are the words of servers for an answer that the model itself ended. Some give none.
+var naturalEnds = []string{"", "stop", "eos", "eos_token", "end_turn", "stop_sequence"}
 
 // chat is an agent behind a URL.
 type chat struct{ endpoint }
@@ -27,24 +32,39 @@ func (c chat) ask(ctx context.Context, question Question) (string, error) {
 		Choices []struct {
 			Message      struct{ Content, Refusal string }
 			FinishReason string `json:"finish_reason"`
+			Error        any
 		}
+		Error any
 	}
 	if err := c.post(ctx, request, answerLimit, &reply); err != nil {
 		return "", err
 	}
+	if reply.Error != nil {
+		return "", c.failure(reply.Error)
+	}
 	if len(reply.Choices) == 0 {
 		return "", fmt.Errorf("%s sent no answer", c)
 	}
-	// An answer that the server withheld says nothing of the code, so it must not be scored.
+	// An answer that the server withheld or cut short says nothing of the code, so it must not be scored.
 	choice := reply.Choices[0]
-	switch text := choice.Message.Content; {
+	switch {
+	case choice.Error != nil:
+		return "", c.failure(choice.Error)
 	case choice.Message.Refusal != "":
 		return "", fmt.Errorf("%s refused to answer: %s", c, c.quote([]byte(choice.Message.Refusal)))
 	case choice.FinishReason == "content_filter":
 		return "", fmt.Errorf("%s filtered its answer out", c)
-	case choice.FinishReason == "length" && strings.TrimSpace(withoutThoughts(text)) == "":
-		return "", fmt.Errorf("%s ran out of tokens before it began its answer: raise the server's limit", c)
+	case choice.FinishReason == "length":
+		return "", fmt.Errorf("%s ran out of tokens before the end of its answer: raise the server's limit", c)
+	case !slices.Contains(naturalEnds, strings.ToLower(choice.FinishReason)):
+		return "", fmt.Errorf("%s did not finish its answer: %s", c, c.quote([]byte(choice.FinishReason)))
 	default:
-		return text, nil
+		return choice.Message.Content, nil
 	}
+}
+
+// failure is for an error that a gateway sends with status 200.
+func (c chat) failure(reported any) error {
+	text, _ := json.Marshal(reported) // it came as JSON
+	return fmt.Errorf("%s failed: %s", c, c.quote(text))
 }

@@ -49,7 +49,7 @@ func TestPresets(t *testing.T) {
 	for want, settings := range map[string]Settings{
 		"[-p][--tools][][--strict-mcp-config][--safe-mode][--no-session-persistence][--output-format][json][--model=--tools]": claude,
 		"[exec][-s][read-only][--ephemeral][--skip-git-repo-check][--color][never][--disable][shell_tool][--disable][unified_exec]" +
-			"[--ignore-user-config][--ignore-rules][-o][answer.txt][-]": codex,
+			`[--disable][view_image][-c][web_search="disabled"]` + "[--ignore-user-config][--ignore-rules][-o][answer.txt][-]": codex,
 	} {
 		answer, err := ask(t, settings, Question{Prompt: "?"})
 		if args, _ := os.ReadFile(filepath.Join(settings.Dir, "args")); err != nil || answer.Text != "yes" || string(args) != want {
@@ -80,6 +80,8 @@ func TestNoAnswerIsAnError(t *testing.T) {
 		"a failed (exit status 3): bad key [redacted A_TOKEN]": leaky,
 		"longer than 1 MiB":                                    scripted(t, "a", "yes"),
 		"codex ended without an answer":                        scripted(t, "codex", ""),
+		"claude did not finish its answer: max_tokens": scripted(t, "claude",
+			`echo '{"type":"result","subtype":"success","stop_reason":"max_tokens","result":"It"}'`),
 		"claude failed: Not logged in": scripted(t, "claude",
 			`echo '{"type":"result","subtype":"success","is_error":true,"result":"Not logged in"}'`),
 	} {

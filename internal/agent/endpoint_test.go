@@ -65,7 +65,10 @@ func TestChatErrors(t *testing.T) {
 		"refused to answer: no":                    saying(200, `{"choices":[{"message":{"content":null,"refusal":"no"}}]}`),
 		"filtered its answer":                      saying(200, `{"choices":[{"message":{"content":""},"finish_reason":"content_filter"}]}`),
 		"ran out of tokens":                        saying(200, `{"choices":[{"message":{"content":null},"finish_reason":"length"}]}`),
-		"before it began":                          saying(200, `{"choices":[{"message":{"content":"<think>Say {}"},"finish_reason":"length"}]}`),
+		"did not finish its answer: error":         saying(200, `{"choices":[{"message":{"content":""},"finish_reason":"error"}]}`),
+		`failed: {"message":"upstream"}`:           saying(200, `{"choices":[{"message":{"content":"It"},"error":{"message":"upstream"}}]}`),
+		`failed: "overloaded"`:                     saying(200, `{"choices":[{"message":{"content":""}}],"error":"overloaded"}`),
+		"before the end":                           saying(200, `{"choices":[{"message":{"content":"It adds"},"finish_reason":"length"}]}`),
 		"longer than 1 MiB":                        saying(200, strings.Repeat(" ", 2<<20)),
 	} {
 		if _, err := askURL(t, url); err == nil || !strings.Contains(err.Error(), want) {

@@ -35,7 +35,9 @@ var presets = map[string]*preset{
 		implied: []string{"exec"},
 		before: []string{
 			"exec", "-s", "read-only", "--ephemeral", "--skip-git-repo-check", "--color", "never",
-			"--disable", "shell_tool", "--disable", "unified_exec", "--ignore-user-config", "--ignore-rules", "-o", codexAnswerFile,
+			"--disable", "shell_tool", "--disable", "unified_exec", "--disable", "view_image",
+			"-c", `web_search="disabled"`, // it is on by default, and would carry source into queries
+			"--ignore-user-config", "--ignore-rules", "-o", codexAnswerFile,
 		},
 		after:  []string{"-"},
 		answer: codexAnswer,
@@ -65,7 +67,8 @@ func (p *preset) args(command []string, model string) []string {
 func claudeAnswer(stdout, _ string) (string, error) {
 	var envelope struct {
 		Type, Subtype, Result string
-		IsError               bool `json:"is_error"`
+		IsError               bool   `json:"is_error"`
+		StopReason            string `json:"stop_reason"`
 	}
 	// When verbose, it lists all its messages, and the result comes last.
 	last := []byte(stdout)
@@ -78,6 +81,9 @@ func claudeAnswer(stdout, _ string) (string, error) {
 	}
 	if envelope.IsError || envelope.Subtype != "success" {
 		return "", fmt.Errorf("claude failed: %s", clip.Ends(cmp.Or(envelope.Result, envelope.Subtype), complaintLimit))
+	}
+	if !slices.Contains(naturalEnds, envelope.StopReason) {
+		return "", fmt.Errorf("claude did not finish its answer: %s", clip.Ends(envelope.StopReason, complaintLimit))
 	}
 	return envelope.Result, nil
 }

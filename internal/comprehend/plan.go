@@ -43,6 +43,8 @@ type Plan struct {
 	Request
 	root string
 	jobs []job
+	// hide keeps secrets out of what is printed and stored. The source may hold one, and so an answer.
+	hide func(string) string
 
 	saying sync.Mutex
 	notify func(string)
@@ -75,6 +77,7 @@ func NewPlan(ctx context.Context, request Request, notify func(string)) (*Plan, 
 		root, wanted.Files = projectOf(root, request.Workdir), append(slices.Clone(request.Files), root)
 	}
 	p.root, wanted.Root = root, root
+	p.hide = runner.Site{Root: root, Workdir: request.Workdir, Environ: request.Agent.Environ}.Redactor().Text
 	found, err := scan.Scan(ctx, wanted)
 	if err != nil {
 		return nil, err
@@ -99,7 +102,7 @@ func NewPlan(ctx context.Context, request Request, notify func(string)) (*Plan, 
 func (p *Plan) say(format string, values ...any) {
 	p.saying.Lock()
 	defer p.saying.Unlock()
-	p.notify(results.Printable(fmt.Sprintf(format, values...)))
+	p.notify(results.Printable(p.hide(fmt.Sprintf(format, values...))))
 }
 
 // projectOf is the working directory if that holds the file, and else the file's own folder.
@@ -191,7 +194,7 @@ func (p *Plan) WritePrompts(to io.Writer) (err error) {
 			label = "stability and groundedness, " + words.Count(len(j.questions[check]), "time")
 		}
 		if question.Sample == 0 && err == nil {
-			_, err = fmt.Fprintf(to, "===== %s  %s:%d  (%s)\n\n%s\n\n", j.FullName(), j.Path(), j.Line, label, question.Prompt)
+			_, err = fmt.Fprintf(to, "===== %s  %s:%d  (%s)\n\n%s\n\n", j.FullName(), j.Path(), j.Line, label, p.hide(question.Prompt))
 		}
 	})
 	return err

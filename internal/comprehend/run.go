@@ -63,10 +63,11 @@ func (p *Plan) Run(ctx context.Context) (*results.Report, error) {
 	return results.New(results.Summary{
 		ProjectPath: p.root, FilesSpecified: p.Files, Agent: r.agent.String(),
 		ExecutedAt: started.UTC().Truncate(time.Millisecond), ExecutionTimeMs: time.Since(started).Milliseconds(),
-	}, targets), nil
+	}, targets, p.hide), nil
 }
 
 func (r *run) connect() (err error) {
+	r.Agent.Cache.Hide = r.hide
 	if r.agent, err = agent.New(r.Agent); err != nil {
 		return fmt.Errorf("%w (choose one with --agent or --url)", err)
 	}
@@ -78,6 +79,7 @@ func (r *run) connect() (err error) {
 		r.measure = stability.Embedding(embedder)
 	}
 	if r.Detector != nil {
+		r.Detector.Cache.Hide = r.hide
 		r.detector, err = r.agent.Beside(*r.Detector)
 	}
 	return err

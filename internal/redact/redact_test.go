@@ -211,7 +211,7 @@ func TestEnvFiles(t *testing.T) {
 		".env.test":    {Data: []byte("F_KEY=\"MIIEvQIBADANBgkq\\nhkiG9w0BAQEFAASC\"\nG_KEY=\"first-line-of-it\nsecond-line-of-it\"\n")},
 		".env.testing": {Data: []byte("J_KEY=`tick-1`\nK_KEY=hash-1#old\nL_KEY: colon-1\nSORT_KEY=created_at\nTOKEN_AGE=3600000\nM_KEY=${A_KEY}\n")},
 		".env.local":   {Data: []byte("H_KEY=in-a-pipe-1"), Mode: fs.ModeNamedPipe},
-		".env.ci":      {Data: []byte("N_KEY=from-ci-1")},
+		".env.ci":      {Data: []byte("N_KEY=from-ci-1\nDB_PASSWORD=password")},
 		".env.example": {Data: []byte("I_KEY=your-key-1")},
 	})
 	for value, name := range map[string]string{
@@ -224,7 +224,7 @@ func TestEnvFiles(t *testing.T) {
 			t.Errorf("%s gives %s", name, got)
 		}
 	}
-	const harmless = "four-4 HOST=db.local in-a-pipe-1 your-key-1 created_at 3600000 ${A_KEY}"
+	const harmless = "four-4 HOST=db.local password in-a-pipe-1 your-key-1 created_at 3600000 ${A_KEY}"
 	if got := r.Text(harmless); got != harmless {
 		t.Errorf("got %s", got)
 	}

@@ -48,7 +48,9 @@ func (r *Redactor) LearnVariable(variable string) {
 // LearnEnvFiles hides the secrets that tests may load from a folder's .env files.
 func (r *Redactor) LearnEnvFiles(folder fs.FS) {
 	for _, variable := range slices.Concat(envfile.Of(folder)...) {
-		r.LearnVariable(variable.Name + "=" + variable.Value)
+		if !isSample(variable.Value) {
+			r.LearnVariable(variable.Name + "=" + variable.Value)
+		}
 	}
 }
 
@@ -72,10 +74,12 @@ func secretsIn(name, value string) []string {
 		secrets = append(secrets, found[1])
 	}
 	parts := slices.Concat(secretFields(value), loginSecrets(name, value), webhookSecrets(name, value))
-	// A sample login says "password" where the password goes. It is hidden there, and is a word elsewhere.
-	secrets = append(secrets, slices.DeleteFunc(parts, func(part string) bool { return part == "password" || part == "secret" })...)
+	secrets = append(secrets, slices.DeleteFunc(parts, isSample)...)
 	return slices.DeleteFunc(secrets, func(secret string) bool { return len(secret) < shortestSecret })
 }
+
+// isSample knows what templates put where a password goes. A marker would only say the same word.
+func isSample(value string) bool { return value == "password" || value == "secret" }
 
 // isSecret takes a name as words gives it.
 func isSecret(name, value string) bool {

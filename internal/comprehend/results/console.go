@@ -12,6 +12,7 @@ import (
 
 	"fixloop/internal/clip"
 	"fixloop/internal/comprehend/words"
+	"fixloop/internal/lazy"
 )
 
 // What the console shows unless it is verbose. The JSON has it all.
@@ -23,11 +24,35 @@ const (
 )
 
 // WriteJSON writes results.json.
+// Each check has its own type of Data, so secrets are hidden in the encoded strings.
 func (r *Report) WriteJSON(to io.Writer) error {
-	encoder := json.NewEncoder(to)
+	document, err := encode(r)
+	if err != nil {
+		return err
+	}
+	_, err = io.WriteString(to, jsonString.ReplaceAllStringFunc(document, r.hideInString)+"\n")
+	return err
+}
+
+// jsonString takes the colon after a key along, so that a key does not decode and stays as it is.
+var jsonString = lazy.Compile(`"(?:\\.|[^"\\])*":?`)
+
+func (r *Report) hideInString(literal string) string {
+	var text string
+	if json.Unmarshal([]byte(literal), &text) != nil {
+		return literal
+	}
+	hidden, _ := encode(r.Hide(text)) // a string always encodes
+	return hidden
+}
+
+func encode(value any) (string, error) {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
-	return encoder.Encode(r)
+	err := encoder.Encode(value)
+	return strings.TrimSuffix(text.String(), "\n"), err
 }
 
 // Console is the report for people. Verbose adds the findings of checks that passed, and why others were skipped.
@@ -37,7 +62,7 @@ func (r *Report) Console(failUnder int, verbose bool) string {
 	c.table(r.Targets)
 	c.issues(r)
 	c.errors(r.Results)
-	return c.String()
+	return r.Hide(c.String())
 }
 
 func (r *Report) headline(failUnder int) string {

@@ -40,6 +40,8 @@ type Report struct {
 	Targets        []Target        `json:"targets"`
 	Results        []Result        `json:"results"`
 	CriticalIssues []CriticalIssue `json:"criticalIssues"`
+	// Hide takes the secrets out of each text as it is written.
+	Hide func(string) string `json:"-"`
 }
 
 // Summary counts the results that have a score, and those that an error kept from having one.
@@ -112,8 +114,8 @@ type CriticalIssue struct {
 }
 
 // New sums up targets, of which only the places, complexities and results are set.
-func New(summary Summary, targets []Target) *Report {
-	r := &Report{Summary: summary, ByTestType: map[Check]CheckSums{}, Targets: targets, Results: []Result{}, CriticalIssues: []CriticalIssue{}}
+func New(summary Summary, targets []Target, hide func(string) string) *Report {
+	r := &Report{Summary: summary, ByTestType: map[Check]CheckSums{}, Targets: targets, Results: []Result{}, CriticalIssues: []CriticalIssue{}, Hide: hide}
 	scores := map[Check][]int{}
 	for i := range targets {
 		t := &targets[i]

@@ -14,21 +14,21 @@ func scoring(element string, scores ...int) Target {
 }
 
 func TestGoodChecksDoNotHideABluffedOne(t *testing.T) {
-	r := New(Summary{}, []Target{scoring("f", 100, 100, 100, 0, 100)})
+	r := New(Summary{}, []Target{scoring("f", 100, 100, 100, 0, 100)}, strings.Clone)
 	if *r.Summary.OverallScore != 25 || *r.Summary.MeanScore != 80 || r.ExitCode(0) != 0 || r.ExitCode(25) != 0 || r.ExitCode(26) != 1 {
 		t.Error(r.Console(0, true))
 	}
 }
 
 func TestErrorLeavesNoOverallScore(t *testing.T) {
-	r := New(Summary{}, []Target{scoring("f", 100), {Results: []Result{{Type: Prediction, Error: "no go"}}}})
+	r := New(Summary{}, []Target{scoring("f", 100), {Results: []Result{{Type: Prediction, Error: "no go"}}}}, strings.Clone)
 	if r.Summary.OverallScore != nil || *r.Summary.MeanScore != 100 || r.ExitCode(0) != 2 {
 		t.Error(r.Console(0, true))
 	}
 }
 
 func TestWorstFirstAndNoForgedLine(t *testing.T) {
-	r := New(Summary{}, []Target{scoring("unscored"), scoring("good", 90), scoring("bad", 10)})
+	r := New(Summary{}, []Target{scoring("unscored"), scoring("good", 90), scoring("bad", 10)}, strings.Clone)
 	text := r.Console(0, false)
 	if r.Targets[0].Element != "bad" || r.Targets[2].Element != "unscored" || strings.Contains(text, "\x1b") || strings.Contains(text, "\nSCORE") {
 		t.Error(text)

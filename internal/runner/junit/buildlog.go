@@ -17,8 +17,6 @@ type buildLog struct {
 	failed bool
 	// empty says that it failed for finding no test.
 	empty bool
-	// complete says that its failure kept nothing from running.
-	complete bool
 }
 
 func (b *buildLog) fail(test event.Test, problem event.Problem) {
@@ -40,7 +38,8 @@ func (b *buildLog) emit(to func(event.Event)) {
 	}
 	end := event.Event{Type: event.RunEnded, Empty: b.empty}
 	if b.failed {
-		end.Exit, end.Bailed = 1, !b.complete
+		// A failed test ends its module, and any plugin or task may have a check to make after it.
+		end.Exit, end.Bailed = 1, true
 	}
 	to(end)
 }

@@ -1,7 +1,8 @@
 package junit
 
 import (
-	_ "embed" // for the init script
+	"embed"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,11 +13,10 @@ import (
 	"fixloop/internal/runner"
 )
 
-//go:embed fixloop.init.gradle
-var initScript []byte
+//go:embed *.init.gradle
+var initScripts embed.FS
 
 const (
-	recordsVariable   = "FIXLOOP_GRADLE"
 	gradleTestsFailed = "There were failing tests"
 	recordsFile       = "records.tsv"
 )
@@ -96,11 +96,40 @@ func tasksFor(test selector, args []string) []string {
 }
 
 func (gradle) listen(launch runner.Launch) (runner.Session, error) {
-	script := filepath.Join(launch.Scratch, "fixloop.init.gradle")
-	return runner.Session{
-		Args: slices.Insert(slices.Clone(launch.Command.Args), 1, "--init-script", script),
-		Env:  []string{recordsVariable + "=" + filepath.Join(launch.Scratch, recordsFile)},
-	}, os.WriteFile(script, initScript, 0o600)
+	scripts := []string{"record.init.gradle"}
+	if !launch.Shimmed || launch.Fresh {
+		scripts = append(scripts, "fresh.init.gradle")
+	}
+	if !launch.Shimmed {
+		scripts = append(scripts, "adjust.init.gradle")
+	}
+	args := slices.Clone(launch.Command.Args)
+	for _, script := range scripts {
+		path := filepath.Join(launch.Scratch, script)
+		content, err := initScripts.ReadFile(script)
+		if err = errors.Join(err, os.WriteFile(path, content, 0o600)); err != nil {
+			return runner.Session{}, err
+		}
+		args = slices.Insert(args, 1, "--init-script", path)
+	}
+	return runner.Session{Args: args}, nil
+}
+
+// asksForTests goes by the usual names of tasks, for a build that failed before it knew its own.
+func asksForTests(args []string) bool {
+	return slices.ContainsFunc(parseGradle(args).Operands(), func(task string) bool {
+		name := task[strings.LastIndexByte(task, ':')+1:]
+		return testTask.MatchString(task) || name == "check" || name == "build"
+	})
+}
+
+// gradleLock is a file that every build of the project at root writes.
+func gradleLock(root string) string {
+	return filepath.Join(root, ".gradle", "buildOutputCleanup", "buildOutputCleanup.lock")
+}
+
+func didNotRun(task string) string {
+	return "Gradle did not run " + task + ", which has results of an earlier build; --rerun after the task's name makes it"
 }
 
 // reportAt reads MODULE/build/test-results/TASK, and takes a project's path to be its folder's.
@@ -113,12 +142,6 @@ func (g gradle) reportAt(path string) (dir, task string, usual bool) {
 	}
 	project := runner.PathArg(root, filepath.Join(dir, filepath.Base(filepath.Dir(path))))
 	return dir, ":" + strings.ReplaceAll(project, "/", ":"), true
-}
-
-func (gradle) leftNothingOut(args []string, _ string) bool {
-	line := parseGradle(args)
-	return line.Has("--continue") && !line.Has("--fail-fast") &&
-		!slices.ContainsFunc(line.Operands(), func(task string) bool { return task != "clean" && !testTask.MatchString(task) })
 }
 
 // gradleRecords is what the init script wrote.
@@ -154,7 +177,7 @@ var (
 	gradleError = lazy.Compile(`(?ms)^\* What went wrong:\n(.*?)\n+(?:\* Try:|BUILD FAILED)`)
 	failedTask  = lazy.Compile(`^Execution failed for task '([^']+)'`)
 	workerDied  = lazy.Compile(`Process 'Gradle Test Executor \d+' finished with non-zero exit value (\d+)`)
-	idleTask    = lazy.Compile(`(?m)^> Task (\S+) (UP-TO-DATE|FROM-CACHE)$`)
+	idleTask    = lazy.Compile(`(?m)^> Task (\S+) (?:UP-TO-DATE|FROM-CACHE)$`)
 )
 
 func (gradle) readLog(log string, in *project) buildLog {
@@ -180,7 +203,7 @@ func (gradle) readLog(log string, in *project) buildLog {
 	}
 	for _, idle := range idleTask.FindAllStringSubmatch(log, -1) {
 		if testTask.MatchString(idle[1]) && !strings.Contains(idle[1], "clean") && !strings.Contains(idle[1], "ompile") {
-			b.note("Gradle did not run " + idle[1] + " (" + idle[2] + "); --rerun after the task's name makes it")
+			b.note(didNotRun(idle[1]))
 		}
 	}
 	return b

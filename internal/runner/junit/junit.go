@@ -3,8 +3,10 @@
 package junit
 
 import (
+	"cmp"
 	"io"
 	"slices"
+	"time"
 
 	"fixloop/internal/event"
 	"fixloop/internal/runner"
@@ -34,8 +36,6 @@ type buildTool interface {
 	listen(launch runner.Launch) (runner.Session, error)
 	// reportAt says which module and task wrote a file, if this tool usually writes there.
 	reportAt(path string) (dir, task string, usual bool)
-	// leftNothingOut says that a build whose tests failed had nothing else left to do.
-	leftNothingOut(args []string, log string) bool
 	// readLog finds what went wrong outside the tests.
 	readLog(log string, in *project) buildLog
 }
@@ -53,6 +53,12 @@ func toolOf(args []string) buildTool {
 
 // Names implements runner.Runner.
 func (Runner) Names() []string { return []string{maven{}.name(), gradle{}.name(), name} }
+
+// Programs implements runner.Shimmer.
+func (Runner) Programs() []string { return []string{"mvn", "mvnd", "gradle"} }
+
+// AlsoAttaches implements runner.Hybrid, for the wrappers, which a script calls by their paths.
+func (Runner) AlsoAttaches() {}
 
 // Marks implements runner.Runner.
 func (Runner) Marks(dir string) runner.Mark { return max(maven{}.marks(dir), gradle{}.marks(dir)) }
@@ -89,11 +95,16 @@ func (r Runner) Attach(launch runner.Launch) (runner.Session, error) {
 	if !launch.Direct && !holdsBuild(launch.Root) {
 		return runner.Session{}, nil
 	}
-	w := &watch{Launch: launch, globs: r.Globs, foreign: map[string]bool{}}
+	w := &watch{Launch: launch, globs: r.Globs, searched: launch.Root, began: time.Now(), foreign: map[string]bool{}}
 	var session runner.Session
 	var err error
 	if tool := toolOf(launch.Command.Args); launch.Direct && tool != nil {
 		w.tool = tool
+		if launch.Shimmed {
+			dir := tool.dir(launch.Command)
+			root, _ := buildAround(tool, dir)
+			w.searched = cmp.Or(root, dir)
+		}
 		if session, err = tool.listen(launch); err != nil {
 			return session, err
 		}

@@ -54,8 +54,14 @@ func parseMaven(args []string) runner.Args {
 	})
 }
 
+// testingGoal matches the phases from "test" on, and the goals of plugins that run tests.
+var testingGoal = lazy.Compile(`^(?:test|(?:prepare-)?package|(?:pre-|post-)?integration-test|verify|install|deploy)$|:[\w-]*test(?:@.*)?$`)
+
+// runsTests leaves alone what else a script asks of Maven, such as starting a server. With no goal, the POM chooses.
 func (maven) runsTests(args []string) bool {
-	return !parseMaven(args).Has("-h", "--help", "-v", "--version")
+	line := parseMaven(args)
+	goals := line.Operands()
+	return !line.Has("-h", "--help", "-v", "--version") && (len(goals) == 0 || slices.ContainsFunc(goals, testingGoal.MatchString))
 }
 
 func (maven) dir(command runner.Command) string {
@@ -114,6 +120,9 @@ func (maven) selecting(args []string, tests []selector) []string {
 
 // listen asks for whole traces, which Surefire 2 cuts down to the test's own class.
 func (m maven) listen(launch runner.Launch) (runner.Session, error) {
+	if launch.Shimmed {
+		return runner.Session{}, nil
+	}
 	args := slices.Insert(slices.Clone(launch.Command.Args), 1, "-DtrimStackTrace=false")
 	if launch.Cover == runner.NoCover {
 		return runner.Session{Args: args}, nil
@@ -138,13 +147,6 @@ func (maven) reportAt(path string) (dir, task string, usual bool) {
 	return dir, surefire, false
 }
 
-func (maven) leftNothingOut(args []string, log string) bool {
-	line := parseMaven(args)
-	return strings.Contains(log, "[INFO] BUILD FAILURE") && !skippedModule.MatchString(log) &&
-		!slices.ContainsFunc(line.Operands(), func(goal string) bool { return goal != "clean" && goal != "test" }) &&
-		!slices.ContainsFunc(line, func(arg runner.Arg) bool { return strings.HasSuffix(propertyOf(arg), "skipAfterFailureCount") })
-}
-
 var (
 	// mavenError matches one entry of the summary with which a failed build ends.
 	mavenError   = lazy.Compile(`(?ms)^\[ERROR\] (Failed to execute goal .*?)-> \[Help \d+\]`)
@@ -156,11 +158,15 @@ var (
 	forkDied     = lazy.Compile(`(?m)^\[ERROR\] .*The forked VM terminated without properly saying goodbye.*\n(?:.*\n){0,3}?` +
 		`\[ERROR\] Process Exit Code: (\d+)\n(?:\[ERROR\] Crashed tests:\n((?:\[ERROR\] [\pL\pN_.$]+\n)+))?`)
 	forkFailed    = lazy.Compile(`(?m)^\[ERROR\] (?:.*: )?(There was (?:a timeout|an error)(?: or other error)? in the fork.*(?:\n\[ERROR\] [^\n:]*\w.*)?)`)
+	cachedTests   = lazy.Compile(`Skipping plugin execution \(cached\): (?:surefire|failsafe):`)
 	skippedModule = lazy.Compile(`(?m)^\[INFO\] (.+?) \.* ?SKIPPED$`)
 )
 
 func (maven) readLog(log string, in *project) buildLog {
 	var b buildLog
+	if cachedTests.MatchString(log) {
+		b.note("Maven's build cache stood in for the tests of some modules; -Dmaven.build.cache.enabled=false runs them")
+	}
 	if !strings.Contains(log, "[ERROR] ") && !strings.Contains(log, "Unable to parse command line options") {
 		return b
 	}

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"fixloop/internal/clip"
 	"fixloop/internal/event"
@@ -29,6 +31,8 @@ type results struct {
 	task string
 	// onlyJVM refuses <testsuites>, the root of the runners that fixloop hears by other means.
 	onlyJVM bool
+	// began, if set, is when the run did. Gradle restores older reports from its cache.
+	began time.Time
 	// seen counts tests by a short hash of their names, so that a million take 10 MB.
 	seen map[[6]byte]uint16
 }
@@ -52,12 +56,14 @@ type suite struct {
 	heldBytes       int
 	lastPassed      event.Test
 	tree            goTree
+	// replayed counts by class the passes of a suite that came from a cache.
+	replayed map[string]int
 }
 
 func newSuite(e element, parent *suite) *suite {
 	return &suite{
 		element: e, parent: parent, name: cmp.Or(e.attr("name"), parent.name),
-		file: cmp.Or(e.attr("file"), e.attr("filepath"), parent.file),
+		file: cmp.Or(e.attr("file"), e.attr("filepath"), parent.file), replayed: map[string]int{},
 	}
 }
 
@@ -92,12 +98,24 @@ func (r *results) addTest(e *event.Event, s *suite) {
 	if s.lastPassed = (event.Test{}); e.Status == event.Passed {
 		s.lastPassed = e.Test
 	}
+	if e.Status == event.Passed && r.isRestored(s) {
+		s.replayed[e.Test.Suite]++
+	}
 	s.tree.place(e, s.held, r.emit)
 	if e.Status == event.Failed {
 		r.hold(e, s)
 	} else {
 		r.emit(*e)
 	}
+}
+
+// isRestored reports whether a Gradle task's suite ran before the run began. Its time is in UTC.
+func (r *results) isRestored(s *suite) bool {
+	if r.began.IsZero() || !strings.HasPrefix(r.task, ":") {
+		return false
+	}
+	ran, err := time.Parse("2006-01-02T15:04:05", strings.TrimSuffix(s.attr("timestamp"), "Z"))
+	return err == nil && ran.Before(r.began)
 }
 
 func (r *results) occurrence(test event.Test) int {
@@ -274,6 +292,10 @@ func (r *results) endSuite(s *suite, whole bool) {
 		})
 	}
 	r.release(s)
+	for _, class := range slices.Sorted(maps.Keys(s.replayed)) {
+		whole := event.Test{Suite: class, Selector: selector{task: r.task}.String()}
+		r.emit(event.Event{Type: event.Cached, Test: whole, Replayed: s.replayed[class]})
+	}
 	s.parent.red += s.red
 	s.parent.errors += s.errors
 }

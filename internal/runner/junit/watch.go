@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/text/encoding/unicode"
@@ -26,8 +27,11 @@ type watch struct {
 	runner.Launch
 	globs []string
 	// tool is set if the command is Maven or Gradle itself.
-	tool   buildTool
-	before map[string]fs.FileInfo
+	tool buildTool
+	// searched is the folder below which reports are looked for.
+	searched string
+	began    time.Time
+	before   map[string]fs.FileInfo
 	// foreign holds the fresh files that turned out to be some other XML.
 	foreign map[string]bool
 }
@@ -40,9 +44,9 @@ func (w *watch) snapshot() (map[string]fs.FileInfo, error) {
 		}
 	}
 	if len(w.globs) == 0 {
-		walkReports(w.Root, add)
+		walkReports(w.searched, add)
 	} else if w.Cover != runner.NoCover {
-		walkReports(w.Root, func(path string) {
+		walkReports(w.searched, func(path string) {
 			if isJaCoCo(path) {
 				add(path)
 			}
@@ -130,15 +134,19 @@ func (w *watch) finish(ending runner.Ending) {
 	r, log := newResults(w.Root, w.Emit), strings.ReplaceAll(clip.Colour(ending.Log), "\r\n", "\n")
 	coverage := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !isJaCoCo(path) })
 	paths = slices.DeleteFunc(paths, isJaCoCo)
+	if w.Shimmed || !w.Direct {
+		r.began = w.began.Truncate(time.Second) // older versions of Gradle write no fraction
+	}
 	switch {
+	case w.Shimmed:
+		w.finishStandIn(r, paths, log, ending)
+		return // the script's own session reads the coverage
 	case w.tool != nil:
 		w.finishBuild(r, paths, log, ending)
 	case w.Direct:
 		w.finishCommand(r, paths)
 	default:
-		for _, tool := range tools {
-			w.finishScript(r, tool, paths, log)
-		}
+		w.finishScript(r, paths, log)
 	}
 	w.requireGlobs(paths, ending)
 	if w.Cover != runner.NoCover {
@@ -165,7 +173,7 @@ func (w *watch) finishBuild(r *results, paths []string, log string, ending runne
 		}
 	}
 	build := w.tool.readLog(log, r.project)
-	build.failed, build.complete = build.failed || ending.Code != 0, w.tool.leftNothingOut(w.Command.Args, log)
+	build.failed = build.failed || ending.Code != 0
 	// --fail-fast ends workers too.
 	if !slices.ContainsFunc(build.events, isCrash) && !strings.Contains(log, gradleTestsFailed) {
 		for _, exit := range recorded.exits {
@@ -188,39 +196,6 @@ func isCopy(path string, paths []string, tool buildTool) bool {
 		_, _, usual := tool.reportAt(other)
 		return usual
 	})
-}
-
-// finishScript reports each build whose results a script has left in the usual places.
-func (w *watch) finishScript(r *results, tool buildTool, paths []string, log string) {
-	current, started := "", false
-	for _, path := range paths {
-		module, task, usual := tool.reportAt(path)
-		if !usual {
-			continue
-		}
-		if root, _ := buildAround(tool, module); root != current || !started {
-			if started {
-				r.emit(event.Event{Type: event.RunEnded})
-			}
-			current, started = root, true
-			w.start(usualInvocation(tool, root), r)
-		}
-		r.task, r.onlyJVM = task, true
-		w.readFile(r, path)
-	}
-	build := tool.readLog(log, r.project)
-	if !started && len(build.events) > 0 {
-		started = true
-		w.start(event.Invocation{Runner: tool.name()}, r)
-	}
-	if started {
-		build.emit(r.emit)
-	}
-}
-
-func usualInvocation(tool buildTool, root string) event.Invocation {
-	command, _ := detect(tool, root)
-	return event.Invocation{Runner: tool.name(), Args: command.Args, Dir: command.Dir}
 }
 
 // start begins a run, and sends all that r emits from now on to it.

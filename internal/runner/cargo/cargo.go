@@ -8,13 +8,14 @@ import (
 
 	"fixloop/internal/event"
 	"fixloop/internal/lazy"
-	"fixloop/internal/process"
 	"fixloop/internal/runner"
 )
 
 const (
 	name     = "cargo"
 	manifest = "Cargo.toml"
+	// backtraceVariable is the only way to learn the callers of a panic.
+	backtraceVariable = "RUST_BACKTRACE"
 )
 
 // Runner is `cargo test`.
@@ -74,15 +75,13 @@ func (Runner) Dir(command runner.Command) string {
 // Attach implements runner.Runner.
 func (r Runner) Attach(launch runner.Launch) (runner.Session, error) {
 	line, _ := parseCommandLine(launch.Command.Args)
-	backtraceChosen := process.Getenv(launch.Environ, "RUST_BACKTRACE") != ""
-	d := newDecoder(launch, line, r.Dir(launch.Command), newView(launch, line, !backtraceChosen))
+	d := newDecoder(launch, line, r.Dir(launch.Command))
 	// One pipe keeps cargo's name for each binary, on stderr, in order with its results, on stdout.
-	session := runner.Session{Args: line.forListening(launch.Shimmed), Stdout: d.lines, Stderr: d.lines, Finish: d.finish}
-	session.Env = []string{"CARGO_TERM_QUIET=false"}
-	if !backtraceChosen {
-		session.Env = append(session.Env, "RUST_BACKTRACE=1")
+	session := runner.Session{Args: line.forListening(launch.Shimmed, d.settings), Stdout: d.lines, Stderr: d.lines, Finish: d.finish}
+	if !d.settings.variables[backtraceVariable] {
+		session.Env = append(session.Env, backtraceVariable+"=1")
 		// Errors that capture a backtrace must read as they would have, since tests compare them.
-		if process.Getenv(launch.Environ, "RUST_LIB_BACKTRACE") == "" {
+		if !d.settings.variables["RUST_LIB_BACKTRACE"] {
 			session.Env = append(session.Env, "RUST_LIB_BACKTRACE=0")
 		}
 	}

@@ -81,18 +81,18 @@ func (l commandLine) wantsJSON() bool {
 	return strings.HasPrefix(format, "json")
 }
 
-func (l commandLine) terse() bool {
+func (l commandLine) terse(chosen settings) bool {
 	format, _ := l.harness.Value("--format")
-	return l.cargo.Has(quietFlags...) && format == "" || l.harness.Has(quietFlags...) || format == "terse"
+	return chosen.quiet && format == "" || l.harness.Has(quietFlags...) || format == "terse"
 }
 
 func (l commandLine) filters() []string { return append(l.cargo.Operands(), l.harness.Operands()...) }
 
 // forListening asks for the name of each binary and test. None of it is a part of cargo's fingerprints.
-func (l commandLine) forListening(shimmed bool) []string {
+func (l commandLine) forListening(shimmed bool, chosen settings) []string {
 	if !l.wantsJSON() {
 		format := "--message-format=json-render-diagnostics"
-		if chosen, _ := l.cargo.Value("--message-format"); chosen == "short" {
+		if asked, _ := l.cargo.Value("--message-format"); asked == "short" {
 			format += ",json-diagnostic-short"
 		}
 		l.cargo = append(flags(format), l.cargo.Without("--message-format")...)
@@ -100,9 +100,11 @@ func (l commandLine) forListening(shimmed bool) []string {
 	if !shimmed && !l.cargo.Has("--no-fail-fast") {
 		l.cargo = append(flags("--no-fail-fast"), l.cargo...)
 	}
-	if l.terse() {
+	if chosen.quiet {
+		l.cargo = append(l.cargo.Without(quietFlags...), flags("--config=term.quiet=false")...)
+	}
+	if l.terse(chosen) {
 		l.harness = l.harness.Without("-q", "--quiet", "--format")
 	}
-	l.cargo = l.cargo.Without(quietFlags...)
 	return l.words()
 }

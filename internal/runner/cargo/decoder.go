@@ -17,10 +17,11 @@ const longestLine = 8 << 20
 // decoder follows one `cargo test`: first the build, then each binary in turn.
 type decoder struct {
 	runner.Launch
-	line    commandLine
-	lines   *clip.Lines
-	view    *view
-	sources *sources
+	line     commandLine
+	settings settings
+	lines    *clip.Lines
+	view     *view
+	sources  *sources
 
 	build   buildOutput
 	started bool
@@ -34,8 +35,9 @@ type decoder struct {
 	featured bool
 }
 
-func newDecoder(launch runner.Launch, line commandLine, dir string, v *view) *decoder {
-	d := &decoder{Launch: launch, line: line, view: v, sources: newSources(dir)}
+func newDecoder(launch runner.Launch, line commandLine, dir string) *decoder {
+	d := &decoder{Launch: launch, line: line, settings: readSettings(launch, line), sources: newSources(dir)}
+	d.view = newView(launch, line, d.settings)
 	d.lines = clip.NewLines(longestLine, d.take)
 	return d
 }

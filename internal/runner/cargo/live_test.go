@@ -1,6 +1,7 @@
 package cargo_test
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -68,8 +69,8 @@ func TestOneProject(t *testing.T) {
 	}
 
 	t.Run("a script sees what it would have seen, and nothing is rebuilt", func(t *testing.T) {
-		for _, flags := range []string{"", "-q"} {
-			command := "cargo test " + flags + " --lib -- --test-threads=1 >$0.out 2>$0.err; echo $? >>$0.out"
+		for _, flags := range []string{"cargo test", "cargo test -q", "CARGO_TERM_QUIET=true cargo test"} {
+			command := flags + " --lib -- --test-threads=1 >$0.out 2>$0.err; echo $? >>$0.out"
 			p.Test("sh", "-c", "export FIXLOOP_INSIDE=test; "+command, "bare")
 			got := p.Test("sh", "-c", command, "heard")
 			if got.Result != report.Failed || len(got.Failures) != 1 || got.Failures[0].Where() != "src/cart.rs:5" {
@@ -102,6 +103,15 @@ func TestOneProject(t *testing.T) {
 		}
 	})
 
+	t.Run("a file's doctests run with its unit tests", func(t *testing.T) {
+		unchanged := read(t, p, "src/cart.rs")
+		defer p.Write("src/cart.rs", unchanged)
+		p.Write("src/cart.rs", unchanged+"/// ```\n/// ```\npub fn empty() {}\n")
+		if got := p.Run(testrun.Request{Target: testrun.Target{Paths: []string{"src/cart.rs"}}}).Report; got.Summary.Tests != 4 {
+			t.Errorf("%q ran %d tests", got.Run.Command, got.Summary.Tests)
+		}
+	})
+
 	t.Run("no green without a test", func(t *testing.T) {
 		for says, args := range map[string][]string{"no test was executed": {"nothing"}, "bogus": {"--", "--bogus"}, "--wrong": {"--wrong"}} {
 			if got := p.Test(append([]string{"cargo", "test", "--lib"}, args...)...); got.Result != report.Error || !strings.Contains(got.Error, says) {
@@ -123,28 +133,50 @@ func TestOneProject(t *testing.T) {
 	})
 }
 
-func TestRetriesAndShardsKeepTheFeaturesThatASiblingTurnsOn(t *testing.T) {
+func TestNarrowedRunsKeepTheFeaturesThatASiblingTurnsOn(t *testing.T) {
 	casetest.Need(t, "cargo")
 	t.Parallel()
 	p := casetest.New(t, `
 -- Cargo.toml --
 [workspace]
-members = ["price", "till"]
+members = ["price", "shelf", "till", "view"]
 resolver = "2"
 -- price/Cargo.toml --
 package = { name = "price", version = "0.1.0" }
 features = { rounding = [] }
 -- price/src/lib.rs --
+pub const ROUNDS: bool = cfg!(feature = "rounding");
 #[test]
 fn is_exact() { assert!(!cfg!(feature = "rounding")); }
 -- till/Cargo.toml --
 package = { name = "till", version = "0.1.0" }
 dependencies = { price = { path = "../price", features = ["rounding"] } }
 -- till/src/lib.rs --
+#[test]
+fn opens() {}
+-- shelf/Cargo.toml --
+package = { name = "shelf", version = "0.1.0" }
+dependencies = { price = { path = "../price" } }
+-- shelf/src/lib.rs --
+pub extern crate price;
+-- view/Cargo.toml --
+package = { name = "view", version = "0.1.0" }
+dependencies = { shelf = { path = "../shelf" } }
+-- view/src/lib.rs --
+#[test]
+fn shows() { assert!(::shelf::price::ROUNDS); }
+#[cfg(test)]
+extern crate shelf;
 `)
 	got := p.Run(testrun.Request{Retry: 1}).Report
 	if got.Result != report.Failed || got.Failures[0].Rerun != "cargo test --workspace --lib -- --exact is_exact" {
 		t.Errorf("%+v", got)
+	}
+	for path, want := range map[string]report.Result{"price": report.Failed, "till": report.Passed, "view/src/lib.rs:2": report.Passed} {
+		got := p.Run(testrun.Request{Target: testrun.Target{Paths: []string{path}}}).Report
+		if got.Result != want || got.Summary.Tests != 1 {
+			t.Errorf("%s: %q gave %s with %+v", path, got.Run.Command, got.Result, got.Summary)
+		}
 	}
 	failed := 0
 	for index := 1; index <= 2; index++ {
@@ -156,6 +188,46 @@ dependencies = { price = { path = "../price", features = ["rounding"] } }
 	if failed != 1 {
 		t.Errorf("the shards have %d failures", failed)
 	}
+}
+
+func TestProjectsOwnSettingsReachItsTests(t *testing.T) {
+	casetest.Need(t, "cargo")
+	t.Parallel()
+	p := casetest.New(t, `
+-- Cargo.toml --
+package = { name = "shop", version = "0.1.0" }
+lib = { doctest = false }
+-- .cargo/config.toml --
+env = { RUST_BACKTRACE = "full" }
+term = { quiet = true }
+-- src/lib.rs --
+#[test]
+fn sees() {
+    let seen = ["RUST_BACKTRACE", "RUST_LIB_BACKTRACE", "CARGO_TERM_QUIET"].map(|name| std::env::var(name).unwrap_or_default());
+    assert_eq!(seen, ["full", "", ""]);
+}
+`)
+	p.Environ = slices.DeleteFunc(p.Environ, func(v string) bool { return strings.Contains(v, "_BACKTRACE=") })
+	if got := p.Test(); got.Result != report.Passed {
+		t.Errorf("%+v", got)
+	}
+}
+
+func BenchmarkProbeCost(b *testing.B) {
+	casetest.Need(b, "cargo")
+	casetest.ProbeCost(b, 3000, 100, func(b *testing.B, passing, failing int) *casetest.Project {
+		var source strings.Builder
+		source.WriteString("-- Cargo.toml --\npackage = { name = \"shop\", version = \"0.1.0\" }\n-- src/lib.rs --\n")
+		for i := range passing {
+			fmt.Fprintf(&source, "#[test]\nfn passes_%d() {}\n", i)
+		}
+		for i := range failing {
+			fmt.Fprintf(&source, "#[test]\nfn fails_%d() { assert_eq!(%d, 0); }\n", i, i+1)
+		}
+		p := casetest.New(b, source.String())
+		p.Expect.Command = []string{"cargo", "test", "--lib"}
+		return p
+	})
 }
 
 func TestCoverage(t *testing.T) {

@@ -27,21 +27,38 @@ type packageInfo struct {
 	Targets  []targetInfo
 }
 
-// readMetadata builds nothing and needs no network.
-func readMetadata(ctx context.Context, line commandLine, command runner.Command, at runner.Site) (metadata, error) {
-	args := slices.Concat(line.program[:len(line.program)-1], []string{"metadata", "--no-deps", "--format-version=1"})
+// tool asks cargo questions, in the folder and the environment of one command.
+type tool struct {
+	dir     string
+	environ []string
+}
+
+func toolFor(command runner.Command, at runner.Site) tool {
+	return tool{command.Dir, slices.Concat(at.Environ, command.Env)}
+}
+
+func (t tool) ask(ctx context.Context, line commandLine, subcommand string, args ...string) ([]byte, error) {
+	args = slices.Concat(line.program[:len(line.program)-1], []string{subcommand}, args)
+	var out, complaint bytes.Buffer
+	exit, err := process.Run(ctx, process.Spec{Args: args, Dir: t.dir, Env: t.environ, Stdout: &out, Stderr: &complaint})
+	if err == nil && exit.Code != 0 {
+		err = fmt.Errorf("cargo %s failed (%s): %s", subcommand, exit.Status, strings.TrimSpace(complaint.String()))
+	}
+	return out.Bytes(), err
+}
+
+// metadata builds nothing and needs no network.
+func (t tool) metadata(ctx context.Context, line commandLine) (metadata, error) {
+	args := []string{"--no-deps", "--format-version=1"}
 	if path, given := line.cargo.Value("--manifest-path"); given {
 		args = append(args, "--manifest-path", path)
 	}
-	var out, complaint bytes.Buffer
 	var m metadata
-	exit, err := process.Run(ctx, process.Spec{Args: args, Dir: command.Dir, Env: slices.Concat(at.Environ, command.Env), Stdout: &out, Stderr: &complaint})
+	answer, err := t.ask(ctx, line, "metadata", args...)
 	if err != nil {
 		return m, err
-	} else if exit.Code != 0 {
-		return m, fmt.Errorf("cargo metadata failed (%s): %s", exit.Status, strings.TrimSpace(complaint.String()))
 	}
-	return m, json.Unmarshal(out.Bytes(), &m)
+	return m, json.Unmarshal(answer, &m)
 }
 
 // selects reports whether a command tests a package.

@@ -32,7 +32,8 @@ func (r Runner) Narrow(command runner.Command, at runner.Site, to runner.Selecti
 	}
 	var c choice
 	if len(to.Places) > 0 {
-		m, err := readMetadata(context.Background(), line, command, at)
+		cargo := toolFor(command, at)
+		m, err := cargo.metadata(context.Background(), line)
 		if err != nil {
 			return command, err
 		}
@@ -42,7 +43,10 @@ func (r Runner) Narrow(command runner.Command, at runner.Site, to runner.Selecti
 				return command, fmt.Errorf("%s holds no test that cargo runs", runner.PathArg(at.Workdir, place.Path))
 			}
 		}
-		line.cargo = append(flags(c.flags(len(m.Packages) > 1)...), line.cargo.Without(slices.Concat(packageFlags, targetFlags)...)...)
+		line.cargo = append(flags(c.targetFlags()...), line.cargo.Without(targetFlags...)...)
+		if len(m.Packages) > 1 {
+			line = cargo.choosing(context.Background(), line, m, slices.Compact(slices.Sorted(slices.Values(c.packages))))
+		}
 	}
 	switch partial := len(c.filters) > 0 && !c.wholePackage && !c.wholeTarget; {
 	case partial && to.Name != "":
@@ -61,13 +65,8 @@ func (r Runner) Narrow(command runner.Command, at runner.Site, to runner.Selecti
 	return command, nil
 }
 
-func (c *choice) flags(namesPackages bool) []string {
+func (c *choice) targetFlags() []string {
 	var words []string
-	for _, pkg := range slices.Compact(slices.Sorted(slices.Values(c.packages))) {
-		if namesPackages {
-			words = append(words, "-p", pkg)
-		}
-	}
 	// cargo takes --doc only by itself; with no target it runs doctests and all.
 	docs := slices.ContainsFunc(c.targets, func(t target) bool { return t.kind == doctests })
 	if c.wholePackage || docs && slices.ContainsFunc(c.targets, func(t target) bool { return t.kind != doctests }) {
@@ -100,13 +99,17 @@ func (c *choice) add(place runner.Place, m metadata, in *sources) bool {
 }
 
 func (c *choice) addTarget(place runner.Place, t target, info targetInfo, in *sources) {
-	before, holdsPlace := len(c.filters), false
+	before := len(c.filters)
+	var documented []string
 	var walk func(module moduleFile, prefix string, depth int)
 	walk = func(module moduleFile, prefix string, depth int) {
 		o := in.outline(module)
 		if runner.Within(place.Path, module.path) {
-			holdsPlace = true
-			c.addFile(o, prefix, place.Line, strings.Contains(read(module.path), "#[cfg(test)]") || t.kind == "test")
+			text := read(module.path)
+			c.addFile(o, prefix, place.Line, strings.Contains(text, "#[cfg(test)]") || t.kind == "test")
+			if info.Doctest && strings.Contains(text, "```") {
+				documented = append(documented, doctestFilter(runner.PathArg(in.workspace, module.path)))
+			}
 		}
 		for _, path := range slices.Sorted(maps.Keys(o.modules)) {
 			if depth < deepestModule {
@@ -118,16 +121,22 @@ func (c *choice) addTarget(place runner.Place, t target, info targetInfo, in *so
 		return
 	}
 	walk(rootModule(t.source), "", 0)
-	switch found := len(c.filters) > before; {
-	case place.Line == 0 && runner.Within(place.Path, t.source) && (info.Test && t.kind != library || found):
-		c.wholeTarget = true
-	case found:
-	case holdsPlace && info.Doctest && strings.Contains(read(place.Path), "```"):
-		t.kind, c.filters = doctests, append(c.filters, doctestFilter(runner.PathArg(in.workspace, place.Path)))
-	default:
-		return
+	found := len(c.filters) > before
+	whole := place.Line == 0 && runner.Within(place.Path, t.source) && (info.Test && t.kind != library || found)
+	c.wholeTarget = c.wholeTarget || whole
+	if found || whole {
+		c.choose(t)
 	}
-	c.packages, c.targets = append(c.packages, t.pkg), append(c.targets, t)
+	if len(documented) > 0 && (place.Line == 0 || !found) {
+		t.kind = doctests
+		c.filters = append(c.filters, documented...)
+		c.choose(t)
+	}
+}
+
+func (c *choice) choose(t target) {
+	c.packages = append(c.packages, t.pkg)
+	c.targets = append(c.targets, t)
 }
 
 // addFile chooses the test around a line or, with no line, the file's module if it may have tests.

@@ -20,9 +20,9 @@ func (Runner) Units(ctx context.Context, command runner.Command, at runner.Site)
 	if !isTest {
 		return event.Invocation{}, nil, errors.New("only `cargo test` can be split into shards")
 	}
-	at.Environ = slices.Concat(at.Environ, command.Env, []string{"CARGO_TERM_QUIET=false"})
-	launch := runner.Launch{Site: at, Command: command, Emit: func(event.Event) {}}
-	d := newDecoder(launch, line, command.Dir, &view{stdout: io.Discard, stderr: io.Discard})
+	at.Environ = slices.Concat(at.Environ, command.Env)
+	launch := runner.Launch{Site: at, Command: command, Emit: func(event.Event) {}, Stdout: io.Discard, Stderr: io.Discard}
+	d := newDecoder(launch, line, command.Dir)
 	targets, err := d.testBinaries(ctx)
 	// cargo leaves the doctests out once a target is chosen, or a filter comes before the "--".
 	if err == nil && (line.cargo.Has("--doc") || !line.cargo.Has(targetFlags...) && len(line.cargo.Operands()) == 0) {
@@ -52,7 +52,7 @@ func unitsOf(targets []target, featured bool) []event.Test {
 }
 
 func (d *decoder) runCargo(ctx context.Context, line commandLine, output io.Writer) (process.Exit, error) {
-	return process.Run(ctx, process.Spec{Args: line.forListening(true), Dir: d.Command.Dir, Env: d.Environ, Stdout: output, Stderr: output})
+	return process.Run(ctx, process.Spec{Args: line.forListening(true, d.settings), Dir: d.Command.Dir, Env: d.Environ, Stdout: output, Stderr: output})
 }
 
 // testBinaries builds, since only that tells which targets the features and flags select. Every shard needs the build anyway.
@@ -77,7 +77,7 @@ func (d *decoder) testBinaries(ctx context.Context) ([]target, error) {
 
 // documentedLibraries leaves out a library only if rustdoc says that it has no test.
 func (d *decoder) documentedLibraries(ctx context.Context) ([]target, error) {
-	m, err := readMetadata(ctx, d.line, d.Command, d.Site)
+	m, err := toolFor(d.Command, d.Site).metadata(ctx, d.line)
 	if err != nil {
 		return nil, err
 	}

@@ -5,7 +5,6 @@ import (
 	"io"
 	"strings"
 
-	"fixloop/internal/process"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/cargo/panics"
 )
@@ -26,11 +25,11 @@ type view struct {
 	dots, tests int
 }
 
-func newView(launch runner.Launch, line commandLine, addsBacktraces bool) *view {
+func newView(launch runner.Launch, line commandLine, chosen settings) *view {
 	v := &view{stdout: launch.Stdout, stderr: launch.Stderr, json: line.wantsJSON()}
 	if launch.Shimmed {
-		v.quiet = line.cargo.Has(quietFlags...) || process.Getenv(launch.Environ, "CARGO_TERM_QUIET") == "true"
-		v.terse, v.hideBacktraces = line.terse(), addsBacktraces
+		v.quiet, v.terse = chosen.quiet, line.terse(chosen)
+		v.hideBacktraces = !chosen.variables[backtraceVariable]
 	}
 	return v
 }

@@ -65,8 +65,11 @@ func Run(ctx context.Context, request Request) Result {
 	if err != nil {
 		return Refusal(err)
 	}
-	defer lab.close()
-	return newSession(request, plan, accountant, lab.run).heal(ctx)
+	result := newSession(request, plan, accountant, lab.run).heal(ctx)
+	if err := lab.close(); err != nil && result.Error == "" {
+		result.Result, result.Error = report.Error, accountant.Text(err.Error())
+	}
+	return result
 }
 
 // browserPlan prefers, where the runner is to be detected, one whose tests can be healed.

@@ -40,6 +40,8 @@ type lab struct {
 	plan testrun.Plan
 	hide func(*event.Event)
 	dir  string
+	// results are the files of the last run of the whole command on the real source.
+	results *testrun.Results
 }
 
 func newLab(plan testrun.Plan, hide func(*event.Event)) (*lab, error) {
@@ -50,10 +52,28 @@ func newLab(plan testrun.Plan, hide func(*event.Event)) (*lab, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot make a temporary folder: %w", err)
 	}
-	return &lab{plan, hide, dir}, nil
+	return &lab{plan: plan, hide: hide, dir: dir}, nil
 }
 
-func (l *lab) close() { _ = os.RemoveAll(l.dir) }
+// close leaves the project's result files as they were before any experiment.
+func (l *lab) close() error {
+	_ = os.RemoveAll(l.dir)
+	return l.restoreResults()
+}
+
+func (l *lab) restoreResults() error {
+	if l.results == nil {
+		return nil
+	}
+	defer func() { l.results = nil }()
+	return l.results.Restore()
+}
+
+// isReal reports whether an experiment is the user's own run.
+func (l *lab) isReal(e experiment) bool {
+	same := func(a, b runner.Command) bool { return a.Shell("") == b.Shell("") }
+	return len(e.changes) == 0 && slices.EqualFunc(e.commands, l.plan.Commands, same)
+}
 
 // record is a line of probe/preload.cjs or probe/recipes.cjs.
 type record struct {
@@ -73,6 +93,11 @@ func (l *lab) run(ctx context.Context, e experiment) (*observation, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot prepare the overlay: %w", err)
 	}
+	if l.isReal(e) {
+		if err := l.restoreResults(); err != nil {
+			return nil, err
+		}
+	}
 	o := newObservation()
 	finish, err := probe.Follow(dir, o.hear)
 	if err != nil {
@@ -86,6 +111,11 @@ func (l *lab) run(ctx context.Context, e experiment) (*observation, error) {
 	o.Execution = plan.Execute(ctx, collect.Observer{Secret: l.hide, Test: o.note})
 	if err := finish(); err != nil {
 		return nil, err
+	}
+	if l.isReal(e) {
+		if l.results, err = plan.KeepResults(ctx, o.Execution); err != nil {
+			return nil, err
+		}
 	}
 	for i, failure := range o.Failures {
 		// The runner's own copy does not outlast its next run.

@@ -23,7 +23,9 @@ var (
 )
 
 // IsSource reports whether a file is in a programming language.
-func IsSource(file string) bool { return slices.Contains(codeExtensions, path.Ext(file)) }
+func IsSource(file string) bool {
+	return slices.Contains(codeExtensions, path.Ext(file)) || slices.Contains([]string{".exs", ".feature", ".sh"}, path.Ext(file))
+}
 
 // headSize is how far into a file its generator's mark is looked for. A licence may come first.
 const headSize = 4 << 10

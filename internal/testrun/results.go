@@ -22,8 +22,8 @@ import (
 )
 
 const (
-	// clockSlack allows for file systems that round a file's time down.
-	clockSlack = 2 * time.Second
+	// A file's time comes from a coarse clock, and some file systems keep only even seconds.
+	clockSlack, secondsSlack = 20 * time.Millisecond, 2 * time.Second
 	// sampleSize is how much of a file is searched for the name of a test.
 	sampleSize = 1 << 20
 	// mostNames is how many names are searched for. Results that name one failed test name them all.
@@ -32,9 +32,10 @@ const (
 
 var (
 	resultPath = lazy.Compile(`(?i)(?:^|[^a-z])(?:(?:html|l)?cov|cover(?:age|data|profile)?|reports?|results?|[jx]unit|clover|cobertura|jacoco|_output)(?:[^a-z]|$)`)
-	// nameEnd is the last plain words of a test's name, which every format spells alike.
-	nameEnd  = lazy.Compile(`([\w ]{3,})\W*$`)
-	unwalked = []string{".git", ".fixloop", "node_modules", "site-packages"}
+	resultHead = lazy.Compile(`^(?:mode: \w+\n|TN:|SF:|TAP version)|^(?:<[?!][^>]*>\s*)*<(?:coverage|testsuites?|report)\b`)
+	// plainWords are the parts of a test's name that every format spells alike.
+	plainWords = lazy.Compile(`\w[\w ]+\w`)
+	unwalked   = []string{".git", ".fixloop", "node_modules", "site-packages"}
 )
 
 // resultFile is a file of the user's, and its copy in a temporary folder.
@@ -51,7 +52,7 @@ type Results struct {
 
 // KeepResults copies the result files of a run. They are the files that it wrote, that are
 // neither source nor tracked by git, and that its commands name, that are named as results
-// are, or that name a test which failed. Its other files may be a database, or a person's edits.
+// are, or whose text shows what they are. Its other files may be a database, or a person's edits.
 func (p Plan) KeepResults(ctx context.Context, done Execution) (*Results, error) {
 	folder, err := newScratch()
 	if err != nil {
@@ -60,7 +61,7 @@ func (p Plan) KeepResults(ctx context.Context, done Execution) (*Results, error)
 	results := &Results{folder: folder}
 	named, names := namedPaths(done), failedNames(done)
 	var tracked map[string]bool
-	for path, info := range writtenSince(done.Started.Add(-clockSlack), append(named, p.Root)) {
+	for path, info := range writtenSince(done.Started, append(named, p.Root)) {
 		if tracked == nil {
 			tracked = git.Tracked(ctx, p.Root)
 		}
@@ -69,7 +70,7 @@ func (p Plan) KeepResults(ctx context.Context, done Execution) (*Results, error)
 		if tracked[inProject] || suspects.IsSource(inProject) {
 			continue
 		}
-		if isNamed || resultPath.MatchString(inProject) || namesOneOf(path, names) {
+		if isNamed || resultPath.MatchString(inProject) || holdsResults(path, names) {
 			err = errors.Join(err, results.keep(path, info))
 		}
 	}
@@ -100,8 +101,8 @@ func namedPaths(done Execution) (paths []string) {
 
 func failedNames(done Execution) (names []string) {
 	for _, failure := range done.Failures {
-		if found := nameEnd.FindStringSubmatch(failure.Test.Name); found != nil && len(names) < mostNames {
-			names = append(names, strings.TrimSpace(found[1]))
+		if words := plainWords.FindAllString(failure.Test.Name, -1); words != nil && len(names) < mostNames {
+			names = append(names, slices.MaxFunc(words, func(a, b string) int { return len(a) - len(b) }))
 		}
 	}
 	return names
@@ -117,7 +118,7 @@ func writtenSince(since time.Time, paths []string) map[string]fs.FileInfo {
 			case entry.IsDir() && path != top && (slices.Contains(unwalked, entry.Name()) || runner.Holds(path, "CACHEDIR.TAG")):
 				return fs.SkipDir
 			case entry.Type().IsRegular():
-				if info, err := entry.Info(); err == nil && info.ModTime().After(since) {
+				if info, err := entry.Info(); err == nil && isSince(info.ModTime(), since) {
 					files[path] = info
 				}
 			}
@@ -127,9 +128,17 @@ func writtenSince(since time.Time, paths []string) map[string]fs.FileInfo {
 	return files
 }
 
-func namesOneOf(path string, names []string) bool {
+func isSince(modified, since time.Time) bool {
+	if modified.Nanosecond() == 0 {
+		return modified.After(since.Add(-secondsSlack))
+	}
+	return modified.After(since.Add(-clockSlack))
+}
+
+func holdsResults(path string, names []string) bool {
 	text := sample(path)
-	return !bytes.Contains(text, []byte{0}) && slices.ContainsFunc(names, func(name string) bool { return bytes.Contains(text, []byte(name)) })
+	mentioned := func(name string) bool { return bytes.Contains(text, []byte(name)) }
+	return !bytes.Contains(text, []byte{0}) && (resultHead.Match(text) || slices.ContainsFunc(names, mentioned))
 }
 
 func sample(path string) []byte {

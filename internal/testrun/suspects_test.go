@@ -231,10 +231,10 @@ def test_total(n, want):
 	}
 }
 
-func TestSuspectsDoNotRepeatAWholeScript(t *testing.T) {
+func TestSuspectsRepeatATestWithItsScriptsSecrets(t *testing.T) {
 	p := goPricesWith(t, goPriceTable)
 	got := rankSuspects(p, ampleTime, "sh", "-c", "API_TOKEN=made-up-42 go test ./cart")
-	wantSuspectsNote(t, got, "only the whole script")
+	wantFirstSuspect(t, got, "price/price.go:5", "run by 1/1 failing")
 }
 
 func TestSuspectsOfJestAndVitest(t *testing.T) {

@@ -1,0 +1,69 @@
+package testrun
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"fixloop/internal/collect"
+	"fixloop/internal/event"
+	"fixloop/internal/runner"
+)
+
+func TestOnlyResultFilesArePutBack(t *testing.T) {
+	root, _ := filepath.EvalSymlinks(t.TempDir())
+	write := func(name, content string) {
+		path := filepath.Join(root, name)
+		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	files := map[string]struct {
+		first, second string
+		isResult      bool
+	}{
+		"j.xml":                  {`<?xml version="1.0"?>` + "\n<testsuites>", "other", true},
+		"named.bin":              {"\x00", "other", true},
+		"by-plugin":              {"test_total failed", "other", true},
+		".coverage":              {"\x00", "other", true},
+		"test-results/a/a.png":   {"\x00", "", true},
+		"results.log":            {"first\n", "first\nsecond\n", false},
+		"data/WiredTiger.turtle": {"checkpoint 1", "checkpoint 2", false},
+		"data/wal":               {"\x00test_total", "other", false},
+		"src/report.py":          {"test_total", "edited", false},
+		"tracked/report.json":    {"{}", "edited", false},
+		"old/report.json":        {"{}", "edited", false},
+	}
+	done := Execution{Started: time.Now(), Outcome: collect.Outcome{
+		Invocations: []event.Invocation{{Args: []string{"runner", "--out=named.bin"}, Dir: root}},
+		Failures:    []collect.Failure{{Event: event.Event{Test: event.Test{Name: "test_total[10-40]"}}}},
+	}}
+	for name, file := range files {
+		write(name, file.first)
+	}
+	if err := os.Chtimes(filepath.Join(root, "old/report.json"), time.Time{}, done.Started.Add(-time.Minute)); err != nil {
+		t.Fatal(err)
+	}
+	if err := exec.Command("sh", "-c", `cd "$0" && git init -q && git add tracked`, root).Run(); err != nil {
+		t.Skip("git cannot be run: ", err)
+	}
+	err := Plan{Site: runner.Site{Root: root}}.sparingResults(t.Context(), done, func() {
+		for name, file := range files {
+			write(name, file.second)
+		}
+		_ = os.RemoveAll(filepath.Join(root, "test-results"))
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, file := range files {
+		if got, _ := os.ReadFile(filepath.Join(root, name)); (string(got) == file.first) != file.isResult {
+			t.Errorf("%s holds %q", name, got)
+		}
+	}
+}

@@ -189,9 +189,14 @@ func (h *History) newestFirst() []string {
 }
 
 // Accept forgets the weakened tests with the given ids, or all of them, and returns them.
+// By its id it also forgets a check, whose command may never be run again.
 func (h *History) Accept(branch *Branch, ids []string) []report.Weakened {
 	var accepted []report.Weakened
 	branch.Entries = slices.DeleteFunc(branch.Entries, func(e *Entry) bool {
+		if (e.Check || e.checksCommand()) && slices.Contains(ids, e.ID) {
+			accepted = append(accepted, report.Weakened{ID: e.ID, Suite: e.Test.Suite, Why: "it is a check that has not been seen to pass"})
+			return true
+		}
 		if e.Weakened == nil || len(ids) > 0 && !slices.Contains(ids, e.ID) {
 			return false
 		}

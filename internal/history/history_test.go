@@ -69,7 +69,7 @@ func TestFileIsBounded(t *testing.T) {
 		run := Run{Watch: NewWatch(h.On(head)), Commit: head.Commit, Time: time.Unix(int64(i), 0)}
 		for n := 0; n < mostEntries+1 && i == mostBranches; n++ {
 			name := strconv.Itoa(n)
-			run.Failures = append(run.Failures, Failure{Failure: &report.Failure{Test: name}, Of: event.Test{Name: name}, IsTest: true})
+			run.Failures = append(run.Failures, Failure{Failure: &report.Failure{Test: name}, Identity: event.Identity{Name: name}, Of: event.Test{Name: name}, IsTest: true})
 		}
 		h.Update(h.On(head), run, ownSources{})
 	}

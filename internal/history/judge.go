@@ -94,7 +94,7 @@ func (e *Entry) checksCommand() bool {
 // settleCheck closes a check once all that it judges has run and passed. A failing test may have hidden it.
 func (u *update) settleCheck(entry *Entry) (closed, fixed bool) {
 	origin := u.branch.Invocations[entry.Invocation].Origin
-	repeated := u.sharesScope(entry.Scopes) || u.sharesScope(entry.Within) || u.covers(entry) && origin != nil
+	repeated := u.sharesScope(entry.Scopes) || entry.Check && (u.sharesScope(entry.Within) || u.covers(entry))
 	passed := u.run.Green
 	if !entry.checksCommand() && u.run.Trusted {
 		suiteFails := slices.ContainsFunc(u.run.Failures, func(f Failure) bool { return f.Suite == entry.Test.Suite })

@@ -30,6 +30,8 @@ type Run struct {
 	Scopes []string
 	// Within holds the scopes of the run that this one was narrowed from.
 	Within []string
+	// Narrowed says that Within is certain, since fixloop itself did the narrowing.
+	Narrowed bool
 	// Rerun says that it ran the open failures, and nothing else.
 	Rerun bool
 	// Whole says that a Rerun repeated whole commands.
@@ -157,7 +159,9 @@ func (u *update) record(key string, failure Failure, withSource bool) *Entry {
 		entry.Scopes = keepNewest(entry.Scopes, digest(scope))
 	}
 	for _, scope := range u.run.Within {
-		entry.Within = keepNewest(entry.Within, digest(scope))
+		if u.run.Narrowed || !failure.Check {
+			entry.Within = keepNewest(entry.Within, digest(scope))
+		}
 	}
 	// A narrowed rerun says less of how to run the test than the record does.
 	if !u.run.Rerun || entry.Invocation == "" || u.run.Whole {

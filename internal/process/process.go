@@ -24,7 +24,7 @@ type Spec struct {
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 	// Watch, if set, is shown the programs that run in the child's session, from one goroutine.
-	// It misses those that end within a few milliseconds, and on systems other than Linux all.
+	// It misses those that end within a few milliseconds, and works only where Watches says so.
 	Watch func(Program)
 }
 

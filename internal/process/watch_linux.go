@@ -11,6 +11,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// Watches says that Spec's Watch works on this system.
+const Watches = true
+
 // watchInterval is well under the time that any runner takes to start.
 const watchInterval = 10 * time.Millisecond
 

@@ -4,5 +4,7 @@ package process
 
 import "context"
 
-// watch shows nothing, since only Linux lists processes cheaply enough.
+// Watches is false, since only Linux lists processes cheaply enough.
+const Watches = false
+
 func watch(context.Context, int, func(Program)) {}

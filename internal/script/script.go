@@ -142,6 +142,12 @@ func (s Script) Reads(name string) bool {
 	return hasDefault.MatchString(all) || regexp.MustCompile(`\b`+name+`\b`).MatchString(sets.ReplaceAllString(all, ""))
 }
 
+// Mentions reports whether a program's name is among the script's words.
+func (s Script) Mentions(program string) bool {
+	text := s.command + "\n" + strings.Join(slices.Collect(maps.Values(s.files)), "\n")
+	return slices.ContainsFunc(word.FindAllString(text, -1), func(each string) bool { return filepath.Base(each) == program })
+}
+
 // Spells reports whether a NAME=value is written out in the script, and not just in an env file.
 func (s Script) Spells(variable string) bool {
 	for path, text := range s.files {

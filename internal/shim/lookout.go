@@ -8,9 +8,11 @@ import (
 	"fixloop/internal/environ"
 	"fixloop/internal/event"
 	"fixloop/internal/process"
+	"fixloop/internal/redact"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/known"
 	"fixloop/internal/runner/probe"
+	"fixloop/internal/script"
 )
 
 // Lookout finds, among a script's processes, the runners that were reached past both stand-in and probe.
@@ -19,6 +21,9 @@ type Lookout struct {
 	// belongsTo holds the runner that each process is, or descends from.
 	belongsTo map[int]*sighting
 	sightings []*sighting
+	// variables holds those that have been looked at for secrets.
+	variables map[string]bool
+	emit      func(event.Event)
 }
 
 type listening struct {
@@ -32,9 +37,10 @@ type sighting struct {
 	loaded bool
 }
 
-// NewLookout returns a Lookout that knows of no listener yet.
-func NewLookout() *Lookout {
-	return &Lookout{listening: map[string]listening{}, belongsTo: map[int]*sighting{}}
+// NewLookout returns a Lookout that knows of no listener yet. It also emits the secrets
+// that the script gives to any of its steps, since their output is in the log.
+func NewLookout(emit func(event.Event)) *Lookout {
+	return &Lookout{emit: emit, variables: map[string]bool{}, listening: map[string]listening{}, belongsTo: map[int]*sighting{}}
 }
 
 // Listens tells of a runner that is attached to the script, with its probe in scratch.
@@ -44,6 +50,12 @@ func (l *Lookout) Listens(r runner.Runner, scratch string, session runner.Sessio
 
 // See suits process.Spec's Watch.
 func (l *Lookout) See(program process.Program) {
+	for _, variable := range program.Environ {
+		if !l.variables[variable] && redact.HoldsSecret(variable) {
+			l.emit(event.Event{Type: event.Variable, Text: variable})
+		}
+		l.variables[variable] = true
+	}
 	seen := l.belongsTo[program.PID]
 	if seen == nil {
 		seen = l.belongsTo[program.Parent]
@@ -84,7 +96,7 @@ func (l listening) reaches(program process.Program) bool {
 // Unheard returns an Error for the first runner that ran unheard. heard names those that were.
 func (l *Lookout) Unheard(heard []string) (event.Event, bool) {
 	for _, seen := range l.sightings {
-		if seen.loaded && slices.ContainsFunc(seen.names, func(name string) bool { return slices.Contains(heard, name) }) {
+		if seen.loaded && anyHeard(seen.names, heard) {
 			continue
 		}
 		text := fmt.Sprintf("the script ran `%s`, and fixloop could not hear it. Have the script call the runner by its name,"+
@@ -92,4 +104,22 @@ func (l *Lookout) Unheard(heard []string) (event.Event, bool) {
 		return event.Event{Type: event.Error, Text: text}, true
 	}
 	return event.Event{}, false
+}
+
+// Unseen stands in for a Lookout on a system that shows no processes. It returns
+// a Note if a script names a runner of the project that was not heard.
+func Unseen(text script.Script, root string, heard []string) (event.Event, bool) {
+	for _, r := range known.Runners() {
+		shimmer, needsShim := r.(runner.Shimmer)
+		if !needsShim || r.Marks(root) == runner.Unmarked || anyHeard(r.Names(), heard) || !slices.ContainsFunc(shimmer.Programs(), text.Mentions) {
+			continue
+		}
+		note := fmt.Sprintf("no run of %s was heard; if the script runs its tests, only the script's exit status speaks for them", shimmer.Programs()[0])
+		return event.Event{Type: event.Note, Text: note}, true
+	}
+	return event.Event{}, false
+}
+
+func anyHeard(names, heard []string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return slices.Contains(heard, name) })
 }

@@ -87,6 +87,9 @@ func (p *past) rerunCommands(plan Plan, request Request, whole bool) ([]runner.C
 		if err != nil {
 			return nil, err
 		}
+		if whole && request.reflagged() {
+			origin = plan.originOf(plan.whole)
+		}
 		var narrowed []runner.Command
 		if !whole && !batch.Whole {
 			if narrowed, err = plan.rerunBatch(batch, origin, request); err != nil {
@@ -159,17 +162,29 @@ func (p Plan) rerunBatch(batch history.Batch, origin *event.Origin, request Requ
 		return []runner.Command{command}, nil
 	}
 	for i, test := range batch.Tests {
-		batch.Tests[i].Suite = reveal(test.Suite, p.Environ)
-		batch.Tests[i].Name = reveal(test.Name, p.Environ)
-		batch.Tests[i].Selector = reveal(test.Selector, p.Environ)
+		batch.Tests[i] = p.restoreTest(test)
 	}
 	return p.rerunOnly(from, batch.Tests), nil
 }
 
+// restoreTest puts back the secrets in a test's name. Where it cannot, the test's file or suite stands in for it.
+func (p Plan) restoreTest(test event.Test) event.Test {
+	test.Suite = reveal(test.Suite, p.Environ)
+	test.Name = reveal(test.Name, p.Environ)
+	test.Selector = reveal(test.Selector, p.Environ)
+	if marker.MatchString(test.Selector) {
+		test.Name, test.Selector = "", ""
+	} else if marker.MatchString(test.Name) {
+		test.Name = ""
+	}
+	return test
+}
+
 // missedTests reports whether the narrowed commands of --failed have not done their job: a runner refused
 // them, or passed over a test with no failure to stop it. Only the whole command can tell what became of that test.
-func (p *past) missedTests(done Execution) bool {
-	if !p.partial {
+func (p *past) missedTests(done Execution, request Request) bool {
+	// Flags given with --failed may be meant to leave tests out.
+	if !p.partial || request.reflagged() && len(done.Errors) == 0 {
 		return false
 	}
 	stopped := done.Bailed && done.Summary.Failed > 0 || done.Summary.Errors > 0

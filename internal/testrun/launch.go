@@ -120,7 +120,7 @@ func (l *launch) attach() error {
 	if l.Direct = claim == runner.Direct; l.Direct {
 		return l.add(claimant.Attach)
 	}
-	l.lookout = shim.NewLookout()
+	l.lookout = shim.NewLookout(l.Emit)
 	var programs []string
 	for _, r := range known.Runners() {
 		shimmer, needsShim := r.(runner.Shimmer)
@@ -214,7 +214,11 @@ func (l *launch) finish(ending runner.Ending) {
 	if l.lookout == nil {
 		return
 	}
-	if unheard, found := l.lookout.Unheard(l.heard); found {
+	unheard, found := l.lookout.Unheard(l.heard)
+	if !process.Watches {
+		unheard, found = shim.Unseen(script.Of(l.Command.Args, l.Command.Dir), l.Root, l.heard)
+	}
+	if found {
 		l.Emit(unheard)
 	}
 }

@@ -77,7 +77,8 @@ func (p *past) observe(ended *event.Event) { p.watch.Observe(ended) }
 func (p *past) compare(j *job, request Request, done Execution, whole *report.Report, findings []*Finding) (notices []string) {
 	run := history.Run{
 		Failures: j.forHistory(findings), Summary: done.Summary, Watch: p.watch,
-		Trusted: len(done.Errors) == 0, Bailed: done.Bailed, Scopes: p.scopes, Within: p.within, Rerun: request.Failed, Whole: !p.partial,
+		Trusted: len(done.Errors) == 0, Bailed: done.Bailed, Scopes: p.scopes, Within: p.within, Narrowed: request.narrowed(),
+		Rerun: request.Failed, Whole: !p.partial,
 		Reflagged: request.reflagged(), Threshold: request.Threshold != nil,
 		Green: whole.Result == report.Passed, Commit: p.head().Commit, Time: j.started,
 	}

@@ -43,9 +43,10 @@ type Plan struct {
 	Notes []string
 
 	// whole is the command before it was narrowed.
-	whole    runner.Command
-	narrowed bool
-	junit    []string
+	whole runner.Command
+	// narrowed says that paths or a name did so, and configured that it is the project's own and not one that was typed.
+	narrowed, configured bool
+	junit                []string
 }
 
 // NewPlan finds the root and the command for a target.
@@ -67,6 +68,7 @@ func NewPlan(target Target) (Plan, error) {
 		plan.Root = rootFor(command)
 	}
 	plan.whole = command
+	plan.configured = len(target.Command) == 0 || target.CommandDir != ""
 	if plan.narrowed = len(places) > 0 || target.Name != ""; plan.narrowed {
 		claimant, claim := known.Claiming(command.Args)
 		if claim == runner.Unclaimed {

@@ -73,7 +73,10 @@ func (a *Accountant) printedRerun(failure *collect.Failure) string {
 		whole.Args = slices.Concat([]string{"fixloop", "test", thresholdSelector, strconv.FormatFloat(*threshold, 'g', -1, 64), "--"}, whole.Args)
 	}
 	whole.Env, _ = a.printedEnv(event.Invocation{Dir: whole.Dir, Env: whole.Env})
-	line, _ := a.printed([]runner.Command{whole})
+	line, runnable := a.printed([]runner.Command{whole})
+	if !runnable && a.plan.configured && slices.Equal(of.Origin.Args, a.plan.whole.Args) {
+		return "fixloop test"
+	}
 	return line
 }
 

@@ -83,7 +83,7 @@ func run(ctx context.Context, request Request, whole bool) Result {
 	}
 	observer := job.observer(watchers...)
 	done := plan.Execute(ctx, observer)
-	if past.missedTests(done) && !request.reflagged() && ctx.Err() == nil {
+	if past.missedTests(done, request) && ctx.Err() == nil {
 		job.recording.Abandon()
 		return run(ctx, request, true)
 	}

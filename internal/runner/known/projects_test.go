@@ -1,0 +1,84 @@
+package known_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"fixloop/internal/casetest"
+	"fixloop/internal/runner"
+	"fixloop/internal/runner/known"
+)
+
+// sample is a runner's project in testdata. It has the tests alpha and beta. Each calls the shell script
+// $CHECK with its name and its process's arguments, and fails if that does, so one script serves all runners.
+type sample struct {
+	// tests is the file of the tests, and results one that the runner writes.
+	tests, results string
+	// npm is the set of packages that it needs.
+	npm string
+	// optional says that CI cannot install the runner.
+	optional bool
+}
+
+var samples = map[string]sample{
+	"go":          {tests: "shop_test.go", results: "out.data"},
+	"cargo":       {tests: "src/lib.rs", results: "out.data"},
+	"exunit":      {tests: "test/shop_test.exs", results: "results.txt"},
+	"phpunit":     {tests: "tests/ShopTest.php", results: "out.data"},
+	"codeception": {tests: "tests/Unit/ShopTest.php", results: "tests/_output/report.xml", optional: true},
+	"maven":       {tests: "src/test/java/shop/ShopTest.java", results: "target/surefire-reports/TEST-shop.ShopTest.xml"},
+	"gradle":      {tests: "src/test/java/shop/ShopTest.java", results: "build/test-results/test/TEST-shop.ShopTest.xml", optional: true},
+	"pytest":      {tests: "test_shop.py", results: "out.data"},
+	"jest":        {tests: "shop.test.js", results: "out.data", npm: "js"},
+	"vitest":      {tests: "shop.test.js", results: "out.data", npm: "js"},
+	"mocha":       {tests: "test/shop.test.js", results: "out.data", npm: "js"},
+	"nodetest":    {tests: "shop.test.js", results: "out.data", npm: "js"},
+	"playwright":  {tests: "shop.spec.js", results: "out.data", npm: "browser"},
+	"codeceptjs":  {tests: "shop_test.js", results: "output/out.data", npm: "browser"},
+}
+
+type project struct {
+	*casetest.Project
+	sample
+	name string
+	// command is the runner's, for a shell.
+	command string
+	// seen is a folder outside the project, which scripts know as $SEEN.
+	seen string
+}
+
+// forEachRunner gives a test every runner's project, whose tests run check.
+func forEachRunner(t *testing.T, check string, test func(*testing.T, project)) {
+	t.Parallel()
+	for _, name := range slices.DeleteFunc(known.Names(), func(name string) bool { return name == "junit" }) {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p := project{Project: casetest.Unpack(t, "testdata/"+name+".txtar"), sample: samples[name], name: name, seen: t.TempDir()}
+			program := p.Expect.Command[0]
+			if _, err := exec.LookPath(program); err != nil && p.optional {
+				t.Skip(program + " is not on PATH")
+			}
+			casetest.Need(t, program, "sh", "make")
+			if p.npm != "" {
+				p.LinkNodeModules(p.npm)
+			}
+			p.command = runner.Command{Args: p.Expect.Command}.Shell("")
+			script := filepath.Join(p.seen, "check.sh")
+			if err := os.WriteFile(script, []byte(check), 0o600); err != nil {
+				t.Fatal(err)
+			}
+			p.Environ = append(p.Environ, "CHECK="+script, "SEEN="+p.seen)
+			test(t, p)
+		})
+	}
+}
+
+// saw returns a file that a script has written in $SEEN.
+func (p project) saw(t *testing.T, name string) string {
+	t.Helper()
+	return strings.TrimSpace(casetest.ReadFile(t, filepath.Join(p.seen, name)))
+}

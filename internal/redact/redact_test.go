@@ -46,7 +46,8 @@ func TestSecretsInsideValues(t *testing.T) {
 		"MYSQL_DSN=app:%s@tcp(db:3306)/app", "ORACLE_CONN=scott/%s@db", "SENTRY_DSN=https://%s@o1.sentry.test/2",
 		"SLACK_WEBHOOK_URL=https://slack.test/services/T0/B0/%s", "ALERTS=https://hooks.slack.test/services/T0/B0/%s",
 		"OTEL_HEADERS=a=b,Authorization=Bearer %s", "JAVA_OPTS=-Xmx1g -Ddb.password=%s", `SERVICES={"db": {"user": "app", "password": "%s"}}`,
-		`GOOGLE_CREDENTIALS={"type":"service_account","private_key":"%s"}`, "AWS_SECRET_ACCESS_KEY=%s", "SORT_KEY=%s", "PRIMARY_KEY=%s",
+		`GOOGLE_CREDENTIALS={"type":"service_account","private_key":"%s"}`, "AWS_SECRET_ACCESS_KEY=%s",
+		"NPM_AUTH_IDENT=%s", "BW_SESSION=%s", "GITHUBPAT=%s", "PASSWORD_USER=%s", "SLACK_WEBHOOK=%s", "SORT_KEY=%s", "PRIMARY_KEY=%s",
 	} {
 		variable = fmt.Sprintf(variable, secret)
 		name, _, _ := strings.Cut(variable, "=")
@@ -55,7 +56,7 @@ func TestSecretsInsideValues(t *testing.T) {
 			t.Errorf("%s: got %q, and HoldsSecret says %v", variable, got, HoldsSecret(variable))
 		}
 	}
-	for _, variable := range []string{"AWS_SECRET=/JalrXUtnFEMI/K7MDENG/bPxRfiCY", "DB_PASSWORD=$ecret-1", "DB_PASSWORD=created_at"} {
+	for _, variable := range []string{"AWS_SECRET=/JalrXUtnFEMI/K7MDENG/bPxRfiCY", "DB_PASSWORD=$ecret-1", "DB_PASSWORD=created_at", "DB=mysql://u:Zq1a/8d7f@h"} {
 		if !HoldsSecret(variable) {
 			t.Errorf("%s holds no secret", variable)
 		}
@@ -66,6 +67,7 @@ func TestSettingsAreNoSecrets(t *testing.T) {
 	for _, variable := range []string{
 		"GOOGLE_APPLICATION_CREDENTIALS=/home/Me/gcp/key.json", "GOOGLE_CREDENTIALS=service-account.json", "SSH_KEY=~/.ssh/id_rsa",
 		"DB_PASSWORD=/run/secrets/db_password", `TLS_KEY=C:\certs\server`, "TLS_KEY=./certs/server", "SORT_KEY=created_at", "PARTITION_KEY=userId",
+		"AUTH_PROVIDER=keycloak-oauth2-v2", "SESSION_DRIVER=memcached-cluster", "REGISTRY=http://host:4873/scope/a@1", "SSH_AUTH_SOCK=/tmp/ssh-a1b2c3/agent",
 		"CACHE_KEY=deps-v2", "MAX_OUTPUT_TOKENS=128000", "AUTH=disabled", "API_KEY=${OTHER_KEY}", "WEBHOOK_URL=http://localhost:3000/webhook/stripe",
 		"DATABASE_URL=postgres://app:${DB_PASSWORD}@db/app", "REMOTE=ssh://git@example.test/shop", "GOFLAGS=-mod=mod -tags=integration",
 		"npm_package_scripts_test=mocha --key=fixture", "CONTACT=mailto:someone@example.test", "LS_COLORS=di=01;34:*.key=00;35:*.pem=00;35",

@@ -22,13 +22,19 @@ var (
 	onOrOff   = lazy.Compile(`(?i)^(?:enabled|disabled|required|optional|undefined)$`)
 	fieldName = lazy.Compile(`^[a-z]{1,15}(?:(?:[_.:,/-]|[A-Z])[a-z]{1,15})*(?:[_.:-]v?\d{1,2})?$`)
 
+	// A random value is one long run, in which letters and digits change places again and again.
+	random    = lazy.Compile(`^[\w+-][\w+/-]{11,}=*$|^eyJ[\w.-]+$`)
+	randomMix = lazy.Compile(`\d[A-Za-z]+\d+[A-Za-z]+\d`)
+
 	// field is a part of a connection string, a query, a list of flags or a JSON object.
 	field = lazy.Compile(`([\w.-]+)(?:=|"\s*:\s*)(?:"((?:\\.|[^"\\])*)"|'([^']*)'|\{([^{}"]*)\}|(?:Bearer |Basic )?([^\s;&,"'{\[]+))`)
 	// separatedField runs up to a semicolon, as in ADO.NET and ODBC, whatever else it holds.
 	separatedField = lazy.Compile(`(?:^|;) *([\w ]+?) *= *([^;"'{][^;]*)`)
 	// bareLogin is a login with no scheme, as the drivers of MySQL and Oracle take it.
-	bareLogin      = lazy.Compile(`^(?:jdbc:oracle:\w+:)?([\w.-]+)[:/]([^\s/]\S*)@[\w(/]`)
-	connectionName = lazy.Compile(`DSN|CONN|DATABASE|(?:^|_)DB|SQL|JDBC`)
+	bareLogin = lazy.Compile(`^(?:jdbc:oracle:\w+:)?([\w.-]+)[:/]([^\s/]\S*)@[\w(/]`)
+	// slashedPassword makes a URL invalid, but some drivers take it. A port and a path start with digits instead.
+	slashedPassword = lazy.Compile(`^[\w+:]+://[\w.-]*:(\d*[^\d\s/@][^\s/@]*/[^\s@]*)@\w`)
+	connectionName  = lazy.Compile(`DSN|CONN|DATABASE|(?:^|_)DB|SQL|JDBC`)
 	// loneUser is a token in the place of a URL's user, as Sentry and GitHub take it.
 	loneUser = lazy.Compile(`://([\w.-]+):?@`)
 	// generated is a part of a URL that is no word, and so may be a token.
@@ -84,7 +90,7 @@ func isSample(value string) bool { return value == "password" || value == "secre
 // isSecret takes a name as words gives it.
 func isSecret(name, value string) bool {
 	if !namesSecret(name) {
-		return false
+		return nearSecret.MatchString(name) && !strings.HasSuffix(name, "_ID") && random.MatchString(value) && randomMix.MatchString(value)
 	}
 	isSetting := reference.MatchString(value) || filePath.MatchString(value) || onOrOff.MatchString(value) ||
 		lookupKey.MatchString(name) && fieldName.MatchString(value) || quantity.MatchString(name) && isNumber(value)
@@ -140,9 +146,15 @@ func loginSecrets(name, value string) []string {
 	if found := bareLogin.FindStringSubmatch(value); found != nil && found[1] != found[2] && connectionName.MatchString(name) {
 		secrets = append(secrets, found[2])
 	}
-	const shortestToken = 12
-	if found := loneUser.FindStringSubmatch(value); found != nil && len(found[1]) >= shortestToken && generated.MatchString(found[1]) {
+	if found := slashedPassword.FindStringSubmatch(value); found != nil {
 		secrets = append(secrets, found[1])
+	}
+	if found := loneUser.FindStringSubmatch(value); found != nil {
+		const shortestToken = 12
+		isSentry := strings.HasPrefix(value, "http") && strings.HasSuffix(name, "DSN")
+		if isSentry || len(found[1]) >= shortestToken && generated.MatchString(found[1]) {
+			secrets = append(secrets, found[1])
+		}
 	}
 	return secrets
 }

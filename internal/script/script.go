@@ -37,6 +37,7 @@ var (
 	entered    = lazy.Compile(`(?:\b(?:cd|pushd)|\s(?:-C|--directory|--prefix|--dir))[ =]+\S*?([\pL\pN_./-]+)["']?(?:[\s;)&]|$)`)
 	scriptName = lazy.Compile(`\.(?:mk|mak|make|sh|bash|zsh)$|^(?:GNUm|[Mm])akefile`)
 	envName    = lazy.Compile(`^\.env|\.env$`)
+	assignment = lazy.Compile(`\b([A-Z_][A-Z0-9_]*)(?:=|[ \t]*[:?]=[ \t]*|[ \t]+=[ \t]*)["']?([^\s"';\\]+)`)
 	comment    = lazy.Compile(`(?m)^[ \t]*#.*`)
 )
 
@@ -142,10 +143,23 @@ func (s Script) Reads(name string) bool {
 	return hasDefault.MatchString(all) || regexp.MustCompile(`\b`+name+`\b`).MatchString(sets.ReplaceAllString(all, ""))
 }
 
+func (s Script) text() string {
+	return s.command + "\n" + strings.Join(slices.Sorted(maps.Values(s.files)), "\n")
+}
+
+// Assignments returns a NAME=value for each variable that the script sets to a plain text.
+func (s Script) Assignments() (variables []string) {
+	for _, found := range assignment.FindAllStringSubmatch(s.text(), -1) {
+		if !strings.ContainsAny(found[2], "$`(") {
+			variables = append(variables, found[1]+"="+found[2])
+		}
+	}
+	return variables
+}
+
 // Mentions reports whether a program's name is among the script's words.
 func (s Script) Mentions(program string) bool {
-	text := s.command + "\n" + strings.Join(slices.Collect(maps.Values(s.files)), "\n")
-	return slices.ContainsFunc(word.FindAllString(text, -1), func(each string) bool { return filepath.Base(each) == program })
+	return slices.ContainsFunc(word.FindAllString(s.text(), -1), func(each string) bool { return filepath.Base(each) == program })
 }
 
 // Spells reports whether a NAME=value is written out in the script, and not just in an env file.

@@ -66,3 +66,10 @@ func TestWhichFilesAreFollowed(t *testing.T) {
 		t.Error("a test's source counts as a script")
 	}
 }
+
+func TestAssignments(t *testing.T) {
+	dir := folder(t, map[string]string{"Makefile": "A ?= one\nexport B = 'two'\nC := $(A)\ntest:\n\tD= E=\"five\" pytest\n"})
+	if got := strings.Join(Of([]string{"make", "F=six"}, dir).Assignments(), " "); got != "F=six A=one B=two E=five" {
+		t.Errorf("got %s", got)
+	}
+}

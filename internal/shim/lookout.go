@@ -50,18 +50,13 @@ func (l *Lookout) Listens(r runner.Runner, scratch string, session runner.Sessio
 
 // See suits process.Spec's Watch.
 func (l *Lookout) See(program process.Program) {
-	for _, variable := range program.Environ {
-		if !l.variables[variable] && redact.HoldsSecret(variable) {
-			l.emit(event.Event{Type: event.Variable, Text: variable})
-		}
-		l.variables[variable] = true
-	}
 	seen := l.belongsTo[program.PID]
 	if seen == nil {
 		seen = l.belongsTo[program.Parent]
 	}
 	if seen == nil {
 		if seen = l.identify(program); seen == nil {
+			l.tellSecrets(program)
 			return
 		}
 	}
@@ -69,6 +64,16 @@ func (l *Lookout) See(program process.Program) {
 	if seen.names != nil && !seen.loaded {
 		listener, attached := l.listening[seen.names[0]]
 		seen.loaded = attached && listener.reaches(program)
+	}
+}
+
+// tellSecrets is only for a script's own steps. What a test gives to a process is the test's data.
+func (l *Lookout) tellSecrets(program process.Program) {
+	for _, variable := range program.Environ {
+		if !l.variables[variable] && redact.HoldsSecret(variable) {
+			l.emit(event.Event{Type: event.Variable, Text: variable})
+		}
+		l.variables[variable] = true
 	}
 }
 

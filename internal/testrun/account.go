@@ -10,9 +10,11 @@ import (
 	"fixloop/internal/collect"
 	"fixloop/internal/event"
 	"fixloop/internal/explain"
-	"fixloop/internal/lazy"
 	"fixloop/internal/redact"
 	"fixloop/internal/report"
+	"fixloop/internal/runner"
+	"fixloop/internal/runner/known"
+	"fixloop/internal/script"
 )
 
 // storedContext is how many lines of source a stored report has on either side
@@ -42,13 +44,13 @@ func NewAccountant(plan Plan, contextLines int) *Accountant {
 	a := &Accountant{plan: plan, redactor: redactor, printedEnvs: map[string]shownEnv{}}
 	a.Explainer = explain.New(plan.Root, os.DirFS(plan.Root), redactor, max(contextLines, storedContext))
 	for _, command := range plan.Commands {
-		a.learn(slices.Concat(command.Env, assignment.FindAllString(strings.Join(command.Args, " "), -1)))
+		a.learn(command.Env)
+		if _, claim := known.Claiming(command.Args); claim != runner.Direct {
+			a.learn(script.Of(command.Args, command.Dir).Assignments())
+		}
 	}
 	return a
 }
-
-// assignment matches a variable that a command sets in its own words, as in `make test API_TOKEN=abc`.
-var assignment = lazy.Compile(`\b[A-Z_][A-Z0-9_]*=[^\s"'$;]+`)
 
 func (a *Accountant) learn(variables []string) {
 	for _, variable := range variables {

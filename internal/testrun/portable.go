@@ -22,7 +22,7 @@ const mostVariables = 8
 // the program to be at work. A name that ends in "_" stands for all that begin so.
 // The list only shortens a printed command: whatever fixloop runs gets them all.
 var launchersOwn = map[string]string{
-	"PWD":                   "_ OLDPWD SHLVL LC_CTYPE __CF_USER_TEXT_ENCODING __PYVENV_LAUNCHER__ PYTEST_VERSION COVERAGE_RUN",
+	"PWD":                   "_ OLDPWD SHLVL LC_CTYPE __CF_USER_TEXT_ENCODING __PYVENV_LAUNCHER__ PYTEST_VERSION COVERAGE_RUN FIXLOOP_PYTEST_",
 	"MAKELEVEL":             "MAKELEVEL MAKEFLAGS MFLAGS MAKEOVERRIDES MAKE_TERMOUT MAKE_TERMERR",
 	"npm_config_user_agent": "npm_ pnpm_ PNPM_ YARN_ BERRY_BIN_FOLDER COREPACK_ BUN_INTERNAL_ COLOR EDITOR INIT_CWD PROJECT_CWD NODE NODE_PATH NODE_EXE PROMPT",
 	"NODE_V8_COVERAGE":      "NODE_V8_COVERAGE",

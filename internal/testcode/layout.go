@@ -22,13 +22,19 @@ var (
 	looseToken = lazy.Compile(`"(?:[^"\\\n]|\\.)*"|\w+|\S`)
 )
 
+// layout is a file's lines, and the indexes of those that may declare a test, by its name.
+type layout struct {
+	lines             []string
+	functions, titles map[string][]int
+}
+
 func (f *file) findByLayout(test event.Test) history.Code {
-	lines := strings.Split(f.text, "\n")
-	found, inTestFile := -1, testPath.MatchString(f.path)
-	for i, line := range lines {
-		// Beside the code under test, only a function with an attribute can be a test.
-		possible := inTestFile || i > 0 && attribute.MatchString(lines[i-1])
-		if possible && declares(line, test.Name) && (found < 0 || distance(i+1, test.Line) < distance(found+1, test.Line)) {
+	if f.layout == nil {
+		f.layout = readLayout(f.text, testPath.MatchString(f.path))
+	}
+	lines, found := f.layout.lines, -1
+	for _, i := range f.layout.declaring(test.Name) {
+		if found < 0 || distance(i+1, test.Line) < distance(found+1, test.Line) {
 			found = i
 		}
 	}
@@ -51,20 +57,34 @@ func (f *file) findByLayout(test event.Test) history.Code {
 	return f.whole()
 }
 
-// declares reports whether a line names a test that a runner calls name.
-func declares(line, name string) bool {
-	if comment.MatchString(line) {
-		return false
+func readLayout(text string, inTestFile bool) *layout {
+	l := &layout{lines: strings.Split(text, "\n"), functions: map[string][]int{}, titles: map[string][]int{}}
+	for i, line := range l.lines {
+		// Beside the code under test, only a function with an attribute can be a test.
+		possible := inTestFile || i > 0 && attribute.MatchString(l.lines[i-1])
+		if !possible || comment.MatchString(line) {
+			continue
+		}
+		if defined := definition.FindStringSubmatch(line); defined != nil {
+			l.functions[defined[1]] = append(l.functions[defined[1]], i)
+		} else if quoted := title.FindStringSubmatch(strings.TrimSpace(line)); quoted != nil && opensBlock.MatchString(line) {
+			words := strings.Join(quoted[1:], "")
+			l.titles[words] = append(l.titles[words], i)
+		}
 	}
-	if defined := definition.FindStringSubmatch(line); defined != nil {
-		name := parameters.ReplaceAllString(name, "")
-		return name[strings.LastIndexAny(name, ":. ")+1:] == defined[1]
+	return l
+}
+
+// declaring returns, in order, the lines that name a test which a runner calls name.
+func (l *layout) declaring(name string) []int {
+	function := parameters.ReplaceAllString(name, "")
+	found := slices.Clone(l.functions[function[strings.LastIndexAny(function, ":. ")+1:]])
+	// A title may follow those of the blocks around it.
+	for more := true; more; _, name, more = strings.Cut(name, " ") {
+		found = append(found, l.titles[name]...)
 	}
-	if !opensBlock.MatchString(line) {
-		return false
-	}
-	quoted := title.FindStringSubmatch(strings.TrimSpace(line))
-	return quoted != nil && strings.HasSuffix(" "+name, " "+strings.Join(quoted[1:], ""))
+	slices.Sort(found)
+	return found
 }
 
 // blockAt returns the lines of a declaration: its attributes, and all that is indented under it.

@@ -46,6 +46,7 @@ type file struct {
 	redacted string
 	syntax   *source.File
 	tests    *source.Tests
+	layout   *layout
 	tables   map[string]source.Span
 	codes    map[source.Span]history.Code
 }

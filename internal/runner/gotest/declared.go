@@ -46,7 +46,7 @@ func (p *project) nthDeclaration(importPath, test string, occurrence int) (decla
 		file, node, rest = pkg.functions[method][0].file, pkg.functions[method][0].FuncDecl, deeper
 	}
 	for body := node; rest != ""; {
-		subtests, name := namedSubtests(body), rest
+		subtests, name := file.surveyOf(body).subtests, rest
 		for subtests[name] == nil && strings.Contains(name, "/") {
 			name = name[:strings.LastIndexByte(name, '/')]
 		}
@@ -62,33 +62,45 @@ func (d declared) holds(frame event.Frame) bool {
 	return frame.File == d.file.path && d.line <= frame.Line && frame.Line <= d.file.line(d.node.End())
 }
 
-// onlyCall returns the line of the one call of the given methods, or else the test's own.
-func (d declared) onlyCall(names ...string) int {
-	var lines []int
-	for call := range callsIn(d.node) {
-		if slices.Contains(names, calledName(call)) {
-			lines = append(lines, d.file.line(call.Lparen))
-		}
-	}
-	if len(lines) != 1 {
-		return d.line
-	}
-	return lines[0]
+// survey is what the code of one test does. All the rows of a table share it.
+type survey struct {
+	subtests map[string]*ast.CallExpr
+	// silentFails are the lines that fail it with no message.
+	silentFails []int
+	// heedsSubtests says that it asks how its subtests went, and so may stop after one fails.
+	heedsSubtests bool
 }
 
-// heedsSubtests reports whether the test asks how its subtests went, and so may stop after one fails.
-func (d declared) heedsSubtests() bool {
+func (f *sourceFile) surveyOf(test ast.Node) *survey {
+	if known := f.surveys[test]; known != nil {
+		return known
+	}
+	s := &survey{subtests: namedSubtests(test)}
+	f.surveys[test] = s
 	unheeded := map[ast.Expr]bool{}
-	for node := range ast.Preorder(d.node) {
-		if statement, isStatement := node.(*ast.ExprStmt); isStatement {
-			unheeded[statement.X] = true
-		} else if call, isCall := node.(*ast.CallExpr); isCall && !unheeded[call] {
-			if name := calledName(call); name == "Failed" || name == "Run" && len(call.Args) == 2 {
-				return true
+	for node := range ast.Preorder(test) {
+		switch node := node.(type) {
+		case *ast.ExprStmt:
+			unheeded[node.X] = true
+		case *ast.CallExpr:
+			name := calledName(node)
+			if name == "Fail" || name == "FailNow" {
+				s.silentFails = append(s.silentFails, f.line(node.Lparen))
+			}
+			if !unheeded[node] && (name == "Failed" || name == "Run" && len(node.Args) == 2) {
+				s.heedsSubtests = true
 			}
 		}
 	}
-	return false
+	return s
+}
+
+// silentFail returns the line of the one call that fails the test with no message, or else the test's own.
+func (d declared) silentFail() int {
+	if lines := d.file.surveyOf(d.node).silentFails; len(lines) == 1 {
+		return lines[0]
+	}
+	return d.line
 }
 
 // outputComment returns the line of an Example's last comment, which holds its expected output.

@@ -25,7 +25,7 @@ func (p *packageRun) reportFailed(t *testRun, died *death) {
 	printed := t.output.String()
 	ended := event.Event{Status: event.Failed, Test: p.describe(t.name, t.occurrence)}
 	if declared, found := p.project.declaration(p.path, t.name); found {
-		p.cutShort = p.cutShort || t.failedChild && declared.heedsSubtests()
+		p.cutShort = p.cutShort || t.failedChild && declared.file.surveyOf(declared.node).heedsSubtests
 	}
 	if afterword := t.afterword.String(); strings.HasPrefix(t.name, "Example") && strings.HasPrefix(afterword, "got:\n") {
 		ended.Problems = append(ended.Problems, p.exampleProblem(ended.Test, afterword))
@@ -162,7 +162,7 @@ func (p *packageRun) problemOf(m message) event.Problem {
 func (p *packageRun) silentProblem(test event.Test) event.Problem {
 	problem := event.Problem{Kind: event.Assertion, Message: "the test failed with no message"}
 	if declared, found := p.project.declaration(p.path, test.Name); found {
-		problem.File, problem.Line = test.File, declared.onlyCall("Fail", "FailNow")
+		problem.File, problem.Line = test.File, declared.silentFail()
 	}
 	return problem
 }

@@ -29,6 +29,7 @@ type sourceFile struct {
 	calls     map[int][]*ast.CallExpr     // by line
 	closures  map[string][]*ast.BlockStmt // by the variable that holds them
 	variables map[string]*ast.ValueSpec   // those of the package
+	surveys   map[ast.Node]*survey
 }
 
 // sourcePackage is the files of one folder.
@@ -50,7 +51,7 @@ func (p *project) file(path string) *sourceFile {
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && filepath.IsAbs(path) {
 			positions := token.NewFileSet()
 			if syntax, _ := parser.ParseFile(positions, path, nil, parser.ParseComments|parser.SkipObjectResolution); syntax != nil {
-				file = &sourceFile{path: path, positions: positions, syntax: syntax}
+				file = &sourceFile{path: path, positions: positions, syntax: syntax, surveys: map[ast.Node]*survey{}}
 			}
 		}
 		p.sources[path] = file

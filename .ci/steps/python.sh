@@ -1,10 +1,21 @@
 # shellcheck shell=bash disable=SC2154
-apt_install python3 python3-venv
+apt_install python3 python3-venv make
+
+# Installs a lock file of .ci/python, which is what `pip freeze` prints, with the Python in a folder.
+pip_install() {
+  "$2/python" -m pip install --quiet --disable-pip-version-check --root-user-action ignore --no-deps --requirement ".ci/python/$1.txt"
+}
+
 [ -x "$tools/python/bin/pip" ] || python3 -m venv "$tools/python"
-"$tools/python/bin/pip" install --quiet --disable-pip-version-check \
-  pytest==9.2.0 pytest-xdist==3.9.0 pytest-rerunfailures==16.7 pytest-timeout==2.4.0 pytest-cov==7.1.0 \
-  flaky==3.8.1 coverage==7.18.1 tox==4.71.1 ruff==0.17.8 mypy==2.5.0
+pip_install newest "$tools/python/bin"
 export PATH="$tools/python/bin:$PATH"
+
+export FIXLOOP_OLDEST_PYTEST="$tools/python-oldest/bin"
+if [ ! -x "$FIXLOOP_OLDEST_PYTEST/python" ]; then
+  command -v micromamba >/dev/null || { echo "Put micromamba on PATH, to install Python 3.8." >&2; exit 1; }
+  micromamba create --quiet --yes --prefix "$tools/python-oldest" --override-channels --channel conda-forge python=3.8.20 pip=24.3.1
+fi
+pip_install oldest "$FIXLOOP_OLDEST_PYTEST"
 
 (
   cd internal/runner/pytest/probe || exit

@@ -28,11 +28,17 @@ var (
 	isolating = lazy.Compile(`^-[bBdOPqsSuv]*[IE]`)
 )
 
-// launchers start a program in the project's environment, as in `uv run pytest`.
-var launchers = []string{"uv", "poetry", "pdm", "pipenv", "hatch", "rye", "pixi"}
+// ownNames are those under which pytest is installed.
+var ownNames = []string{name, "py.test", "pytest-3"}
 
-// launcherValued are the launchers' flags that take the next word.
-var launcherValued = []string{
+// launchers start a program, as in `uv run pytest`. Each has its flags that take the next word.
+var launchers = map[string][]string{
+	"uv": managerValued, "poetry": managerValued, "pdm": managerValued, "pipenv": managerValued,
+	"hatch": managerValued, "rye": managerValued, "pixi": managerValued,
+	"coverage": {"--source", "--include", "--omit", "--rcfile", "--data-file", "--context", "--concurrency", "--debug"},
+}
+
+var managerValued = []string{
 	"--with", "-w", "--with-editable", "--with-requirements", "--extra", "--group", "--only-group", "--no-group",
 	"--package", "--python", "-p", "--project", "--env-file", "--index", "-e", "--environment",
 }
@@ -96,30 +102,29 @@ func argumentsStart(words []string) int {
 	}
 	program := runner.Program(words[0])
 	switch {
-	case program == name || program == "py.test" || program == "pytest-3":
+	case slices.Contains(ownNames, program):
 		return 1
 	case python.MatchString(program):
-		return afterModule(words, 1, []string{"-W", "-X"})
-	case slices.Contains(launchers, program) && len(words) > 2 && words[1] == "run":
-		if start := afterModule(words, 2, launcherValued); start > 0 {
-			return start
-		}
-		at := afterFlags(words, 2, launcherValued)
-		if start := argumentsStart(words[at:]); start > 0 {
-			return at + start
-		}
+		return afterOwnFlags(words, 1, []string{"-W", "-X"})
+	case launchers[program] != nil && len(words) > 2 && words[1] == "run":
+		return afterOwnFlags(words, 2, launchers[program])
 	}
 	return 0
 }
 
-// afterModule returns the index after a `-m pytest` among the flags that start at from, or 0.
-func afterModule(words []string, from int, valued []string) int {
+// afterOwnFlags is argumentsStart for the module or script that a program is given, whose flags start at from.
+func afterOwnFlags(words []string, from int, valued []string) int {
 	at := afterFlags(words, from, valued)
-	switch {
-	case at < len(words) && words[at] == name && words[at-1] == "-m":
-		return at + 1
-	case slices.Contains(words[from:at], "-mpytest"):
-		return slices.Index(words, "-mpytest") + 1
+	for i, flag := range words[from:at] {
+		switch {
+		case flag == "-m"+name:
+			return from + i + 1
+		case flag != "-m" && strings.HasPrefix(flag, "-m"), strings.HasPrefix(flag, "-c"):
+			return 0 // the rest is another program's
+		}
+	}
+	if start := argumentsStart(words[at:]); start > 0 {
+		return at + start
 	}
 	return 0
 }
@@ -135,11 +140,11 @@ func afterFlags(words []string, at int, valued []string) int {
 
 // withPlugin returns the program, naming the plugin so that it loads where entry
 // points are turned off. A name that cannot be found is fatal, so it is left out
-// wherever PYTHONPATH may be lost: launchers other than uv can replace it from a .env file.
+// wherever PYTHONPATH may be lost: package managers other than uv can replace it from a .env file.
 func (c commandLine) withPlugin() []string {
 	if slices.ContainsFunc(c.program, func(word string) bool {
 		program := runner.Program(word)
-		return isolating.MatchString(word) || program != "uv" && slices.Contains(launchers, program)
+		return isolating.MatchString(word) || program != "uv" && program != "coverage" && launchers[program] != nil
 	}) {
 		return c.program
 	}

@@ -74,9 +74,8 @@ func (r *run) emitCoverage() {
 	}
 }
 
-// thresholdSetAside tells of a check that pytest-cov would have made, had it not handed over the measuring.
-func (r *run) thresholdSetAside(percent float64) {
-	if percent > 0 {
-		r.emit(event.Event{Type: event.Note, Text: fmt.Sprintf("pytest-cov is off with --cover, so its threshold was not checked: give --cover-threshold %g", percent)})
-	}
+// missedThreshold reports, in pytest-cov's words, a check of the whole command.
+func (r *run) missedThreshold(from record) {
+	message := fmt.Sprintf("Required test coverage of %g%% not reached. Total coverage: %.2f%%", from.Threshold, from.Covered)
+	r.emit(event.Event{Type: event.Failure, Problems: []event.Problem{{Kind: event.Assertion, Message: message}}})
 }

@@ -59,7 +59,8 @@ func (Runner) Detect(at runner.Site) []runner.Choice {
 	}
 	command := runner.Command{Args: programFor(at), Dir: at.Root}
 	if at.Workdir != at.Root {
-		command.Args = commandLine{program: command.Args}.withoutThreshold(command).with([]string{runner.PathArg(at.Root, at.Workdir)})
+		command.Args = append(command.Args, runner.PathArg(at.Root, at.Workdir))
+		command.Env = []string{partMark}
 	}
 	return []runner.Choice{{Runner: name, Command: command}}
 }

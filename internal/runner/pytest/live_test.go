@@ -2,6 +2,7 @@ package pytest_test
 
 import (
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -89,25 +90,6 @@ func TestPytestThatLosesThePluginStillRuns(t *testing.T) {
 	}
 }
 
-func TestToxIsHeardAndKeepsItsOwnVariables(t *testing.T) {
-	casetest.Need(t, "tox")
-	p := casetest.New(t, `
--- tox.ini --
-[testenv]
-skip_install = true
-passenv = SHOP
-allowlist_externals = pytest
-commands = pytest
--- test_shop.py --
-import os
-def test_variable():
-    assert os.environ["SHOP"] == "closed"
--- expect.json --
-{"env": {"SHOP": "open"}, "result": "failed", "failures": [{"test": "test_variable", "kind": ["assertion"], "actual": "open"}]}
-`)
-	p.Check(p.Test("tox"))
-}
-
 func TestCoverage(t *testing.T) {
 	needModules(t, "coverage, pytest_cov, xdist")
 	for _, c := range []struct {
@@ -115,9 +97,8 @@ func TestCoverage(t *testing.T) {
 		flags []string
 		want  []string
 	}{
-		{runner.CoverTotal, []string{"--cov=shop"}, []string{" sign.py [1 2 3 4 6] [5]"}},
 		{runner.CoverTotal, []string{"-n", "2"}, []string{" sign.py [1 2 3 4 6] [5]"}},
-		{runner.CoverEach, nil, []string{"TestPositive::test_one sign.py [2 4 6] []", "test_negative[a or b] sign.py [2 3] []"}},
+		{runner.CoverEach, []string{"--cov=shop"}, []string{"TestPositive::test_one sign.py [2 4 6] []", "test_negative[a or b] sign.py [2 3] []"}},
 	} {
 		p := casetest.New(t, shop)
 		plan, err := testrun.NewPlan(testrun.Target{Workdir: p.Root, Environ: p.Environ, Command: append([]string{"python3", "-m", "pytest"}, c.flags...)})
@@ -165,7 +146,6 @@ func TestUnits(t *testing.T) {
 
 func TestARerunKeepsWhatAScriptSet(t *testing.T) {
 	needModules(t, "pytest")
-	const start = `python=$(python3 -c 'import sys; print(sys.executable)')` + "\n"
 	for script, want := range map[string]string{
 		`MODE=new "$python" -m pytest`:                         "MODE=new ",
 		`MODE=new API_TOKEN=made-up-42 "$python" -m pytest`:    "sh run.sh",
@@ -178,7 +158,7 @@ import os
 def test_mode():
     assert os.environ.get("MODE") != "new", os.environ.get("API_TOKEN")
 -- run.sh --
-`+start+script)
+`+findPython+script)
 		got := p.Test("sh", "run.sh")
 		if len(got.Failures) != 1 || !strings.HasPrefix(got.Failures[0].Rerun, want) || strings.Contains(got.Failures[0].Message, "made-up-42") {
 			t.Errorf("%s: got %+v %s", script, got.Failures, got.Error)
@@ -189,14 +169,56 @@ def test_mode():
 	}
 }
 
-func TestCoverageThresholdOfTheProject(t *testing.T) {
+func TestListingWritesNoResults(t *testing.T) {
 	needModules(t, "pytest_cov")
-	p := casetest.New(t, shop+"-- pytest.ini --\n[pytest]\naddopts = --cov=shop --cov-fail-under=90\n")
-	if got := p.Run(testrun.Request{Cover: true}).Report; !strings.Contains(strings.Join(got.Notes, "\n"), "--cover-threshold 90") {
-		t.Errorf("the notes are %q", got.Notes)
+	p := casetest.New(t, shop+`-- pytest.ini --
+[pytest]
+addopts = --junitxml=junit.xml --cov=shop --cov-report=xml --cov-report=html --cov-fail-under=99
+log_file = run.log
+-- .coverage --
+earlier
+`)
+	at := runner.Site{Root: p.Root, Workdir: p.Root, Environ: p.Environ}
+	of, units, err := pytest.Runner{}.Units(t.Context(), runner.Command{Args: []string{"python3", "-m", "pytest"}, Dir: p.Root}, at)
+	if err != nil {
+		t.Fatal(err)
 	}
-	p.Edit("tests/test_sign.py", "== 2", "== 1")
-	if got := p.Run(testrun.Request{Failed: true}).Report; got.Result != report.Passed {
-		t.Errorf("--failed gives %+v %s", got.Failures, got.Error)
+	if runner.Holds(p.Root, "junit.xml", "coverage.xml", "htmlcov", "run.log") || casetest.ReadFile(t, filepath.Join(p.Root, ".coverage")) != "earlier\n" {
+		t.Error("the listing has written results")
+	}
+	if shard := (pytest.Runner{}).Rerun(of, p.Root, units[:1])[0]; !slices.Contains(shard.Args, "--cov-fail-under=0") {
+		t.Errorf("a shard is %q", shard.Args)
+	}
+}
+
+func TestFailedCopesWithATestThatIsGone(t *testing.T) {
+	needModules(t, "pytest")
+	for name, edit := range map[string]func(*casetest.Project){
+		"class":     func(p *casetest.Project) { p.Edit("test_a.py", "TestOld", "TestNew") },
+		"parameter": func(p *casetest.Project) { p.Edit("test_a.py", "[1]", "[3]") },
+		"file": func(p *casetest.Project) {
+			_ = os.Rename(filepath.Join(p.Root, "test_a.py"), filepath.Join(p.Root, "test_c.py"))
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p := casetest.New(t, `
+-- pytest.ini --
+-- test_a.py --
+import pytest
+class TestOld:
+    @pytest.mark.parametrize("n", [1])
+    def test_n(self, n):
+        assert n == 2
+-- test_b.py --
+def test_b():
+    assert False
+`)
+			p.Test("pytest")
+			edit(p)
+			if got := p.Run(testrun.Request{Failed: true}).Report; got.Result != report.Failed || got.Summary.Failed != 2 {
+				t.Errorf("--failed gives %+v %s", got.Summary, got.Error)
+			}
+		})
 	}
 }

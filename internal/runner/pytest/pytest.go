@@ -3,10 +3,14 @@
 package pytest
 
 import (
+	"archive/zip"
 	"bytes"
 	"embed"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -21,7 +25,14 @@ import (
 const (
 	name   = "pytest"
 	plugin = "fixloop_probe"
+	// wheelName has the form by which pip knows a wheel.
+	wheelName = plugin + "-1-py3-none-any.whl"
+	// The minor versions of Python 3 that have stand-ins, where they are installed.
+	oldestPython, newestPython = 8, 20
 )
+
+// taskRunners start pytest by its path, in environments of their own.
+var taskRunners = []string{"tox", "nox"}
 
 //go:embed probe/fixloop_probe/*.py probe/*.dist-info
 var probeFiles embed.FS
@@ -38,6 +49,8 @@ type settings struct {
 	Cover   bool   `json:"cover"`
 	Each    bool   `json:"each"`
 	Listing bool   `json:"listing"`
+	// Part spares the run the coverage that pytest-cov requires of all the tests.
+	Part bool `json:"part"`
 	// Script asks for the environment, which a script may have changed.
 	Script bool `json:"script"`
 }
@@ -46,7 +59,13 @@ type settings struct {
 func (Runner) Names() []string { return []string{name} }
 
 // Programs implements runner.Shimmer. A stand-in hears a script that replaces PYTHONPATH.
-func (Runner) Programs() []string { return []string{name, "python", "python3"} }
+func (Runner) Programs() []string {
+	programs := slices.Concat(ownNames, slices.Sorted(maps.Keys(launchers)), []string{"python", "python3", "pypy3"})
+	for minor := oldestPython; minor <= newestPython; minor++ {
+		programs = append(programs, fmt.Sprint("python3.", minor))
+	}
+	return programs
+}
 
 // AlsoAttaches implements runner.Hybrid, for the many ways to start pytest that do not search PATH.
 func (Runner) AlsoAttaches() {}
@@ -57,7 +76,7 @@ func (Runner) Claims(args []string) runner.Claim {
 	switch {
 	case isPytest && !line.args.Has(informative...):
 		return runner.Direct
-	case !isPytest && len(args) > 0 && slices.Contains([]string{"tox", "nox"}, runner.Program(args[0])):
+	case !isPytest && len(args) > 0 && slices.Contains(taskRunners, runner.Program(args[0])):
 		return runner.Script
 	}
 	return runner.Unclaimed
@@ -69,11 +88,12 @@ func (Runner) Attach(launch runner.Launch) (runner.Session, error) {
 }
 
 func attach(launch runner.Launch, listing bool) (runner.Session, error) {
-	err := install(launch.Scratch, settings{
+	wheel := filepath.Join(launch.Scratch, wheelName)
+	err := install(wheel, settings{
 		Inside: process.Getenv(launch.Environ, probe.InsideVariable),
 		Root:   launch.Root, Name: process.Getenv(launch.Command.Env, nameVariable),
 		Cover: launch.Cover != runner.NoCover, Each: launch.Cover == runner.CoverEach, Listing: listing,
-		Script: !launch.Direct,
+		Part: listing || isPart(launch.Command), Script: !launch.Direct,
 	})
 	if err != nil {
 		return runner.Session{}, err
@@ -84,7 +104,8 @@ func attach(launch runner.Launch, listing bool) (runner.Session, error) {
 		return runner.Session{}, err
 	}
 	session := runner.Session{
-		Loaders: []environ.Loader{{Variable: "PYTHONPATH", Text: launch.Scratch, Separator: string(os.PathListSeparator)}},
+		Env:     []string{nameVariable, partVariable}, // unset, now that they are among the settings
+		Loaders: []environ.Loader{loader(wheel)},
 		Finish: func(ending runner.Ending) {
 			if err := finish(); err != nil {
 				launch.Emit(event.Event{Type: event.Error, Text: err.Error()})
@@ -94,38 +115,36 @@ func attach(launch runner.Launch, listing bool) (runner.Session, error) {
 	}
 	if line, _ := parseCommandLine(launch.Command.Args, anyOperand); launch.Direct {
 		session.Args = slices.Concat(line.withPlugin(), launch.Command.Args[len(line.program):])
-	} else {
-		session.Loaders = append(session.Loaders, throughTox(launch)...)
 	}
 	return session, nil
 }
 
-// throughTox asks tox 4 to pass on the plugin's variables, unless that would let
-// the user's own PYTHONPATH into environments that are meant to be isolated.
-func throughTox(launch runner.Launch) []environ.Loader {
-	config, err := os.ReadFile(filepath.Join(launch.Root, "tox.ini"))
-	if err != nil || process.Getenv(launch.Environ, "PYTHONPATH") != "" {
-		return nil
-	}
-	// Adding to the other spelling could hide the project's own list.
-	key := "pass_env"
-	if bytes.Contains(config, []byte("passenv")) {
-		key = "passenv"
-	}
-	return []environ.Loader{{Variable: "TOX_OVERRIDE", Text: "testenv." + key + "+=PYTHONPATH,FIXLOOP_*", Separator: ";", Programs: []string{"tox"}}}
+// isPart reports whether fixloop has chosen some of a command's tests.
+func isPart(command runner.Command) bool {
+	return slices.Contains(command.Env, partMark) || command.Origin != nil && !slices.Equal(command.Origin.Args, command.Args)
 }
 
-func install(dir string, with settings) error {
+// loader names the wheel twice after a value. A script's `src:$PYTHONPATH` names it once, and
+// must get back the empty entry that it has without fixloop: to Python that is the working directory.
+func loader(wheel string) environ.Loader {
+	separator := string(os.PathListSeparator)
+	return environ.Loader{Variable: "PYTHONPATH", Text: wheel, Separator: separator + wheel + separator, Programs: taskRunners}
+}
+
+// install writes the probe as a wheel, which Python imports from and `pip freeze` does not list.
+func install(wheel string, with settings) error {
 	files, err := fs.Sub(probeFiles, "probe")
 	if err != nil {
 		return err
 	}
-	if err := probe.Install(dir, files); err != nil {
-		return err
+	var archive bytes.Buffer
+	writer := zip.NewWriter(&archive)
+	if err := errors.Join(writer.AddFS(files), writer.Close(), os.WriteFile(wheel, archive.Bytes(), 0o600)); err != nil {
+		return fmt.Errorf("installing the probe: %w", err)
 	}
 	content, err := json.Marshal(with)
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(filepath.Join(dir, "settings.json"), content, 0o600)
+	return os.WriteFile(filepath.Join(filepath.Dir(wheel), "settings.json"), content, 0o600)
 }

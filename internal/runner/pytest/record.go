@@ -39,8 +39,11 @@ type record struct {
 	Hit    []int `json:"hit"`
 	Missed []int `json:"missed"`
 
-	// Threshold is the percentage that pytest-cov would have required.
+	// Threshold is the percentage that pytest-cov requires. An end has it only if Covered has missed it.
 	Threshold float64 `json:"threshold"`
+	Covered   float64 `json:"covered"`
+	// Unsure says that a failed test would hide the verdict of a check after the tests.
+	Unsure bool `json:"unsure"`
 
 	Exit int `json:"exit"`
 	// Listing says that the tests were only to be collected.

@@ -60,8 +60,6 @@ func (r *run) add(from record) {
 		r.protocolEnded(r.test(from.ID))
 	case "lines":
 		r.covered(from)
-	case "threshold":
-		r.thresholdSetAside(from.Threshold)
 	case "no-driver":
 		r.emit(event.Event{Type: event.Error, Text: "coverage needs coverage.py 7.3 or later beside pytest: pip install --upgrade coverage"})
 	case "interrupt", "internal":
@@ -106,8 +104,12 @@ func (r *run) end(from record) {
 	if bailed && !r.explained && from.Exit == 0 && !from.Listing {
 		r.emit(event.Event{Type: event.Error, Text: "pytest ended without running every test that it collected"})
 	}
+	bailed = bailed || r.stop != nil || r.explained && from.Unsure
 	r.emitCoverage()
-	r.emit(event.Event{Type: event.RunEnded, Exit: from.Exit, Empty: from.Exit == noTestsCollected, Bailed: bailed || r.stop != nil})
+	if from.Threshold > 0 {
+		r.missedThreshold(from)
+	}
+	r.emit(event.Event{Type: event.RunEnded, Exit: from.Exit, Empty: from.Exit == noTestsCollected, Bailed: bailed})
 	r.ended, r.tests, r.order, r.lines = true, nil, nil, nil
 }
 

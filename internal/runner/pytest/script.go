@@ -20,15 +20,27 @@ func (d *decoder) invocation(from record) *event.Invocation {
 		invocation.Environ = from.Environ
 		invocation.Opaque = isPrepared(from)
 	}
+	if d.launch.Shimmed {
+		invocation.Opaque = isInstalledFor(d.launch.Environ)
+	}
+	// Spelled out, a threshold from the project's settings tells Rerun to turn it off.
+	if from.Threshold > 0 && !line.args.Has(thresholdFlag) {
+		line.args = append(line.args, thresholdOf(from.Threshold))
+	}
 	invocation.Args = slices.Concat(line.program, line.args.Words())
 	return invocation
 }
 
-// isPrepared reports whether more than variables led up to a session: tox installs
-// the project first, and a program that calls pytest.main may have done anything.
+// isPrepared reports whether more than variables led up to a session.
+// A program that calls pytest.main may have done anything.
 func isPrepared(from record) bool {
 	isModule := filepath.Base(from.Script) == "__main__.py" && filepath.Base(filepath.Dir(from.Script)) == name
-	return process.Getenv(from.Environ, "TOX_ENV_NAME") != "" || !isModule && argumentsStart([]string{from.Script}) != 1
+	return isInstalledFor(from.Environ) || !isModule && argumentsStart([]string{from.Script}) != 1
+}
+
+// isInstalledFor reports whether tox or nox is at work, which may first install a copy of the project.
+func isInstalledFor(variables []string) bool {
+	return process.Getenv(variables, "TOX_ENV_NAME") != "" || process.Getenv(variables, "NOX_CURRENT_SESSION") != ""
 }
 
 // program is the shortest way to start the same pytest from outside the script.

@@ -18,8 +18,17 @@ import (
 	"fixloop/internal/runner/probe"
 )
 
-// nameVariable carries --name in a command's environment, on its way to the plugin.
-const nameVariable = "FIXLOOP_PYTEST_NAME"
+// These variables of a command are on their way to the plugin.
+const (
+	// nameVariable carries --name.
+	nameVariable = "FIXLOOP_PYTEST_NAME"
+	// partVariable marks a narrowed command. No run has yet shown whether it would take thresholdFlag.
+	partVariable = "FIXLOOP_PYTEST_PART"
+	partMark     = partVariable + "=1"
+)
+
+// thresholdFlag is pytest-cov's, and fatal without that plugin.
+const thresholdFlag = "--cov-fail-under"
 
 // longestOperands keeps a command under the size that Windows allows.
 const longestOperands = 24_000
@@ -49,13 +58,14 @@ func (Runner) Narrow(command runner.Command, at runner.Site, to runner.Selection
 		}
 		operands = append(operands, nodeID(command.Dir, place.Path, within))
 	}
-	if line = line.withoutThreshold(command); operands != nil {
+	if operands != nil {
 		command.Args = line.with(outermost(operands))
 	} else {
 		command.Args = slices.Concat(line.program, line.args.Words())
 	}
+	command.Env = append(slices.Clone(command.Env), partMark)
 	if to.Name != "" {
-		command.Env = append(slices.Clone(command.Env), nameVariable+"="+to.Name)
+		command.Env = append(command.Env, nameVariable+"="+to.Name)
 	}
 	return command, nil
 }
@@ -135,8 +145,15 @@ func (Runner) Rerun(of event.Invocation, root string, tests []event.Test) []runn
 	if line.args.Has("--splits") { // alone, --group may well be the project's own flag
 		line.args = line.args.Without("--group")
 	}
-	command.Args = line.withoutThreshold(command).with(ids, subsetting...)
+	if line.args.Has(thresholdFlag) {
+		line.args = append(line.args.Without(thresholdFlag), thresholdOf(0))
+	}
+	command.Args = line.with(ids, subsetting...)
 	return []runner.Command{command}
+}
+
+func thresholdOf(percent float64) runner.Arg {
+	return runner.ParseArgs([]string{fmt.Sprintf("%s=%g", thresholdFlag, percent)}, nil)[0]
 }
 
 // Units asks pytest to collect, and lists the files that hold tests or cannot be loaded.
@@ -151,12 +168,18 @@ func (Runner) Units(ctx context.Context, command runner.Command, at runner.Site)
 		return invocation, nil, err
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
+	if scratch, err = filepath.EvalSymlinks(scratch); err != nil {
+		return invocation, nil, err
+	}
 
 	var log bytes.Buffer
 	var refusal error
 	units := map[string]event.Test{}
-	launch := runner.Launch{Site: at, Command: command, Direct: true, Scratch: scratch, Stdout: &log, Stderr: &log}
-	launch.Environ = slices.Concat(at.Environ, command.Env, []string{probe.RunVariable + "=" + filepath.Dir(scratch)})
+	launch := runner.Launch{Site: at, Command: command, Direct: true, Stdout: &log, Stderr: &log}
+	launch.Environ = slices.Concat(at.Environ, command.Env, []string{probe.RunVariable + "=" + scratch, "COVERAGE_FILE=" + filepath.Join(scratch, ".coverage")})
+	if launch.Scratch, err = os.MkdirTemp(scratch, ""); err != nil {
+		return invocation, nil, err
+	}
 	launch.Emit = func(e event.Event) {
 		switch {
 		case e.Type == event.RunStarted:

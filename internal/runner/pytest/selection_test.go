@@ -19,6 +19,17 @@ func TestClaims(t *testing.T) {
 		"uv run --with pytest pytest":             runner.Direct,
 		"uv run -m pytest":                        runner.Direct,
 		"poetry run python -m pytest tests":       runner.Direct,
+		"/x/bin/python3 -sP /x/bin/pytest -q":     runner.Direct,
+		"/x/bin/python /x/bin/poetry run py.test": runner.Direct,
+		"coverage run -p --source src -m pytest":  runner.Direct,
+		"python -m coverage run -m pytest":        runner.Direct,
+		"coverage run --source pytest tool.py":    runner.Unclaimed,
+		"python /x/bin/pytest --co":               runner.Unclaimed,
+		"python /x/bin/pip install pytest":        runner.Unclaimed,
+		"python tool.py pytest":                   runner.Unclaimed,
+		"python -mtool pytest":                    runner.Unclaimed,
+		"python -c pytest":                        runner.Unclaimed,
+		"uv add pytest":                           runner.Unclaimed,
 		"tox -e py":                               runner.Script,
 		"pytest --collect-only":                   runner.Unclaimed,
 		"python -m pytest --version":              runner.Unclaimed,
@@ -66,7 +77,7 @@ func TestNarrowToALine(t *testing.T) {
 			got, err := pytest.Runner{}.Narrow(
 				runner.Command{Args: strings.Fields("pytest --ds settings --verbose tests"), Dir: p.Root}, runner.Site{Workdir: p.Root},
 				runner.Selection{Places: []runner.Place{{Path: filepath.Join(p.Root, "test_a.py"), Line: line}}})
-			if (err != nil) != (want == "") || err == nil && got.Shell(p.Root) != "pytest --ds=settings --verbose test_a.py::"+want {
+			if (err != nil) != (want == "") || err == nil && strings.Join(got.Args, " ") != "pytest --ds=settings --verbose test_a.py::"+want {
 				t.Errorf("line %d of %q: got %v and %v, want %s", line, text, got.Args, err, want)
 			}
 		}
@@ -76,7 +87,7 @@ func TestNarrowToALine(t *testing.T) {
 func TestDetect(t *testing.T) {
 	for name, c := range map[string]struct{ files, workdir, want string }{
 		"own environment":    {"pytest.ini .venv/pyvenv.cfg .venv/bin/python", "", ".venv/bin/python -m pytest"},
-		"no project file":    {"tests/test_a.py", "tests", "pytest tests"},
+		"no project file":    {"tests/test_a.py", "tests", "FIXLOOP_PYTEST_PART=1 pytest tests"},
 		"tests further down": {"pyproject.toml src/a/a_test.py", "", "pytest"},
 		"no tests":           {"pyproject.toml node_modules/a/test_a.py", "", ""},
 	} {
@@ -95,26 +106,5 @@ func TestDetect(t *testing.T) {
 				t.Errorf("got %q, want %q", got, c.want)
 			}
 		})
-	}
-}
-
-func TestAPartIsSparedTheCoverageThreshold(t *testing.T) {
-	for files, spared := range map[string]bool{
-		"-- pytest.ini --\n[pytest]\r\naddopts =\r\n  -q\r\n\r\n  --cov=shop --cov-fail-under 90\r\n":                true,
-		"-- pyproject.toml --\n[tool.pytest]\naddopts = [\n\"--cov\",\n]\n[tool.coverage.report]\nfail_under = 90\n": true,
-		"-- setup.cfg --\n[tool:pytest]\naddopts = --cov\n-- .coveragerc --\n[report]\nfail_under = 90\n":            true,
-		"-- pytest.ini --\n[pytest]\naddopts = --cov\n":                                                              false,
-		"-- pytest.ini --\n[pytest]\naddopts = -q\n  # --cov --cov-fail-under=90\n":                                  false,
-		"-- tox.ini --\n[pytest]\naddopts = -q\n\n[testenv]\ncommands = pytest --cov --cov-fail-under=90\n":          false,
-	} {
-		p := casetest.New(t, files+"-- t/test_a.py --\n")
-		command, at := runner.Command{Args: []string{"pytest"}, Dir: p.Root}, runner.Site{Root: p.Root, Workdir: filepath.Join(p.Root, "t")}
-		narrowed, _ := pytest.Runner{}.Narrow(command, at, runner.Selection{Name: "a"})
-		rerun := pytest.Runner{}.Rerun(event.Invocation{Args: command.Args, Dir: p.Root}, p.Root, []event.Test{{Suite: "t/test_a.py"}})
-		for _, part := range []runner.Command{narrowed, rerun[0], pytest.Runner{}.Detect(at)[0].Command} {
-			if got := part.Shell(p.Root); strings.Contains(got, "--cov-fail-under=0") != spared {
-				t.Errorf("%q gives %s", files, got)
-			}
-		}
 	}
 }

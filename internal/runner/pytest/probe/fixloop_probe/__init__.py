@@ -1,13 +1,10 @@
-"""The pytest plugin through which fixloop listens. PYTEST_DONT_REWRITE
+"""The plugins through which fixloop listens. PYTEST_DONT_REWRITE
 
-pytest finds it by the entry point that lies beside it on PYTHONPATH, so that a
-pytest which loses that variable runs as it would without fixloop. Any Python
-can parse this file, and one that is too old for the rest loads no more.
+pytest and tox find them by the entry points of a wheel on PYTHONPATH, so that
+one which loses that variable runs as it would without fixloop.
 """
 
-import sys
+import os
 
-import pytest
-
-if sys.version_info >= (3, 8) and getattr(pytest, "version_tuple", (0,))[0] >= 7:  # noqa: UP036
-    from .start import pytest_load_initial_conftests  # noqa: F401
+WHEEL = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+HOME = os.path.dirname(WHEEL)

@@ -6,7 +6,7 @@ import os
 from json import dumps
 from os import write
 
-HOME = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+from . import HOME
 
 
 class Journal:

@@ -1,13 +1,16 @@
-"""Measures line coverage with coverage.py, and keeps its data in memory."""
+"""Records line coverage, from the project's own measurement if it makes one."""
 
 from __future__ import annotations
 
+import argparse
 import contextlib
+import os
 from collections.abc import Generator
 from typing import TYPE_CHECKING
 
 import pytest
 
+from .checks import pytest_cov
 from .journal import Journal
 
 if TYPE_CHECKING:
@@ -17,37 +20,21 @@ if TYPE_CHECKING:
 class Measurer:
     def __init__(self, journal: Journal, config: pytest.Config, root: str, each: bool) -> None:
         self._journal = journal
+        self._config = config
         self._each = each
-        self._coverage: Coverage | None = None
-        self._threshold: object = 0
+        self._own: Coverage | None = None
         try:
             import coverage.report_core  # since 7.3
         except ImportError:
+            self._has_driver = False
             return
+        self._has_driver = True
         options = config.known_args_namespace
-        # Two measurements cannot run at once, so pytest-cov hands over its settings.
-        sources = [source for source in getattr(options, "cov_source", []) if isinstance(source, str)]
-        replaces = bool(getattr(options, "cov_source", [])) and not getattr(options, "no_cov", False)
-        options.cov_source = []
-        measured = coverage.Coverage(data_file=None, config_file=getattr(options, "cov_config", True))
-        if replaces:
-            given = options.cov_fail_under
-            self._threshold = measured.get_option("report:fail_under") if given is None else given
-        if sources or not any(measured.get_option(f"run:{name}") for name in ("source", "source_pkgs", "include")):
-            measured.set_option("run:source", sources or [root])
-        for name in ("parallel", "relative_files", "branch"):
-            measured.set_option(f"run:{name}", False)
-        measured.set_option("run:dynamic_context", None)
-        measured.set_option("run:disable_warnings", ["no-data-collected", "module-not-measured", "module-not-imported"])
-        if each:
-            # A bug may lie in any file, whichever ones the project wants a percentage for.
-            measured.set_option("run:source", [root])
-            # The newest Pythons default to a core that knows no contexts; older coverage.py has no such option.
-            with contextlib.suppress(coverage.CoverageException):
-                measured.set_option("run:core", "ctrace")
-        measured.start()
-        self._coverage = measured
-        config.add_cleanup(measured.stop)
+        by_plugin = getattr(options, "cov_source", []) and not getattr(options, "no_cov", False)
+        # A second measurement would pause the project's own, so the total is read from that.
+        if each or not (by_plugin or coverage.Coverage.current()):
+            self._own = _start(options, root, each)
+            config.add_cleanup(self._own.stop)
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, object, None]:
@@ -56,24 +43,40 @@ class Measurer:
         self._switch("")
 
     def _switch(self, context: str) -> None:
-        if self._coverage and self._each:
-            self._coverage.switch_context(context)
+        if self._own and self._each:
+            self._own.switch_context(context)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionfinish(self) -> None:
-        if not self._coverage:
+        if not self._has_driver:
             self._journal.add("no-driver")
             return
+        measured = self._finished()
+        if measured:
+            self._record(measured)
+
+    def _finished(self) -> Coverage | None:
+        from coverage import Coverage
+
+        plugin = pytest_cov(self._config)
+        if self._own:
+            self._own.stop()
+            return self._own
+        if not plugin:
+            return Coverage.current()
+        # pytest-cov gathers the data of its workers, and saves none after -x has stopped the run.
+        measured: Coverage = plugin.cov_controller.cov
+        return None if hasattr(self._config, "workerinput") or measured is Coverage.current() else measured
+
+    def _record(self, measured: Coverage) -> None:
         from coverage import CoverageException
         from coverage.report_core import get_analysis_to_report
 
-        self._coverage.stop()
-        self._journal.add("threshold", threshold=self._threshold)
-        self._coverage.set_option("report:ignore_errors", True)
-        data = self._coverage.get_data()
+        measured.set_option("report:ignore_errors", True)
+        data = measured.get_data()
         with contextlib.suppress(CoverageException):  # nothing was measured
-            for reporter, analysis in get_analysis_to_report(self._coverage, None):
-                file, missed = reporter.filename, analysis.missing
+            for reporter, analysis in get_analysis_to_report(measured, None):
+                file, missed = os.path.abspath(reporter.filename), analysis.missing
                 self._journal.add("lines", file=file, hit=sorted(analysis.statements - missed), missed=sorted(missed))
                 by_test: dict[str, list[int]] = {}
                 for line, contexts in sorted(data.contexts_by_lineno(file).items()) if self._each else []:
@@ -81,3 +84,26 @@ class Measurer:
                         by_test.setdefault(context, []).append(line)
                 for test, lines in by_test.items():
                     self._journal.add("lines", id=test, file=file, hit=lines)
+
+
+def _start(options: argparse.Namespace, root: str, each: bool) -> Coverage:
+    """Starts a measurement that stays in memory, in place of pytest-cov's and with its settings."""
+    import coverage
+
+    sources = [source for source in getattr(options, "cov_source", []) if isinstance(source, str)]
+    options.cov_source = []
+    measured = coverage.Coverage(data_file=None, config_file=getattr(options, "cov_config", True))
+    if sources or not any(measured.get_option(f"run:{name}") for name in ("source", "source_pkgs", "include")):
+        measured.set_option("run:source", sources or [root])
+    for name in ("parallel", "relative_files", "branch"):
+        measured.set_option(f"run:{name}", False)
+    measured.set_option("run:dynamic_context", None)
+    measured.set_option("run:disable_warnings", ["no-data-collected", "module-not-measured", "module-not-imported"])
+    if each:
+        # A bug may lie in any file, whichever ones the project wants a percentage for.
+        measured.set_option("run:source", [root])
+        # The newest Pythons default to a core that knows no contexts; older coverage.py has no such option.
+        with contextlib.suppress(coverage.CoverageException):
+            measured.set_option("run:core", "ctrace")
+    measured.start()
+    return measured

@@ -109,12 +109,12 @@ def _name(node: pytest.Item | pytest.Collector) -> str:
 
 
 def _item(item: pytest.Item) -> dict[str, object]:
-    declared_in, line, _ = item.reportinfo()
+    declared_in, line, _ = item.location  # which pytest keeps for its reports
     return {
         "id": item.nodeid,
         "file": str(item.path),
         "name": _name(item),
-        "declared_in": str(declared_in),
+        "declared_in": declared_in,
         "line": 0 if line is None else line + 1,
         "marks": sorted({mark.name for mark in item.iter_markers()} - _MECHANICAL_MARKS),
     }

@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from .checks import Checks
 from .errors import describe
 from .journal import Journal
 from .values import bounded
@@ -18,9 +19,10 @@ _INFORMATIVE = (
 
 
 class Recorder:
-    def __init__(self, journal: Journal, config: pytest.Config, listing: bool, in_script: bool) -> None:
+    def __init__(self, journal: Journal, config: pytest.Config, checks: Checks, listing: bool, in_script: bool) -> None:
         self._journal = journal
         self._config = config
+        self._checks = checks
         self._listing = listing
         self._session: pytest.Session | None = None
         self._environ = [f"{name}={value}" for name, value in os.environ.items()] if in_script else []
@@ -43,6 +45,7 @@ class Recorder:
             rootdir=str(config.rootpath),
             environ=self._environ,
             seed=str(seed) if isinstance(seed, int) else "",
+            threshold=self._checks.begin(),
         )
 
     @pytest.hookimpl(tryfirst=True)
@@ -78,7 +81,8 @@ class Recorder:
         error = sys.exc_info()[1]
         errors = describe(error) if error is not None and error is not self._outer_error else []
         if self._session:
-            self._journal.add("end", exit=int(self._session.exitstatus), errors=errors, listing=self._listing)
+            checks = self._checks.outcome(self._session)
+            self._journal.add("end", exit=int(self._session.exitstatus), errors=errors, listing=self._listing, **checks)
         elif errors:
             self._start()
             self._journal.add("end", exit=int(pytest.ExitCode.USAGE_ERROR), errors=errors)

@@ -4,11 +4,15 @@ from __future__ import annotations
 
 import json
 import os
+import sys
 from collections.abc import Generator
 
 import pytest
 
-from .journal import HOME, Journal
+from . import HOME, WHEEL
+from .checks import Checks, pytest_cov
+from .environment import withdraw
+from .journal import Journal
 from .measure import Measurer
 from .observe import Observer
 from .record import Recorder
@@ -50,6 +54,34 @@ def _listen(config: pytest.Config) -> None:
     # All workers collect the same tests, so one of them lists them.
     config.pluginmanager.register(Observer(journal, settings["name"], lists=worker in (None, "gw0")))
     if not worker:
-        config.pluginmanager.register(Recorder(journal, config, settings["listing"], settings["script"]))
+        checks = Checks(config, settings["part"])
+        config.pluginmanager.register(checks)
+        config.pluginmanager.register(Recorder(journal, config, checks, settings["listing"], settings["script"]))
+        config.pluginmanager.register(_Workers())
+    if settings["listing"]:
+        config.pluginmanager.register(_Listing())
+    config.add_cleanup(withdraw())
     if settings["cover"]:
         config.pluginmanager.register(Measurer(journal, config, settings["root"], settings["each"]))
+
+
+class _Workers:
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_xdist_setupnodes(self) -> None:
+        """Workers get sys.path as it was when xdist was imported, which a conftest does after the wheel has left it."""
+        path = getattr(sys.modules["xdist.plugin"], "_sys_path", [])
+        if WHEEL not in path:
+            path.append(WHEEL)
+
+
+class _Listing:
+    """Keeps a run that only lists the tests from replacing the results of one that ran them."""
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_configure(self, config: pytest.Config) -> None:
+        # Those of pytest, pytest-html, pytest-reportlog, pytest-json-report and Allure.
+        for report in ("xmlpath", "htmlpath", "report_log", "json_report", "allure_report_dir"):
+            setattr(config.option, report, None)
+        config.option.log_file = os.devnull
+        if pytest_cov(config):
+            pytest_cov(config).options.cov_report.clear()

@@ -113,38 +113,56 @@ def comparison(error: AssertionError, compared: Compared | None) -> dict[str, ob
     """The sides of the `assert a == b` or assertEqual that raised the error, with their code."""
     frames = list(walk_tb(error.__traceback__))
     if compared and frames and frames[-1][0] is compared.frame:
-        for node, source in _nodes_at(*frames[-1]):
-            test = node.test if isinstance(node, ast.Assert) else None
-            if isinstance(test, ast.Compare) and len(test.ops) == 1 and isinstance(test.ops[0], ast.Eq):
-                sides = _with_code(compared.sides, [test.left, *test.comparators], source)
-                return {"sides": sides, "operator": True, "explained": compared.explained}
+        code = _code_at(ast.Assert, *frames[-1])
+        if code:
+            return {"sides": _with_code(compared.sides, code), "operator": True, "explained": compared.explained}
     for caller, (frame, _) in zip(frames, frames[1:]):
-        if "__unittest" in frame.f_globals and frame.f_code.co_name == "assertEqual":
-            for node, source in _nodes_at(*caller):
-                if isinstance(node, ast.Call) and getattr(node.func, "attr", "") == "assertEqual" and node.args[1:]:
-                    values = _sides(frame.f_locals.get("first"), frame.f_locals.get("second"))
-                    note = printed(frame.f_locals.get("msg") or "", str)
-                    return {"sides": _with_code(values, node.args, source), "note": bounded(note)}
+        is_assert_equal = "__unittest" in frame.f_globals and frame.f_code.co_name == "assertEqual"
+        code = _code_at(ast.Call, *caller) if is_assert_equal else None
+        if code:
+            values = _sides(frame.f_locals.get("first"), frame.f_locals.get("second"))
+            note = printed(frame.f_locals.get("msg") or "", str)
+            return {"sides": _with_code(values, code), "note": bounded(note)}
     return None
 
 
-def _with_code(sides: list[dict[str, Any]], nodes: list[ast.expr], source: str) -> list[dict[str, Any]]:
-    return [
-        {**side, "code": ast.get_source_segment(source, node), "literal": _is_literal(node)}
-        for side, node in zip(sides, nodes)
-    ]
+def _with_code(sides: list[dict[str, Any]], code: list[dict[str, object]]) -> list[dict[str, Any]]:
+    return [{**side, **its} for side, its in zip(sides, code)]
+
+
+def _code_at(kind: type, frame: FrameType, line: int) -> list[dict[str, object]] | None:
+    return _comparisons_in(frame.f_code.co_filename).get((kind, line))
+
+
+@lru_cache(maxsize=None)
+def _comparisons_in(file: str) -> dict[tuple[type, int], list[dict[str, object]]]:
+    """The code of both sides of each comparison, by its kind of node and by each of its lines."""
+    text = linecache.getlines(file)
+    lines = [line.encode() for line in text]  # columns count bytes
+    found: dict[tuple[type, int], list[dict[str, object]]] = {}
+    for node in ast.walk(ast.parse("".join(text))):
+        if isinstance(node, (ast.Assert, ast.Call)) and _operands(node):
+            code = [{"code": _segment(lines, side), "literal": _is_literal(side)} for side in _operands(node)]
+            for line in range(node.lineno, (node.end_lineno or 0) + 1):
+                found.setdefault((type(node), line), code)
+    return found
+
+
+def _operands(node: ast.Assert | ast.Call) -> list[ast.expr]:
+    if isinstance(node, ast.Call):
+        return node.args[:2] if getattr(node.func, "attr", "") == "assertEqual" and node.args[1:] else []
+    test = node.test
+    if isinstance(test, ast.Compare) and len(test.ops) == 1 and isinstance(test.ops[0], ast.Eq):
+        return [test.left, *test.comparators]
+    return []
+
+
+def _segment(lines: list[bytes], node: ast.expr) -> str:
+    """Is ast.get_source_segment, which splits the whole file anew for each node."""
+    spanned = lines[node.lineno - 1 : node.end_lineno]
+    spanned[-1] = spanned[-1][: node.end_col_offset]
+    return b"".join(spanned)[node.col_offset :].decode()
 
 
 def _is_literal(node: ast.expr) -> bool:
     return not any(isinstance(inner, (ast.Name, ast.Call)) for inner in ast.walk(node))
-
-
-def _nodes_at(frame: FrameType, line: int) -> list[tuple[ast.AST, str]]:
-    source, nodes = _parse(frame.f_code.co_filename)
-    return [(node, source) for node in nodes if node.lineno <= line <= (node.end_lineno or 0)]
-
-
-@lru_cache(maxsize=4)
-def _parse(file: str) -> tuple[str, list[ast.Assert | ast.Call]]:
-    source = "".join(linecache.getlines(file))
-    return source, [node for node in ast.walk(ast.parse(source)) if isinstance(node, (ast.Assert, ast.Call))]

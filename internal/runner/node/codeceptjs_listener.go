@@ -27,6 +27,8 @@ type codeceptRecord struct {
 	// Assigned counts the tests given to a worker, and Lost those of them that it did not find.
 	Assigned, Lost int
 	Only, Bail     bool
+	// Teardown says that the config has one. It fails by the exit status alone.
+	Teardown bool
 	// File failed to load, and Syntax is what node --check says of it.
 	File, Syntax string
 }
@@ -99,6 +101,7 @@ func (l *codeceptListener) hearOfThread(rec record, data codeceptRecord, thread 
 		}
 	case "end":
 		thread.busy, thread.ended, l.ended, l.bail = false, true, true, l.bail || data.Bail
+		l.run.checksLater = l.run.checksLater || data.Teardown
 		if data.Only {
 			l.run.emit(event.Event{Type: event.Note, Text: "a Scenario.only or Feature.only kept the other tests from running"})
 		}

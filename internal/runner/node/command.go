@@ -117,7 +117,9 @@ func afterFlags(words []string, from int, valued []string) int {
 // toolFor recognises "jest", "jest@29", "node_modules/.bin/jest" and "node_modules/jest/bin/jest.js".
 func toolFor(word string) (*tool, bool) {
 	name, _, _ := strings.Cut(runner.Program(word), "@")
-	_, inPackage, installed := strings.Cut(filepath.ToSlash(word), "node_modules/")
+	// pnpm's wrappers go through .bin/.., and its packages lie in a node_modules of their own.
+	parts := strings.Split(path.Clean(filepath.ToSlash(word)), "node_modules/")
+	inPackage, installed := parts[len(parts)-1], len(parts) > 1
 	for _, t := range tools() {
 		owns := func(pack string) bool { return strings.HasPrefix(inPackage, pack+"/") && path.Ext(word) != "" }
 		if slices.Contains(t.programs, name) || installed && (slices.ContainsFunc(t.packages, owns) || owns(t.name)) {

@@ -29,8 +29,16 @@ func TestClaims(t *testing.T) {
 		runner.Direct: {
 			"jest", "npx -y jest@29 -i", "node_modules/.bin/vitest run", "pnpm exec mocha", "yarn jest", "npm exec jest -- -i", "npx c8 -r text mocha",
 			"node --experimental-vm-modules node_modules/jest/bin/jest.js", "node --import tsx --test", "npx tsx --test", "react-scripts test",
+			// As the system shows them.
+			"node /x/node_modules/.bin/jest", "/usr/bin/node /x/node_modules/.bin/../mocha/bin/mocha.js", "node /usr/bin/npx playwright test",
+			"node /x/node_modules/.pnpm/vitest@4.1.12/node_modules/vitest/vitest.mjs run", "node /x/node_modules/.bin/codeceptjs run",
 		},
-		runner.Script:    {"npm test", "npm run jest", "npx jest --version", "npx vitest list", "node script.js --test", "pnpm -F cart exec jest", "npx -w cart mocha", "npx -p", "dotenv -- jest"},
+		runner.Script: {
+			"npm test", "npm run jest", "npx jest --version", "npx vitest list", "node script.js --test", "pnpm -F cart exec jest", "npx -w cart mocha", "npx -p", "dotenv -- jest",
+			"node /x/node_modules/.bin/jest --clearCache", "node /x/node_modules/.bin/jest --listTests", "node /x/node_modules/.bin/playwright test --list",
+			"node /x/node_modules/.bin/playwright install", "node /x/node_modules/.bin/codeceptjs def", "node build.js jest", "node /usr/bin/yarn add jest",
+			"node /x/node_modules/jest/node_modules/semver/bin/semver.js",
+		},
 		runner.Unclaimed: {"make jest", "mocha --help", "react-scripts build", "dotenv run -- pytest", "dotenv --", "dotenv -v A=1 -- jest", "dotenv -- yarn --cwd api jest", ""},
 	} {
 		for _, line := range lines {
@@ -91,16 +99,17 @@ func TestDetectAndNarrow(t *testing.T) {
 		{manifest: `{"scripts": {"test": "node --test [ab].test.js"}}`, name: "--x/y", want: "node --test --test-name-pattern '(?:--x/y)' a.test.js b.test.js"},
 		{
 			manifest: `{"scripts": {"pretest": "tsc", "test": "npm run unit -- -b && eslint .", "unit": "mocha"}}`, path: "a.test.js",
-			want: "npx -c 'tsc && npx mocha -b a.test.js'",
+			want: "npm_lifecycle_event=unit npx -c 'tsc && mocha -b a.test.js'",
 		},
 		{manifest: `{"scripts": {"test": "jest && vitest run"}}`, path: "v.test.js", want: "npx vitest run v.test.js"},
-		{manifest: `{"scripts": {"test": "jest && tsc && vitest run && eslint ."}}`, name: "x", want: "npx -c 'npx jest -t x && tsc && npx vitest run -t x'"},
+		{manifest: `{"scripts": {"test": "jest && tsc && vitest run && eslint ."}}`, name: "x", want: "npx -c 'jest -t x && tsc && vitest run -t x'"},
 		{manifest: `{"scripts": {"test": "jest && vitest run"}}`, path: "packages", want: "`npm test` starts several runners"},
 		{manifest: `{"scripts": {"test": "mocha unit && mocha api"}}`, path: "a.test.js b.test.js", want: "npx mocha a.test.js b.test.js"},
 		{
 			manifest: `{"scripts": {"test": "jest && npx playwright test"}}`, name: "x",
-			want: "npx -c 'npx jest -t x && npx playwright test --grep x --pass-with-no-tests'",
+			want: "npx -c 'jest -t x && npx playwright test --grep x --pass-with-no-tests'",
 		},
+		{manifest: `{"scripts": {"test": "A=1 B=$A c8 --100 node --test --test-coverage-lines=90"}}`, path: "a.test.js", want: "A=1 B=1 npx --no-install c8 --check-coverage=false node --test a.test.js"},
 		{manifest: `{"scripts": {"test": "jest"}}`, path: "notes.txt", want: "notes.txt is not a test file of jest"},
 		{manifest: `{"scripts": {"test": "cd lib && jest"}}`, name: "x", want: "paths and --name cannot narrow"},
 		{manifest: `{"scripts": {"test": "npm test"}}`, name: "x", want: "paths and --name cannot narrow"},
@@ -111,7 +120,7 @@ func TestDetectAndNarrow(t *testing.T) {
 		plan, err := testrun.NewPlan(target)
 		got := fmt.Sprint(err)
 		if err == nil {
-			got = strings.Join(append([]string{plan.Commands[0].Shell(target.Workdir)}, plan.Notes...), " # ")
+			got = strings.Join(append([]string{strings.Replace(plan.Commands[0].Shell(target.Workdir), "npm_lifecycle_event=test ", "", 1)}, plan.Notes...), " # ")
 		}
 		if !strings.HasPrefix(got, c.want) || plan.Root != p.Root {
 			t.Errorf("%+v\n got %s in %s", c, got, plan.Root)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io/fs"
+	"iter"
 	"os"
 	"path/filepath"
 	"slices"
@@ -100,23 +101,33 @@ func likelyRunner(m manifest, used []*tool) string {
 	return "nodetest"
 }
 
+// members yields the packages below a workspace's root.
+func members(workspace string) iter.Seq[manifest] {
+	const deepest = 3
+	return func(yield func(manifest) bool) {
+		_ = fs.WalkDir(os.DirFS(workspace), ".", func(path string, entry fs.DirEntry, err error) error {
+			if err != nil || !entry.IsDir() || path == "." {
+				return nil
+			}
+			if isForeign(entry.Name()) || strings.Count(path, "/") >= deepest {
+				return fs.SkipDir
+			}
+			if m, err := readManifest(filepath.Join(workspace, path)); err == nil && !yield(m) {
+				return fs.SkipAll
+			}
+			return nil
+		})
+	}
+}
+
 // memberWithTests finds a package of a workspace that has a test script.
 func memberWithTests(workspace string) (member string, found bool) {
-	const deepest = 3
-	_ = fs.WalkDir(os.DirFS(workspace), ".", func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.IsDir() || path == "." {
-			return nil
+	for m := range members(workspace) {
+		if m.hasTestScript() {
+			return m.dir, true
 		}
-		if isForeign(entry.Name()) || strings.Count(path, "/") >= deepest {
-			return fs.SkipDir
-		}
-		if m, _ := readManifest(filepath.Join(workspace, path)); m.hasTestScript() {
-			member, found = m.dir, true
-			return fs.SkipAll
-		}
-		return nil
-	})
-	return member, found
+	}
+	return "", false
 }
 
 func isForeign(folder string) bool { return folder == "node_modules" || strings.HasPrefix(folder, ".") }

@@ -81,3 +81,13 @@ func manager(dir string) string {
 	}
 	return "npm"
 }
+
+// usesPnP reports whether the packages of the project in dir load only under Yarn.
+func usesPnP(dir string) bool {
+	for folder := range runner.Upwards(dir) {
+		if runner.Holds(folder, ".pnp.cjs") {
+			return true
+		}
+	}
+	return false
+}

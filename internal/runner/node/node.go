@@ -53,6 +53,7 @@ func (Runner) Narrow(command runner.Command, at runner.Site, to runner.Selection
 	// waiting holds the steps since the last runner that was kept.
 	var kept, waiting []string
 	var runners []runner.Command
+	var script string
 	steps := stepsOf(command, at.Environ)
 	for _, s := range steps {
 		if s.call.tool == nil {
@@ -66,9 +67,11 @@ func (Runner) Narrow(command runner.Command, at runner.Site, to runner.Selection
 		if len(steps) > 1 && len(to.Places) == 0 {
 			args = slices.Concat(args, s.call.tool.allowEmpty) // another step may have the test
 		}
-		narrowed := s.call.command(args)
-		if text := narrowed.Shell(command.Dir); err == nil && !slices.Contains(kept, text) {
-			kept, waiting, runners = append(append(kept, waiting...), text), nil, append(runners, narrowed)
+		if text := (scripts{environ: at.Environ}).source(s.call.part(args)); err == nil && !slices.Contains(kept, text) {
+			kept = append(append(kept, waiting...), text)
+			waiting = nil
+			runners = append(runners, s.alone(at.Environ).part(args))
+			script = s.script
 		}
 		if len(runners) > 0 && len(to.Places) == 1 && !isFolder(to.Places[0].Path) {
 			break // a file that the first runner passes over makes the run empty, which is an error
@@ -82,7 +85,12 @@ func (Runner) Narrow(command runner.Command, at runner.Site, to runner.Selection
 	case len(kept) == 1:
 		return runners[0], nil
 	}
-	return runner.Command{Args: []string{"npx", "-c", strings.Join(kept, " && ")}, Dir: command.Dir, Env: command.Env}, nil
+	shell := []string{"npx", "-c"}
+	if usesPnP(command.Dir) {
+		shell = []string{"yarn", "exec"}
+	}
+	env := append(slices.Clone(command.Env), scriptName+"="+script)
+	return runner.Command{Args: append(shell, strings.Join(kept, " && ")), Dir: runners[0].Dir, Env: env}, nil
 }
 
 // Units implements runner.Lister.
@@ -91,8 +99,10 @@ func (Runner) Units(ctx context.Context, command runner.Command, at runner.Site)
 	if len(all) != 1 || all[0].call.tool == nil || all[0].call.tool.list == nil {
 		return event.Invocation{}, nil, fmt.Errorf("`%s` cannot be split into shards: give one runner's own command after --", command.Shell(command.Dir))
 	}
-	c := all[0].call
-	args, files, err := c.tool.list(ctx, c, at)
+	c := all[0].alone(at.Environ)
+	listing := c
+	listing.launcher = c.part(nil).Args
+	args, files, err := c.tool.list(ctx, listing.started(at), at)
 	for i := range files {
 		files[i].Suite = runner.PathArg(at.Root, files[i].File)
 	}
@@ -116,7 +126,7 @@ func (Runner) Rerun(of event.Invocation, root string, tests []event.Test) []runn
 	}
 	var commands []runner.Command
 	for _, args := range c.tool.rerun(c, tests) {
-		commands = append(commands, c.command(args))
+		commands = append(commands, c.part(args))
 	}
 	return commands
 }

@@ -34,7 +34,9 @@ func nodeTest() *tool {
 		listen: newLedger,
 		list: func(ctx context.Context, c call, at runner.Site) ([]string, []event.Test, error) {
 			args := c.args
-			c.args = slices.DeleteFunc(slices.Clone(args), withoutIsolation.MatchString)
+			flags, operands := splitNode(args)
+			flags = flags.Without("--test-reporter", "--test-reporter-destination", "--experimental-test-coverage")
+			c.args = slices.DeleteFunc(append(flags.Words(), operands...), withoutIsolation.MatchString)
 			files, _, err := listByProbe(ctx, c, at)
 			return args, asUnits(files), err
 		},
@@ -51,7 +53,8 @@ func splitNode(words []string) (flags runner.Args, operands []string) {
 
 func nodeTestArguments(c call, chosen choice) []string {
 	flags, operands := splitNode(c.args)
-	flags = flags.Without("--watch", "--")
+	// A part of the tests cannot meet the coverage thresholds of the whole.
+	flags = flags.Without("--watch", "--", "--test-coverage-lines", "--test-coverage-branches", "--test-coverage-functions")
 	if len(chosen.files) > 0 {
 		flags, operands = flags.Without("--test-shard"), c.paths(chosen.files)
 	}

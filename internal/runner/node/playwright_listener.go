@@ -269,7 +269,8 @@ func (l *playwrightListener) finish(runner.Ending) {
 	for _, outcome := range l.order {
 		l.settle(outcome)
 	}
-	end := event.Event{Type: event.RunEnded, Bailed: l.leftOut}
+	// Playwright may be set to fail on its flaky tests, which a failed one hides.
+	end := event.Event{Type: event.RunEnded, Bailed: l.leftOut || l.flaky && l.failed}
 	for _, trouble := range l.troubles {
 		switch message := clip.Colour(trouble.Message); {
 		case strings.Contains(message, "No tests found"):

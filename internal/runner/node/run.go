@@ -23,6 +23,8 @@ type run struct {
 	listener   listener
 
 	started, distrusted bool
+	// checksLater says that a check may follow the tests, whose failure the status of a failed run does not show.
+	checksLater bool
 	// lastFailure is the message of the latest Failure, whose error may go on to end the process.
 	lastFailure string
 	// running holds the tests that have started and not ended.
@@ -51,6 +53,7 @@ func (r *run) take(rec record) {
 				r.launch.Emit(event.Event{Type: event.Variable, Text: secret})
 			}
 			r.invocation = how.invocation(r.tool, r.launch)
+			r.checksLater = how.measuresCoverage()
 		}
 	case rec.Type == exited:
 		if r.exit != nil && len(r.exit.Errors) > 0 {
@@ -132,6 +135,7 @@ func (r *run) close(ending runner.Ending) {
 	} else if ending.Code != 0 {
 		r.end.Exit = cmp.Or(r.end.Exit, ending.Code)
 	}
+	r.end.Bailed = r.end.Bailed || r.checksLater && r.end.Exit != 0
 	r.launch.Emit(*r.end)
 }
 

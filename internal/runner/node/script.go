@@ -1,6 +1,7 @@
 package node
 
 import (
+	"cmp"
 	"os"
 	"slices"
 	"strings"
@@ -8,6 +9,8 @@ import (
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
+	"fixloop/internal/environ"
+	"fixloop/internal/redact"
 	"fixloop/internal/runner"
 )
 
@@ -17,6 +20,8 @@ type step struct {
 	text string
 	// call has no tool unless the step is a runner.
 	call call
+	// script names the package's script that the runner is in, if any.
+	script string
 }
 
 // mostNesting ends the search through scripts that call each other in a circle.
@@ -31,6 +36,8 @@ func stepsOf(command runner.Command, environ []string) []step {
 type scripts struct {
 	environ []string
 	depth   int
+	// name is that of the script being read.
+	name string
 }
 
 func (s scripts) command(command runner.Command) []step {
@@ -39,21 +46,72 @@ func (s scripts) command(command runner.Command) []step {
 		s.depth++
 		command.Dir = m.dir
 		own := strings.TrimSpace(m.script(name) + " " + shellWords(extra...))
-		return slices.Concat(s.text(m.script("pre"+name), command), s.text(own, command), s.text(m.script("post"+name), command))
+		command.Env = slices.Concat(command.Env, npmSettings(command.Args))
+		return slices.Concat(s.named("pre"+name).text(m.script("pre"+name), command), s.named(name).text(own, command),
+			s.named("post"+name).text(m.script("post"+name), command))
 	}
 	if len(command.Args) == 3 && command.Args[0] == "npx" && command.Args[1] == "-c" && s.depth == 0 {
-		return scripts{s.environ, 1}.text(command.Args[2], command) // as Narrow writes it
+		name, _ := environ.Lookup(command.Env, scriptName)
+		return scripts{s.environ, 1, cmp.Or(name, "npx")}.text(command.Args[2], command) // as Narrow writes it
 	}
 	c, direct := parseCall(command.Args, command.Dir)
 	if !direct {
-		return []step{{text: command.Shell(command.Dir)}}
-	}
-	// A script has the packages' programs on its PATH.
-	if program := c.launcher[0]; s.depth > 0 && program != "node" && !isManager(program) && program == runner.Program(program) {
-		c.launcher = slices.Concat(inPackages(c.dir, program, s.environ), c.launcher[1:])
+		return []step{{text: s.source(command)}}
 	}
 	c.env = command.Env
-	return []step{{call: c}}
+	return []step{{call: c, script: s.name}}
+}
+
+func (s scripts) named(name string) scripts {
+	s.name = name
+	return s
+}
+
+// source writes a command for a script's shell, which is left to put in the secrets of the environment.
+func (s scripts) source(command runner.Command) string {
+	var references []string
+	for _, variable := range environ.Resolve(s.environ) {
+		if name, value, _ := strings.Cut(variable, "="); syntax.ValidName(name) && redact.HoldsSecret(variable) {
+			references = append(references, value, runner.Reference(name))
+		}
+	}
+	replacer := strings.NewReplacer(references...)
+	written := runner.Command{}
+	for _, arg := range command.Args {
+		written.Args = append(written.Args, replacer.Replace(arg))
+	}
+	for _, variable := range command.Env {
+		name, value, _ := strings.Cut(variable, "=")
+		written.Env = append(written.Env, name+"="+replacer.Replace(value))
+	}
+	return written.Shell("")
+}
+
+// alone returns a runner's call as it is made outside its script, which had the packages' programs on its PATH.
+func (s step) alone(environ []string) call {
+	c := s.call
+	if s.script == "" {
+		return c
+	}
+	c.env = append(slices.Clone(c.env), scriptName+"="+s.script)
+	program := c.launcher[0]
+	if !isManager(program) && program == runner.Program(program) && (program != "node" || usesPnP(c.dir)) {
+		c.launcher = slices.Concat(inPackages(c.dir, program, environ), c.launcher[1:])
+	}
+	return c
+}
+
+// npmSettings returns the variables that npm makes of its own flags, as in `npm test --stage=ci`.
+func npmSettings(words []string) (variables []string) {
+	if runner.Program(words[0]) != "npm" {
+		return nil
+	}
+	for _, arg := range runner.ParseArgs(words[1:], nil) {
+		if name, long := strings.CutPrefix(strings.ReplaceAll(arg.Flag, "-", "_"), "__"); long && syntax.ValidName(name) {
+			variables = append(variables, "npm_config_"+name+"="+cmp.Or(arg.Value, "true"))
+		}
+	}
+	return variables
 }
 
 // scriptCall recognises "npm test", "pnpm run unit -- -x" and "yarn unit -x".
@@ -127,19 +185,15 @@ func (s scripts) plain(statement *syntax.Stmt, within runner.Command) (runner.Co
 	if !isCall || len(statement.Redirs) > 0 || statement.Negated || statement.Background {
 		return within, false
 	}
-	config := &expand.Config{
-		Env:      expand.ListEnviron(slices.Concat(s.environ, within.Env, []string{"PWD=" + within.Dir})...),
-		ReadDir2: os.ReadDir,
-	}
 	command := runner.Command{Dir: within.Dir, Env: slices.Clone(within.Env)}
 	for _, assignment := range simple.Assigns {
-		value, err := expand.Literal(config, assignment.Value)
+		value, err := expand.Literal(s.expansion(command), assignment.Value)
 		if err != nil {
 			return within, false
 		}
 		command.Env = append(command.Env, assignment.Name.Value+"="+value)
 	}
-	words, err := expand.Fields(config, simple.Args...)
+	words, err := expand.Fields(s.expansion(within), simple.Args...)
 	if len(words) > 1 && (words[0] == "cross-env" || words[0] == "env") && !strings.HasPrefix(words[1], "-") {
 		for words = words[1:]; len(words) > 0 && strings.Contains(words[0], "="); words = words[1:] {
 			command.Env = append(command.Env, words[0])
@@ -147,6 +201,10 @@ func (s scripts) plain(statement *syntax.Stmt, within runner.Command) (runner.Co
 	}
 	command.Args = words
 	return command, err == nil && len(words) > 0
+}
+
+func (s scripts) expansion(within runner.Command) *expand.Config {
+	return &expand.Config{Env: expand.ListEnviron(slices.Concat(s.environ, within.Env, []string{"PWD=" + within.Dir})...), ReadDir2: os.ReadDir}
 }
 
 func shellWords(words ...string) string { return runner.Command{Args: words}.Shell("") }

@@ -10,6 +10,7 @@ import (
 	"fixloop/internal/event"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/probe"
+	"fixloop/internal/script"
 )
 
 //go:embed probes/*js
@@ -20,8 +21,15 @@ func (Runner) Attach(launch runner.Launch) (runner.Session, error) {
 	return attach(launch, map[runner.Cover]string{runner.CoverTotal: "total", runner.CoverEach: "each"}[launch.Cover])
 }
 
-// taskVariable tells the probes what is wanted beside results. See probes/unit.cjs.
-const taskVariable = "FIXLOOP_NODE_TASK"
+// The probes take these out of the environment. See probes/options.cjs.
+const (
+	// taskVariable tells what is wanted beside results. See probes/unit.cjs.
+	taskVariable = "FIXLOOP_NODE_TASK"
+	// withheldVariable says that the script of a workspace's package must find optionsVariable unset.
+	withheldVariable = "FIXLOOP_NODE_WITHHELD"
+)
+
+const optionsVariable = "NODE_OPTIONS"
 
 func attach(launch runner.Launch, task string) (runner.Session, error) {
 	files, err := fs.Sub(probes, "probes")
@@ -43,8 +51,31 @@ func attach(launch runner.Launch, task string) (runner.Session, error) {
 		s.finish(ending)
 	}
 	// The project's own preloads come first, since Yarn's makes packages loadable.
-	loader := environ.Loader{Variable: "NODE_OPTIONS", Text: preloadOption(launch.Scratch), Separator: " ", Programs: []string{"node"}}
-	return runner.Session{Env: []string{taskVariable + "=" + task}, Loaders: []environ.Loader{loader}, Finish: finish}, nil
+	loader := environ.Loader{Variable: optionsVariable, Text: preloadOption(launch.Scratch), Separator: " ", Programs: []string{"node"}}
+	attached := runner.Session{Loaders: []environ.Loader{loader}, Finish: finish}
+	if (Runner{}).Claims(launch.Command.Args) != runner.Unclaimed {
+		attached.Args, attached.Env = asInScript(launch.Command, launch.Site)
+	}
+	if task != "" {
+		attached.Env = append(attached.Env, taskVariable+"="+task)
+	}
+	if !launch.Direct && memberReadsOptions(launch.Command.Dir) {
+		attached.Env = append(attached.Env, withheldVariable+"=1")
+	}
+	return attached, nil
+}
+
+// memberReadsOptions looks at the scripts of a workspace's packages, which the root's own do not name.
+func memberReadsOptions(dir string) bool {
+	if m, _ := readManifest(dir); !m.isWorkspace() {
+		return false
+	}
+	for m := range members(dir) {
+		if script.Of([]string{"npm"}, m.dir).Reads(optionsVariable) {
+			return true
+		}
+	}
+	return false
 }
 
 // preloadOption is quoted in the way of NODE_OPTIONS.

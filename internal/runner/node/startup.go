@@ -52,6 +52,11 @@ func (s startup) invocation(t *tool, launch runner.Launch) event.Invocation {
 	return invocation
 }
 
+// measuresCoverage is true under c8, nyc and Node's own coverage, each of which may have thresholds.
+func (s startup) measuresCoverage() bool {
+	return s.Env["NODE_V8_COVERAGE"] != "" || s.Env["NYC_CONFIG"] != "" || slices.Contains(s.Flags, "--experimental-test-coverage")
+}
+
 // isOf reports whether the call may be what started the process.
 func (s startup) isOf(t *tool, c call) bool {
 	return c.tool.name == t.name && c.dir == s.Dir && c.endsWith(s.Args)
@@ -64,10 +69,16 @@ func (c call) endsWith(args []string) bool {
 
 func (s startup) launcher(t *tool, environ []string) []string {
 	node := []string{"node"}
+	start := func(program string) []string { return inPackages(s.Dir, program, environ) }
+	// From version 2, Yarn has the packages' programs in a folder that ends with the script.
+	if s.Env["BERRY_BIN_FOLDER"] != "" {
+		start = func(program string) []string { return []string{"yarn", program} }
+		node = start("node")
+	}
 	var flags []string
 	for _, arg := range runner.ParseArgs(s.Flags, nodeValued) {
 		if strings.Contains(filepath.ToSlash(arg.Value), "/tsx/dist/") {
-			node = inPackages(s.Dir, "tsx", environ) // which gives node these flags, with absolute paths
+			node = start("tsx") // which gives node these flags, with absolute paths
 		} else {
 			flags = append(flags, arg.Words...)
 		}
@@ -82,10 +93,10 @@ func (s startup) launcher(t *tool, environ []string) []string {
 	}
 	for _, wrapper := range jestWrappers {
 		if strings.Contains(s.Program, wrapper) && strings.HasSuffix(s.Program, "test.js") {
-			return append(inPackages(s.Dir, wrapper, environ), "test")
+			return append(start(wrapper), "test")
 		}
 	}
-	return inPackages(s.Dir, t.programs[0], environ)
+	return start(t.programs[0])
 }
 
 // inPackages returns the words that start a program of the project's packages, or else of PATH, and never download it.
@@ -94,9 +105,9 @@ func inPackages(dir, program string, environ []string) []string {
 		if runner.Holds(folder, filepath.Join("node_modules", ".bin", program)) {
 			return []string{"npx", program}
 		}
-		if runner.Holds(folder, ".pnp.cjs") {
-			return []string{"yarn", program}
-		}
+	}
+	if usesPnP(dir) {
+		return []string{"yarn", program}
 	}
 	if _, err := process.LookPath(program, dir, environ); err == nil {
 		return []string{program}

@@ -1,11 +1,17 @@
 package node_test
 
 import (
+	"os"
+	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
+	"github.com/rogpeppe/go-internal/diff"
+
 	"fixloop/internal/casetest"
 	"fixloop/internal/report"
+	"fixloop/internal/runner"
 )
 
 // Being in a runner's processes must change no result.
@@ -123,6 +129,69 @@ it('starts node', () => {
 	}
 }
 
+func TestTestsSeeWhatTheySeeBare(t *testing.T) {
+	eachSample(t, func(t *testing.T, s sample) {
+		p := s.project(t, `test('looks', () => {
+  const { argv, execArgv, env } = process;
+  fs.writeFileSync('seen', [...argv, ...execArgv, ...Object.entries(env).map((entry) => entry.join('=')).sort()].join('\n'));
+  const server = require('node:child_process').spawn('sleep', ['60'], { stdio: 'ignore' });
+  server.unref();
+  fs.writeFileSync('server', String(server.pid));
+});`)
+		p.Write("package.json", `{"scripts": {"test": "`+s.command+` && kill $(cat server) && echo step > later"}}`)
+		marks := regexp.MustCompile(`(?m)^(?:FIXLOOP_RUN|FIXLOOP_INSIDE|_)=.*\n`)
+		seen := func() []byte {
+			defer func() { _ = os.Remove(filepath.Join(p.Root, "later")) }()
+			if !runner.Holds(p.Root, "later") {
+				t.Error("the script did not come to its last step")
+			}
+			return []byte(marks.ReplaceAllString(casetest.ReadFile(t, filepath.Join(p.Root, "seen")), ""))
+		}
+		runBare(t, p, "npm", "test")
+		bare := seen()
+		if got := p.Test(); got.Result != report.Passed {
+			t.Fatalf("%+v", got)
+		}
+		if changes := diff.Diff("bare", bare, "wrapped", seen()); changes != nil {
+			t.Errorf("%s", changes)
+		}
+	})
+}
+
+func TestScriptFindsNodeOptionsUnset(t *testing.T) {
+	t.Parallel()
+	const (
+		makefile  = "Makefile --\nexport NODE_OPTIONS ?= --require ./setup.js\ntest:\n\tnode --test\n"
+		byDefault = `package.json --` + "\n" + `{"name": "app", "version": "1.0.0", "scripts": {"test": "NODE_OPTIONS=${NODE_OPTIONS:--r ./setup.js} node --test"}}` + "\n"
+		byMake    = `package.json --` + "\n" + `{"name": "app", "version": "1.0.0", "scripts": {"test": "make"}}` + "\n-- app/" + makefile
+		workspace = "-- pnpm-workspace.yaml --\npackages: [app]\n-- package.json --\n" + `{"private": true, "workspaces": ["app"]}` + "\n"
+	)
+	for command, files := range map[string]string{
+		"make -C app":             "-- app/" + makefile,
+		"npm test --prefix app":   "-- app/" + byMake,
+		"yarn --cwd app test":     "-- app/" + byDefault,
+		"npm test --workspaces":   workspace + "-- app/" + byDefault,
+		"pnpm -r test":            workspace + "-- app/" + byMake,
+		"yarn workspace app test": workspace + "-- app/" + byMake,
+		"node ci.js": `-- ci.js --
+process.loadEnvFile(['app', 'settings'].join('/'));
+require('node:child_process').execSync('node --test', { cwd: 'app' });
+-- app/settings --
+NODE_OPTIONS=--require ./setup.js`,
+	} {
+		t.Run(command, func(t *testing.T) {
+			t.Parallel()
+			casetest.Need(t, "make")
+			p := casetest.New(t, strings.ReplaceAll(needsSetUp, "-- setup", "-- app/setup")+files)
+			p.Write("app/a.test.js", casetest.ReadFile(t, filepath.Join(p.Root, "a.test.js")))
+			addTools(t, p)
+			if got := p.Test(strings.Fields(command)...); got.Result != report.Passed || got.Summary.Passed != 1 {
+				t.Errorf("%+v", got)
+			}
+		})
+	}
+}
+
 func TestWhatATestStartsUnderYarnHasNoPreload(t *testing.T) {
 	t.Parallel()
 	p := casetest.New(t, `-- package.json --
@@ -134,6 +203,19 @@ require('node:test')('starts node', () => {
 `)
 	p.LinkNodeModules("tools")
 	if got := p.Test("yarn", "test"); got.Result != report.Passed {
+		t.Errorf("%+v", got)
+	}
+}
+
+func TestErrorThatNodeDropsFailsTheRun(t *testing.T) {
+	t.Parallel()
+	p := casetest.New(t, `-- a.test.js --
+require('node:test')('passes', () => {});
+throw new Error('no config');
+`)
+	useNode22(t, p)
+	got := p.Test("node", "--test", "--experimental-test-isolation=none")
+	if got.Summary.Passed != 1 || len(got.Failures) != 1 || got.Failures[0].Where() != "a.test.js:2" {
 		t.Errorf("%+v", got)
 	}
 }

@@ -89,7 +89,9 @@ func narrowVitest(c call, to runner.Selection) ([]string, error) {
 			titles := vitestTitles
 			if slices.ContainsFunc(to.Places, func(place runner.Place) bool { return strings.Contains(filepath.Base(place.Path), "-d.") }) {
 				// Before Vitest 5, the name of a type test starts with its file.
-				titles = func(block source.Block) string { return `(?:^|-d\.\w+ )` + strings.TrimPrefix(vitestTitles(block), "^") }
+				titles = func(block source.Block) string {
+					return `(?:^|-d\.\w+ )` + strings.TrimPrefix(vitestTitles(block), "^")
+				}
 			}
 			chosen, err := chooseSelection(to, titles)
 			return vitestArguments(c, c.paths(chosen.files), chosen.pattern), err

@@ -9,6 +9,7 @@ const threads = require('node:worker_threads');
 const { emit, guarded, hasFlag, onExit, onRequire, stackHere, thrown } = require('./common.cjs');
 const { Scenario, describeError } = require('./codeceptjs-steps.cjs');
 const { keepTranspiled } = require('./codeceptjs-typescript.cjs');
+const { settings } = require('./options.cjs');
 
 const { threadId: thread } = threads;
 
@@ -24,8 +25,8 @@ exports.runsTests = (args) => ['run', 'run-workers', 'run-rerun'].includes(args[
 
 /** @type {(entry: string) => void} */
 exports.main = (entry) => {
-  process.env.FIXLOOP_CODECEPTJS = path.resolve(entry, '../../lib');
-  if (process.argv.some((arg) => /"(?:tests|features)"\s*:/.test(arg))) process.env.FIXLOOP_CODECEPTJS_OVERRIDDEN = '1';
+  settings.FIXLOOP_NODE_CODECEPTJS = path.resolve(entry, '../../lib');
+  if (process.argv.some((arg) => /"(?:tests|features)"\s*:/.test(arg))) settings.FIXLOOP_NODE_CODECEPTJS_OVERRIDDEN = '1';
   const child = process.argv.indexOf('--child');
   // The first part of the name is a counter.
   if (child > 0) emit({ type: 'variant', text: process.argv[child + 1].replace(/^\d+\./, '') });
@@ -93,8 +94,8 @@ function syntaxError(file) {
  * @returns {Promise<Record<string, any>>} The running CodeceptJS's own modules, by name.
  */
 async function loadModules() {
-  const names = ['container', 'event', 'heal', 'recorder', 'store'];
-  const url = (/** @type {string} */ name) => pathToFileURL(`${process.env.FIXLOOP_CODECEPTJS}/${name}.js`).href;
+  const names = ['config', 'container', 'event', 'heal', 'recorder', 'store'];
+  const url = (/** @type {string} */ name) => pathToFileURL(`${settings.FIXLOOP_NODE_CODECEPTJS}/${name}.js`).href;
   return Object.fromEntries(await Promise.all(names.map(async (name) => [name, (await import(url(name))).default])));
 }
 
@@ -112,7 +113,7 @@ function followRuns(runners) {
       if (this.suite !== modules.container.mocha().suite) return; // a test is running a Mocha of its own
       if (process.env.FIXLOOP_NO_HEAL) modules.heal.hasCorrespondingRecipes = () => false;
       scenario ??= new Scenario(modules);
-      listen(this, scenario, modules.store);
+      listen(this, scenario, modules);
     });
     const refuse = guarded((/** @type {unknown} */ error) => {
       throw error;
@@ -159,7 +160,7 @@ function describeTests(root) {
 function assignedTests() {
   const { tests, workerIndex } = threads.workerData ?? {};
   // The parent hands out all tests, even those in files that --override leaves out.
-  return workerIndex && !process.env.FIXLOOP_CODECEPTJS_OVERRIDDEN ? tests : [];
+  return workerIndex && !settings.FIXLOOP_NODE_CODECEPTJS_OVERRIDDEN ? tests : [];
 }
 
 /**
@@ -174,10 +175,10 @@ function countLost(tests) {
 /**
  * @param {any} runner
  * @param {Scenario} scenario
- * @param {any} store
+ * @param {Record<string, any>} modules
  * @returns {void}
  */
-function listen(runner, scenario, store) {
+function listen(runner, scenario, { config, store }) {
   const tests = describeTests(runner.suite);
   const unreached = new Set(tests.keys());
   /** @type {string | undefined} */
@@ -226,6 +227,7 @@ function listen(runner, scenario, store) {
       const selected = test.fullTitle().search(runner._grep) >= 0 !== Boolean(runner._invert);
       tell(selected ? 'unreached' : 'filtered', test, { only });
     }
-    emit({ type: 'end', data: { thread, only, bail: Boolean(runner.suite.bail()) } });
+    const teardown = Boolean(config.get('teardown') || config.get('teardownAll'));
+    emit({ type: 'end', data: { thread, only, teardown, bail: Boolean(runner.suite.bail()) } });
   });
 }

@@ -5,6 +5,7 @@ const { openSync, readFileSync, writeFileSync, writeSync } = require('node:fs');
 const Module = require('node:module');
 const path = require('node:path');
 const { inspect, types } = require('node:util');
+const { dropFolders, settings, withdraw } = require('./options.cjs');
 
 // Tests replace globals, so all that is needed later is taken now.
 const { stringify } = JSON;
@@ -68,10 +69,10 @@ const startup = (program, args) => ({ program, args, flags: process.execArgv, di
  * @returns {void}
  */
 function loaderStarted(program) {
-  if (process.env.FIXLOOP_LOADER) return; // an outer one has loaded files already
+  if (settings.FIXLOOP_NODE_LOADER) return; // an outer one has loaded files already
   const file = path.join(__dirname, `loader-${process.pid}.json`);
   writeFileSync(file, stringify(startup(program, process.argv.slice(2))));
-  process.env.FIXLOOP_LOADER = file;
+  settings.FIXLOOP_NODE_LOADER = file;
 }
 
 /**
@@ -82,12 +83,12 @@ function loaderStarted(program) {
  */
 function launched(name, args = process.argv.slice(2)) {
   run = `${name}:${process.pid}:${process.hrtime.bigint()}`;
-  const { argv, env } = process;
-  const loader = env.FIXLOOP_LOADER ? JSON.parse(readFileSync(env.FIXLOOP_LOADER, 'utf8')) : undefined;
-  delete env.FIXLOOP_LOADER;
-  emit({ type: 'launched', data: { ...startup(argv[1], args), loader } });
-  env.FIXLOOP_INSIDE = run;
-  env.PATH &&= env.PATH.replaceAll(path.join(__dirname, 'bin') + path.delimiter, ''); // tests get the real node
+  const loader = settings.FIXLOOP_NODE_LOADER && JSON.parse(readFileSync(settings.FIXLOOP_NODE_LOADER, 'utf8'));
+  emit({ type: 'launched', data: { ...startup(process.argv[1], args), loader } });
+  if (!process.env.FIXLOOP_RUN) emit({ type: 'error', text: `the script ran ${name} without fixloop's variables: have it pass on FIXLOOP_*` });
+  process.env.FIXLOOP_INSIDE = run;
+  withdraw();
+  dropFolders();
   onExit((exit, errors) => emit({ type: 'exited', exit, errors }));
 }
 

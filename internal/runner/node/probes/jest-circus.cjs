@@ -3,9 +3,8 @@
 // hook threw them, and has written its records before a test can end the process.
 'use strict';
 
-const path = require('node:path');
 const { emit, guarded, onExit, sides, thrown } = require('./common.cjs');
-const { rejoin, withdraw } = require('./options.cjs');
+const { settings } = require('./options.cjs');
 const { Output, hookName, namer } = require('./unit.cjs');
 
 /** @typedef {import('./unit.cjs').Test} Test */
@@ -22,7 +21,7 @@ let latest;
  * @returns {Test}
  */
 function scopeOf(file, config) {
-  const number = (process.env.FIXLOOP_JEST_PROJECTS ?? '').split(',').indexOf(config.id) + 1;
+  const number = (settings.FIXLOOP_NODE_PROJECTS ?? '').split(',').indexOf(config.id) + 1;
   return { file, suite: config.displayName?.name ?? (number > 0 ? `project ${number}` : undefined) };
 }
 
@@ -187,20 +186,6 @@ function makeSendable(result) {
   }
 }
 
-/** Jest's own reporters use the messages about single tests only for a live count on a terminal, and ours has no use for them. */
-const deafReporters = ['default', 'agent', 'summary', 'github-actions', path.join(__dirname, 'jest-reporter.cjs')];
-
-/**
- * Whether any of the project's code could hear those messages. They cost Jest more than this probe does.
- * @param {any} globalConfig
- * @param {any} config
- * @returns {boolean}
- */
-function wantsMessages({ reporters }, { runner }) {
-  const usesOwnRunner = !/[\\/]jest-runner[\\/]build[\\/]index\.js$/.test(runner);
-  return usesOwnRunner || !reporters?.every((/** @type {[string]} */ [name]) => deafReporters.includes(name));
-}
-
 /**
  * Wraps the function with which jest-circus runs a file.
  * @param {(...args: any[]) => Promise<any>} runFile
@@ -210,8 +195,6 @@ function following(runFile) {
   return async (globalConfig, config, environment, runtime, file, send, ...rest) => {
     latest = scopeOf(file, config);
     const run = new FileRun(latest, environment.global.console);
-    withdraw();
-    withdraw(environment.global.process?.env); // the tests have a copy
     const own = environment.handleTestEvent?.bind(environment);
     const hear = guarded(run.hear);
     /** @type {(event: unknown, state: unknown) => unknown} */
@@ -224,9 +207,7 @@ function following(runFile) {
       makeSendable(args[1]);
       send(name, args);
     };
-    const sends = send && wantsMessages(globalConfig, config);
-    const running = runFile(globalConfig, config, environment, runtime, file, sends ? sendSafely : undefined, ...rest);
-    const result = await running.finally(() => rejoin()); // another project's workers may start from this process
+    const result = await runFile(globalConfig, config, environment, runtime, file, send && sendSafely, ...rest);
     if (run.state) guarded(() => run.finish())();
     result.testResults?.forEach(makeSendable);
     return Object.assign(result, { followedByFixloop: Boolean(run.state) });

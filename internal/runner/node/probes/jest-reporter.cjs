@@ -57,7 +57,10 @@ module.exports = class Reporter {
   /** @type {(contexts: unknown, results: any) => void} */
   onRunComplete = (_, results) => {
     if (results.runExecError) return;
-    emit({ type: 'run-ended', bailed: this.config.bail > 0 && results.numFailedTests >= this.config.bail });
+    const { bail, collectCoverage, coverageThreshold, globalTeardown, testResultsProcessor } = this.config;
+    // Each of these may fail a whole run, which the status of one with a failed test does not show.
+    const hasLaterCheck = Boolean((collectCoverage && coverageThreshold) || globalTeardown || testResultsProcessor);
+    emit({ type: 'run-ended', bailed: results.numFailedTests > 0 && (hasLaterCheck || (bail > 0 && results.numFailedTests >= bail)) });
     // The map is made by a reporter that comes after this one.
     if (task === 'total') process.once('exit', () => results.coverageMap && emitCoverage(results.coverageMap));
   };

@@ -3,10 +3,12 @@
 'use strict';
 
 const { createRequire } = require('node:module');
-const { isMainThread } = require('node:worker_threads');
+const threads = require('node:worker_threads');
 const { emit, hasFlag, onRequire, thrown } = require('./common.cjs');
+const { followWorkers, ownFlag, settings } = require('./options.cjs');
 const { task } = require('./unit.cjs');
 
+const worker = /\/jest-worker\/build\/(?:workers\/)?processChild\.js$/;
 const runsNoTests = ['--help', '-h', '--version', '-v', '--init', '--listTests', '--showConfig', '--clearCache', '--collectTests'];
 
 /** @type {(args: string[]) => boolean} */
@@ -14,6 +16,8 @@ exports.runsTests = (args) => !hasFlag(args, runsNoTests);
 
 /** @type {(entry: string) => void} */
 exports.main = (entry) => {
+  followWorkers(worker);
+  followThreads();
   let configured = false;
 
   /** @type {(read: (...args: any[]) => Promise<any>) => (...args: any[]) => Promise<any>} */
@@ -44,10 +48,20 @@ exports.main = (entry) => {
 /** @type {(entry: string) => void} */
 exports.descendant = (entry) => {
   // A thread does not know its program yet.
-  if (isMainThread && !/\/jest-worker\/build\/(?:workers\/)?processChild\.js$/.test(entry)) return;
+  if (threads.isMainThread && !worker.test(entry)) return;
   require('./jest-circus.cjs').reportDeath();
   onRequire(followCircus);
 };
+
+/** @returns {void} A thread inherits the preload unless it is given flags, as those of --workerThreads are. */
+function followThreads() {
+  /** @type {any} */ (threads).Worker = new Proxy(threads.Worker, {
+    construct(Worker, [file, options], made) {
+      const isJests = /jest-worker.+threadChild\.js$/.test(file) && options?.execArgv;
+      return Reflect.construct(Worker, [file, isJests ? { ...options, execArgv: [ownFlag, ...options.execArgv] } : options], made);
+    },
+  });
+}
 
 /** @type {(request: string, loaded: any) => unknown} */
 function followCircus(request, loaded) {
@@ -63,7 +77,7 @@ function followCircus(request, loaded) {
 function numberUnnamedProjects(configs) {
   const unnamed = configs.filter((config) => !config.displayName);
   const alike = unnamed.filter((config) => unnamed.some((other) => other !== config && other.rootDir === config.rootDir));
-  process.env.FIXLOOP_JEST_PROJECTS = alike.map((config) => config.id).join();
+  settings.FIXLOOP_NODE_PROJECTS = alike.map((config) => config.id).join();
 }
 
 /**

@@ -2,13 +2,17 @@
 'use strict';
 
 const { pathToFileURL } = require('node:url');
-const { format } = require('node:util');
 const { runInNewContext } = require('node:vm');
 const { defer, emit, guarded, hasFlag, onExit, onRequire, thrown } = require('./common.cjs');
-const { withdraw } = require('./options.cjs');
+const { followWorkers, withdraw } = require('./options.cjs');
 const { Output, hookName, namer, task } = require('./unit.cjs');
 
 /** @typedef {import('./unit.cjs').Test} Test */
+
+/** Mocha starts itself again to pass flags to node, and starts workers for --parallel. */
+const helper = /\/mocha\/lib\/(cli\/cli|nodejs\/worker)\.c?js$/;
+/** The command line as it was given. @type {string[] | undefined} */
+let givenArgv;
 
 const runsNoTests = ['--help', '-h', '--version', '-V', '--list-reporters', '--list-interfaces'];
 
@@ -17,6 +21,7 @@ exports.runsTests = (args) => !hasFlag(args, runsNoTests) && args[0] !== 'init';
 
 /** @type {() => void} */
 exports.main = () => {
+  givenArgv = [...process.argv];
   const args = process.argv.splice(2).filter((arg) => !/^(?:--watch|-w)(?:=true)?$/.test(arg));
   process.argv.push('--watch=false', ...args); // Mocha takes --no-watch for node's, and starts a second process for it
   attach(false);
@@ -24,8 +29,7 @@ exports.main = () => {
 
 /** @type {(entry: string) => void} */
 exports.descendant = guarded((entry) => {
-  // Mocha starts itself again to pass flags to node, and starts workers for --parallel.
-  const [, role] = /\/mocha\/lib\/(cli\/cli|nodejs\/worker)\.c?js$/.exec(entry) ?? [];
+  const [, role] = helper.exec(entry) ?? [];
   if (!role) return;
   const worker = role !== 'cli/cli';
   onExit((exit, errors) => errors.length > 0 && emit({ type: worker ? 'worker-died' : 'exited', exit, errors }));
@@ -34,38 +38,14 @@ exports.descendant = guarded((entry) => {
 
 /** @type {(worker: boolean) => void} Waits until Mocha has loaded, since its own files need no source maps. */
 function attach(worker) {
+  if (!worker) followWorkers(helper);
   let attached = false;
   onRequire((request, loaded) => {
     if (attached || !/\/mocha(?:\.c?js)?$/.test(request) || !loaded?.prototype?.loadFilesAsync) return;
     attached = true;
     process.setSourceMapsEnabled(true);
     followRuns(loaded, worker);
-    bypassConsole(loaded.reporters.Base);
   });
-}
-
-/**
- * Has the reporters write straight to stdout. The console's own work for each line, such as
- * a stack trace for V8's inspector, costs about as much as this probe.
- * @param {any} Base The class through which Mocha's reporters print.
- * @returns {void}
- */
-function bypassConsole(Base) {
-  const { consoleLog } = Base;
-  const isNodesOwn = String(consoleLog).includes('[native code]') && consoleLog.name === 'log';
-  if (!isNodesOwn) return;
-  const { stdout } = process;
-  Base.consoleLog = (/** @type {unknown[]} */ ...args) => {
-    try {
-      stdout.write(`${format(...args)}\n`);
-    } catch {
-      // A test has replaced write. The console lets that pass too.
-    }
-    if (!stdout.errored) return;
-    // Like the console, this ignores the error of its own write and no other. A lasting listener would hide a test's.
-    if (stdout.listenerCount('error') === 0) stdout.once('error', () => {});
-    Base.consoleLog = consoleLog;
-  };
 }
 
 /**
@@ -84,6 +64,7 @@ function followRuns(Mocha, worker) {
   Mocha.prototype.loadFilesAsync = async function loadAndRecord(...args) {
     current ??= this;
     withdraw(); // the process that loads the tests starts no worker
+    if (givenArgv && current === this) process.argv.splice(0, Infinity, ...givenArgv);
     if (worker || current !== this) return loadFilesAsync.apply(this, args);
     emit({ type: 'run-started' });
     /** @type {string | undefined} */

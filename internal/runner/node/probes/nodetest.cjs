@@ -2,11 +2,14 @@
 // with their live errors; the runner's process records how those processes ended.
 'use strict';
 
+const { subscribe } = require('node:diagnostics_channel');
 const { existsSync } = require('node:fs');
 const path = require('node:path');
-const { emit, guarded, launched, onExit } = require('./common.cjs');
+const { fileURLToPath } = require('node:url');
+const { emit, guarded, launched, onExit, thrown } = require('./common.cjs');
 const { TestTree } = require('./nodetest-tree.cjs');
-const { configText, withdraw } = require('./options.cjs');
+const { followWorkers } = require('./options.cjs');
+const { configText } = require('./restart.cjs');
 const { Output, task } = require('./unit.cjs');
 
 /** @typedef {import('node:stream').Readable} Stream */
@@ -23,6 +26,7 @@ function listen(stream, types, listener) {
   for (const type of types) stream.on(`test:${type}`, (data) => safely(type, data));
 }
 
+const fileProcess = /^NODE_TEST_CONTEXT=/;
 const nodeMajor = Number.parseInt(process.versions.node, 10);
 
 /** @type {(type: string, data: any) => boolean} The root's last words. */
@@ -54,21 +58,6 @@ function followTests(stream, file, isChild) {
   return tree;
 }
 
-const unreadEvents = ['test:enqueue', 'test:dequeue', 'test:complete'];
-/** The newest Node whose own reporters are known to ignore unreadEvents. */
-const newestChecked = 24;
-
-/**
- * Spares a file's process from sending the runner what none of Node's own reporters reads.
- * That is more than half of its events, and costs more than this probe does. Listeners still hear them.
- * @param {Stream} stream
- * @returns {void}
- */
-function dropUnread(stream) {
-  const { push } = stream;
-  stream.push = (message) => unreadEvents.includes(message?.type) || push.call(stream, message);
-}
-
 /** @type {(operand: string) => string} From version 21 Node takes a path for a glob, and passes over app/[id]/a.test.js in silence. */
 const asGlob = (operand) => (existsSync(operand) ? operand.replace(/[[(*?]/g, '[$&]').replace(/[{}]/g, '?') : operand);
 
@@ -78,13 +67,35 @@ const asGlob = (operand) => (existsSync(operand) ? operand.replace(/[[(*?]/g, '[
  */
 exports.runner = () => {
   launched('nodetest', process.argv.slice(1));
+  followWorkers(fileProcess);
   if (nodeMajor > 20) process.argv.push(...process.argv.splice(1).map(asGlob));
   const flags = `${process.execArgv.join(' ')} ${process.env.NODE_OPTIONS}`.replaceAll('_', '-'); // Node takes either in a flag's name
-  const hasOwnReporter = /test-reporter[= ](?!(?:spec|tap|dot|junit|lcov)(?: |$))|config-file/.test(flags);
-  process.env.FIXLOOP_NODETEST_LEAN = nodeMajor <= newestChecked && !hasOwnReporter ? String(process.pid) : '';
   const [, isolation] = /test-isolation(?:[= ]|"\s*:\s*")(\w+)/.exec(`${flags} ${configText()}`) ?? [];
-  return (stream) => void (isolation === 'none' ? followTests(stream) : followFiles(stream));
+  if (isolation !== 'none') return followFiles;
+  return (stream) => {
+    followLoading(stream);
+    followTests(stream);
+  };
 };
+
+/**
+ * Without isolation, Node drops the error of a file that throws after it has declared a test.
+ * @param {Stream} stream
+ * @returns {void}
+ */
+function followLoading(stream) {
+  /** @type {Map<string, unknown>} */
+  const untold = new Map();
+  subscribe('tracing:module.import:error', (/** @type {any} */ { url, parentURL, error }) => {
+    const isByRunner = typeof url === 'object' && (parentURL === undefined || String(parentURL).endsWith('/'));
+    if (isByRunner) untold.set(fileURLToPath(url), error);
+  });
+  listen(stream, ['fail', 'diagnostic'], (type, data) => {
+    if (type === 'fail') untold.delete(path.resolve(data.name));
+    if (!isEnd(type, data)) return;
+    for (const [file, error] of untold) emit({ type: 'failure', test: { file }, errors: [{ ...thrown(error), during: 'load' }] });
+  });
+}
 
 /**
  * Takes a program that turns out to use node:test for a runner.
@@ -95,6 +106,7 @@ exports.runner = () => {
 exports.program = (entry, stream) => {
   if (process.env.FIXLOOP_INSIDE) return;
   launched('nodetest', process.argv.slice(1, 2));
+  followWorkers(fileProcess);
   // Only the stream of run() is listened to by other code than node's own.
   if (/node:internal\/test_runner\/harness/.test(String(new Error().stack))) followTests(stream, entry);
   else followFiles(stream);
@@ -110,7 +122,6 @@ exports.testFile = (file) => {
     emit({ type: 'listed', test: { file } });
     process.exit(0);
   }
-  withdraw();
   process.setSourceMapsEnabled(true);
   /** @type {TestTree | undefined} */
   let tree;
@@ -121,10 +132,7 @@ exports.testFile = (file) => {
     else if (cause) emit({ ...end, errors: [{ ...cause, during: 'exit' }] });
     else if (!tree && status === 0 && isPlainTest()) emit({ type: 'test-ended', test: { file, name: path.basename(file) }, status: 'passed' }, end);
   });
-  return (stream) => {
-    tree = followTests(stream, file, true);
-    if (process.env.FIXLOOP_NODETEST_LEAN === String(process.ppid)) dropUnread(stream);
-  };
+  return (stream) => void (tree = followTests(stream, file, true));
 };
 
 /** @returns {boolean} Whether this is a script of assertions, which is one test, and not a helper or an emptied file. */

@@ -1,114 +1,140 @@
-// Keeps the preload's place in NODE_OPTIONS from changing what the project's own processes get.
+// Keeps fixloop out of the variables and flags that a process sees, and gives the preload to those of its children that need it.
 'use strict';
 
-const { existsSync, readFileSync } = require('node:fs');
 const path = require('node:path');
+const { getEnvironmentData, setEnvironmentData } = require('node:worker_threads');
 
 const preload = path.join(__dirname, 'preload.cjs');
-/** As session.go spells it. */
+/** As session.go spells it in NODE_OPTIONS. */
 const ownOption = `--require ${JSON.stringify(preload)}`;
-/** The same on the command line of a process that was started again. */
+/** The same on a command line. */
 const ownFlag = `--require=${preload}`;
 
-/** Whether the preload is out of process.env, and still meant for what this process starts. */
-let isHidden = false;
+/**
+ * The variables named FIXLOOP_NODE_*, which go wherever the preload does and are never in process.env.
+ * @type {NodeJS.ProcessEnv}
+ */
+const settings = /** @type {any} */ (getEnvironmentData(preload)) ?? {};
+setEnvironmentData(preload, settings);
 
-/** @type {(env: NodeJS.ProcessEnv) => void} */
-function removeFrom(env) {
-  const rest = env.NODE_OPTIONS?.replace(ownOption, '').trim();
-  if (rest) env.NODE_OPTIONS = rest;
-  else delete env.NODE_OPTIONS;
-}
-
-/** @type {(options?: string) => string} */
-const withPreload = (options = '') => (options.includes(ownOption) ? options : `${options} ${ownOption}`.trim());
+/** The earlier value of each variable that a probe has set for the runner alone. @type {NodeJS.ProcessEnv} */
+const replaced = {};
 
 /**
- * Takes the preload from what this process starts.
- * @param {NodeJS.ProcessEnv} [env]
+ * A process that is about to start.
+ * @typedef {{file: string, args: string[], env: NodeJS.ProcessEnv}} Child
+ */
+
+/** @type {((child: Child) => Child) | undefined} */
+let prepare;
+let isSpawnFollowed = false;
+
+/** @type {(name: string, value: string) => void} */
+function setOrDelete(name, value) {
+  if (value) process.env[name] = value;
+  else delete process.env[name];
+}
+
+/** @returns {boolean} Takes the preload and its settings out of sight, and says whether NODE_OPTIONS held it and nothing else. */
+function conceal() {
+  for (const name of Object.keys(process.env).filter((each) => each.startsWith('FIXLOOP_NODE_'))) {
+    settings[name] = process.env[name];
+    delete process.env[name];
+  }
+  process.execArgv = process.execArgv.filter((flag) => flag !== ownFlag);
+  const options = process.env.NODE_OPTIONS;
+  if (!options?.includes(ownOption)) return false;
+  setOrDelete('NODE_OPTIONS', options.replaceAll(` ${ownOption}`, '').replaceAll(ownOption, ''));
+  return !process.env.NODE_OPTIONS;
+}
+
+/** @returns {void} Takes all of fixloop's folders out of lists such as PATH and PYTHONPATH. Tests have no use for them. */
+function dropFolders() {
+  const folder = path.dirname(__dirname) + path.sep;
+  for (const [name, value] of Object.entries(process.env)) {
+    const entries = value?.includes(folder) ? value.split(path.delimiter) : undefined;
+    if (entries) setOrDelete(name, entries.filter((entry) => !entry.startsWith(folder)).join(path.delimiter));
+  }
+  delete process.env.FIXLOOP_WITHHELD;
+}
+
+/** @type {(name: string, value: string) => void} Sets a variable that the runner's workers do not get. */
+function setForRunner(name, value) {
+  replaced[name] = process.env[name];
+  process.env[name] = value;
+}
+
+/** @type {(env: NodeJS.ProcessEnv) => string[]} Node reads inherited variables too. */
+function pairsOf(env) {
+  const pairs = [];
+  for (const name in env) if (env[name] !== undefined) pairs.push(`${name}=${env[name]}`);
+  return pairs;
+}
+
+/** @type {(pairs: string[]) => NodeJS.ProcessEnv} */
+const envOf = (pairs) => Object.fromEntries(pairs.map((pair) => /^(.[^=]*)=(.*)/s.exec(pair)?.slice(1) ?? []));
+
+/**
+ * Lets a function change each process that this one starts without waiting for it.
+ * @param {(child: Child) => Child} change
  * @returns {void}
  */
-function withdraw(env = process.env) {
-  isHidden = false;
-  removeFrom(env);
-}
-
-/** @returns {void} Gives the preload to what this process starts. */
-function rejoin() {
-  process.env.NODE_OPTIONS = withPreload(process.env.NODE_OPTIONS);
-}
-
-/** @type {(options?: {env?: NodeJS.ProcessEnv}) => object} The options of a process, with the preload. Node reads inherited variables too. */
-function preloading(options) {
-  const env = options?.env ?? process.env;
-  return { ...options, env: Object.create(env, { NODE_OPTIONS: { value: withPreload(env.NODE_OPTIONS), enumerable: true } }) };
-}
-
-/** @returns {void} Loaders of env files set NODE_OPTIONS only if it is not set. So it is not, until a process is spawned. */
-function hideFromLoaders() {
-  if (process.env.NODE_OPTIONS !== ownOption) return;
-  removeFrom(process.env);
-  isHidden = true;
-  const children = /** @type {any} */ (require('node:child_process'));
-  const { prototype } = children.ChildProcess;
+function onSpawn(change) {
+  prepare = change;
+  if (isSpawnFollowed) return;
+  isSpawnFollowed = true;
+  const { prototype } = /** @type {any} */ (require('node:child_process').ChildProcess);
   const { spawn } = prototype;
-  /** @type {(options: {envPairs?: string[]}) => unknown} All that is started without waiting comes through here. */
-  prototype.spawn = function spawnWithPreload(options) {
-    if (!isHidden || !options.envPairs) return spawn.call(this, options);
-    const name = 'NODE_OPTIONS=';
-    const given = options.envPairs.find((pair) => pair.startsWith(name));
-    const envPairs = [...options.envPairs.filter((pair) => pair !== given), name + withPreload(given?.slice(name.length))];
-    return spawn.call(this, { ...options, envPairs });
+  /** @type {(options: {file: string, args: string[], envPairs?: string[]}) => unknown} */
+  prototype.spawn = function prepareAndSpawn(options) {
+    if (!prepare || !options?.envPairs) return spawn.call(this, options);
+    const { args, env } = prepare({ file: options.file, args: options.args, env: envOf(options.envPairs) });
+    return spawn.call(this, { ...options, args, envPairs: pairsOf(env) });
   };
-  for (const name of ['spawnSync', 'execSync', 'execFileSync']) {
-    const start = children[name];
-    children[name] = (/** @type {string} */ file, /** @type {any[]} */ ...rest) => {
-      if (!isHidden) return start(file, ...rest);
-      return start(file, ...rest.filter(Array.isArray), preloading(rest.find((each) => each && !Array.isArray(each))));
-    };
-  }
-}
-
-/** @type {(flag: RegExp) => string[]} The files that a flag names. Node looks for these flags among its program's arguments too. */
-function filesOf(flag) {
-  const words = [...process.execArgv, ...process.argv.slice(2)].flatMap((word) => /^(--[\w-]+)=(.*)/s.exec(word)?.slice(1) ?? word);
-  return words.filter((file, at) => flag.test(words[at - 1]) && existsSync(file));
-}
-
-/** @returns {string} The text of Node's own config file, if its flags name one. */
-function configText() {
-  const usesDefault = process.execArgv.some((flag) => /^--[\w-]*default[-_]config[-_]file$/.test(flag)) && existsSync('node.config.json');
-  const [file = usesDefault && 'node.config.json'] = filesOf(/^--experimental[-_]config[-_]file$/);
-  return file ? readFileSync(file, 'utf8') : '';
-}
-
-/** @returns {boolean} Whether node's flags name a config file, or an env file that may set NODE_OPTIONS. */
-function hasFileOptions() {
-  return configText() !== '' || filesOf(/^--env[-_]file/).some((file) => readFileSync(file).includes('NODE_OPTIONS'));
 }
 
 /**
- * Once NODE_OPTIONS is set, Node passes over the options in its own files. This starts it again without the variable.
- * @param {boolean} isRunner Before Node 22.15 the new process is a child, which a signal to this one would miss. Only a runner is worth that.
+ * Gives the preload to a runner's workers, and to nothing that its tests start.
+ * @param {RegExp} worker Matches one of a worker's arguments, with forward slashes, or of its variables.
  * @returns {void}
  */
-function restoreFileOptions(isRunner) {
-  if (process.execArgv.includes(ownFlag)) {
-    process.execArgv = process.execArgv.filter((flag) => flag !== ownFlag);
-    return rejoin();
-  }
-  if (process.env.NODE_OPTIONS !== ownOption || process.send || !hasFileOptions()) return;
-  const args = [ownFlag, ...process.execArgv, ...process.argv.slice(1)];
-  const env = { ...process.env };
-  removeFrom(env);
-  if (process.platform !== 'win32') process.execve?.(process.execPath, [process.execPath, ...args], env);
-  if (!isRunner) return;
-  const { status, signal } = require('node:child_process').spawnSync(process.execPath, args, { env, stdio: 'inherit' });
-  if (signal) process.kill(process.pid, signal);
-  process.exit(status ?? 1);
+function followWorkers(worker) {
+  onSpawn((child) => {
+    const { file, args, env } = child;
+    const words = [...args.map((arg) => arg.replaceAll(path.sep, '/')), ...pairsOf(env)];
+    if (file !== process.execPath || !words.some((word) => worker.test(word))) return child;
+    return { file, args: [args[0], ownFlag, ...args.slice(1)], env: { ...env, ...replaced, ...settings } };
+  });
 }
 
-module.exports = { configText, hideFromLoaders, rejoin, restoreFileOptions, withdraw };
+/**
+ * Lets a function change the variables of all that this process starts, until it turns out to be a runner.
+ * @param {(file: string, env: NodeJS.ProcessEnv) => NodeJS.ProcessEnv} change
+ * @returns {void}
+ */
+function followChildren(change) {
+  /** @type {(child: Child) => Child} */
+  const changeChild = (child) => ({ ...child, env: change(child.file, child.env) });
+  onSpawn(changeChild);
+  const children = /** @type {any} */ (require('node:child_process'));
+  for (const name of ['spawnSync', 'execSync', 'execFileSync']) {
+    children[name] = new Proxy(children[name], {
+      apply(start, self, [file, ...rest]) {
+        if (prepare !== changeChild) return start.call(self, file, ...rest);
+        const options = rest.find((each) => each && !Array.isArray(each));
+        const env = change(file, envOf(pairsOf(options?.env ?? process.env)));
+        return start.call(self, file, ...rest.filter(Array.isArray), { ...options, env });
+      },
+    });
+  }
+}
+
+/** @returns {void} From now on, nothing that this process starts gets the preload. */
+function withdraw() {
+  prepare = undefined;
+}
+
+module.exports = { conceal, dropFolders, followChildren, followWorkers, ownFlag, ownOption, setForRunner, settings, withdraw };
 
 // Node's coverage passes over a script that has no file URL.
 //# sourceURL=node:fixloop/options

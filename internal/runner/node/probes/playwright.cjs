@@ -3,6 +3,7 @@
 
 const path = require('node:path');
 const { guarded, hasFlag, onRequire } = require('./common.cjs');
+const { followWorkers, setForRunner } = require('./options.cjs');
 
 const workerEntry = /^(.*\/playwright)\/lib\/(?:worker\/workerProcessEntry|common\/process)\.js$/;
 
@@ -16,7 +17,8 @@ exports.main = () => {
   if (process.env.PW_TEST_REPORTER) process.argv.splice(3, 0, `--add-reporter=${reporter}`);
   else process.env.PW_TEST_REPORTER = reporter;
   // After a failure the HTML reporter would serve its report until it is interrupted.
-  process.env.PLAYWRIGHT_HTML_OPEN = 'never';
+  for (const name of ['PLAYWRIGHT_HTML_OPEN', 'PW_TEST_HTML_REPORT_OPEN']) setForRunner(name, 'never');
+  followWorkers(workerEntry);
 };
 
 /** @type {(entry: string) => void} */

@@ -1,4 +1,4 @@
-// Loaded through NODE_OPTIONS into every Node process and thread of a command.
+// Loaded into the Node processes and threads of a command, down to a runner's workers.
 // It finds out whether this one is a test runner, and does little if it is not.
 'use strict';
 
@@ -11,8 +11,7 @@ const { isMainThread } = require('node:worker_threads');
  * @typedef {object} Probe
  * @property {(args: string[]) => boolean} runsTests Whether these arguments run tests, unlike --help.
  * @property {(entry: string) => void} main Called in the runner's own process, before its code.
- * @property {(entry: string) => void} [descendant] Called in each thread and process below the
- *   runner: its workers, and whatever a test starts, except another runner and what that starts.
+ * @property {(entry: string) => void} [descendant] Called in each thread of the runner, and in the workers that it follows.
  */
 
 /**
@@ -45,19 +44,6 @@ function probeOf(name) {
 }
 
 /**
- * Keeps the stand-in for node within reach of a script that replaces NODE_OPTIONS.
- * @param {string} entry
- * @returns {void}
- */
-function offerStandIn(entry) {
-  const standIn = path.join(__dirname, 'bin', 'node');
-  if (!fs.existsSync(standIn)) return;
-  process.env.PATH &&= path.dirname(standIn) + path.delimiter + process.env.PATH;
-  // Yarn puts a wrapper of this path ahead of all else on PATH.
-  if (/\/yarn(?:pkg|-[\d.]+|\/lib\/cli)?\.c?js$/.test(entry)) process.execPath = standIn;
-}
-
-/**
  * Calls back when node:test makes its stream of events, to which it listens at
  * once. Nothing public tells of a program that imports node:test. A stream made
  * before this file was loaded is known by its first test.
@@ -87,49 +73,57 @@ function onTestsStream(listener) {
   };
 }
 
-/** @returns {boolean} Whether an env file that a library would load sets NODE_OPTIONS. */
-function mayLoadOptions() {
-  /** @type {(file: string) => boolean} */
-  const setsOptions = (file) => /^[^#\n]*NODE_OPTIONS/m.test(fs.readFileSync(file, 'utf8'));
-  try {
-    const files = [...fs.readdirSync('.').filter((name) => name.startsWith('.env')), process.env.DOTENV_CONFIG_PATH ?? ''];
-    return files.some((file) => fs.statSync(file, { throwIfNoEntry: false })?.isFile() && setsOptions(file));
-  } catch {
-    return false; // nor can a loader read them
+/**
+ * Attaches to a thread of a runner, or to one of its workers.
+ * @param {string} run The value of FIXLOOP_INSIDE.
+ * @param {string} entry
+ * @returns {void}
+ */
+function attachBelow(run, entry) {
+  const [, runner, owner] = /^(\w+):(\d+):/.exec(run) ?? [];
+  if (runner in entries) {
+    probeOf(runner).descendant?.(entry);
+  } else if (runner === 'nodetest' && isMainThread && process.env.NODE_TEST_CONTEXT && Number(owner) === process.ppid) {
+    onTestsStream(require('./nodetest.cjs').testFile(entry));
   }
+}
+
+/**
+ * Attaches to a program that is not known to be a runner.
+ * @param {string} entry
+ * @returns {void}
+ */
+function attachToScript(entry) {
+  const [, loader] = /\/node_modules\/(?:@dotenvx\/)?(dotenvx?|env-cmd)(?:-cli)?\//.exec(entry) ?? [];
+  if (loader) require('./common.cjs').loaderStarted(loader);
+  require('./script.cjs').handOn();
+  if (isMainThread) onTestsStream((stream) => require('./nodetest.cjs').program(entry, stream));
 }
 
 /** @returns {void} */
 function attach() {
   const { FIXLOOP_RUN: folder, FIXLOOP_INSIDE: inside } = process.env;
-  if (!folder || !__dirname.startsWith(folder + path.sep) || process.permission?.has('fs.write', __dirname) === false) return;
+  const isOfOuterRun = folder && !__dirname.startsWith(folder + path.sep);
+  if (isOfOuterRun || process.permission?.has('fs.write', __dirname) === false) return;
 
+  if (process.env.FIXLOOP_NODE_TASK) require('./unit.cjs'); // which reads it
+  const wasAlone = require('./options.cjs').conceal();
   const entry = entryPoint();
   const name = isMainThread ? Object.keys(entries).find((each) => entries[each].test(entry)) : undefined;
-  if (isMainThread && /(?:env|config)[-_]file/.test(`${process.execArgv} ${process.argv}`)) {
-    const isRunner = name !== undefined || process.execArgv.includes('--test') || /[/._-](?:test|spec)\.[cm]?[jt]s$/.test(entry);
-    require('./options.cjs').restoreFileOptions(inside ? /\/mocha\/lib\/cli\/cli\.c?js$/.test(entry) : isRunner);
+  const isNodeTest = isMainThread && process.execArgv.includes('--test');
+  if (wasAlone && isMainThread && /(?:env|config)[-_]file/.test(`${process.execArgv} ${process.argv}`)) {
+    require('./restart.cjs').restoreFileOptions(name !== undefined || isNodeTest || /[/._-](?:test|spec)\.[cm]?[jt]s$/.test(entry));
   }
-  const [, loader] = /\/node_modules\/(?:@dotenvx\/)?(dotenvx?|env-cmd)(?:-cli)?\//.exec(entry) ?? [];
-  if (loader && !inside) require('./common.cjs').loaderStarted(loader);
-  if (isMainThread && (loader || mayLoadOptions())) require('./options.cjs').hideFromLoaders();
-  const [, outer, owner] = /^(\w+):(\d+):/.exec(inside ?? '') ?? [];
-  if (outer === 'nodetest') {
-    if (isMainThread && process.env.NODE_TEST_CONTEXT && Number(owner) === process.ppid) {
-      onTestsStream(require('./nodetest.cjs').testFile(entry));
-    }
-  } else if (inside) {
-    if (name) process.env.FIXLOOP_INSIDE = 'nested';
-    else if (outer in entries) probeOf(outer).descendant?.(entry);
+  if (inside) {
+    attachBelow(inside, entry);
   } else if (name && probeOf(name).runsTests(process.argv.slice(2))) {
     const { launched, guarded } = require('./common.cjs');
     launched(name);
     guarded(probeOf(name).main)(entry);
-  } else if (isMainThread && process.execArgv.includes('--test')) {
+  } else if (isNodeTest) {
     onTestsStream(require('./nodetest.cjs').runner());
-  } else if (isMainThread) {
-    offerStandIn(entry);
-    onTestsStream((stream) => require('./nodetest.cjs').program(entry, stream));
+  } else {
+    attachToScript(entry);
   }
 }
 

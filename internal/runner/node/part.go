@@ -1,0 +1,98 @@
+package node
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"fixloop/internal/environ"
+	"fixloop/internal/process"
+	"fixloop/internal/runner"
+)
+
+// A part of a script, such as a rerun or a narrowed run, is written with npx, for people to run.
+// This file makes it run under fixloop with the variables that the script gives it.
+
+const (
+	// scriptName alone marks a command that was cut out of a package's script, and has none of npm's variables yet.
+	scriptName = "npm_lifecycle_event"
+	scriptText = "npm_lifecycle_script"
+)
+
+// asInScript returns the arguments and the further variables with which to start a command.
+func asInScript(command runner.Command, at runner.Site) (args, env []string) {
+	args = command.Args
+	if len(command.Env) == 0 || args[0] == "yarn" { // Yarn sets its variables itself, and keeps the script's name
+		return args, nil
+	}
+	name, named := environ.Lookup(command.Env, scriptName)
+	if _, started := environ.Lookup(command.Env, scriptText); named && !started {
+		env = npmVariables(command, at.Environ, name)
+	}
+	// npx would replace some of them with its own.
+	switch {
+	case len(args) < 2 || args[0] != "npx":
+	case args[1] == "-c" && env != nil && runtime.GOOS != "windows":
+		args = slices.Concat([]string{"sh"}, args[1:])
+	default:
+		if program, err := process.LookPath(args[1], command.Dir, []string{"PATH=" + packageBins(command.Dir)}); err == nil {
+			args = slices.Concat([]string{program}, args[2:])
+		}
+	}
+	return args, env
+}
+
+// started returns a call as asInScript starts it.
+func (c call) started(at runner.Site) call {
+	at.Environ = slices.Concat(at.Environ, c.env)
+	launcher, env := asInScript(c.command(nil), at)
+	c.launcher = launcher
+	c.env = slices.Concat(c.env, env)
+	return c
+}
+
+func packageBins(dir string) string {
+	var folders []string
+	for folder := range runner.Upwards(dir) {
+		folders = append(folders, filepath.Join(folder, "node_modules", ".bin"))
+	}
+	return strings.Join(folders, string(os.PathListSeparator))
+}
+
+// npmVariables asks npm what it gives a package's scripts. Where there is no npm, there are none.
+func npmVariables(command runner.Command, variables []string, script string) []string {
+	given := environ.Resolve(append(slices.Clone(variables), optionsVariable))
+	var output strings.Builder
+	args := []string{"npm", "exec", "--call", `node -p "JSON.stringify(process.env)"`}
+	_, err := process.Run(context.Background(), process.Spec{Args: args, Dir: command.Dir, Env: given, Stdout: &output, Stderr: io.Discard})
+	var seen startup
+	if err != nil || json.Unmarshal([]byte(output.String()), &seen.Env) != nil {
+		return nil
+	}
+	delete(seen.Env, "npm_config_call")
+	seen.Env["npm_command"] = "run-script"
+	seen.Env[scriptText] = nearestManifest(command.Dir).script(script)
+	return slices.DeleteFunc(environ.Changes(given, seen.environ()), func(change string) bool {
+		name, _, set := strings.Cut(change, "=")
+		_, isScripts := environ.Lookup(command.Env, name)
+		return !set || isScripts && name != "PATH" || strings.ContainsRune(change, utf8.RuneError)
+	})
+}
+
+// part puts together a call of some of the tests, which cannot meet the thresholds that c8 or nyc holds the whole to.
+func (c call) part(args []string) runner.Command {
+	at := slices.IndexFunc(c.launcher, func(word string) bool { return runner.Program(word) == "c8" || runner.Program(word) == "nyc" })
+	if at >= 0 {
+		rest := slices.DeleteFunc(slices.Clone(c.launcher[at+1:]), func(word string) bool {
+			return word == "--100" || strings.HasPrefix(word, "--check-coverage")
+		})
+		c.launcher = slices.Concat(c.launcher[:at+1], []string{"--check-coverage=false"}, rest)
+	}
+	return c.command(args)
+}

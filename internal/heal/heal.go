@@ -65,6 +65,7 @@ func Run(ctx context.Context, request Request) Result {
 	if err != nil {
 		return Refusal(err)
 	}
+	lab.notify = request.Progress
 	result := newSession(request, plan, accountant, lab.run).heal(ctx)
 	if err := lab.close(); err != nil && result.Error == "" {
 		result.Result, result.Error = report.Error, accountant.Text(err.Error())

@@ -42,6 +42,8 @@ type lab struct {
 	dir  string
 	// results are the files of the last run of the whole command on the real source.
 	results *testrun.Results
+	// notify, if set, takes a note for the user.
+	notify func(string)
 }
 
 func newLab(plan testrun.Plan, hide func(*event.Event)) (*lab, error) {
@@ -66,7 +68,11 @@ func (l *lab) restoreResults() error {
 		return nil
 	}
 	defer func() { l.results = nil }()
-	return l.results.Restore()
+	note, err := l.results.Restore()
+	if note != "" && l.notify != nil {
+		l.notify(note)
+	}
+	return err
 }
 
 // isReal reports whether an experiment is the user's own run.

@@ -65,6 +65,8 @@ type Entry struct {
 	// Check is true for what judges a whole suite or command after its tests, such as a threshold.
 	Check      bool   `json:"check,omitempty"`
 	Invocation string `json:"invocation,omitempty"`
+	// Others are the further invocations under which it failed, where a script ran it several times.
+	Others []string `json:"others,omitempty"`
 	// Scopes are the kinds of run that are known to include it, and Within those
 	// that probably do, since it failed in a narrowing of them. They are digests,
 	// as a command may hold a secret.
@@ -81,6 +83,8 @@ type Entry struct {
 	Declared int              `json:"declared,omitempty"`
 	Weakened *report.Weakened `json:"weakened,omitempty"`
 }
+
+func (e *Entry) invocations() []string { return append([]string{e.Invocation}, e.Others...) }
 
 // Variant is one form of a test.
 type Variant struct {
@@ -217,7 +221,9 @@ func (h *History) Marshal() ([]byte, error) {
 		}
 		branch, used := h.Branches[name], map[string]bool{}
 		for _, entry := range branch.Entries {
-			used[entry.Invocation] = true
+			for _, key := range entry.invocations() {
+				used[key] = true
+			}
 			for _, variant := range slices.Backward(entry.Variants) {
 				for _, key := range []string{variant.Expected, variant.Body, variant.Snapshot, variant.File} {
 					if text, held := h.Texts[key]; held && texts[key] == "" && len(text) <= room {

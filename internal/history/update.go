@@ -65,12 +65,18 @@ func (h *History) Update(branch *Branch, run Run, sources Sources) (report.Chang
 		u.earlier[entry.Key] = entry
 	}
 	var failing []*Entry
-	recorded := map[string]bool{}
+	recorded := map[string]*Entry{}
 	for _, failure := range run.Failures {
-		// A script may run one test twice. The history follows the first.
-		if key := keyOf(failure); !recorded[key] {
-			recorded[key], failing = true, append(failing, u.record(key, failure, len(failing) < mostEntries))
+		key := keyOf(failure)
+		// A script may run one test twice. The history follows the first, and knows how to repeat both.
+		if first := recorded[key]; first != nil {
+			if other := u.keepInvocation(failure.From); other != first.Invocation {
+				first.Others = keepNewest(first.Others, other)
+			}
+			continue
 		}
+		recorded[key] = u.record(key, failure, len(failing) < mostEntries)
+		failing = append(failing, recorded[key])
 	}
 	var weakened []report.Weakened
 	kept := slices.DeleteFunc(branch.Entries, func(entry *Entry) bool {
@@ -165,15 +171,9 @@ func (u *update) record(key string, failure Failure, withSource bool) *Entry {
 	}
 	// A narrowed rerun says less of how to run the test than the record does.
 	if !u.run.Rerun || entry.Invocation == "" || u.run.Whole {
-		entry.Invocation = digest(failure.From)
-		if u.branch.Invocations == nil {
-			u.branch.Invocations = map[string]event.Invocation{}
-		}
-		u.branch.Invocations[entry.Invocation] = failure.From
+		entry.Invocation, entry.Others = u.keepInvocation(failure.From), nil
 	}
-	if !withSource {
-		return entry
-	} else if failure.Check {
+	if !withSource || failure.Check {
 		return entry
 	} else if !failure.IsTest {
 		file := cmp.Or(failure.Of.File, failure.File)
@@ -187,6 +187,15 @@ func (u *update) record(key string, failure Failure, withSource bool) *Entry {
 		entry.Variants = keepNewest(entry.Variants, variant)
 	}
 	return entry
+}
+
+func (u *update) keepInvocation(from event.Invocation) (key string) {
+	if u.branch.Invocations == nil {
+		u.branch.Invocations = map[string]event.Invocation{}
+	}
+	key = digest(from)
+	u.branch.Invocations[key] = from
+	return key
 }
 
 func keepNewest[T comparable](items []T, newest T) []T {
@@ -227,14 +236,16 @@ func (b *Branch) Open() []Batch {
 		if entry.Weakened != nil && (entry.Weakened.How == deleted || entry.Weakened.How == renamed) {
 			continue
 		}
-		if _, known := index[entry.Invocation]; !known {
-			index[entry.Invocation] = len(batches)
-			batches = append(batches, Batch{From: b.Invocations[entry.Invocation]})
-		}
-		batch := &batches[index[entry.Invocation]]
-		batch.Whole = batch.Whole || entry.checksCommand()
-		if !b.Overflow {
-			batch.Tests = append(batch.Tests, entry.Test)
+		for _, key := range entry.invocations() {
+			if _, known := index[key]; !known {
+				index[key] = len(batches)
+				batches = append(batches, Batch{From: b.Invocations[key]})
+			}
+			batch := &batches[index[key]]
+			batch.Whole = batch.Whole || entry.checksCommand()
+			if !b.Overflow {
+				batch.Tests = append(batch.Tests, entry.Test)
+			}
 		}
 	}
 	slices.SortStableFunc(batches, func(x, y Batch) int { return cmp.Compare(x.From.Runner, y.From.Runner) })

@@ -8,7 +8,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -37,7 +36,6 @@ var (
 	entered    = lazy.Compile(`(?:\b(?:cd|pushd)|\s(?:-C|--directory|--prefix|--dir))[ =]+\S*?([\pL\pN_./-]+)["']?(?:[\s;)&]|$)`)
 	scriptName = lazy.Compile(`\.(?:mk|mak|make|sh|bash|zsh)$|^(?:GNUm|[Mm])akefile`)
 	envName    = lazy.Compile(`^\.env|\.env$`)
-	assignment = lazy.Compile(`\b([A-Z_][A-Z0-9_]*)(?:=|[ \t]*[:?]=[ \t]*|[ \t]+=[ \t]*)["']?([^\s"';\\]+)`)
 	comment    = lazy.Compile(`(?m)^[ \t]*#.*`)
 )
 
@@ -123,53 +121,13 @@ func (s Script) add(path, dir string, anyLanguage bool) {
 	}
 }
 
-// Reads reports whether what the script does may depend on a variable being set, as with
-// `NAME ?= value`. That is every mention but one that sets it outright or adds to it.
-func (s Script) Reads(name string) bool {
-	texts := []string{s.command}
-	for path, text := range s.files {
-		// Loaders of env files pass over a variable that is set.
-		if envName.MatchString(filepath.Base(path)) && strings.Contains(text, name) {
-			return true
-		}
-		texts = append(texts, text)
-	}
-	all := strings.Join(texts, "\n")
-	if !strings.Contains(all, name) {
-		return false
-	}
-	hasDefault := regexp.MustCompile(`\{` + name + `:?[-=][^}]|\$\((?:if|or)\b.*` + name)
-	sets := regexp.MustCompile(`\b` + name + `[ \t]*[:+]*=[ \t]*(?:"[^"\n]*"|\S)*|\b(?:export|unset)[ \t]+` + name + `[ \t\r]*(?:[;\n]|$)`)
-	return hasDefault.MatchString(all) || regexp.MustCompile(`\b`+name+`\b`).MatchString(sets.ReplaceAllString(all, ""))
-}
-
 func (s Script) text() string {
 	return s.command + "\n" + strings.Join(slices.Sorted(maps.Values(s.files)), "\n")
-}
-
-// Assignments returns a NAME=value for each variable that the script sets to a plain text.
-func (s Script) Assignments() (variables []string) {
-	for _, found := range assignment.FindAllStringSubmatch(s.text(), -1) {
-		if !strings.ContainsAny(found[2], "$`(") {
-			variables = append(variables, found[1]+"="+found[2])
-		}
-	}
-	return variables
 }
 
 // Mentions reports whether a program's name is among the script's words.
 func (s Script) Mentions(program string) bool {
 	return slices.ContainsFunc(word.FindAllString(s.text(), -1), func(each string) bool { return filepath.Base(each) == program })
-}
-
-// Spells reports whether a NAME=value is written out in the script, and not just in an env file.
-func (s Script) Spells(variable string) bool {
-	for path, text := range s.files {
-		if !envName.MatchString(filepath.Base(path)) && strings.Contains(text, variable) {
-			return true
-		}
-	}
-	return strings.Contains(s.command, variable)
 }
 
 // EnvFiles returns the env files that the script names.

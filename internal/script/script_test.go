@@ -33,6 +33,7 @@ func TestWhichMentionsRead(t *testing.T) {
 		"export LIB := src:$(LIB)":           false,
 		`export LIB="${LIB:-}:src"`:          false,
 		"LIB=src${LIB:+:$LIB}\r\nexport LIB": false,
+		"\t@echo using $(LIB)":               false,
 		"# LIB ?= src":                       false,
 		"MY_LIB ?= src":                      false,
 	} {
@@ -71,5 +72,25 @@ func TestAssignments(t *testing.T) {
 	dir := folder(t, map[string]string{"Makefile": "A ?= one\nexport B = 'two'\nC := $(A)\ntest:\n\tD= E=\"five\" pytest\n"})
 	if got := strings.Join(Of([]string{"make", "F=six"}, dir).Assignments(), " "); got != "F=six A=one B=two E=five" {
 		t.Errorf("got %s", got)
+	}
+}
+
+func TestWhichValuesAreComputed(t *testing.T) {
+	for text, want := range map[string]bool{
+		"V=$(cat VERSION) pytest":             true,
+		`export V="$(mktemp)/db"`:             true,
+		"port=`free-port`\nV=localhost:$port": true,
+		"V := $(shell cat VERSION)":           true,
+		"V != cat VERSION":                    true,
+		"V=db-$$":                             true,
+		"V=1 pytest $(cat flags)":             false,
+		"V=$PWD/src:${V:-}":                   false,
+		`V="$(pwd)/src"`:                      false,
+		"src = lib\nV := $(CURDIR)/$(src)":    false,
+		"OTHER_V=$(date)":                     false,
+	} {
+		if got := Of([]string{"make"}, folder(t, map[string]string{"Makefile": text})).Computes("V"); got != want {
+			t.Errorf("%q: got %v", text, got)
+		}
 	}
 }

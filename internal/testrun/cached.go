@@ -30,7 +30,9 @@ func (p Plan) confirmCached(ctx context.Context, done Execution, past *past, obs
 		p.Commands = appendNew(p.Commands, p.Rerun(batch.from, batch.tests))
 	}
 	var again Execution
-	if err := p.sparingResults(ctx, done, func() { again = p.Execute(ctx, replacing(observer)) }); err != nil {
+	notes, err := p.sparingResults(ctx, done, func() { again = p.Execute(ctx, replacing(observer)) })
+	done.Notes = append(done.Notes, notes...)
+	if err != nil {
 		done.Errors = append(done.Errors, err.Error())
 	}
 	done.Summary.Passed += again.Summary.Passed

@@ -30,7 +30,8 @@ type launch struct {
 	// bare is the command's environment without fixloop.
 	bare     []string
 	sessions []runner.Session
-	// lookout is set for a script.
+	// script and lookout are set unless the command is a runner's own.
+	script  script.Script
 	lookout *shim.Lookout
 
 	mu       sync.Mutex
@@ -114,13 +115,16 @@ func (p Plan) newLaunch(command runner.Command, folder string) *launch {
 // attach lets the command's own runner listen, or else all of them.
 func (l *launch) attach() error {
 	claimant, claim := known.Claiming(l.Command.Args)
+	if claim != runner.Direct {
+		l.script = script.Of(l.Command.Args, l.Command.Dir)
+		l.lookout = shim.NewLookout(l.Emit)
+	}
 	if globs := l.Command.Origin.JUnit; len(globs) > 0 {
 		claimant, claim = known.JUnit(globs), runner.Direct
 	}
 	if l.Direct = claim == runner.Direct; l.Direct {
 		return l.add(claimant.Attach)
 	}
-	l.lookout = shim.NewLookout(l.Emit)
 	var programs []string
 	for _, r := range known.Runners() {
 		shimmer, needsShim := r.(runner.Shimmer)
@@ -163,9 +167,8 @@ func (l *launch) wrap() {
 		loaders = append(loaders, session.Loaders...)
 	}
 	if !l.Direct {
-		text := script.Of(l.Command.Args, l.Command.Dir)
 		for _, loader := range loaders {
-			if process.Getenv(l.bare, loader.Variable) == "" && text.Reads(loader.Variable) {
+			if process.Getenv(l.bare, loader.Variable) == "" && l.script.Reads(loader.Variable) {
 				l.Withheld = append(l.Withheld, loader.Variable)
 			}
 		}
@@ -200,6 +203,8 @@ func (l *launch) started(invocation event.Invocation) *event.Invocation {
 			invocation.Opaque = true
 		default:
 			invocation.Env = append(invocation.Env, change)
+			// A port or a temporary folder is gone once the script has ended, and the text of a file may change.
+			invocation.Opaque = invocation.Opaque || name != "PATH" && l.script.Computes(name)
 		}
 	}
 	return &invocation
@@ -211,12 +216,12 @@ func (l *launch) finish(ending runner.Ending) {
 			session.Finish(ending)
 		}
 	}
-	if l.lookout == nil {
+	if l.Direct {
 		return
 	}
 	unheard, found := l.lookout.Unheard(l.heard)
 	if !process.Watches {
-		unheard, found = shim.Unseen(script.Of(l.Command.Args, l.Command.Dir), l.Root, l.heard)
+		unheard, found = shim.Unseen(l.script, l.Root, l.heard)
 	}
 	if found {
 		l.Emit(unheard)

@@ -100,6 +100,8 @@ func (p *past) compare(j *job, request Request, done Execution, whole *report.Re
 	}
 
 	switch {
+	case whole.Result == report.Passed && request.Failed && changes.Due > 0 && !request.reflagged():
+		whole.Result, whole.Error = report.Error, "--failed could not repeat every failure: run the command that found them, without --failed"
 	case whole.Result == report.Passed && request.Failed && len(j.plan.Notes) == 0:
 		whole.Notes = append(whole.Notes, "only the earlier failures were run: a full run is still due")
 	case whole.Result == report.Failed && !request.Failed && rerunSavesTime(done, time.Since(j.started)):

@@ -10,7 +10,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/natefinch/atomic"
@@ -32,7 +34,9 @@ const (
 
 var (
 	resultPath = lazy.Compile(`(?i)(?:^|[^a-z])(?:(?:html|l)?cov|cover(?:age|data|profile)?|reports?|results?|[jx]unit|clover|cobertura|jacoco|_output)(?:[^a-z]|$)`)
-	resultHead = lazy.Compile(`^(?:mode: \w+\n|TN:|SF:|TAP version)|^(?:<[?!][^>]*>\s*)*<(?:coverage|testsuites?|report)\b`)
+	// resultMark is how the formats of results and of coverage begin.
+	resultMark = lazy.Compile(`^(?:mode: \w+\n|TN:|SF:|TAP version|(?:<[?!][^>]*>\s*)*<(?:coverage|testsuites?|report)\b)|` +
+		`"(?:numFailedTestSuites|pytest_version|statementMap)":|"exitcode": \d, "root":|CREATE TABLE coverage_schema|\A\x01(?s:..)\x10\x07`)
 	// plainWords are the parts of a test's name that every format spells alike.
 	plainWords = lazy.Compile(`\w[\w ]+\w`)
 	unwalked   = []string{".git", ".fixloop", "node_modules", "site-packages"}
@@ -42,6 +46,8 @@ var (
 type resultFile struct {
 	path, kept string
 	info       fs.FileInfo
+	// doubtful says that it may also be a file that a person is editing.
+	doubtful bool
 }
 
 // Results are the files in which a run has left its results, while fixloop runs some of its tests again.
@@ -50,9 +56,7 @@ type Results struct {
 	files  []resultFile
 }
 
-// KeepResults copies the result files of a run. They are the files that it wrote, that are
-// neither source nor tracked by git, and that its commands name, that are named as results
-// are, or whose text shows what they are. Its other files may be a database, or a person's edits.
+// KeepResults copies the result files of a run, out of those that were written while it went.
 func (p Plan) KeepResults(ctx context.Context, done Execution) (*Results, error) {
 	folder, err := newScratch()
 	if err != nil {
@@ -60,18 +64,25 @@ func (p Plan) KeepResults(ctx context.Context, done Execution) (*Results, error)
 	}
 	results := &Results{folder: folder}
 	named, names := namedPaths(done), failedNames(done)
-	var tracked map[string]bool
-	for path, info := range writtenSince(done.Started, append(named, p.Root)) {
-		if tracked == nil {
-			tracked = git.Tracked(ctx, p.Root)
+	top := p.Root // a package of a workspace may write beside itself
+	for dir := range runner.Upwards(p.Root) {
+		if runner.Holds(dir, ".git") {
+			top = dir
 		}
-		inProject := runner.PathArg(p.Root, path)
-		isNamed := slices.ContainsFunc(named, func(each string) bool { return runner.Within(each, path) && !runner.Within(each, p.Root) })
-		if tracked[inProject] || suspects.IsSource(inProject) {
-			continue
-		}
-		if isNamed || resultPath.MatchString(inProject) || holdsResults(path, names) {
-			err = errors.Join(err, results.keep(path, info))
+	}
+	tracked := sync.OnceValue(func() map[string]bool { return git.Tracked(ctx, p.Root) })
+	for path, info := range writtenSince(done.Started, append(named, top)) {
+		inProject, text := runner.PathArg(p.Root, path), sample(path)
+		isText := !bytes.Contains(text, []byte{0})
+		mentions := func(name string) bool { return bytes.Contains(text, []byte(name)) }
+		switch {
+		case suspects.IsSource(inProject) || filepath.Ext(path) == ".md":
+		case slices.Contains(named, path) || resultMark.Match(text):
+			err = errors.Join(err, results.keep(resultFile{path: path, info: info}))
+		case !isText && !isMedia(path):
+			// It may be a live database's.
+		case (resultPath.MatchString(inProject) || slices.ContainsFunc(names, mentions)) && !tracked()[inProject]:
+			err = errors.Join(err, results.keep(resultFile{path: path, info: info, doubtful: isText}))
 		}
 	}
 	if err != nil {
@@ -135,10 +146,9 @@ func isSince(modified, since time.Time) bool {
 	return modified.After(since.Add(-clockSlack))
 }
 
-func holdsResults(path string, names []string) bool {
-	text := sample(path)
-	mentioned := func(name string) bool { return bytes.Contains(text, []byte(name)) }
-	return !bytes.Contains(text, []byte{0}) && (resultHead.Match(text) || slices.ContainsFunc(names, mentioned))
+// isMedia knows the screenshots, videos and traces of browser tests.
+func isMedia(path string) bool {
+	return slices.Contains([]string{".png", ".jpg", ".jpeg", ".webm", ".zip"}, filepath.Ext(path))
 }
 
 func sample(path string) []byte {
@@ -151,33 +161,44 @@ func sample(path string) []byte {
 	return head
 }
 
-func (r *Results) keep(path string, info fs.FileInfo) error {
-	source, err := os.Open(path)
+func (r *Results) keep(file resultFile) error {
+	source, err := os.Open(file.path)
 	if err != nil {
 		return nil // the runner cannot have written it either
 	}
 	defer func() { _ = source.Close() }()
-	kept, err := os.CreateTemp(r.folder, "")
+	file.kept = filepath.Join(r.folder, strconv.Itoa(len(r.files)))
+	r.files = append(r.files, file)
+	kept, err := os.Create(file.kept)
 	if err != nil {
 		return err
 	}
-	r.files = append(r.files, resultFile{path, kept.Name(), info})
 	_, err = io.Copy(kept, source)
 	return errors.Join(err, kept.Close())
 }
 
 // Restore puts back the files that have been replaced or removed since, and drops the copies.
-func (r *Results) Restore() (err error) {
+// What it displaces from a doubtful file is not lost: the note says where it lies.
+func (r *Results) Restore() (note string, err error) {
+	defer func() { _ = os.RemoveAll(r.folder) }()
+	aside := r.folder + "-displaced"
 	for _, file := range r.files {
-		if file.isReplaced() {
-			err = errors.Join(err, file.restore())
+		if !file.isReplaced() {
+			continue
 		}
+		if later, readErr := os.ReadFile(file.path); readErr == nil && file.doubtful {
+			name := filepath.Join(aside, strings.TrimPrefix(file.path, filepath.VolumeName(file.path)))
+			if os.MkdirAll(filepath.Dir(name), 0o700) != nil || os.WriteFile(name, later, 0o600) != nil {
+				continue
+			}
+			note = "files that look like results are back as the first run left them; their later text is in " + aside
+		}
+		err = errors.Join(err, file.restore())
 	}
-	_ = os.RemoveAll(r.folder)
 	if err != nil {
-		return fmt.Errorf("a result file now holds only the tests that were run again: %w", err)
+		return note, fmt.Errorf("a result file now holds only the tests that were run again: %w", err)
 	}
-	return nil
+	return note, nil
 }
 
 // isReplaced is false for a log that has only grown, which has lost nothing.
@@ -207,12 +228,20 @@ func (f resultFile) restore() error {
 	return errors.Join(os.Chmod(f.path, f.info.Mode()), os.Chtimes(f.path, f.info.ModTime(), f.info.ModTime()))
 }
 
-// sparingResults calls run, which runs some of a finished run's tests again, and leaves that run's result files as they were.
-func (p Plan) sparingResults(ctx context.Context, done Execution, run func()) error {
+// sparingResults calls run, which runs some of a finished run's tests again, and leaves that
+// run's result files as they were. If they cannot be copied, run is not called.
+func (p Plan) sparingResults(ctx context.Context, done Execution, run func()) (notes []string, err error) {
 	results, err := p.KeepResults(ctx, done)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	run()
-	return results.Restore()
+	note, err := results.Restore()
+	if note != "" {
+		notes = append(notes, note)
+	}
+	if err != nil {
+		notes = append(notes, err.Error())
+	}
+	return notes, nil
 }

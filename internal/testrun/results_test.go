@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -30,7 +31,10 @@ func TestOnlyResultFilesArePutBack(t *testing.T) {
 		"j.xml":                  {`<?xml version="1.0"?>` + "\n<testsuites>", "other", true},
 		"named.bin":              {"\x00", "other", true},
 		"by-plugin":              {"test_total failed", "other", true},
-		".coverage":              {"\x00", "other", true},
+		"results.db":             {"SQLite format 3\x00", "other", false},
+		"NOTES.md":               {"test_total fails", "edited", false},
+		"tracked/j.xml":          {"<testsuite>", "other", true},
+		".coverage":              {"SQLite format 3\x00CREATE TABLE coverage_schema", "other", true},
 		"test-results/a/a.png":   {"\x00", "", true},
 		"results.log":            {"first\n", "first\nsecond\n", false},
 		"data/WiredTiger.turtle": {"checkpoint 1", "checkpoint 2", false},
@@ -52,7 +56,7 @@ func TestOnlyResultFilesArePutBack(t *testing.T) {
 	if err := exec.Command("sh", "-c", `cd "$0" && git init -q && git add tracked`, root).Run(); err != nil {
 		t.Skip("git cannot be run: ", err)
 	}
-	err := Plan{Site: runner.Site{Root: root}}.sparingResults(t.Context(), done, func() {
+	notes, err := Plan{Site: runner.Site{Root: root}}.sparingResults(t.Context(), done, func() {
 		for name, file := range files {
 			write(name, file.second)
 		}
@@ -60,6 +64,10 @@ func TestOnlyResultFilesArePutBack(t *testing.T) {
 	})
 	if err != nil {
 		t.Fatal(err)
+	}
+	_, aside, _ := strings.Cut(strings.Join(notes, ""), " is in ")
+	if got, _ := os.ReadFile(filepath.Join(aside, root, "by-plugin")); string(got) != "other" || os.RemoveAll(aside) != nil {
+		t.Errorf("the displaced text is lost: %q", notes)
 	}
 	for name, file := range files {
 		if got, _ := os.ReadFile(filepath.Join(root, name)); (string(got) == file.first) != file.isResult {

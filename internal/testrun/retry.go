@@ -17,13 +17,14 @@ func (p Plan) retry(ctx context.Context, done Execution, attempts int, observer 
 	}
 	mayBeIncomplete := done.Bailed || done.Summary.NotRun > 0 || !p.runsOnlyTests() ||
 		slices.ContainsFunc(done.Failures, func(f collect.Failure) bool { return f.Problems[0].Kind == event.Crash })
-	err := p.sparingResults(ctx, done, func() {
+	notes, err := p.sparingResults(ctx, done, func() {
 		for ; attempts > 0 && done.Summary.Failed > 0 && ctx.Err() == nil; attempts-- {
 			p.retryOnce(ctx, &done, observer)
 		}
 	})
+	done.Notes = append(done.Notes, notes...)
 	if err != nil {
-		done.Notes = append(done.Notes, "--retry: "+err.Error())
+		done.Notes = append(done.Notes, "nothing was retried: "+err.Error())
 	}
 	if ctx.Err() != nil {
 		done.Errors = append(done.Errors, context.Cause(ctx).Error())

@@ -74,21 +74,19 @@ func (s *suspectSearch) find(ctx context.Context, done Execution, findings []*Fi
 	measuring, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	var obstacles []error
-	unspared := s.plan.sparingResults(ctx, done, func() {
+	notes, err := s.plan.sparingResults(ctx, done, func() {
 		for _, run := range s.failedRuns(findings) {
 			if err := s.measure(measuring, run); measuring.Err() == nil {
 				obstacles = append(obstacles, err)
 			}
 		}
 	})
+	obstacles = append(obstacles, err)
 	s.hurried = s.hurried || measuring.Err() != nil
 
 	ranked := suspects.Rank(s.evidence, os.DirFS(s.plan.Root))
 	if note := s.shortfall(cmp.Or(context.Cause(ctx), cmp.Or(obstacles...)), limit); note != "" {
 		notes = append(notes, s.account.Text(note))
-	}
-	if unspared != nil {
-		notes = append(notes, s.account.Text("--suspects: "+unspared.Error()))
 	}
 	if len(ranked) == 0 {
 		notes = append(notes, "no suspects: nothing points at the code under test")

@@ -64,20 +64,26 @@ func parseCommand(words []string) (commandLine, bool) {
 
 // cutProgram splits words after a PHP script, which may follow php and its flags.
 func cutProgram(words []string, named func(string) bool) (program, rest []string, found bool) {
-	script := 0
-	if len(words) > 0 && phpName.MatchString(runner.Program(words[0])) {
-		for _, arg := range runner.ParseArgs(words[1:], []string{"-d", "-c", "-z", "--define", "--php-ini"}) {
-			if arg.Flag == "" {
-				break
-			}
-			script += len(arg.Words)
-		}
-		script++
-	}
+	script := len(interpreterOf(words))
 	if script >= len(words) || !named(strings.TrimSuffix(runner.Program(words[script]), ".phar")) {
 		return nil, nil, false
 	}
 	return words[:script+1], words[script+1:], true
+}
+
+// interpreterOf returns php and its own flags, if the words start with them.
+func interpreterOf(words []string) []string {
+	if len(words) == 0 || !phpName.MatchString(runner.Program(words[0])) {
+		return nil
+	}
+	end := 1
+	for _, arg := range runner.ParseArgs(words[1:], []string{"-d", "-c", "-z", "--define", "--php-ini"}) {
+		if arg.Flag == "" {
+			break
+		}
+		end += len(arg.Words)
+	}
+	return words[:end]
 }
 
 func parseArgs(name string, words []string) runner.Args {
@@ -98,7 +104,11 @@ func parseArgs(name string, words []string) runner.Args {
 	return args
 }
 
-func (l commandLine) runsTests() bool { return !l.args.Has(testless...) }
+func (l commandLine) runsTests() bool {
+	lints := slices.Contains(interpreterOf(l.program), "-l")
+	installs := l.runner == phpunit && slices.Equal(l.args.Words(), []string{"install"}) // Symfony's wrapper
+	return !lints && !installs && !l.args.Has(testless...)
+}
 
 func (l commandLine) words() []string { return slices.Concat(l.program, l.args.Words()) }
 

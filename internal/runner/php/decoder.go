@@ -53,15 +53,19 @@ func (d *decoder) finish(ending runner.Ending) {
 
 // run is one process of a runner.
 type run struct {
-	id         string
-	position   int
+	id       string
+	position int
+	// direct says that the status of the command is this runner's.
+	direct     bool
 	sink       func(event.Event)
 	invocation *event.Invocation
 	names      *namer
 	problems   refiner
 
-	announced, began bool
-	failOn           []string
+	announced, began, overruled bool
+	// unsettled says that a failed test may hide more: a check's verdict, or a test that depends on it.
+	unsettled bool
+	failOn    []string
 	// class is the one whose hooks or tests PHPUnit is running.
 	class   *testRecord
 	current *openTest
@@ -88,6 +92,7 @@ const mostIssues = 100
 func newRun(launched record, launch runner.Launch, position int) *run {
 	return &run{
 		id: launched.Run, position: position, sink: launch.Emit,
+		direct:     launch.Direct,
 		invocation: invocationOf(launched, launch),
 		names:      newNamer(launch.Root, launched),
 		problems:   newRefiner(launch.Root, launched),
@@ -100,6 +105,7 @@ func (r *run) add(from record) {
 	switch from.Type {
 	case "began":
 		r.began, r.failOn, r.planned = true, from.FailOn, r.planned+from.Planned
+		r.unsettled = r.unsettled || from.Checked
 		if !r.announced {
 			r.invocation.Seed = from.Seed
 		}
@@ -134,6 +140,8 @@ func (r *run) add(from record) {
 		r.ended = &from
 	case "exited":
 		r.exited = &from
+	case "overruled":
+		r.overruled = true
 	}
 }
 
@@ -251,6 +259,7 @@ func (r *run) applyMark(test *event.Event, mark record) {
 	switch {
 	case mark.Status == "skipped":
 		test.Status = event.Skipped
+		r.unsettled = r.unsettled || selectorOf(test.Test).Needs != nil
 	case mark.Status == "incomplete":
 		test.Status, test.Label = event.Skipped, event.Incomplete
 	case mark.Status == "risky" && timedOut.MatchString(mark.Text):

@@ -11,6 +11,9 @@ import (
 	"fixloop/internal/runner"
 )
 
+// lastWords is how much of the output is shown for a failure that only it explains.
+const lastWords = 2000
+
 // finish settles a run once its command has ended.
 func (r *run) finish(ending runner.Ending) {
 	switch {
@@ -19,7 +22,7 @@ func (r *run) finish(ending runner.Ending) {
 	case r.exited != nil && r.exited.Fatal != nil:
 		r.die(r.problems.ofFatal(*r.exited.Fatal))
 	case r.ended != nil:
-		r.end(*r.ended)
+		r.end(*r.ended, ending)
 	case ending.Stopped:
 		r.leaveOpen()
 	case !r.began:
@@ -108,7 +111,7 @@ func complaint(log string) string {
 	return clip.Ends(log, 600)
 }
 
-func (r *run) end(ended record) {
+func (r *run) end(ended record, ending runner.Ending) {
 	if ended.Exit != 0 {
 		r.failOnDiagnostics()
 	}
@@ -116,9 +119,9 @@ func (r *run) end(ended record) {
 		r.distrust(r.invocation.Tool + " ran no test: " + r.issues[0].Text)
 		return
 	}
-	unexplained := ended.Exit != 0 && r.failures == 0 && r.executed > 0
+	fatal := ended.Exit != 0 && r.executed > 0 && (r.failures == 0 || slices.Contains(r.failOn, "phpunitWarning"))
 	for _, issue := range r.issues {
-		if !unexplained {
+		if !fatal {
 			r.emit(event.Event{Type: event.Note, Text: "PHPUnit warns: " + strings.ReplaceAll(issue.Text, r.problems.root+"/", "")})
 			continue
 		}
@@ -133,7 +136,13 @@ func (r *run) end(ended record) {
 		r.distrust(fmt.Sprintf("%s stopped with %d of %d tests not run, although none had failed", r.invocation.Tool, left, r.planned))
 	}
 	r.cover()
-	r.emit(event.Event{Type: event.RunEnded, Exit: ended.Exit, Empty: r.executed == 0, Bailed: ended.Stopped})
+	hides := r.failures > 0 && (r.unsettled || r.overruled)
+	// The runners' own statuses are 1 and 2.
+	if r.direct && r.executed > 0 && (r.overruled && ending.Code != 0 || ending.Code > 2) {
+		problem := event.Problem{Kind: event.Crash, Message: "code that runs after the tests failed the command (" + ending.Status + ")"}
+		r.emit(event.Event{Type: event.Failure, Problems: []event.Problem{problem}, Output: strings.TrimSpace(clip.Tail(ending.Log, lastWords))})
+	}
+	r.emit(event.Event{Type: event.RunEnded, Exit: ended.Exit, Empty: r.executed == 0, Bailed: ended.Stopped || hides})
 }
 
 // failOnDiagnostics reports each of PHP's warnings, notices and deprecations that the project does not allow.
@@ -146,6 +155,10 @@ func (r *run) failOnDiagnostics() {
 			continue
 		}
 		test := r.names.name(*cmp.Or(d.Test, &testRecord{}), false)
+		if d.Shared { // no one test can show that it is gone
+			problem.Hints = append(problem.Hints, "several tests cause it, first "+test.Suite+"::"+test.Name)
+			test = event.Test{}
+		}
 		if !r.problems.inProject(problem.File) {
 			problem.File, problem.Line = "", 0
 		}

@@ -14,7 +14,10 @@ import (
 // invocationOf returns the command that starts a launched runner again.
 func invocationOf(launched record, launch runner.Launch) *event.Invocation {
 	invocation := &event.Invocation{Runner: launched.Runner, Tool: tools[launched.Runner], Dir: launched.Dir}
-	if launch.Direct {
+	if typed := interpreterOf(launch.Command.Args); launch.Shimmed && typed != nil {
+		launched.Interpreter = typed // without the flags that inject adds
+	}
+	if launch.Direct && !launch.Shimmed {
 		invocation.Args, invocation.Dir, invocation.Env = launch.Command.Args, launch.Command.Dir, launch.Command.Env
 	} else if len(launched.Argv) > 0 && len(launched.Interpreter) > 0 {
 		invocation.Args = append(programOf(launched, launch), launched.Argv[1:]...)

@@ -17,7 +17,7 @@ import (
 )
 
 // need skips Codeception's tests even in CI, which has no way to install it and replays its records.
-func need(t *testing.T, name string) {
+func need(t testing.TB, name string) {
 	t.Helper()
 	if name == "phpunit" {
 		casetest.Need(t, "php", "phpunit", "composer")

@@ -23,11 +23,17 @@ var (
 	codeceptionConfigs = []string{"codeception.yml", "codeception.dist.yml"}
 )
 
-// Runner implements runner.Runner, runner.Lister and runner.Unwrapper.
+// Runner implements runner.Runner, runner.Hybrid, runner.Lister and runner.Unwrapper.
 type Runner struct{}
 
 // Names implements runner.Runner.
 func (Runner) Names() []string { return []string{codeception, phpunit} }
+
+// Programs implements runner.Shimmer. A stand-in gets past PHP's own flags, and learns a runner's status.
+func (Runner) Programs() []string { return []string{"php", phpunit, "codecept"} }
+
+// AlsoAttaches implements runner.Hybrid, for the many ways to start a runner that do not search PATH.
+func (Runner) AlsoAttaches() {}
 
 // Marks implements runner.Runner.
 func (Runner) Marks(dir string) runner.Mark {

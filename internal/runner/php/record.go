@@ -5,7 +5,7 @@ import "fixloop/internal/event"
 // record is one line from the probe. Its types, in the order of a run:
 //
 //	launched    the runner's main class was loaded: Runner and how it was started
-//	began       its tests, or those of one Codeception suite, are loaded: Planned, FailOn, Seed
+//	began       its tests, or those of one Codeception suite, are loaded: Planned, FailOn, Seed, Checked
 //	listed      in place of running them: Tests
 //	entered     PHPUnit is in the class Test, or in none
 //	started     Test began; the next four are about it
@@ -16,12 +16,13 @@ import "fixloop/internal/event"
 //	broken      a class's hook or a data provider failed: Test, Thrown or Text, and the Tests that it stops
 //	bypassed    a class's hook skipped its Tests
 //	issue       Text is the runner's warning about the tests or its configuration
-//	diagnostic  Text is PHP's, of the kind Status, at File and Line, first seen in Test
+//	diagnostic  Text is PHP's or PHPUnit's, of the kind Status, at File and Line, first seen in Test; Shared by others
 //	secret      Text is a password
 //	covering    File is where the Clover report will be; no-driver says that there will be none
 //	aborted     Thrown ended Codeception's run
 //	ended       the runner reached its end: Exit, Stopped
 //	exited      PHP is ending: Fatal, and File is the last that it loaded
+//	overruled   a shutdown function has called exit
 type record struct {
 	Run, Type string
 
@@ -33,6 +34,8 @@ type record struct {
 	Planned int
 	FailOn  []string
 	Seed    string
+	// Checked says that an extension, a listener or a setting that is not in FailOn may fail the run.
+	Checked bool
 
 	Test   *testRecord
 	Tests  []testRecord
@@ -54,6 +57,7 @@ type record struct {
 	Line    int
 	Exit    int
 	Stopped bool
+	Shared  bool
 	Fatal   *fatalError
 }
 

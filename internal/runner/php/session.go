@@ -14,6 +14,7 @@ import (
 	"fixloop/internal/clip"
 	"fixloop/internal/environ"
 	"fixloop/internal/event"
+	"fixloop/internal/lazy"
 	"fixloop/internal/process"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/probe"
@@ -22,13 +23,16 @@ import (
 //go:embed probe/*.php
 var embedded embed.FS
 
-// The files that, beside the probe, ask it for coverage or for a list of the tests.
+// The files that, beside the probe, ask it for coverage or for a list of the tests, or tell it that a script runs.
 const (
-	coverSwitch = "cover"
-	listSwitch  = "list"
+	coverSwitch  = "cover"
+	listSwitch   = "list"
+	scriptSwitch = "script"
 )
 
 const scanVariable = "PHP_INI_SCAN_DIR"
+
+var reportFlag = lazy.Compile(`^--(log-|coverage-|testdox-(html|text|xml))`)
 
 // Attach implements runner.Runner.
 func (Runner) Attach(launch runner.Launch) (runner.Session, error) {
@@ -57,27 +61,36 @@ func inject(launch runner.Launch) (runner.Session, error) {
 		return runner.Session{}, err
 	}
 	prepend := filepath.Join(launch.Scratch, "prepend.php")
-	// ${name} is the value that an earlier file gave the setting.
-	settings := "fixloop.displaced = ${auto_prepend_file}\nauto_prepend_file = " + iniString(prepend) + "\n"
+	// ${name} is the value that the setting had before.
+	displace, load := "fixloop.displaced=${auto_prepend_file}", "auto_prepend_file="+iniString(prepend)
+	settings := displace + "\n" + load + "\n"
 	session := runner.Session{Env: coverEnv(launch), Loaders: []environ.Loader{loader(launch)}}
 	var err error
 	if launch.Cover != runner.NoCover {
-		settings += "pcov.enabled = 1\npcov.directory = " + iniString(launch.Root) + "\n"
+		settings += "xdebug.mode = coverage\npcov.enabled = 1\npcov.directory = " + iniString(launch.Root) + "\n"
 		err = os.WriteFile(filepath.Join(launch.Scratch, coverSwitch), nil, 0o600)
 	}
-	// `php -n` reads no folder of settings.
-	if line, ours := parseCommand(launch.Command.Args); ours && launch.Direct && slices.Contains(line.program, "-n") {
-		session.Args = slices.Insert(slices.Clone(launch.Command.Args), 1, "-d", "auto_prepend_file="+iniString(prepend))
+	if !launch.Direct || launch.Shimmed {
+		err = errors.Join(err, os.WriteFile(filepath.Join(launch.Scratch, scriptSwitch), nil, 0o600))
+	}
+	if php := interpreterOf(launch.Command.Args); launch.Direct && slices.ContainsFunc(php, bypassesSettings) {
+		session.Args = slices.Insert(slices.Clone(launch.Command.Args), len(php), "-d", displace, "-d", load)
 	}
 	return session, errors.Join(err, os.WriteFile(filepath.Join(launch.Scratch, "fixloop.ini"), []byte(settings), 0o600))
 }
 
-// coverEnv turns on Xdebug's coverage, which the variable decides over any setting.
+// bypassesSettings reports whether a flag of PHP's keeps the folder of settings from loading the probe.
+func bypassesSettings(word string) bool {
+	return word == "-n" || word == "--no-php-ini" || strings.Contains(word, "auto_prepend_file")
+}
+
+// coverEnv adds coverage to Xdebug's modes where the variable is set, since it then decides over any setting.
 func coverEnv(launch runner.Launch) []string {
-	if launch.Cover == runner.NoCover {
+	modes := process.Getenv(launch.Environ, "XDEBUG_MODE")
+	if launch.Cover == runner.NoCover || modes == "" || strings.Contains(modes, "coverage") {
 		return nil
 	}
-	return []string{"XDEBUG_MODE=coverage"}
+	return []string{"XDEBUG_MODE=" + modes + ",coverage"}
 }
 
 // loader adds a folder to those that PHP reads settings from. An empty entry
@@ -101,8 +114,8 @@ func (Runner) Units(ctx context.Context, command runner.Command, at runner.Site)
 	if err != nil {
 		return event.Invocation{}, nil, err
 	}
-	command.Args = line.words()
-	invocation := event.Invocation{Runner: line.runner, Args: command.Args, Dir: command.Dir, Env: command.Env}
+	invocation := event.Invocation{Runner: line.runner, Args: line.words(), Dir: command.Dir, Env: command.Env}
+	command.Args = line.withoutReports().words()
 	scratch, err := os.MkdirTemp("", "fixloop-")
 	if err != nil {
 		return invocation, nil, err
@@ -120,6 +133,15 @@ func (Runner) Units(ctx context.Context, command runner.Command, at runner.Site)
 		err = fmt.Errorf("%w\n%s", err, strings.TrimSpace(clip.Colour(log.String())))
 	}
 	return invocation, units, err
+}
+
+// withoutReports keeps PHPUnit from opening its logs, which empties them. Codeception writes its own after the tests.
+func (l commandLine) withoutReports() commandLine {
+	if l.runner == phpunit {
+		l.args = slices.DeleteFunc(slices.Clone(l.args), func(arg runner.Arg) bool { return reportFlag.MatchString(arg.Flag) })
+		l.args = append(runner.ParseArgs([]string{"--no-logging", "--no-coverage"}, nil), l.args...)
+	}
+	return l
 }
 
 func list(ctx context.Context, launch runner.Launch) ([]event.Test, error) {

@@ -108,6 +108,7 @@ final class CodeceptionExtension implements EventSubscriberInterface
         Recorder::beforeExit(fn () => $this->recordScenario());
         Recorder::write('began', [
             'planned' => $event->getSuite()->getTestCount(),
+            'checked' => $this->isExtended($event),
             'seed' => empty($event->getSettings()['shuffle']) ? null : (string) $this->options['seed'],
         ]);
     }
@@ -189,6 +190,14 @@ final class CodeceptionExtension implements EventSubscriberInterface
             'exit' => $event->getResult()->wasSuccessfulIgnoringWarnings() ? 0 : 1,
             'stopped' => $event->getResult()->shouldStop(),
         ]);
+    }
+
+    /** Says whether an extension is enabled that is neither this one nor one of Codeception's own. */
+    private function isExtended(SuiteEvent $event): bool
+    {
+        $enabled = [...Configuration::config()['extensions']['enabled'], ...$event->getSettings()['extensions']['enabled'] ?? []];
+        $names = array_map(fn (string|array $entry) => is_array($entry) ? key($entry) : $entry, $enabled);
+        return preg_grep('/^\\\\?(Codeception\\\\Extension|Fixloop)\\\\/', $names, PREG_GREP_INVERT) !== [];
     }
 
     private function recordScenario(): void

@@ -8,6 +8,7 @@ use Codeception\Application;
 use Composer\Autoload\ClassLoader;
 use PHPUnit\Event\Facade;
 use PHPUnit\TextUI\Application as PhpUnitApplication;
+use PHPUnit\TextUI\CliArguments\Builder;
 use PHPUnit\TextUI\Command;
 use ReflectionClass;
 use Symfony\Component\Console\ConsoleEvents;
@@ -23,8 +24,12 @@ final class Launcher
     /** @var list<string> */
     private static array $typed = [];
 
+    /** @var array<string, mixed> how PHP was started, before any code could change that */
+    private static array $start = [];
+
     public static function wait(): void
     {
+        self::$start = ['argv' => $_SERVER['argv'] ?? [], 'dir' => getcwd(), 'env' => (object) getenv()];
         Watcher::await([
             Command::class => fn () => self::joinPhpUnit(),
             PhpUnitApplication::class => fn () => self::joinPhpUnit(),
@@ -51,6 +56,7 @@ final class Launcher
             $flags[] = '--extensions=' . PhpUnit9Listener::class;
         }
         self::addFlags(1, $flags);
+        Watcher::await([Builder::class => fn () => self::restoreArguments()]);
     }
 
     private static function joinCodeception(): void
@@ -109,26 +115,22 @@ final class Launcher
         require_once __DIR__ . '/Recorder.php';
         require_once __DIR__ . '/Describe.php';
         require_once __DIR__ . '/Coverage.php';
+        require_once __DIR__ . '/Environment.php';
         self::$typed = $_SERVER['argv'];
         $composer = class_exists(ClassLoader::class, false) ? new ReflectionClass(ClassLoader::class) : null;
         Recorder::open();
-        Recorder::write('launched', [
+        Recorder::write('launched', self::$start + [
             'runner' => $runner,
             'interpreter' => self::interpreter(),
-            'argv' => self::$typed,
-            'dir' => getcwd(),
-            'env' => (object) getenv(),
             'vendor' => $composer ? dirname((string) $composer->getFileName(), 2) : null,
         ]);
-        // Process libraries build a child's environment from any of the three.
-        putenv('FIXLOOP_INSIDE=php');
-        $_SERVER['FIXLOOP_INSIDE'] = $_ENV['FIXLOOP_INSIDE'] = 'php';
+        Environment::withdraw();
     }
 
     /** @return list<string> PHP and, where the system tells, its own flags */
     private static function interpreter(): array
     {
         $words = is_readable('/proc/self/cmdline') ? (string) file_get_contents('/proc/self/cmdline') : '';
-        return [PHP_BINARY, ...array_slice(explode("\0", $words), 1, -1 - $_SERVER['argc'])];
+        return [PHP_BINARY, ...array_slice(explode("\0", $words), 1, -1 - count(self::$start['argv']))];
     }
 }

@@ -50,9 +50,13 @@ final class PhpUnit9Listener implements TestListener, BeforeFirstTestHook, Befor
         $fails = fn (string $kind): bool => !empty($arguments['failOn' . ucfirst($kind)]);
         $this->failsOnWarning = $fails('warning');
         $random = $arguments['executionOrder'] === TestSuiteSorter::ORDER_RANDOMIZED;
+        $policies = array_filter(['risky', 'warning', 'incomplete', 'skipped'], $fails);
+        $config = $arguments['configurationObject'] ?? null;
+        $configured = $config === null ? [] : [...$config->extensions()->asArray(), ...$config->listeners()->asArray()];
         Recorder::write('began', [
             'planned' => count($suite),
-            'failOn' => array_values(array_filter(['risky', 'warning', 'incomplete', 'skipped'], $fails)),
+            'failOn' => [...$policies, ...($this->failsOnWarning ? ['phpunitWarning'] : [])],
+            'checked' => count($arguments['extensions']) > 1 || $configured !== [],
             'seed' => $random ? (string) $arguments['randomOrderSeed'] : null,
         ]);
     }

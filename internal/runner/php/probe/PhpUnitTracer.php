@@ -19,7 +19,10 @@ use PHPUnit\Util\ExcludeList;
 /** Records a run of PHPUnit 10 or later. Events are told by name, as each version has its own set. */
 final class PhpUnitTracer implements Tracer
 {
-    private const POLICIES = ['risky', 'warning', 'incomplete', 'skipped', 'notice', 'deprecation'];
+    private const POLICIES = [
+        'risky', 'warning', 'incomplete', 'skipped', 'notice', 'deprecation',
+        'phpunitWarning', 'phpunitNotice', 'phpunitDeprecation',
+    ];
 
     /** The methods of PHPUnit's result that list PHP's diagnostics, less those that the project ignores. */
     private const DIAGNOSTICS = [
@@ -54,6 +57,8 @@ final class PhpUnitTracer implements Tracer
             'TestRunner\ExecutionStarted' => $this->begin($event->testSuite()),
             'TestRunner\ExecutionAborted' => $this->stopped = true,
             'TestRunner\WarningTriggered' => Recorder::write('issue', ['text' => $event->message()]),
+            'TestRunner\DeprecationTriggered' => $this->remark('phpunitDeprecation', $event),
+            'TestRunner\NoticeTriggered' => $this->remark('phpunitNotice', $event),
             'Application\Finished' => $this->end($event->shellExitCode()),
             default => null,
         };
@@ -89,6 +94,8 @@ final class PhpUnitTracer implements Tracer
             'AfterLastTestMethodErrored', 'AfterLastTestMethodFailed' => $this->breakClass($event, null),
             'PhpunitErrorTriggered' => $this->complain('broken', $event),
             'PhpunitWarningTriggered' => $this->complain('issue', $event),
+            'PhpunitDeprecationTriggered' => $this->remark('phpunitDeprecation', $event),
+            'PhpunitNoticeTriggered' => $this->remark('phpunitNotice', $event),
             default => null,
         };
     }
@@ -105,9 +112,14 @@ final class PhpUnitTracer implements Tracer
         $is = fn (string $setting): bool => method_exists($settings, $setting) && $settings->$setting();
         $fails = fn (string $kind): bool => ($is("failOn$kind") || $is('failOnAllIssues')) && !$is("doNotFailOn$kind");
         $random = $settings->executionOrder() === TestSuiteSorter::ORDER_RANDOMIZED;
+        // Until they had a setting, PHPUnit's own warnings always failed the run.
+        $always = method_exists($settings, 'failOnPhpunitWarning') ? [] : ['phpunitWarning'];
+        $known = implode('|', [...self::POLICIES, 'AllIssues', 'EmptyTestSuite']);
+        $others = preg_grep("/^failOn(?!($known)$)/i", get_class_methods($settings));
         Recorder::write('began', [
             'planned' => $all->count(),
-            'failOn' => array_values(array_filter(self::POLICIES, $fails)),
+            'failOn' => [...array_filter(self::POLICIES, $fails), ...$always],
+            'checked' => $settings->extensionBootstrappers() !== [] || array_filter($others, $is) !== [],
             'seed' => $random ? (string) $settings->randomOrderSeed() : null,
         ]);
     }
@@ -124,6 +136,7 @@ final class PhpUnitTracer implements Tracer
                     'file' => $issue->file(),
                     'line' => $issue->line(),
                     'test' => $first ? $this->describe($first['test']) : null,
+                    'shared' => count($issue->triggeringTests()) > 1,
                 ]);
             }
         }
@@ -186,6 +199,12 @@ final class PhpUnitTracer implements Tracer
     private function complain(string $type, Event $event): void
     {
         Recorder::write($type, ['test' => $this->describe($event->test()), 'text' => $event->message()]);
+    }
+
+    private function remark(string $kind, Event $event): void
+    {
+        $test = method_exists($event, 'test') ? $this->describe($event->test()) : null;
+        Recorder::write('diagnostic', ['status' => $kind, 'text' => $event->message(), 'test' => $test]);
     }
 
     /** @return list<array<string, mixed>> */

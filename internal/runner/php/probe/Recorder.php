@@ -24,6 +24,7 @@ final class Recorder
 
     public static function open(): void
     {
+        require_once __DIR__ . '/Shutdown.php';
         self::$file = fopen(__DIR__ . '/events.jsonl', 'ab');
         self::$process = (int) getmypid();
         self::$run = uniqid(self::$process . '-');
@@ -86,5 +87,6 @@ final class Recorder
             (self::$lastWords)();
         }
         self::write('exited', ['fatal' => $fatal ? $error : null, 'file' => end($files)]);
+        Shutdown::watch();
     }
 }

@@ -1,14 +1,19 @@
 # shellcheck shell=bash disable=SC2154
 apt_install elixir erlang-tools erlang-dialyzer
 
+# Debian's Elixir is the oldest that is supported. Some cases run on the newest too.
+export FIXLOOP_NEWEST_ELIXIR="$tools/elixir-1.19.5/bin"
+[ -x "$FIXLOOP_NEWEST_ELIXIR/mix" ] ||
+  micromamba create --quiet --yes --prefix "${FIXLOOP_NEWEST_ELIXIR%/bin}" --override-channels --channel conda-forge elixir=1.19.5 erlang=29.0.1
+
 (
   cd internal/runner/exunit/probe || exit
-  mix format --check-formatted ./*.exs
+  mix format --check-formatted ./*.exs listing/*.exs
 
   # Compiling gives the compiler's warnings, and modules for Dialyzer.
   build=$(mktemp -d)
   trap 'rm -rf "$build"' EXIT
-  elixirc --warnings-as-errors -o "$build" journal.exs hook.exs failure.exs cover.exs listener.exs
+  elixirc --warnings-as-errors -o "$build" journal.exs hook.exs failure.exs environment.exs cover.exs listener.exs
 
   # A table of all of Elixir takes minutes to build, so this one has the modules that the probe leans on.
   ebin=$(elixir -e 'IO.write(:code.lib_dir(:elixir))')/ebin

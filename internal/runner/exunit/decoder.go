@@ -34,14 +34,14 @@ func newDecoder(launch runner.Launch) *decoder {
 }
 
 func (d *decoder) add(from record) {
-	at := slices.IndexFunc(d.machines, func(m *machine) bool { return m.id == from.Run })
+	at := slices.IndexFunc(d.machines, func(m *machine) bool { return m.boot.Run == from.Run })
 	switch {
 	case from.Type == "unsupported":
 		d.launch.Emit(event.Event{Type: event.Error, Text: "fixloop cannot listen to this Elixir's ExUnit: " + from.Text})
 	case from.Type == "files":
 		d.files = append(append([]string{}, d.files...), from.Files...)
 	case from.Type == "boot":
-		d.machines = append(d.machines, newMachine(d.launch, from))
+		d.machines = append(d.machines, newMachine(d.launch, from, len(d.machines) > 0))
 	case at >= 0:
 		d.machines[at].add(from)
 	}

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"fixloop/internal/environ"
@@ -22,13 +23,9 @@ const (
 	tool = "mix test"
 
 	optionsVariable = "ELIXIR_ERL_OPTIONS"
-	// bootVariable holds the probe's path, since the options are split at every space.
-	bootVariable = "FIXLOOP_EXUNIT"
-	bootOption   = `-eval catch(begin(application:ensure_all_started(elixir)),` +
-		`'Elixir.Code':require_file(unicode:characters_to_binary(os:getenv(atom_to_list('` + bootVariable + `'))))end)`
 )
 
-//go:embed probe/*.exs
+//go:embed probe
 var probeFiles embed.FS
 
 var umbrella = lazy.Compile(`(?m)^[^#\n]*\bapps_path:`)
@@ -74,7 +71,7 @@ func (Runner) Detect(at runner.Site) []runner.Choice {
 
 // Claims implements runner.Runner.
 func (Runner) Claims(args []string) runner.Claim {
-	switch flags, isTest := parseCommandLine(args); {
+	switch flags, isTest := parseCommandLine(mixIn(args)); {
 	case isTest && !flags.Has("--dry-run", "--profile-require", "--help", "-h"):
 		return runner.Direct
 	case !isTest && len(args) > 1 && runner.Program(args[0]) == "mix":
@@ -83,23 +80,37 @@ func (Runner) Claims(args []string) runner.Claim {
 	return runner.Unclaimed
 }
 
+// mixIn returns the command of the Mix that an Erlang process runs, and any other command as it is.
+func mixIn(args []string) []string {
+	extra := slices.Index(args, "-extra")
+	if extra < 0 || !strings.HasPrefix(filepath.Base(args[0]), "beam") {
+		return args
+	}
+	if at := slices.IndexFunc(args[extra:], func(word string) bool { return runner.Program(word) == "mix" }); at >= 0 {
+		return args[extra+at:]
+	}
+	return args
+}
+
 // Attach implements runner.Runner.
 func (Runner) Attach(launch runner.Launch) (runner.Session, error) {
-	if !launch.Direct && !runner.Holds(launch.Root, "mix.exs") {
-		return runner.Session{}, nil
-	}
 	return attach(newDecoder(launch), false)
 }
 
 func attach(d *decoder, listing bool) (runner.Session, error) {
 	launch := d.launch
+	option, err := bootOption(launch)
+	if err != nil {
+		return runner.Session{}, err
+	}
 	when := map[bool]string{true: "yes"}
-	err := install(launch.Scratch, map[string]string{
+	err = install(launch.Scratch, map[string]string{
+		"option":  option,
 		"inside":  process.Getenv(launch.Environ, probe.InsideVariable),
 		"name":    process.Getenv(launch.Command.Env, nameVariable),
 		"cover":   when[launch.Cover != runner.NoCover],
 		"listing": when[listing],
-		"script":  when[!launch.Direct],
+		"script":  when[!launch.Direct || launch.Shimmed],
 	})
 	if err != nil {
 		return runner.Session{}, err
@@ -108,19 +119,23 @@ func attach(d *decoder, listing bool) (runner.Session, error) {
 	if err != nil {
 		return runner.Session{}, err
 	}
-	session := runner.Session{
-		Env: []string{bootVariable + "=" + filepath.Join(launch.Scratch, "boot.exs")},
+	return runner.Session{
+		Loaders: []environ.Loader{{Variable: optionsVariable, Text: option, Separator: " ", Programs: []string{"elixir", "iex"}}},
 		Finish: func(ending runner.Ending) {
 			if err := finish(); err != nil {
 				launch.Emit(event.Event{Type: event.Error, Text: err.Error()})
 			}
 			d.commandEnded(ending)
 		},
-	}
-	if !strings.Contains(process.Getenv(launch.Environ, optionsVariable), bootOption) {
-		session.Loaders = []environ.Loader{{Variable: optionsVariable, Text: bootOption, Separator: " ", Programs: []string{"elixir"}}}
-	}
-	return session, nil
+	}, nil
+}
+
+// bootOption makes Elixir load the probe. Options are split at every space, so the
+// part of its path that may hold one comes from a variable.
+func bootOption(launch runner.Launch) (string, error) {
+	boot, err := filepath.Rel(process.Getenv(launch.Environ, probe.RunVariable), filepath.Join(launch.Scratch, "boot.exs"))
+	path := `filename:join(os:getenv(atom_to_list('` + probe.RunVariable + `')),'` + filepath.ToSlash(boot) + `')`
+	return `-eval catch(begin(application:ensure_all_started(elixir)),'Elixir.Code':require_file(unicode:characters_to_binary(` + path + `))end)`, err
 }
 
 // install writes the probe, and each setting as a file of its own, which needs no parser.

@@ -1,6 +1,7 @@
 package exunit_test
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,6 +17,23 @@ import (
 func TestCases(t *testing.T) {
 	casetest.Need(t, "mix")
 	casetest.RunCases(t, "testdata/cases", nil)
+}
+
+// TestCasesOnTheNewestElixir runs the cases in which versions differ most, with the programs in FIXLOOP_NEWEST_ELIXIR.
+func TestCasesOnTheNewestElixir(t *testing.T) {
+	folder := os.Getenv("FIXLOOP_NEWEST_ELIXIR")
+	if folder == "" {
+		casetest.Missing(t, "FIXLOOP_NEWEST_ELIXIR is not set")
+	}
+	t.Parallel()
+	for _, name := range []string{"kinds", "compile-error", "setup-all-fails", "umbrella", "alias-in-script", "threshold"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p := casetest.Unpack(t, filepath.Join("testdata/cases", name+".txtar"))
+			p.Environ = append(p.Environ, "PATH="+folder+string(os.PathListSeparator)+os.Getenv("PATH"))
+			p.Check(p.Test(p.Expect.Command...))
+		})
+	}
 }
 
 func TestNarrowingInAnUmbrella(t *testing.T) {
@@ -94,7 +112,7 @@ const modes = `
 -- mix.exs --
 defmodule Shop.MixProject do
   use Mix.Project
-  def project, do: [app: :shop, version: "0.1.0", aliases: [ci: "test", new: [fn _ -> System.put_env("MODE", "new") end, "test"]]]
+  def project, do: [app: :shop, version: "0.1.0", aliases: [new: [fn _ -> System.put_env("MODE", "new") end, "test"]]]
 end
 -- test/test_helper.exs --
 ExUnit.start()
@@ -122,7 +140,7 @@ func TestFailedFindsANameThatIsNotASCIIWithNoLocale(t *testing.T) {
 	t.Parallel()
 	p := casetest.New(t, modes)
 	p.Environ = append(p.Environ, "MIX_ENV=test", "LC_ALL=C")
-	p.Test("mix", "ci")
+	p.Test("mix", "test")
 	if got := p.Run(testrun.Request{Failed: true}).Report; got.Summary.Failed != 1 || got.Summary.Passed != 0 {
 		t.Errorf("got %+v %s", got.Summary, got.Error)
 	}

@@ -1,10 +1,12 @@
 package exunit
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"fixloop/internal/clip"
 	"fixloop/internal/event"
 	"fixloop/internal/runner"
 )
@@ -15,25 +17,29 @@ var statuses = map[string]event.Status{
 
 // machine is one Erlang virtual machine. In an umbrella it runs a suite for each application.
 type machine struct {
-	launch  runner.Launch
-	id, dir string
-	// suite is the start of the current or last suite.
-	suite record
+	launch runner.Launch
+	// task and suite are the starts of the current or last ones.
+	boot, task, suite record
+	// later says that the command had started another machine before.
+	later bool
 	// running has several for one key when the runs of a parameterized module each leave out the same test.
 	running map[test][]event.Test
 	seen    map[event.Identity]int
 
-	started, inSuite, executed, bailed bool
+	started, inSuite, executed, testFailed, bailed bool
+	// checked says that something after the tests may have failed the command too.
+	checked bool
 	// exited says that Elixir ended in order, and not by a halt or a signal; failed, with a non-zero status.
 	exited, failed bool
+	status         int
 }
 
-func newMachine(launch runner.Launch, boot record) *machine {
-	return &machine{launch: launch, id: boot.Run, dir: boot.Dir, running: map[test][]event.Test{}, seen: map[event.Identity]int{}}
+func newMachine(launch runner.Launch, boot record, later bool) *machine {
+	return &machine{launch: launch, boot: boot, later: later, running: map[test][]event.Test{}, seen: map[event.Identity]int{}}
 }
 
 func (m *machine) emit(e event.Event) {
-	e.Run = m.id
+	e.Run = m.boot.Run
 	m.launch.Emit(e)
 }
 
@@ -44,25 +50,27 @@ func (m *machine) start() {
 	m.started = true
 	command := m.launch.Command
 	invocation := event.Invocation{Runner: name, Tool: tool, Args: command.Args, Dir: command.Dir, Env: command.Env, Seed: m.suite.Seed}
-	if !m.launch.Direct {
-		// What an alias passed to the test task cannot be known.
-		invocation.Args, invocation.Dir = []string{"mix", "test"}, m.dir
-		if len(m.suite.Args) > 0 && m.suite.Args[0] == "test" {
-			invocation.Args = append(invocation.Args, m.suite.Args[1:]...)
-		}
-		invocation.Environ = m.suite.Environ
-		invocation.Opaque = m.suite.Environ == nil
+	// An alias or another task may have done anything before the tests, and only that of "test" runs again with them.
+	if m.launch.Direct {
+		invocation.Opaque = m.later
+	} else if _, isTest := parseCommandLine(m.boot.Args); isTest {
+		invocation.Args, invocation.Dir, invocation.Environ = append([]string{"mix"}, m.boot.Args[1:]...), m.boot.Dir, m.boot.Environ
+	} else {
+		invocation.Args, invocation.Dir, invocation.Environ, invocation.Opaque = m.boot.Args, m.boot.Dir, m.boot.Environ, true
 	}
 	m.emit(event.Event{Type: event.RunStarted, Invocation: &invocation})
 }
 
 func (m *machine) add(from record) {
 	switch from.Type {
+	case "task":
+		m.task = from
+		m.checked = m.checked || slices.Contains(from.Args, "--warnings-as-errors")
 	case "suite":
 		m.suite, m.inSuite = from, true
 		m.start()
 	case "suite_end":
-		m.inSuite = false
+		m.inSuite, m.checked = false, m.checked || from.Checked
 	case "test":
 		started := m.identify(from.Test)
 		m.running[from.Test] = append(m.running[from.Test], started)
@@ -78,7 +86,7 @@ func (m *machine) add(from record) {
 	case "no_driver":
 		m.launch.Emit(event.Event{Type: event.Error, Text: "coverage needs Erlang's cover module: install the tools application (Debian: erlang-tools)"})
 	case "exit":
-		m.exited, m.failed = true, from.Failed
+		m.exited, m.failed, m.status = true, from.Failed, from.Status
 	}
 }
 
@@ -114,6 +122,7 @@ func (m *machine) testEnded(from record) {
 		ended.Tags[tag] = withoutNoise(value)
 	}
 	if ended.Status == event.Failed {
+		m.testFailed = true
 		ended.Problems, ended.Output, ended.Text = m.problems(from.Failures), capturedLog(from.Text), ""
 	}
 	m.executed = m.executed || ended.Status != event.Excluded
@@ -161,11 +170,11 @@ func (m *machine) end(ending runner.Ending, log string) {
 	switch {
 	case !m.failed:
 	case m.inSuite || !m.started:
-		problems = readLog(log, m.launch.Root, m.dir)
+		problems = readLog(log, m.launch.Root, m.boot.Dir)
 	case m.suite.Umbrella:
 		// The next application may be what did not load. What comes before the last summary, tests printed.
 		if at := strings.LastIndex(log, "\nFinished in "); at >= 0 || strings.Contains(log, "== Compilation error") {
-			problems = readLog(log[max(at, 0):], m.launch.Root, m.dir)
+			problems = readLog(log[max(at, 0):], m.launch.Root, m.boot.Dir)
 		}
 	}
 	switch {
@@ -184,13 +193,39 @@ func (m *machine) end(ending runner.Ending, log string) {
 		m.died(ending)
 	case !m.executed && strings.Contains(log, unmatchedPaths):
 		m.emit(event.Event{Type: event.Error, Text: lastWords(log[strings.Index(log, unmatchedPaths):])})
+	case m.testFailed:
+		m.failedCheck(ending, log)
 	}
-	raises := m.suite.Umbrella && slices.Contains(m.suite.Args, "--raise")
-	ended := event.Event{Type: event.RunEnded, Empty: !m.executed, Bailed: m.bailed || m.inSuite || problems != nil || raises}
+	hides := m.testFailed && (m.checked && !m.isRerun() || m.raises())
+	ended := event.Event{Type: event.RunEnded, Empty: !m.executed, Bailed: m.bailed || m.inSuite || problems != nil || hides}
 	if m.failed && !m.launch.Direct {
 		ended.Exit = 1 // a script may hide the status
 	}
 	m.emit(ended)
+}
+
+// isRerun says that fixloop has chosen a part of the command, whose checks are not those of the whole.
+func (m *machine) isRerun() bool {
+	command := m.launch.Command
+	return command.Origin != nil && !slices.Equal(command.Origin.Args, command.Args)
+}
+
+// raises says that failed tests end Mix at once, with the status that any error has.
+func (m *machine) raises() bool { return slices.Contains(m.task.Args, "--raise") }
+
+// failedCheck reports what failed beside the tests, such as a coverage threshold.
+// Mix sets their status first, so any other comes from such a check.
+func (m *machine) failedCheck(ending runner.Ending, log string) {
+	status := m.status
+	if !m.exited && m.launch.Direct {
+		status = ending.Code
+	}
+	if m.task.Type == "" || status == 0 || status == m.suite.Status || status == 1 && m.raises() {
+		return
+	}
+	message := fmt.Sprintf("a check after the tests failed too: mix exited with status %d, not the %d of failed tests", status, m.suite.Status)
+	output := clip.Tail(log[max(0, strings.LastIndex(log, "\nFinished in ")):], longestRefusal)
+	m.emit(event.Event{Type: event.Failure, Problems: []event.Problem{{Kind: event.Crash, Message: message}}, Output: strings.TrimSpace(output)})
 }
 
 // died blames the test that was running, if only one was.

@@ -147,6 +147,7 @@ func (Runner) Units(ctx context.Context, command runner.Command, at runner.Site)
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
 
+	command.Args = slices.Concat(command.Args[:2], args.Without("--cover").Words(), []string{"--no-start"})
 	var log bytes.Buffer
 	launch := runner.Launch{Site: at, Command: command, Scratch: scratch, Emit: func(event.Event) {}, Stdout: &log, Stderr: &log}
 	launch.Environ = slices.Concat(at.Environ, command.Env, []string{probe.RunVariable + "=" + filepath.Dir(scratch)})

@@ -1,14 +1,27 @@
 # Runs before Mix, in every Elixir that inherits the command's environment.
-# A virtual machine that a test started, or an outer fixloop's, loads no more.
+# A virtual machine that a test started loads no more, nor does a release, which has no ExUnit.
+
+# `elixir -S mix` reads the first mix on PATH as Elixir, and fixloop's stand-in is a shell script.
+if ~c"-S" in :init.get_plain_arguments() do
+  ours? = &String.starts_with?(&1, System.get_env("FIXLOOP_RUN") <> "/")
+
+  folders =
+    Enum.reject(
+      String.split(System.get_env("PATH", ""), ":"),
+      &(ours?.(&1) and File.exists?(&1 <> "/mix"))
+    )
+
+  System.put_env("PATH", Enum.join(folders, ":"))
+end
 
 setting = fn name -> File.read!(Path.join([__DIR__, "settings", name])) end
-ours? = String.starts_with?(__DIR__, Path.expand(System.get_env("FIXLOOP_RUN", "?")) <> "/")
 
-if ours? and System.get_env("FIXLOOP_INSIDE", "") == setting.("inside") do
+if System.get_env("FIXLOOP_INSIDE", "") == setting.("inside") and is_list(:code.which(ExUnit)) do
   load = fn name -> Code.require_file(name, __DIR__) end
-  Enum.each(~w(journal.exs hook.exs failure.exs listener.exs), load)
+  Enum.each(~w(journal.exs hook.exs failure.exs environment.exs listener.exs), load)
   if setting.("cover") != "", do: load.("cover.exs")
 
   switches = Map.new([:cover, :listing, :script], &{&1, setting.(to_string(&1)) != ""})
-  apply(FixloopProbe.Listener, :start, [Map.put(switches, :name, setting.("name"))])
+  texts = Map.new([:name, :option], &{&1, setting.(to_string(&1))})
+  apply(FixloopProbe.Listener, :start, [Map.merge(switches, texts)])
 end

@@ -1,28 +1,49 @@
 defmodule FixloopProbe.Listener do
   @moduledoc "Records ExUnit's events, in the process that sends them."
 
-  alias FixloopProbe.{Failure, Hook, Journal}
+  alias FixloopProbe.{Environment, Failure, Hook, Journal}
 
   @compile {:no_warn_undefined, [FixloopProbe.Cover, Mix.Project, Mix.Task]}
 
   @own_tags ~w(async case describe describe_line doctest doctest_data doctest_line file line
                module registered test test_group test_pid test_type)a
 
-  @spec start(%{name: binary, cover: boolean, listing: boolean, script: boolean}) :: :ok
+  @spec start(%{atom => binary | boolean}) :: :ok
   def start(settings) do
     :persistent_term.put(__MODULE__, settings)
     Hook.before(ExUnit.EventManager, :notify, {__MODULE__, :notify})
     if settings.name != "", do: Hook.before(ExUnit.Filters, :eval, {__MODULE__, :filter})
     if settings.cover, do: Hook.before(Mix.Tasks.App.Start, :run, {FixloopProbe.Cover, :start})
 
-    if settings.listing,
-      do: Hook.before(Mix.Compilers.Test, :require_and_run, {__MODULE__, :list})
+    if settings.listing do
+      Hook.before(Mix.Tasks.Test, :require_test_helper, {__MODULE__, :skip_helper})
+      Hook.before(Mix.Compilers.Test, :require_and_run, {__MODULE__, :list})
+    else
+      Hook.before(Mix.Tasks.Test, :run, {__MODULE__, :task})
+    end
 
-    Journal.add(:boot, %{dir: File.cwd!()})
-    System.at_exit(&Journal.add(:exit, %{failed: &1 != 0}))
+    Journal.add(:boot, %{
+      dir: File.cwd!(),
+      args: Enum.map(:init.get_plain_arguments(), &Environment.bytes/1),
+      environ: if(settings.script, do: Environment.entries())
+    })
+
+    System.at_exit(&Journal.add(:exit, %{failed: &1 != 0, status: &1}))
   rescue
     error -> Journal.add(:unsupported, %{text: Exception.message(error)})
   end
+
+  @doc "Records the arguments of the test task, with those that an alias gave it."
+  @spec task(list) :: list
+  def task([task_args] = args) do
+    Journal.add(:task, %{args: task_args})
+    withdraw()
+    args
+  end
+
+  @doc "Keeps a listing from running the project's helper, and so its callbacks after the suite."
+  @spec skip_helper(list) :: list
+  def skip_helper([shell, _folder]), do: [shell, Path.join(__DIR__, "listing")]
 
   @doc "Excludes the tests whose names lack the wanted text."
   @spec filter(list) :: list
@@ -50,14 +71,12 @@ defmodule FixloopProbe.Listener do
 
   @spec record(term) :: term
   defp record({:suite_started, opts}) do
-    System.put_env("FIXLOOP_INSIDE", "exunit")
-    mix? = Process.whereis(Mix.ProjectStack) != nil and Mix.Project.get() != nil
-    script? = :persistent_term.get(__MODULE__).script
+    withdraw()
+    mix? = mix?()
 
     Journal.add(:suite, %{
       dir: File.cwd!(),
-      args: System.argv(),
-      environ: if(script?, do: for({name, value} <- System.get_env(), do: name <> "=" <> value)),
+      status: opts[:exit_status],
       seed: to_string(opts[:seed]),
       umbrella: mix? and Mix.Task.recursing?(),
       app: if(mix?, do: Mix.Project.config()[:app]),
@@ -67,7 +86,8 @@ defmodule FixloopProbe.Listener do
 
   defp record({:suite_finished, _times}) do
     if :persistent_term.get(__MODULE__).cover, do: FixloopProbe.Cover.record()
-    Journal.add(:suite_end, %{})
+    Journal.add(:suite_end, %{checked: checked?()})
+    Environment.restore()
   end
 
   defp record({:test_started, test}), do: Journal.add(:test, %{test: identify(test)})
@@ -91,6 +111,27 @@ defmodule FixloopProbe.Listener do
 
   defp record(:max_failures_reached), do: Journal.add(:bailed, %{})
   defp record(_event), do: :ok
+
+  @spec withdraw() :: :ok
+  defp withdraw do
+    %{option: option, script: script?} = :persistent_term.get(__MODULE__)
+    Environment.withdraw(option, script?)
+  end
+
+  @spec mix?() :: boolean
+  defp mix?, do: Process.whereis(Mix.ProjectStack) != nil and Mix.Project.get() != nil
+
+  # Says whether code of the project's is still to run, which may fail the command.
+  @spec checked?() :: boolean
+  defp checked? do
+    owners = for hook <- :elixir_config.get(:at_exit), do: Function.info(hook)[:module]
+    steps = if mix?(), do: List.wrap(Mix.Project.config()[:aliases][:test]), else: []
+    last = List.last(steps, "test")
+
+    Application.get_env(:ex_unit, :after_suite, []) != [] or
+      Enum.any?(owners, &(&1 not in [__MODULE__, Mix.Tasks.Test])) or
+      not (is_binary(last) and List.first(String.split(last)) == "test")
+  end
 
   @spec identify(map) :: map
   defp identify(test) do

@@ -28,6 +28,8 @@ func bare(t *testing.T, p *casetest.Project, line string) {
 // witness writes down what its one test sees.
 const witness = `
 -- pytest.ini --
+[pytest]
+filterwarnings = error
 -- tests/test_sees.py --
 import os, sys
 def test_sees():
@@ -60,7 +62,7 @@ func TestATestSeesWhatItDoesBare(t *testing.T) {
 		nox       = "\n-- noxfile.py --\nimport nox, sys\n@nox.session(venv_backend='none')\ndef tests(s): s.run(sys.executable, '-m', 'pytest')\n"
 	)
 	for name, c := range map[string]struct{ needs, command, files string }{
-		"direct":          {"pytest", "pytest -q", ""},
+		"direct":          {"pytest", "python3 -W error -m pytest -q", ""},
 		"xdist":           {"pytest", "python3 -m pytest -n1", ""},
 		"default":         {"make", "make", byDefault + "py.test\n"},
 		"coverage":        {"make", "make", byDefault + "coverage run -m pytest\n"},

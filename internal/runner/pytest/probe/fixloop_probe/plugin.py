@@ -8,7 +8,6 @@ would then count towards the project's threshold, and break its reports once it 
 
 import pkgutil
 import sys
-import types
 
 import pytest
 
@@ -18,8 +17,11 @@ from . import WHEEL
 _MODULES = ("environment", "journal", "values", "errors", "observe", "checks", "record", "measure", "start")
 
 if sys.version_info >= (3, 8) and getattr(pytest, "version_tuple", (0,))[0] >= 7:  # noqa: UP036
+    from importlib.machinery import ModuleSpec
+    from importlib.util import module_from_spec
+
     for _name in _MODULES:
-        _module = types.ModuleType("fixloop_probe." + _name)
+        _module = module_from_spec(ModuleSpec("fixloop_probe." + _name, None))
         sys.modules[_module.__name__] = _module
         # coverage.py passes over code whose file name is in angle brackets.
         _source = pkgutil.get_data("fixloop_probe", _name + ".py") or b""

@@ -1,12 +1,16 @@
 # shellcheck shell=bash disable=SC2154
 
+conda_node() {
+  command -v micromamba >/dev/null || { echo "Put micromamba on PATH, to install Node $2." >&2; exit 1; }
+  micromamba create --quiet --yes --prefix "$1" --override-channels --channel conda-forge "nodejs=$2"
+}
+
 # node:test differs between Node 20 and 22, so some tests need the newer one. Debian's is too old for either.
 export FIXLOOP_NODE22="$tools/node22/bin"
 if [[ "$(node --version 2>/dev/null)" == v22.* ]]; then
   FIXLOOP_NODE22="$(dirname "$(command -v node)")"
 elif [ ! -x "$FIXLOOP_NODE22/node" ]; then
-  command -v micromamba >/dev/null || { echo "Put Node 22, or micromamba to install it, on PATH." >&2; exit 1; }
-  micromamba create --quiet --yes --prefix "$tools/node22" --override-channels --channel conda-forge nodejs=22.22.3
+  conda_node "$tools/node22" 22.22.3
 fi
 command -v npm >/dev/null || export PATH="$FIXLOOP_NODE22:$PATH"
 
@@ -19,11 +23,18 @@ install_npm_set() {
   cp ".ci/npm/$1"/package{,-lock}.json "$folder"
   (cd "$folder" && npm ci --no-audit --no-fund --ignore-scripts --loglevel=error && cat package{,-lock}.json >installed)
 }
+# The oldest and the newest Node, for the versions of node:test.
+install_node() {
+  local folder="$FIXLOOP_NPM_SETS/node${1%%.*}"
+  [ "$("$folder/bin/node" --version 2>/dev/null)" = "v$1" ] || conda_node "$folder" "$1"
+}
 npm_installs=()
 for npm_set in .ci/npm/*/; do
   install_npm_set "$(basename "$npm_set")" &
   npm_installs+=($!)
 done
+install_node 18.20.5
+install_node 26.10.0
 apt_install chromium
 for npm_install in "${npm_installs[@]}"; do wait "$npm_install"; done
 

@@ -22,7 +22,7 @@ import (
 
 var unitRunners = []string{"jest", "vitest", "mocha", "nodetest"}
 
-// unitSet is the pinned set that the tests use. FIXLOOP_NPM_SET=previous runs them all on the previous major versions.
+// unitSet is the pinned set that the tests use. FIXLOOP_NPM_SET runs them all on another.
 func unitSet() string { return cmp.Or(os.Getenv("FIXLOOP_NPM_SET"), "js") }
 
 func linkUnitSet(p *casetest.Project, set string) {
@@ -43,9 +43,6 @@ func TestUnitCases(t *testing.T) {
 				if strings.HasSuffix(t.Name(), "hooks-and-hangs") && exec.Command("node", "-e", "process.exit(+(parseInt(process.versions.node) > 22))").Run() != nil {
 					useNode22(t, p)
 				}
-				if unitSet() == "previous" && name == "vitest" && slices.Contains([]string{"worker-killed", "global-setup-throws"}, filepath.Base(t.Name())) {
-					t.Skip("Vitest 3 does not give the place")
-				}
 				// Jest and Vitest are slow to start, so one case of each has its rerun tried.
 				if (name == "jest" || name == "vitest") && !strings.Contains(t.Name(), "nested-each") && !strings.Contains(t.Name(), "projects-only") {
 					p.Expect.Rerun = new(bool)
@@ -55,20 +52,14 @@ func TestUnitCases(t *testing.T) {
 	}
 }
 
-func TestPreviousMajorVersions(t *testing.T) {
-	t.Parallel()
-	for _, name := range []string{"jest/bigint-and-circular", "vitest/own-reporters-and-retry", "mocha/late-errors"} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			p := casetest.Unpack(t, filepath.Join("testdata", name+".txtar"))
-			linkUnitSet(p, "previous")
-			p.Check(p.Test(p.Expect.Command...))
-		})
-	}
-}
-
 // gradeProject has a file whose name is a part of another's, and titles that are special in patterns.
 func gradeProject(t *testing.T, name string) *casetest.Project {
+	p := casetest.New(t, gradeArchive(name))
+	p.LinkNodeModules(unitSet())
+	return p
+}
+
+func gradeArchive(name string) string {
 	head := map[string]string{
 		"jest":     "const { grade } = require('../grade');",
 		"mocha":    "const { grade } = require('../grade');",
@@ -85,10 +76,10 @@ func gradeProject(t *testing.T, name string) *casetest.Project {
 	if name == "vitest" {
 		export = "export const grade ="
 	}
-	p := casetest.New(t, `-- package.json --
-`+manifest+`
+	return `-- package.json --
+` + manifest + `
 -- grade.js --
-`+export+` (score) => {
+` + export + ` (score) => {
   if (score >= 90) {
     return 'A';
   }
@@ -98,7 +89,7 @@ func gradeProject(t *testing.T, name string) *casetest.Project {
   return 'B';
 };
 -- test/a.test.js --
-`+head+`
+` + head + `
 describe('top marks', () => {
   it('-t (90+) > $1', () => {
     grade(95);
@@ -106,11 +97,9 @@ describe('top marks', () => {
   it('is an A', () => {});
 });
 -- test/a.test.js.test.js --
-`+head+`
+` + head + `
 it('is a B', () => void grade(50));
-`)
-	p.LinkNodeModules(unitSet())
-	return p
+`
 }
 
 // passedIn runs a plan, and returns the names of the tests that passed.
@@ -138,17 +127,24 @@ func planFor(t *testing.T, p *casetest.Project, paths ...string) testrun.Plan {
 	return plan
 }
 
+// planOfFirstUnit runs one of the two files of a gradeProject, as a shard would.
+func planOfFirstUnit(t *testing.T, p *casetest.Project) testrun.Plan {
+	t.Helper()
+	plan := planFor(t, p)
+	invocation, units, err := node.Runner{}.Units(t.Context(), plan.Commands[0], plan.Site)
+	if err != nil || len(units) != 2 || units[0].Suite != "test/a.test.js" {
+		t.Fatalf("units %+v, error %v", units, err)
+	}
+	plan.Commands = plan.Rerun(invocation, units[:1])
+	return plan
+}
+
 func TestUnitsRunEachTestOnce(t *testing.T) {
 	t.Parallel()
 	for _, name := range unitRunners {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			plan := planFor(t, gradeProject(t, name))
-			invocation, units, err := node.Runner{}.Units(t.Context(), plan.Commands[0], plan.Site)
-			if err != nil || len(units) != 2 || units[0].Suite != "test/a.test.js" {
-				t.Fatalf("units %+v, error %v", units, err)
-			}
-			plan.Commands = plan.Rerun(invocation, units[:1])
+			plan := planOfFirstUnit(t, gradeProject(t, name))
 			if got, _ := passedIn(t, plan); !slices.Equal(got, []string{"top marks > -t (90+) > $1", "top marks > is an A"}) {
 				t.Errorf("%v ran %q", plan.Commands, got)
 			}

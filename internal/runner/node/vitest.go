@@ -114,13 +114,28 @@ func rerunVitest(c call, tests []event.Test) [][]string {
 			for other := range strings.Lines(test.Selector) {
 				other = strings.TrimSuffix(other, "\n")
 				if _, wanted := slices.BinarySearch(chosen.files, other); test.Name == "" && !wanted {
-					excluded = append(excluded, "--exclude="+globSpecial.ReplaceAllString(filepath.ToSlash(other), `\$0`))
+					excluded = append(excluded, excludeFlags(c, other, chosen.files)...)
 				}
 			}
 		}
 		commands = append(commands, append(vitestArguments(c, c.paths(chosen.files), chosen.pattern), distinct(excluded)...))
 	}
 	return commands
+}
+
+// excludeFlags leave a file out. Vitest 2 takes only a relative path, which each
+// project applies to its own root, so that is given where it can hit no wanted file.
+func excludeFlags(c call, file string, wanted []string) []string {
+	paths := []string{filepath.ToSlash(file)}
+	relative := runner.PathArg(c.dir, file)
+	if !slices.ContainsFunc(wanted, func(path string) bool { return strings.HasSuffix(filepath.ToSlash(path), "/"+relative) }) {
+		paths = append(paths, relative)
+	}
+	var flags []string
+	for _, path := range paths {
+		flags = append(flags, "--exclude="+globSpecial.ReplaceAllString(path, `\$0`))
+	}
+	return flags
 }
 
 var globSpecial = lazy.Compile(`[*?\[\](){}!+@|]`)

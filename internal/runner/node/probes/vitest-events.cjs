@@ -176,8 +176,10 @@ class Reporter {
       const flaky = state === 'pass';
       const hook = failedHook(task, ['beforeEach', 'afterEach']);
       const described = errors.map((/** @type {unknown} */ error) => describe(error, hook && `a ${hook} hook`));
+      // In older versions a timeout has no stack in the project, so the test is looked up by its title.
+      const data = described.some((/** @type {any} */ { stack }) => stack?.includes(known.test.file)) ? undefined : { body: task.name };
       this.failed ||= !flaky;
-      return { ...record, status: flaky ? 'passed' : 'failed', flaky, errors: described, output: known.printed?.text };
+      return { ...record, status: flaky ? 'passed' : 'failed', flaky, errors: described, output: known.printed?.text, data };
     }
     if (known.excluded) return { ...record, status: 'excluded' };
     if (known.due && !this.skippedItself(task)) return { ...record, status: 'not-run' };
@@ -248,10 +250,11 @@ class Reporter {
     return checksCoverage || tearsDown || !vitest.config.reporters.every((/** @type {any} */ each) => ownReporter.test(each[0]));
   }
 
-  /** @returns {boolean} Whether tests have passed or failed that no callback told of. */
+  /** @returns {boolean} Whether Vitest is closing after a run of which it told nothing, or a green one whose end it did not tell. */
   missedTheRun() {
-    if (this.ended || this.settled.size + this.declared.size > 0) return false;
-    return this.vitest?.state?.getFiles?.().some((/** @type {any} */ { result }) => result?.duration !== undefined);
+    const heardSome = this.settled.size + this.declared.size > 0;
+    if (this.ended || (heardSome && process.exitCode)) return false;
+    return this.vitest?.state.getFiles().some((/** @type {any} */ { result }) => result?.duration !== undefined);
   }
 }
 

@@ -36,7 +36,7 @@ exports.main = (entry) => {
 exports.start = async () => {
   const major = parseInt(version);
   try {
-    if (major < 2) throw new Error('it is older than 2.0');
+    if (/^(?:[01]\.|2\.0\.[0-4])/.test(version)) throw new Error('it is older than 2.0.5');
     if (major === 2) {
       const { Reporter, onConstruction } = require('./vitest2.cjs');
       onConstruction((prototype) => join(prototype, new Reporter(major)));
@@ -71,8 +71,8 @@ function join(prototype, reporter) {
   const { enableCoverage } = require('./vitest-coverage.cjs');
   before(prototype, 'initCoverageProvider', enableCoverage);
   before(prototype, 'report', (vitest) => vitest.reporters.unshift(guard(reporter)));
-  process.once('exit', () => {
-    if (reporter.missedTheRun()) cannotFollow(new Error('it ran tests without telling its reporters'));
+  before(prototype, 'close', () => {
+    if (reporter.missedTheRun()) cannotFollow(new Error('it did not tell its reporters of the whole run'));
   });
 }
 

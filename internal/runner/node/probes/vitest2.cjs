@@ -25,7 +25,8 @@ function onConstruction(listener) {
 class Reporter extends events.Reporter {
   onPathsCollected = (/** @type {string[]} */ paths) => this.begin(paths);
 
-  onCollected = (/** @type {any[]} */ files) => {
+  /** @type {(files?: any[]) => void} The type checker names no files. They are declared when they end. */
+  onCollected = (files = []) => {
     for (const file of files) {
       emit({ type: 'file-started', test: events.scopeOf(file) });
       this.declare(file);

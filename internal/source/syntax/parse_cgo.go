@@ -3,6 +3,7 @@
 package syntax
 
 import (
+	"bytes"
 	"errors"
 	"sync"
 	"unsafe"
@@ -63,10 +64,14 @@ func Parse(language Language, text []byte) (*Node, error) {
 	if err := parser.SetLanguage(g.language); err != nil {
 		return nil, err
 	}
+	parsed := text
+	if language == Python {
+		parsed = joinComments(text)
+	}
 	// The binding copies and keeps each piece that it is handed, and asks again when it backtracks.
 	const piece = 4096
 	tree := parser.ParseWithOptions(func(offset int, _ sitter.Point) []byte {
-		return text[min(offset, len(text)):min(offset+piece, len(text))]
+		return parsed[min(offset, len(text)):min(offset+piece, len(text))]
 	}, nil, nil)
 	if tree == nil {
 		return nil, errors.New("the parser gave up")
@@ -79,6 +84,23 @@ func Parse(language Language, text []byte) (*Node, error) {
 	count := root.DescendantCount()
 	c := copier{grammar: g, cursor: cursor, lines: NewLines(text), nodes: make([]Node, 0, count), links: make([]*Node, 0, count)}
 	return c.copy(nil, 0, true)
+}
+
+// joinComments makes one line of each run of comments that are indented alike, and moves no byte.
+// At each comment Python's grammar looks past all that follow, which takes a second for 2,000.
+func joinComments(text []byte) []byte {
+	joined := make([]byte, 0, len(text))
+	var previous []byte
+	for line := range bytes.Lines(text) {
+		indent := len(line) - len(bytes.TrimLeft(line, " \t"))
+		opening := line[:min(indent+1, len(line))]
+		if bytes.HasSuffix(opening, []byte("#")) && bytes.Equal(opening, previous) {
+			joined[len(joined)-1] = ' '
+		}
+		joined = append(joined, line...)
+		previous = opening
+	}
+	return joined
 }
 
 // copier turns the parser's tree into Nodes, which it takes from two blocks of memory.

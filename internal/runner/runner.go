@@ -11,6 +11,7 @@ import (
 	"fixloop/internal/event"
 	"fixloop/internal/process"
 	"fixloop/internal/redact"
+	"fixloop/internal/script"
 )
 
 // Runner adapts one test runner, or a family that shares its way in.
@@ -115,6 +116,8 @@ type Launch struct {
 	Cover   Cover
 	// Fresh says that a result from the runner's cache will not do: a test that just failed must really run.
 	Fresh bool
+	// Script is the text of the command, unless that is a runner's own.
+	Script script.Script
 	// Withheld names the variables of loaders that a script reads, and that must stay unset until a stand-in adds them.
 	Withheld []string
 	// Scratch is a private folder of this runner's, removed after the command.

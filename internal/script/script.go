@@ -125,6 +125,9 @@ func (s Script) text() string {
 	return s.command + "\n" + strings.Join(slices.Sorted(maps.Values(s.files)), "\n")
 }
 
+// Holds reports whether a pattern matches the script.
+func (s Script) Holds(pattern *lazy.Regexp) bool { return pattern.MatchString(s.text()) }
+
 // Mentions reports whether a program's name is among the script's words.
 func (s Script) Mentions(program string) bool {
 	return slices.ContainsFunc(word.FindAllString(s.text(), -1), func(each string) bool { return filepath.Base(each) == program })

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"fixloop/internal/environ"
 	"fixloop/internal/event"
@@ -21,6 +22,9 @@ type Lookout struct {
 	// belongsTo holds the runner that each process is, or descends from.
 	belongsTo map[int]*sighting
 	sightings []*sighting
+	// starts counts the runs that probes have told of, by runner.
+	starts map[string]int
+	mu     sync.Mutex
 	// variables holds those that have been looked at for secrets.
 	variables map[string]bool
 	emit      func(event.Event)
@@ -40,12 +44,28 @@ type sighting struct {
 // NewLookout returns a Lookout that knows of no listener yet. It also emits the secrets
 // that the script gives to any of its steps, since their output is in the log.
 func NewLookout(emit func(event.Event)) *Lookout {
-	return &Lookout{emit: emit, variables: map[string]bool{}, listening: map[string]listening{}, belongsTo: map[int]*sighting{}}
+	return &Lookout{emit: emit, starts: map[string]int{}, variables: map[string]bool{}, listening: map[string]listening{}, belongsTo: map[int]*sighting{}}
 }
 
 // Listens tells of a runner that is attached to the script, with its probe in scratch.
 func (l *Lookout) Listens(r runner.Runner, scratch string, session runner.Session) {
 	l.listening[r.Names()[0]] = listening{scratch, session.Loaders}
+}
+
+// Counting lets the Lookout count the runs that a runner hears without a stand-in.
+func (l *Lookout) Counting(attach func(runner.Launch) (runner.Session, error)) func(runner.Launch) (runner.Session, error) {
+	return func(launch runner.Launch) (runner.Session, error) {
+		emit := launch.Emit
+		launch.Emit = func(e event.Event) {
+			if e.Type == event.RunStarted && e.Invocation != nil {
+				l.mu.Lock()
+				l.starts[e.Invocation.Runner]++
+				l.mu.Unlock()
+			}
+			emit(e)
+		}
+		return attach(launch)
+	}
 }
 
 // See suits process.Spec's Watch.
@@ -98,10 +118,11 @@ func (l listening) reaches(program process.Program) bool {
 	return strings.Contains(process.Getenv(program.Environ, l.loaders[0].Variable), l.loaders[0].Text)
 }
 
-// Unheard returns an Error for the first runner that ran unheard. heard names those that were.
-func (l *Lookout) Unheard(heard []string) (event.Event, bool) {
+// Unheard returns an Error for a runner that did not get its probe, or for which no probe has spoken.
+func (l *Lookout) Unheard() (event.Event, bool) {
 	for _, seen := range l.sightings {
-		if seen.loaded && anyHeard(seen.names, heard) {
+		if i := slices.IndexFunc(seen.names, func(name string) bool { return l.starts[name] > 0 }); i >= 0 && seen.loaded {
+			l.starts[seen.names[i]]--
 			continue
 		}
 		text := fmt.Sprintf("the script ran `%s`, and fixloop could not hear it. Have the script call the runner by its name,"+

@@ -26,7 +26,7 @@ func TestLookoutTellsAScriptsRunnerFromATests(t *testing.T) {
 		for _, program := range c.programs {
 			lookout.See(program)
 		}
-		if _, unheard := lookout.Unheard([]string{"go"}); unheard != c.unheard {
+		if _, unheard := lookout.Unheard(); unheard != c.unheard {
 			t.Errorf("%s: got %v", name, unheard)
 		}
 	}

@@ -30,8 +30,7 @@ type launch struct {
 	// bare is the command's environment without fixloop.
 	bare     []string
 	sessions []runner.Session
-	// script and lookout are set unless the command is a runner's own.
-	script  script.Script
+	// lookout is set unless the command is a runner's own.
 	lookout *shim.Lookout
 
 	mu       sync.Mutex
@@ -116,7 +115,7 @@ func (p Plan) newLaunch(command runner.Command, folder string) *launch {
 func (l *launch) attach() error {
 	claimant, claim := known.Claiming(l.Command.Args)
 	if claim != runner.Direct {
-		l.script = script.Of(l.Command.Args, l.Command.Dir)
+		l.Script = script.Of(l.Command.Args, l.Command.Dir)
 		l.lookout = shim.NewLookout(l.Emit)
 	}
 	if globs := l.Command.Origin.JUnit; len(globs) > 0 {
@@ -134,7 +133,7 @@ func (l *launch) attach() error {
 		if _, hybrid := r.(runner.Hybrid); needsShim && !hybrid {
 			continue
 		}
-		if err := l.add(r.Attach); err != nil {
+		if err := l.add(l.lookout.Counting(r.Attach)); err != nil {
 			return err
 		}
 		l.lookout.Listens(r, l.Scratch, l.sessions[len(l.sessions)-1])
@@ -168,7 +167,7 @@ func (l *launch) wrap() {
 	}
 	if !l.Direct {
 		for _, loader := range loaders {
-			if process.Getenv(l.bare, loader.Variable) == "" && l.script.Reads(loader.Variable) {
+			if process.Getenv(l.bare, loader.Variable) == "" && l.Script.Reads(loader.Variable) {
 				l.Withheld = append(l.Withheld, loader.Variable)
 			}
 		}
@@ -204,7 +203,7 @@ func (l *launch) started(invocation event.Invocation) *event.Invocation {
 		default:
 			invocation.Env = append(invocation.Env, change)
 			// A port or a temporary folder is gone once the script has ended, and the text of a file may change.
-			invocation.Opaque = invocation.Opaque || name != "PATH" && l.script.Computes(name)
+			invocation.Opaque = invocation.Opaque || name != "PATH" && l.Script.Computes(name)
 		}
 	}
 	return &invocation
@@ -219,9 +218,9 @@ func (l *launch) finish(ending runner.Ending) {
 	if l.Direct {
 		return
 	}
-	unheard, found := l.lookout.Unheard(l.heard)
+	unheard, found := l.lookout.Unheard()
 	if !process.Watches {
-		unheard, found = shim.Unseen(l.script, l.Root, l.heard)
+		unheard, found = shim.Unseen(l.Script, l.Root, l.heard)
 	}
 	if found {
 		l.Emit(unheard)

@@ -105,7 +105,7 @@ func attach(launch runner.Launch, listing bool) (runner.Session, error) {
 	}
 	session := runner.Session{
 		Env:     []string{nameVariable, partVariable}, // unset, now that they are among the settings
-		Loaders: []environ.Loader{loader(wheel)},
+		Loaders: []environ.Loader{loader(wheel, launch.Script)},
 		Finish: func(ending runner.Ending) {
 			if err := finish(); err != nil {
 				launch.Emit(event.Event{Type: event.Error, Text: err.Error()})
@@ -116,19 +116,15 @@ func attach(launch runner.Launch, listing bool) (runner.Session, error) {
 	if line, _ := parseCommandLine(launch.Command.Args, anyOperand); launch.Direct {
 		session.Args = slices.Concat(line.withPlugin(), launch.Command.Args[len(line.program):])
 	}
+	if launch.Script.Mentions("make") && launch.Script.Holds(setsPath) && launch.Script.Holds(pastStandIn) && process.Getenv(launch.Environ, makeHook) == "" {
+		session.Env = append(session.Env, afterMakefile(wheel))
+	}
 	return session, nil
 }
 
 // isPart reports whether fixloop has chosen some of a command's tests.
 func isPart(command runner.Command) bool {
 	return slices.Contains(command.Env, partMark) || command.Origin != nil && !slices.Equal(command.Origin.Args, command.Args)
-}
-
-// loader names the wheel twice after a value. A script's `src:$PYTHONPATH` names it once, and
-// must get back the empty entry that it has without fixloop: to Python that is the working directory.
-func loader(wheel string) environ.Loader {
-	separator := string(os.PathListSeparator)
-	return environ.Loader{Variable: "PYTHONPATH", Text: wheel, Separator: separator + wheel + separator, Programs: taskRunners}
 }
 
 // install writes the probe as a wheel, which Python imports from and `pip freeze` does not list.

@@ -1,0 +1,40 @@
+package pytest
+
+import (
+	"os"
+	"strings"
+
+	"fixloop/internal/environ"
+	"fixloop/internal/lazy"
+	"fixloop/internal/script"
+)
+
+// makeHook is a variable that GNU make expands once, when it has read all its files.
+const makeHook = "GPATH"
+
+var (
+	setsPath = lazy.Compile(`\bPYTHONPATH\s*[:?]*=`)
+	// pastStandIn matches the ways into a virtual environment that do not search PATH first.
+	pastStandIn = lazy.Compile(`/(?:pytest|python[\d.]*|coverage|activate)\b|\bPATH\s*:?=`)
+	// guardedPath is the idiom that adds a separator only if the variable has a value.
+	guardedPath = lazy.Compile(`\$\{PYTHONPATH:?\+`)
+)
+
+// loader names the wheel twice after a value. A script's `src:$PYTHONPATH` names it once, and
+// must get back the empty entry that it has without fixloop: to Python that is the working directory.
+func loader(wheel string, text script.Script) environ.Loader {
+	separator := string(os.PathListSeparator)
+	l := environ.Loader{Variable: "PYTHONPATH", Text: wheel, Separator: separator + wheel + separator, Programs: taskRunners}
+	if text.Holds(guardedPath) {
+		l.Text, l.Separator = wheel+separator+wheel, separator
+	}
+	return l
+}
+
+// afterMakefile has make add the wheel to whatever PYTHONPATH a Makefile has settled on.
+// No stand-in can do that for a pytest that is called by its path.
+func afterMakefile(wheel string) string {
+	wheel = strings.NewReplacer("$", "$$$$", "#", `\#`).Replace(wheel)
+	value := "$(if $(filter simple,$(flavor PYTHONPATH)),:)= $(value PYTHONPATH):" + wheel + ":" + wheel
+	return makeHook + "=$(if $(findstring " + wheelName + ",$(PYTHONPATH)),,$(if $(PYTHONPATH),$(eval PYTHONPATH " + value + ")))"
+}

@@ -4,11 +4,18 @@ defmodule FixloopProbe.Journal do
   @path Path.join(__DIR__, "events.jsonl")
   @run "#{System.pid()}-#{System.os_time()}"
 
+  @doc "Keeps the file open in a process of its own, since opening it costs more than a record."
+  @spec open() :: :ok
+  def open do
+    {:ok, _} = Agent.start(fn -> File.open!(@path, [:append, :raw]) end, name: __MODULE__)
+    :ok
+  end
+
   @spec add(atom, map) :: :ok
   def add(type, fields) do
     line = IO.iodata_to_binary([json(Map.merge(fields, %{type: type, run: @run})), ?\n])
     # After a failed write the run has no end, which is how fixloop learns of it.
-    _ = :file.write_file(@path, line, [:append, :raw])
+    _ = Agent.get(__MODULE__, :file, :write, [line], :infinity)
     :ok
   end
 

@@ -10,6 +10,7 @@ defmodule FixloopProbe.Listener do
 
   @spec start(%{atom => binary | boolean}) :: :ok
   def start(settings) do
+    Journal.open()
     :persistent_term.put(__MODULE__, settings)
     Hook.before(ExUnit.EventManager, :notify, {__MODULE__, :notify})
     if settings.name != "", do: Hook.before(ExUnit.Filters, :eval, {__MODULE__, :filter})

@@ -87,6 +87,24 @@ func TestNarrow(t *testing.T) {
 	})
 }
 
+func TestAClassNeedNotBeNamedAsItsFile(t *testing.T) {
+	need(t, "codeception")
+	p := casetest.Unpack(t, "testdata/shop.txtar")
+	p.Edit("tests/Unit/TaxTest.php", "class TaxTest", "class DutyTest")
+	wantTests(t, plan(t, p, testrun.Target{Runner: "codeception", Paths: []string{"tests/Unit/Deep", "tests/Unit/TaxTest.php"}}),
+		"CartTest::testEmpty CartTest::testNet DutyTest::testRate")
+}
+
+func TestAPathOutsideTheSuitesIsRefusedAmongOthers(t *testing.T) {
+	need(t, "phpunit")
+	p := casetest.Unpack(t, "testdata/shop.txtar")
+	p.Write("slow/SlowTest.php", `<?php class SlowTest extends PHPUnit\Framework\TestCase { function testIt() { $this->fail(); } }`)
+	target := testrun.Target{Runner: "phpunit", Paths: []string{"slow", "tests/Unit/TaxTest.php"}}
+	if got := p.Run(testrun.Request{Target: target}).Report; !strings.Contains(got.Error, "slow: the command runs no test there") {
+		t.Errorf("got %s: %s", got.Result, got.Error)
+	}
+}
+
 func TestRerunOfSeveralFiles(t *testing.T) {
 	eachRunner(t, func(t *testing.T, name string) {
 		made := plan(t, casetest.Unpack(t, "testdata/shop.txtar"), testrun.Target{Runner: name})

@@ -1,13 +1,17 @@
 package php
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"fixloop/internal/event"
 	"fixloop/internal/lazy"
 	"fixloop/internal/runner"
 )
@@ -19,7 +23,7 @@ var testFile = map[string]*lazy.Regexp{
 }
 
 // Narrow implements runner.Runner.
-func (Runner) Narrow(command runner.Command, _ runner.Site, to runner.Selection) (runner.Command, error) {
+func (r Runner) Narrow(command runner.Command, at runner.Site, to runner.Selection) (runner.Command, error) {
 	line, err := ownCommand(command)
 	if err != nil {
 		return command, err
@@ -43,6 +47,11 @@ func (Runner) Narrow(command runner.Command, _ runner.Site, to runner.Selection)
 	} else if len(to.Places) > 1 && line.args.Has(filterFlags...) {
 		return command, errors.New("several paths need " + tools[line.runner] + "'s filter, which the command already has")
 	}
+	if len(to.Places) > 1 {
+		if err := r.reaches(command, at, to.Places); err != nil {
+			return command, err
+		}
+	}
 	filter := anyOf(patterns)
 	switch {
 	case to.Name != "" && filter != "":
@@ -57,6 +66,18 @@ func (Runner) Narrow(command runner.Command, _ runner.Site, to runner.Selection)
 	}
 	command.Args = line.words()
 	return command, nil
+}
+
+// reaches checks that a command has tests in each place, since a filter passes over any other in silence.
+func (r Runner) reaches(command runner.Command, at runner.Site, places []runner.Place) error {
+	_, units, _ := r.Units(context.Background(), command, at) // if the tests do not load, the run says why
+	for _, place := range places {
+		within := func(unit event.Test) bool { return runner.Within(place.Path, unit.File) }
+		if len(units) > 0 && !slices.ContainsFunc(units, within) {
+			return fmt.Errorf("%s: the command runs no test there, so give this path alone", runner.PathArg(command.Dir, place.Path))
+		}
+	}
+	return nil
 }
 
 // patternsAt returns the filter's alternatives for a place. A path that is the
@@ -90,6 +111,7 @@ func (l commandLine) patternsAt(place runner.Place, amongOthers bool) (patterns 
 
 var (
 	namespaceLine = lazy.Compile(`(?m)(?:^|<\?php\b.*?)[ \t]*\bnamespace\s+([\w\\\pL]+)\s*[;{]`)
+	classLine     = lazy.Compile(`(?m)(?:^|<\?php\b.*?)[ \t]*(?:(?:final|readonly)\s+)*\bclass\s+([\w\pL]+)`)
 	methodLine    = lazy.Compile(`^\s*(?:#\[.*\]\s*)?(?:(?:public|protected|private|static|final)\s+)*function\s+&?([\w\pL]+)`)
 	scenarioLine  = lazy.Compile(`^\s*(?:Scenario|Example)(?: Outline| Template)?:\s*(.*?)\s*$`)
 	// leadIn matches a line that belongs to the declaration below it.
@@ -111,18 +133,34 @@ func (l commandLine) patternIn(name, source string, line int, amongOthers bool) 
 		}
 		return "^" + literal(stem) + ":", nil
 	}
-	if namespace := namespaceLine.FindStringSubmatch(source); namespace != nil {
-		stem = namespace[1] + `\` + stem
-	}
-	if method := declaredAround(source, line, methodLine); method != "" {
-		if !amongOthers {
-			return l.separator() + literal(method) + "( |$)", nil
-		}
-		return l.methodPattern(stem, method), nil
-	} else if !amongOthers {
+	method := declaredAround(source, line, methodLine)
+	switch {
+	case amongOthers:
+	case method != "":
+		return l.separator() + literal(method) + "( |$)", nil
+	default:
 		return "", nil
 	}
-	return l.methodPattern(stem, "class"), nil
+	var patterns []string
+	for _, class := range classesIn(stem, source) {
+		patterns = append(patterns, l.methodPattern(class, cmp.Or(method, "class")))
+	}
+	return anyOf(patterns), nil
+}
+
+// classesIn returns the full names of a file's classes, or else of one that is named as the file.
+func classesIn(stem, source string) (classes []string) {
+	prefix := ""
+	if namespace := namespaceLine.FindStringSubmatch(source); namespace != nil {
+		prefix = namespace[1] + `\`
+	}
+	for _, declared := range classLine.FindAllStringSubmatch(source, -1) {
+		classes = append(classes, prefix+declared[1])
+	}
+	if classes == nil {
+		return []string{prefix + stem}
+	}
+	return classes
 }
 
 // declaredAround returns the name in the declaration that a line belongs to, if there is one.

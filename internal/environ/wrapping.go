@@ -12,6 +12,8 @@ type Loader struct {
 	Variable, Text string
 	// Separator goes between a value of the user's and the text.
 	Separator string
+	// IfEmpty, if set, is what a stand-in gives a variable that is set but empty.
+	IfEmpty string
 	// Programs read the variable. In a script each has a stand-in, which adds the text where it is missing.
 	Programs []string
 }

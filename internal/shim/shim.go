@@ -4,6 +4,7 @@
 package shim
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -68,7 +69,7 @@ fixloop_bin=%[1]s
 fixloop_text=%[2]s
 [ -n "$FIXLOOP_INSIDE" ] || case $%[3]s in
   *"$fixloop_text"*) ;;
-  "") export %[3]s="$fixloop_text" ;;
+  "") [ -z "${%[3]s+set}" ] || fixloop_text=%[6]s; export %[3]s="$fixloop_text" ;;
   *) export %[3]s="$%[3]s"%[4]s"$fixloop_text" ;;
 esac
 PATH=$PATH:
@@ -83,7 +84,7 @@ func AddLoaders(session *runner.Session, launch runner.Launch) (err error) {
 	bin := filepath.Join(launch.Scratch, "bin")
 	for _, loader := range session.Loaders {
 		for _, program := range loader.Programs {
-			script := fmt.Sprintf(loaderScript, words(bin), words(loader.Text), loader.Variable, words(loader.Separator), words(program))
+			script := fmt.Sprintf(loaderScript, words(bin), words(loader.Text), loader.Variable, words(loader.Separator), words(program), words(cmp.Or(loader.IfEmpty, loader.Text)))
 			err = errors.Join(err, install(session, launch, bin, program, script))
 		}
 	}

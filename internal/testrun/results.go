@@ -36,9 +36,12 @@ var (
 	resultPath = lazy.Compile(`(?i)(?:^|[^a-z])(?:(?:html|l)?cov|cover(?:age|data|profile)?|reports?|results?|[jx]unit|clover|cobertura|jacoco|_output)(?:[^a-z]|$)`)
 	// resultMark is how the formats of results and of coverage begin.
 	resultMark = lazy.Compile(`^(?:mode: \w+\n|TN:|SF:|TAP version|(?:<[?!][^>]*>\s*)*<(?:coverage|testsuites?|report)\b)|` +
-		`"(?:numFailedTestSuites|pytest_version|statementMap)":|"exitcode": \d, "root":|CREATE TABLE coverage_schema|\A\x01(?s:..)\x10\x07`)
+		`"(?:numFailedTestSuites|pytest_version|statementMap)":|"exitcode": \d, "root":|` +
+		`<title>Test Documentation|>(?:php-code-coverage|coverage\.py v|istanbul<)|CREATE TABLE coverage_schema|\A\x01(?s:..)\x10\x07`)
 	// plainWords are the parts of a test's name that every format spells alike.
 	plainWords = lazy.Compile(`\w[\w ]+\w`)
+	configName = lazy.Compile(`\.(?:ini|toml|cfg|ya?ml|xml|dist)$|rc(?:\.\w+)?$|\.conf(?:ig)?\.\w+$|^package\.json$`)
+	pathWord   = lazy.Compile(`[\w./-]*\w\.\w+`)
 	unwalked   = []string{".git", ".fixloop", "node_modules", "site-packages"}
 )
 
@@ -63,7 +66,7 @@ func (p Plan) KeepResults(ctx context.Context, done Execution) (*Results, error)
 		return nil, fmt.Errorf("cannot keep the result files: %w", err)
 	}
 	results := &Results{folder: folder}
-	named, names := namedPaths(done), failedNames(done)
+	named, configured, names := namedPaths(done), configuredFiles(done), failedNames(done)
 	top := p.Root // a package of a workspace may write beside itself
 	for dir := range runner.Upwards(p.Root) {
 		if runner.Holds(dir, ".git") {
@@ -71,7 +74,7 @@ func (p Plan) KeepResults(ctx context.Context, done Execution) (*Results, error)
 		}
 	}
 	tracked := sync.OnceValue(func() map[string]bool { return git.Tracked(ctx, p.Root) })
-	for path, info := range writtenSince(done.Started, append(named, top)) {
+	for path, info := range writtenSince(done.Started, slices.Concat(named, configured, []string{top})) {
 		inProject, text := runner.PathArg(p.Root, path), sample(path)
 		isText := !bytes.Contains(text, []byte{0})
 		mentions := func(name string) bool { return bytes.Contains(text, []byte(name)) }
@@ -81,7 +84,7 @@ func (p Plan) KeepResults(ctx context.Context, done Execution) (*Results, error)
 			err = errors.Join(err, results.keep(resultFile{path: path, info: info}))
 		case !isText && !isMedia(path):
 			// It may be a live database's.
-		case (resultPath.MatchString(inProject) || slices.ContainsFunc(names, mentions)) && !tracked()[inProject]:
+		case (resultPath.MatchString(inProject) || slices.Contains(configured, path) || slices.ContainsFunc(names, mentions)) && !tracked()[inProject]:
 			err = errors.Join(err, results.keep(resultFile{path: path, info: info, doubtful: isText}))
 		}
 	}
@@ -108,6 +111,29 @@ func namedPaths(done Execution) (paths []string) {
 		}
 	}
 	return slices.Compact(slices.Sorted(slices.Values(paths)))
+}
+
+// configuredFiles returns the files that are named in the configuration files of the runners' folders.
+func configuredFiles(done Execution) (paths []string) {
+	var dirs []string
+	for _, of := range done.Invocations {
+		dirs = append(dirs, of.Dir)
+	}
+	for _, dir := range slices.Compact(slices.Sorted(slices.Values(dirs))) {
+		entries, _ := os.ReadDir(dir)
+		for _, entry := range entries {
+			if !entry.Type().IsRegular() || !configName.MatchString(entry.Name()) || strings.Contains(entry.Name(), "lock") {
+				continue
+			}
+			for _, word := range pathWord.FindAllString(string(sample(filepath.Join(dir, entry.Name()))), -1) {
+				paths = append(paths, runner.Abs(dir, word))
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(paths))), func(path string) bool {
+		info, err := os.Stat(path)
+		return err != nil || !info.Mode().IsRegular()
+	})
 }
 
 func failedNames(done Execution) (names []string) {

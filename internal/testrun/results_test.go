@@ -32,6 +32,8 @@ func TestOnlyResultFilesArePutBack(t *testing.T) {
 		"named.bin":              {"\x00", "other", true},
 		"by-plugin":              {"test_total failed", "other", true},
 		"results.db":             {"SQLite format 3\x00", "other", false},
+		"phpunit.xml":            {`<phpunit><text outputFile="build/t.txt"/>`, "edited", false},
+		"build/t.txt":            {"80%", "10%", true},
 		"NOTES.md":               {"test_total fails", "edited", false},
 		"tracked/j.xml":          {"<testsuite>", "other", true},
 		".coverage":              {"SQLite format 3\x00CREATE TABLE coverage_schema", "other", true},

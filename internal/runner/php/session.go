@@ -100,7 +100,7 @@ func loader(launch runner.Launch) environ.Loader {
 	if earlier, set := environ.Lookup(launch.Environ, scanVariable); set && earlier == "" {
 		text = launch.Scratch
 	}
-	return environ.Loader{Variable: scanVariable, Text: text, Programs: []string{"php"}}
+	return environ.Loader{Variable: scanVariable, Text: text, IfEmpty: launch.Scratch, Programs: []string{"php"}}
 }
 
 func iniString(path string) string {

@@ -119,6 +119,24 @@ func TestFlagsOfPHPDoNotKeepTheProbeOut(t *testing.T) {
 	}
 }
 
+func TestFlagsOfPHPPastTheStandInAreReported(t *testing.T) {
+	need(t, "phpunit")
+	if !runner.Holds("/proc", "self") {
+		t.Skip("only Linux shows a script's processes")
+	}
+	p := shopWith(t, `function testFails() { $this->fail(); }`)
+	got := p.Test("sh", "-c", "phpunit --filter Tax; "+pathOf(t, "php")+" -d auto_prepend_file= "+pathOf(t, "phpunit")+" | cat")
+	wantResult(t, "the script", got, report.Error)
+}
+
+func TestAnEmptyListOfSettingsStaysEmpty(t *testing.T) {
+	need(t, "phpunit")
+	script := `PHP_INI_SCAN_DIR= php -r 'exit(extension_loaded("dom") ? 1 : 0);'`
+	p := shopWith(t, `function testIt() { $this->assertTrue(true); }`)
+	bare := output(t, p, script+"; echo $?")
+	wantResult(t, "the script", p.Test("sh", "-c", script+"; [ $? = "+strings.TrimSpace(bare)+" ] && phpunit"), report.Passed)
+}
+
 func TestPHPCanBeHandedTheRunnerThatIsOnPATH(t *testing.T) {
 	eachRunner(t, func(t *testing.T, name string) {
 		p := shopWith(t, `function testFails() { $this->fail(); }`)

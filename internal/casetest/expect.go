@@ -11,8 +11,8 @@ import (
 	"mvdan.cc/sh/v3/shell"
 
 	"fixloop/internal/report"
+	"fixloop/internal/result/view"
 	"fixloop/internal/runner"
-	"fixloop/internal/view"
 )
 
 // Expectation is the truth about a case, as its expect.json states it.

@@ -11,13 +11,13 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"fixloop/internal/collect"
 	"fixloop/internal/event"
-	"fixloop/internal/explain"
 	"fixloop/internal/report"
+	"fixloop/internal/result/collect"
+	"fixloop/internal/result/explain"
+	"fixloop/internal/result/view"
+	"fixloop/internal/run"
 	"fixloop/internal/runner"
-	"fixloop/internal/testrun"
-	"fixloop/internal/view"
 )
 
 // Updating reports whether golden files and recordings are to be written anew.
@@ -40,11 +40,11 @@ func WriteChunks(t testing.TB, to io.Writer, data []byte, size int) {
 
 // Replay returns the report on a command that emitted what play does, and exited with code.
 func (p *Project) Replay(code int, play func(emit func(event.Event))) *report.Report {
-	accountant := testrun.NewAccountant(testrun.Plan{Site: runner.Site{Root: p.Root, Workdir: p.Workdir, Environ: p.Environ}}, 0)
+	accountant := run.NewAccountant(run.Plan{Site: runner.Site{Root: p.Root, Workdir: p.Workdir, Environ: p.Environ}}, 0)
 	collector := collect.New(collect.Observer{Secret: accountant.Hide})
 	play(func(e event.Event) { collector.Add(&e) })
 	collector.CommandEnded(collect.Exit{Code: code, Status: "replayed"})
-	whole, _ := accountant.Report(testrun.Execution{Outcome: collector.Outcome()}, false)
+	whole, _ := accountant.Report(run.Execution{Outcome: collector.Outcome()}, false)
 	return whole
 }
 

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"fixloop/internal/process"
+	"fixloop/internal/base/process"
 )
 
 // npmSets names the folder in which .ci/steps/node.sh has installed each set of .ci/npm.

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"fixloop/internal/base/process"
 	"fixloop/internal/event"
-	"fixloop/internal/process"
 	"fixloop/internal/report"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/probe"

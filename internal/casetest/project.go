@@ -14,7 +14,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"fixloop/internal/report"
-	"fixloop/internal/testrun"
+	"fixloop/internal/run"
 )
 
 // needAll is set by CI, where a test that cannot run must not go unnoticed.
@@ -103,17 +103,17 @@ func (p *Project) Edit(name, old, replacement string) {
 }
 
 // Run is `fixloop test` in the project.
-func (p *Project) Run(request testrun.Request) testrun.Result {
+func (p *Project) Run(request run.Request) run.Result {
 	request.Workdir, request.Environ = p.Workdir, p.Environ
-	return testrun.Run(p.t.Context(), request)
+	return run.Run(p.t.Context(), request)
 }
 
 // Test is `fixloop test -- command`, or with no command plain `fixloop test`.
 func (p *Project) Test(command ...string) *report.Report {
-	return p.Run(testrun.Request{Target: testrun.Target{Command: command}}).Report
+	return p.Run(run.Request{Target: run.Target{Command: command}}).Report
 }
 
 // Read is `fixloop read files`.
 func (p *Project) Read(files ...string) *report.Report {
-	return testrun.Read(p.t.Context(), testrun.Reading{Workdir: p.Workdir, Environ: p.Environ, Files: files}).Report
+	return run.Read(p.t.Context(), run.Reading{Workdir: p.Workdir, Environ: p.Environ, Files: files}).Report
 }

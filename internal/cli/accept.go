@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"fixloop/internal/testrun"
+	"fixloop/internal/run"
 )
 
 func (a *app) acceptCommand() *cobra.Command {
@@ -18,7 +18,7 @@ func (a *app) acceptCommand() *cobra.Command {
 			"whose command will not be run again. This is a decision for a person, not for an agent.",
 		Example: "  fixloop accept\n  fixloop accept a41f9c",
 		RunE: func(cmd *cobra.Command, ids []string) error {
-			accepted, err := testrun.Accept(cmd.Context(), a.workdir, ids)
+			accepted, err := run.Accept(cmd.Context(), a.workdir, ids)
 			for _, w := range accepted {
 				_, _ = fmt.Fprintf(a.stdout, "accepted [%s] %q: %s\n", w.ID, cmp.Or(w.Test, w.Suite, "the command"), w.Why)
 			}

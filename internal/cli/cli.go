@@ -16,11 +16,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"fixloop/internal/config"
-	"fixloop/internal/render"
 	"fixloop/internal/report"
+	"fixloop/internal/result/render"
+	"fixloop/internal/run"
 	"fixloop/internal/runner"
 	"fixloop/internal/source/edit"
-	"fixloop/internal/testrun"
 )
 
 // version is set by the release build.
@@ -92,7 +92,7 @@ func (a *app) run(ctx context.Context, args []string) error {
 
 // withoutSecrets is for errors, which may quote an argument or a setting.
 func (a *app) withoutSecrets(text string) string {
-	site := runner.Site{Root: testrun.NearestRoot(a.workdir), Workdir: a.workdir, Environ: a.environ}
+	site := runner.Site{Root: run.NearestRoot(a.workdir), Workdir: a.workdir, Environ: a.environ}
 	return site.Redactor().Text(text)
 }
 

@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 	"mvdan.cc/sh/v3/shell"
 
-	"fixloop/internal/agent"
+	"fixloop/internal/base/process"
+	"fixloop/internal/comprehend/agent"
 	"fixloop/internal/heal"
-	"fixloop/internal/process"
 	"fixloop/internal/report"
 	"fixloop/internal/runner"
 )

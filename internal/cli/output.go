@@ -12,10 +12,10 @@ import (
 
 	"github.com/natefinch/atomic"
 
-	"fixloop/internal/render"
 	"fixloop/internal/report"
+	"fixloop/internal/result/render"
+	"fixloop/internal/run"
 	"fixloop/internal/runner"
-	"fixloop/internal/testrun"
 )
 
 // output is where, and in which formats, a report goes.
@@ -42,9 +42,9 @@ func (out *output) needsTests() bool {
 }
 
 // report makes a new report and writes it.
-func (out *output) report(produce func(testrun.Options) testrun.Result) error {
+func (out *output) report(produce func(run.Options) run.Result) error {
 	// If this run is killed, no file may still hold the verdict of the last one.
-	unfinished := testrun.Result{Report: report.Refusal(errors.New("the run has not finished: it is still going, or it was killed"))}
+	unfinished := run.Result{Report: report.Refusal(errors.New("the run has not finished: it is still going, or it was killed"))}
 	for _, file := range out.files {
 		if !isSpecial(file.path) {
 			if err := out.writeFile(file, unfinished); err != nil {
@@ -52,7 +52,7 @@ func (out *output) report(produce func(testrun.Options) testrun.Result) error {
 			}
 		}
 	}
-	options := testrun.Options{AllowEmpty: out.config.AllowEmpty, ContextLines: out.config.ContextLines, KeepTests: out.needsTests()}
+	options := run.Options{AllowEmpty: out.config.AllowEmpty, ContextLines: out.config.ContextLines, KeepTests: out.needsTests()}
 	live := out.startProgress(&options)
 	result := produce(options)
 	live.stop()
@@ -61,14 +61,14 @@ func (out *output) report(produce func(testrun.Options) testrun.Result) error {
 
 // refuse leaves no earlier report looking like this run's, and returns the cause.
 func (out *output) refuse(cause error) error {
-	refusal := testrun.Refuse(out.workdir, cause)
+	refusal := run.Refuse(out.workdir, cause)
 	for _, file := range out.files {
 		_ = out.writeFile(file, refusal) // the cause matters more
 	}
 	return cause
 }
 
-func (out *output) write(result testrun.Result) error {
+func (out *output) write(result run.Result) error {
 	out.status = result.Report.Result.ExitCode()
 	for _, file := range out.files {
 		if err := out.writeFile(file, result); err != nil {
@@ -85,7 +85,7 @@ func (out *output) write(result testrun.Result) error {
 	return errors.Join(out.render(printed, out.format, result, out.colours(out.stdout)), printed.Flush())
 }
 
-func (out *output) render(w io.Writer, format render.Format, result testrun.Result, colour bool) error {
+func (out *output) render(w io.Writer, format render.Format, result run.Result, colour bool) error {
 	options := render.Options{Budget: out.config.Budget, Colour: colour, Workdir: out.workdir, Tests: result.Tests}
 	for dir := range runner.Upwards(out.workdir) {
 		if runner.Holds(dir, ".git") {
@@ -99,7 +99,7 @@ func (out *output) render(w io.Writer, format render.Format, result testrun.Resu
 	return format.Write(w, result.Report, options)
 }
 
-func (out *output) writeFile(file outputFile, result testrun.Result) error {
+func (out *output) writeFile(file outputFile, result run.Result) error {
 	var content bytes.Buffer
 	err := out.render(&content, file.format, result, false)
 	if err == nil {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"fixloop/internal/render"
+	"fixloop/internal/result/render"
 	"fixloop/internal/runner"
 )
 

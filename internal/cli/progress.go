@@ -8,11 +8,11 @@ import (
 
 	"golang.org/x/term"
 
-	"fixloop/internal/process"
-	"fixloop/internal/render"
+	"fixloop/internal/base/process"
 	"fixloop/internal/report"
-	"fixloop/internal/testrun"
-	"fixloop/internal/view"
+	"fixloop/internal/result/render"
+	"fixloop/internal/result/view"
+	"fixloop/internal/run"
 )
 
 const (
@@ -30,7 +30,7 @@ type progress struct {
 }
 
 // startProgress makes options feed the progress line and --stream.
-func (a *app) startProgress(options *testrun.Options) *progress {
+func (a *app) startProgress(options *run.Options) *progress {
 	p := &progress{to: a.stderr, stopped: make(chan struct{})}
 	if a.config.Stream {
 		options.OnFailure = func(failure report.Failure) {
@@ -41,14 +41,14 @@ func (a *app) startProgress(options *testrun.Options) *progress {
 		}
 	}
 	if a.isTerminal(a.stderr) && !a.config.Quiet {
-		tally := &testrun.Tally{Started: time.Now()}
+		tally := &run.Tally{Started: time.Now()}
 		options.OnTest = tally.Count
 		p.drawing.Go(func() { p.draw(tally) })
 	}
 	return p
 }
 
-func (p *progress) draw(tally *testrun.Tally) {
+func (p *progress) draw(tally *run.Tally) {
 	for {
 		select {
 		case <-p.stopped:

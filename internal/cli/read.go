@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"fixloop/internal/testrun"
+	"fixloop/internal/run"
 )
 
 // readingMemory is where the garbage collector starts to trade time for memory. It refuses nothing.
@@ -36,8 +36,8 @@ func (a *app) readCommand() *cobra.Command {
 		}
 		debug.SetGCPercent(readingGrowth)
 		debug.SetMemoryLimit(readingMemory)
-		return out.report(func(options testrun.Options) testrun.Result {
-			return testrun.Read(cmd.Context(), testrun.Reading{
+		return out.report(func(options run.Options) run.Result {
+			return run.Read(cmd.Context(), run.Reading{
 				Workdir: a.workdir, Environ: a.environ, Files: files, Stdin: a.stdin, Options: options,
 			})
 		})

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"fixloop/internal/report"
-	"fixloop/internal/testrun"
+	"fixloop/internal/run"
 )
 
 func (a *app) showCommand() *cobra.Command {
@@ -32,12 +32,12 @@ func (a *app) showCommand() *cobra.Command {
 		if err := out.prepare(cmd); err != nil {
 			return err
 		}
-		var last testrun.Result
+		var last run.Result
 		var err error
 		if out.only != nil {
-			last, err = testrun.Find(a.workdir, *out.only, out.config.Options)
+			last, err = run.Find(a.workdir, *out.only, out.config.Options)
 		} else {
-			last, err = testrun.Last(a.workdir, out.needsTests())
+			last, err = run.Last(a.workdir, out.needsTests())
 		}
 		if err != nil {
 			return err
@@ -51,7 +51,7 @@ func (a *app) showLog(ids []string) error {
 	if len(ids) > 0 {
 		return errors.New("--log is of the whole run, so it takes no id")
 	}
-	log, err := testrun.LastLog(a.workdir)
+	log, err := run.LastLog(a.workdir)
 	if err == nil {
 		_, err = io.WriteString(a.stdout, log)
 	}

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"fixloop/internal/source/project"
+	"fixloop/internal/source/items"
 	"fixloop/internal/source/syntax"
 )
 
@@ -31,17 +31,17 @@ func (a *app) sourceCommand() *cobra.Command {
 	}
 	cmd.PersistentFlags().Bool("json", false, "print JSON, for errors too")
 	cmd.AddCommand(a.sourceList(), a.sourceRead(),
-		a.sourceEdit("replace", "Put other code in the place of an item", project.Project.Replace),
-		a.sourceEdit("add", "Add a test, a hook or a member to a suite, a page object or a file", project.Project.Add),
-		a.sourceEdit("remove", "Remove a test, a hook or a member", project.Project.Remove))
+		a.sourceEdit("replace", "Put other code in the place of an item", items.Project.Replace),
+		a.sourceEdit("add", "Add a test, a hook or a member to a suite, a page object or a file", items.Project.Add),
+		a.sourceEdit("remove", "Remove a test, a hook or a member", items.Project.Remove))
 	return cmd
 }
 
 func (a *app) sourceList() *cobra.Command {
 	cmd := &cobra.Command{Use: "list [flags] [PATH...]", Short: "List suites, tests, steps, hooks and page objects"}
-	kinds := cmd.Flags().StringSlice("kind", nil, "list only these `KINDS`: "+strings.Join(project.KindNames(), ", "))
+	kinds := cmd.Flags().StringSlice("kind", nil, "list only these `KINDS`: "+strings.Join(items.KindNames(), ", "))
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
-		listing, err := project.At(a.workdir).List(cmd.Context(), paths, *kinds)
+		listing, err := items.At(a.workdir).List(cmd.Context(), paths, *kinds)
 		return a.answer(cmd, listing, err, func() string {
 			for _, note := range listing.Notes {
 				a.notify(note)
@@ -59,21 +59,21 @@ func (a *app) sourceList() *cobra.Command {
 
 const targetUsage = " [flags] FILE[:LINE[:COLUMN]] [NAME]"
 
-func targetOf(cmd *cobra.Command, args []string) project.Target {
+func targetOf(cmd *cobra.Command, args []string) items.Target {
 	kind, _ := cmd.Flags().GetString("kind")
-	return project.Target{Place: args[0], Name: strings.Join(args[1:], ""), Kind: kind}
+	return items.Target{Place: args[0], Name: strings.Join(args[1:], ""), Kind: kind}
 }
 
 func targetCommand(name, short string) *cobra.Command {
 	cmd := &cobra.Command{Use: name + targetUsage, Short: short, Args: cobra.RangeArgs(1, 2)}
-	cmd.Flags().String("kind", "", "the item's `KIND`: "+strings.Join(project.KindNames(), ", "))
+	cmd.Flags().String("kind", "", "the item's `KIND`: "+strings.Join(items.KindNames(), ", "))
 	return cmd
 }
 
 func (a *app) sourceRead() *cobra.Command {
 	cmd := targetCommand("read", "Print an item's code, and on stderr its file's hash")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		excerpt, err := project.At(a.workdir).Read(targetOf(cmd, args))
+		excerpt, err := items.At(a.workdir).Read(targetOf(cmd, args))
 		return a.answer(cmd, excerpt, err, func() string {
 			a.notify(fmt.Sprintf("%s at %s:%d-%d, hash %s", excerpt.Kind, excerpt.File, excerpt.Line, excerpt.EndLine, excerpt.Hash))
 			return excerpt.Code + "\n"
@@ -82,8 +82,8 @@ func (a *app) sourceRead() *cobra.Command {
 	return cmd
 }
 
-func (a *app) sourceEdit(name, short string, do func(project.Project, context.Context, project.Request) (project.Result, error)) *cobra.Command {
-	var request project.Request
+func (a *app) sourceEdit(name, short string, do func(items.Project, context.Context, items.Request) (items.Result, error)) *cobra.Command {
+	var request items.Request
 	cmd := targetCommand(name, short)
 	flags := cmd.Flags()
 	flags.BoolVar(&request.Apply, "apply", false, "write the file")
@@ -92,12 +92,12 @@ func (a *app) sourceEdit(name, short string, do func(project.Project, context.Co
 		flags.StringVar(&request.Code, "code", "", "the new `CODE` (default: read from stdin)")
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		var result project.Result
+		var result items.Result
 		if code := flags.Lookup("code"); code != nil && !code.Changed {
 			request.Code, err = a.codeFromStdin(cmd.Context())
 		}
 		if request.Target = targetOf(cmd, args); err == nil {
-			result, err = do(project.At(a.workdir), cmd.Context(), request)
+			result, err = do(items.At(a.workdir), cmd.Context(), request)
 		}
 		return a.answer(cmd, result, err, func() string {
 			switch {
@@ -140,7 +140,7 @@ func (a *app) answer(cmd *cobra.Command, result any, failure error, text func() 
 			result = struct {
 				Error string `json:"error"`
 				Code  string `json:"code,omitempty"`
-			}{failure.Error(), project.ErrorCode(failure)}
+			}{failure.Error(), items.ErrorCode(failure)}
 		}
 		return errors.Join(failure, writeRecords(a.stdout, result))
 	}

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"fixloop/internal/loop/shard"
+	"fixloop/internal/run"
 	"fixloop/internal/runner/known"
-	"fixloop/internal/shard"
-	"fixloop/internal/testrun"
 )
 
 // testFlags holds the flags of `fixloop test` that fixloop.toml has no key for.
@@ -56,15 +56,15 @@ func (a *app) testCommand() *cobra.Command {
 		if err = cmp.Or(out.prepare(cmd), err); err != nil {
 			return out.refuse(err)
 		}
-		return out.report(func(options testrun.Options) testrun.Result {
+		return out.report(func(options run.Options) run.Result {
 			request.Options = options
-			return testrun.Run(cmd.Context(), request)
+			return run.Run(cmd.Context(), request)
 		})
 	}
 	return cmd
 }
 
-func (a *app) testRequest(cmd *cobra.Command, args []string, own testFlags) (testrun.Request, error) {
+func (a *app) testRequest(cmd *cobra.Command, args []string, own testFlags) (run.Request, error) {
 	request := a.config.Request(a.workdir, a.environ)
 	request.Paths, request.Name, request.Failed, request.ShardTimes = args, own.name, own.failed, own.shardTimes
 	if dash := cmd.ArgsLenAtDash(); dash >= 0 && dash < len(args) {

@@ -4,10 +4,10 @@ import (
 	"testing"
 
 	"fixloop/internal/comprehend/grounding"
+	"fixloop/internal/comprehend/ir"
 	"fixloop/internal/comprehend/meaning"
 	"fixloop/internal/comprehend/mutate"
 	"fixloop/internal/comprehend/naming"
-	"fixloop/internal/comprehend/outline"
 	"fixloop/internal/comprehend/predict"
 	"fixloop/internal/comprehend/sample"
 	"fixloop/internal/comprehend/stability"
@@ -25,7 +25,7 @@ func FuzzCodeAndAnswer(f *testing.F) {
 		agreement, _ := stability.Judge(t.Context(), descriptions, stability.TFIDF())
 		scores := []int{agreement.ConsistencyScore}
 		for _, path := range []string{"a.go", "a.ts", "a.js"} {
-			file, err := outline.Parse(path, []byte(code))
+			file, err := ir.Parse(path, []byte(code))
 			if err != nil || len(file.Errors()) > 0 {
 				continue
 			}

@@ -12,7 +12,7 @@ import (
 	"slices"
 	"sync"
 
-	"fixloop/internal/agent"
+	"fixloop/internal/comprehend/agent"
 	"fixloop/internal/comprehend/meaning"
 	"fixloop/internal/comprehend/mutate"
 	"fixloop/internal/comprehend/naming"

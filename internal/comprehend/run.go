@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"fixloop/internal/agent"
+	"fixloop/internal/comprehend/agent"
 	"fixloop/internal/comprehend/results"
 	"fixloop/internal/comprehend/sandbox"
 	"fixloop/internal/comprehend/stability"

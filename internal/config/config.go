@@ -15,10 +15,10 @@ import (
 	"golang.org/x/text/transform"
 	"mvdan.cc/sh/v3/shell"
 
-	"fixloop/internal/render"
+	"fixloop/internal/result/render"
+	"fixloop/internal/result/view"
+	"fixloop/internal/run"
 	"fixloop/internal/runner"
-	"fixloop/internal/testrun"
-	"fixloop/internal/view"
 )
 
 // FileName is the name of the file, in the working directory or above it.
@@ -53,10 +53,10 @@ func Defaults() Config {
 }
 
 // Request is the run that the configuration asks for.
-func (c Config) Request(workdir string, environ []string) testrun.Request {
-	request := testrun.Request{
-		Target:  testrun.Target{Workdir: workdir, Environ: environ, Command: c.Command, Runner: c.Runner, JUnit: c.JUnit},
-		Options: testrun.Options{AllowEmpty: c.AllowEmpty, ContextLines: c.ContextLines},
+func (c Config) Request(workdir string, environ []string) run.Request {
+	request := run.Request{
+		Target:  run.Target{Workdir: workdir, Environ: environ, Command: c.Command, Runner: c.Runner, JUnit: c.JUnit},
+		Options: run.Options{AllowEmpty: c.AllowEmpty, ContextLines: c.ContextLines},
 		Timeout: c.Timeout, Strict: c.Strict, Retry: c.Retry, Cover: c.Cover, WholeThreshold: c.CoverThreshold,
 	}
 	if c.Command != nil {

@@ -10,8 +10,8 @@ import (
 
 	"golang.org/x/net/html"
 
-	"fixloop/internal/agent"
-	"fixloop/internal/clip"
+	"fixloop/internal/base/clip"
+	"fixloop/internal/comprehend/agent"
 )
 
 const (

@@ -10,12 +10,12 @@ import (
 	"fmt"
 	"time"
 
-	"fixloop/internal/agent"
+	"fixloop/internal/comprehend/agent"
 	"fixloop/internal/report"
+	"fixloop/internal/run"
 	"fixloop/internal/runner"
 	"fixloop/internal/source/edit"
 	"fixloop/internal/source/syntax"
-	"fixloop/internal/testrun"
 )
 
 // DefaultLimit is how many stale steps one test may have mended.
@@ -23,7 +23,7 @@ const DefaultLimit = 5
 
 // Request is one call of `fixloop heal`.
 type Request struct {
-	testrun.Target
+	run.Target
 	// Apply writes what was proved.
 	Apply bool
 	// Agent, if set, is asked about the steps that nothing else can mend.
@@ -60,7 +60,7 @@ func Run(ctx context.Context, request Request) Result {
 			request.Progress(note)
 		}
 	}
-	accountant := testrun.NewAccountant(plan, 0)
+	accountant := run.NewAccountant(plan, 0)
 	lab, err := newLab(plan, accountant.Hide)
 	if err != nil {
 		return Refusal(err)
@@ -74,17 +74,17 @@ func Run(ctx context.Context, request Request) Result {
 }
 
 // browserPlan prefers, where the runner is to be detected, one whose tests can be healed.
-func browserPlan(target testrun.Target) (testrun.Plan, error) {
+func browserPlan(target run.Target) (run.Plan, error) {
 	if len(target.Command) == 0 && target.Runner == "" {
 		for _, name := range []string{codeceptjs, playwright} {
 			preferred := target
 			preferred.Runner = name
-			if plan, err := testrun.NewPlan(preferred); err == nil {
+			if plan, err := run.NewPlan(preferred); err == nil {
 				return plan, nil
 			}
 		}
 	}
-	return testrun.NewPlan(target)
+	return run.NewPlan(target)
 }
 
 // The runners whose steps can be mended.
@@ -96,8 +96,8 @@ const (
 // session is the state of one Run.
 type session struct {
 	Request
-	plan       testrun.Plan
-	accountant *testrun.Accountant
+	plan       run.Plan
+	accountant *run.Accountant
 	execute    func(context.Context, experiment) (*observation, error)
 	suite      *suite
 
@@ -110,7 +110,7 @@ type session struct {
 	runs    int
 }
 
-func newSession(request Request, plan testrun.Plan, accountant *testrun.Accountant, execute func(context.Context, experiment) (*observation, error)) *session {
+func newSession(request Request, plan run.Plan, accountant *run.Accountant, execute func(context.Context, experiment) (*observation, error)) *session {
 	request.Limit = cmp.Or(request.Limit, DefaultLimit)
 	return &session{
 		Request: request, plan: plan, accountant: accountant, execute: execute, suite: newSuite(plan.Root),

@@ -8,12 +8,12 @@ import (
 	"strings"
 	"testing"
 
-	"fixloop/internal/agent"
 	"fixloop/internal/casetest"
-	"fixloop/internal/collect"
+	"fixloop/internal/comprehend/agent"
 	"fixloop/internal/event"
 	"fixloop/internal/heal/flow"
 	"fixloop/internal/report"
+	"fixloop/internal/result/collect"
 	"fixloop/internal/source/syntax"
 )
 

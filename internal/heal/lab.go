@@ -13,16 +13,16 @@ import (
 	"strconv"
 	"strings"
 
-	"fixloop/internal/collect"
+	"fixloop/internal/base/process"
 	"fixloop/internal/event"
 	"fixloop/internal/heal/flow"
-	"fixloop/internal/process"
+	"fixloop/internal/result/collect"
+	"fixloop/internal/run"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/probe"
 	"fixloop/internal/source"
 	"fixloop/internal/source/edit"
 	"fixloop/internal/source/syntax"
-	"fixloop/internal/testrun"
 )
 
 //go:embed probe/*.cjs
@@ -37,16 +37,16 @@ type experiment struct {
 // lab runs experiments with run-time healing off. Edited files exist only in its own folder, so
 // that nothing of the user's is changed even if fixloop is killed.
 type lab struct {
-	plan testrun.Plan
+	plan run.Plan
 	hide func(*event.Event)
 	dir  string
 	// results are the files of the last run of the whole command on the real source.
-	results *testrun.Results
+	results *run.Results
 	// notify, if set, takes a note for the user.
 	notify func(string)
 }
 
-func newLab(plan testrun.Plan, hide func(*event.Event)) (*lab, error) {
+func newLab(plan run.Plan, hide func(*event.Event)) (*lab, error) {
 	dir, err := os.MkdirTemp("", "fixloop-heal-")
 	if err == nil {
 		dir, err = filepath.EvalSymlinks(dir)

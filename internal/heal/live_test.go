@@ -8,9 +8,9 @@ import (
 
 	"fixloop/internal/casetest"
 	"fixloop/internal/report"
+	"fixloop/internal/run"
 	"fixloop/internal/runner"
 	"fixloop/internal/source/edit"
-	"fixloop/internal/testrun"
 )
 
 func TestRealBrowsers(t *testing.T) {
@@ -67,7 +67,7 @@ Feature('A')
 Scenario('finishes', async ({ I }) => { await I.click('#go') })
 `)
 	p.LinkNodeModules("browser")
-	request := Request{Target: testrun.Target{Workdir: p.Root, Environ: p.Environ, Command: []string{"npm", "test"}}}
+	request := Request{Target: run.Target{Workdir: p.Root, Environ: p.Environ, Command: []string{"npm", "test"}}}
 	wantResult(t, Run(t.Context(), request), report.Failed, "healed a_test.js:2  '#go' -> '#finish'", "PENDING")
 }
 
@@ -99,7 +99,7 @@ export default 'old' // no line break follows
 		_, text, _ := edit.Read(p.Root, name)
 		changes = append(changes, edit.Change{Path: name, Before: text, After: []byte(strings.TrimSpace(strings.Replace(string(text), "old", "new", 1)))})
 	}
-	lab, err := newLab(testrun.Plan{Site: runner.Site{Root: p.Root, Workdir: p.Root, Environ: p.Environ}}, nil)
+	lab, err := newLab(run.Plan{Site: runner.Site{Root: p.Root, Workdir: p.Root, Environ: p.Environ}}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

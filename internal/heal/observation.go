@@ -8,19 +8,19 @@ import (
 	"slices"
 	"strings"
 
-	"fixloop/internal/clip"
-	"fixloop/internal/collect"
+	"fixloop/internal/base/clip"
 	"fixloop/internal/event"
 	"fixloop/internal/heal/flow"
-	"fixloop/internal/locator"
+	"fixloop/internal/heal/locator"
 	"fixloop/internal/report"
+	"fixloop/internal/result/collect"
+	"fixloop/internal/run"
 	"fixloop/internal/runner"
-	"fixloop/internal/testrun"
 )
 
 // observation is what one experiment showed.
 type observation struct {
-	testrun.Execution
+	run.Execution
 	tests map[event.Identity]outcome
 	// loaded holds the hashes that each project file had when a runner read it.
 	loaded map[string][]string

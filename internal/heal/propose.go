@@ -10,9 +10,9 @@ import (
 	"os"
 	"strings"
 
-	"fixloop/internal/clip"
+	"fixloop/internal/base/clip"
 	"fixloop/internal/heal/flow"
-	"fixloop/internal/locator"
+	"fixloop/internal/heal/locator"
 )
 
 // proposal is a new locator for a step.

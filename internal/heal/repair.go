@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"fixloop/internal/base/lazy"
 	"fixloop/internal/event"
 	"fixloop/internal/heal/flow"
-	"fixloop/internal/lazy"
 	"fixloop/internal/runner"
 )
 

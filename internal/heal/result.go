@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"fixloop/internal/clip"
+	"fixloop/internal/base/clip"
 	"fixloop/internal/report"
 )
 

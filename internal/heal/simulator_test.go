@@ -11,12 +11,12 @@ import (
 	"testing"
 
 	"fixloop/internal/casetest"
-	"fixloop/internal/collect"
 	"fixloop/internal/event"
+	"fixloop/internal/result/collect"
+	"fixloop/internal/run"
 	"fixloop/internal/runner"
 	"fixloop/internal/source/edit"
 	"fixloop/internal/source/syntax"
-	"fixloop/internal/testrun"
 )
 
 // simulator stands in for CodeceptJS and a browser, so that heal's decisions are tested without either.
@@ -42,11 +42,11 @@ func simulate(t *testing.T, archive string) *simulator {
 }
 
 func (s *simulator) heal(ctx context.Context, request Request, filter ...string) Result {
-	plan := testrun.Plan{
+	plan := run.Plan{
 		Site:     runner.Site{Root: s.Root, Workdir: s.Root, Environ: s.Environ},
 		Commands: []runner.Command{{Args: append([]string{"codeceptjs", "run"}, filter...), Dir: s.Root}},
 	}
-	return newSession(request, plan, testrun.NewAccountant(plan, 0), s.execute).heal(ctx)
+	return newSession(request, plan, run.NewAccountant(plan, 0), s.execute).heal(ctx)
 }
 
 func (s *simulator) text(name string) string {

@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
+	"fixloop/internal/base/lazy"
 	"fixloop/internal/heal/flow"
-	"fixloop/internal/lazy"
 	"fixloop/internal/source"
 	"fixloop/internal/source/edit"
-	"fixloop/internal/source/project"
+	"fixloop/internal/source/items"
 	"fixloop/internal/source/syntax"
 )
 
@@ -64,7 +64,7 @@ func (s *suite) load(ctx context.Context) (*flow.Program, error) {
 	if s.program != nil {
 		return s.program, nil
 	}
-	all, err := project.SourceFiles(ctx, s.root, ".")
+	all, err := items.SourceFiles(ctx, s.root, ".")
 	if err != nil {
 		return nil, fatal{err}
 	}

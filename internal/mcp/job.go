@@ -7,14 +7,14 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"fixloop/internal/testrun"
+	"fixloop/internal/run"
 )
 
 const progressInterval = time.Second
 
 // job is a run that may outlast the call that started it.
 type job struct {
-	testrun.Tally
+	run.Tally
 	stop context.CancelCauseFunc
 
 	// done is closed once text and err are set.
@@ -47,7 +47,7 @@ func (s *server) run(ctx context.Context, request *sdk.CallToolRequest, work fun
 		return "", errors.New("an earlier run is still going: call `wait` for its result, or with stop to end it")
 	}
 	life, stop := context.WithCancelCause(s.life)
-	j := &job{Tally: testrun.Tally{Started: time.Now()}, stop: stop, done: make(chan struct{})}
+	j := &job{Tally: run.Tally{Started: time.Now()}, stop: stop, done: make(chan struct{})}
 	s.job = j
 	s.mu.Unlock()
 	go func() {

@@ -8,7 +8,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"fixloop/internal/source/project"
+	"fixloop/internal/source/items"
 )
 
 func (s *server) addSourceTools(to *sdk.Server) {
@@ -17,7 +17,7 @@ func (s *server) addSourceTools(to *sdk.Server) {
 	addTool(to, "source_replace", "Replace one item's code, if its file still has the hash that was read. Returns the diff.", false, s.replace)
 }
 
-func (s *server) project() project.Project { return project.Project{Root: s.root, Workdir: s.Workdir} }
+func (s *server) project() items.Project { return items.Project{Root: s.root, Workdir: s.Workdir} }
 
 type listArguments struct {
 	Paths  []string `json:"paths,omitempty" jsonschema:"files or folders"`
@@ -44,7 +44,7 @@ type readArguments struct {
 }
 
 func (s *server) read(_ context.Context, _ *sdk.CallToolRequest, in readArguments) (string, error) {
-	excerpt, err := s.project().Read(project.Target(in.targetArguments))
+	excerpt, err := s.project().Read(items.Target(in.targetArguments))
 	if err != nil {
 		return "", err
 	}
@@ -60,7 +60,7 @@ type replaceArguments struct {
 }
 
 func (s *server) replace(ctx context.Context, _ *sdk.CallToolRequest, in replaceArguments) (string, error) {
-	result, err := s.project().Replace(ctx, project.Request{Target: project.Target(in.targetArguments), Code: in.Code, Hash: in.Hash, Apply: in.Apply})
+	result, err := s.project().Replace(ctx, items.Request{Target: items.Target(in.targetArguments), Code: in.Code, Hash: in.Hash, Apply: in.Apply})
 	if err != nil {
 		return "", err
 	}

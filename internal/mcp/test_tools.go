@@ -9,11 +9,11 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"fixloop/internal/config"
-	"fixloop/internal/render"
+	"fixloop/internal/loop/store"
 	"fixloop/internal/report"
-	"fixloop/internal/store"
-	"fixloop/internal/testrun"
-	"fixloop/internal/view"
+	"fixloop/internal/result/render"
+	"fixloop/internal/result/view"
+	"fixloop/internal/run"
 )
 
 func (s *server) addTestTools(to *sdk.Server) {
@@ -47,7 +47,7 @@ func (s *server) test(ctx context.Context, call *sdk.CallToolRequest, in testArg
 	}
 	return s.run(ctx, call, func(ctx context.Context, j *job) (string, error) {
 		request.OnTest = j.Count
-		result := testrun.Run(ctx, request)
+		result := run.Run(ctx, request)
 		s.mu.Lock()
 		s.lastRoot = cmp.Or(result.Report.Run.Root, s.lastRoot)
 		s.mu.Unlock()
@@ -81,17 +81,17 @@ func (s *server) show(_ context.Context, _ *sdk.CallToolRequest, in showArgument
 		return "", errors.New("there is no report yet: call `test` first")
 	}
 	if in.Log {
-		log, err := testrun.LastLog(root)
+		log, err := run.LastLog(root)
 		return page(log, in.Offset), err
 	}
 	if in.ID != "" {
-		one, err := testrun.Find(root, in.ID, view.Defaults())
+		one, err := run.Find(root, in.ID, view.Defaults())
 		if err != nil {
 			return "", err
 		}
 		return page(render.Block(&one.Report.Failures[0], false)[1:], in.Offset), nil
 	}
-	last, err := testrun.Last(root, false)
+	last, err := run.Last(root, false)
 	if err != nil {
 		return "", err
 	}

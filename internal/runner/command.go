@@ -4,8 +4,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"fixloop/internal/base/lazy"
 	"fixloop/internal/event"
-	"fixloop/internal/lazy"
 )
 
 // Command is a program to run.

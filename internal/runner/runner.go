@@ -7,11 +7,11 @@ import (
 	"io"
 	"os"
 
-	"fixloop/internal/environ"
+	"fixloop/internal/base/environ"
+	"fixloop/internal/base/process"
+	"fixloop/internal/base/redact"
+	"fixloop/internal/base/script"
 	"fixloop/internal/event"
-	"fixloop/internal/process"
-	"fixloop/internal/redact"
-	"fixloop/internal/script"
 )
 
 // Runner adapts one test runner, or a family that shares its way in.

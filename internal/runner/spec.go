@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"fixloop/internal/process"
+	"fixloop/internal/base/process"
 )
 
 // Spec is the process to start for a launch that the sessions listen to.

@@ -13,9 +13,9 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/natefinch/atomic"
 
-	"fixloop/internal/lazy"
+	"fixloop/internal/base/lazy"
+	"fixloop/internal/run"
 	"fixloop/internal/runner"
-	"fixloop/internal/testrun"
 )
 
 const (
@@ -35,14 +35,14 @@ type Change struct {
 }
 
 // Plan returns the changes that the project of a target needs. It writes nothing.
-func Plan(target testrun.Target, withMCP bool) ([]Change, error) {
-	plan, err := testrun.NewPlan(target)
+func Plan(target run.Target, withMCP bool) ([]Change, error) {
+	plan, err := run.NewPlan(target)
 	if err != nil {
 		return nil, fmt.Errorf("there is nothing to tell agents yet: no runner was detected, and fixloop.toml has no command (%w)", err)
 	}
 	// Agents work from the root, whichever folder this is called in.
 	if target.Workdir = plan.Root; target.Command == nil {
-		if fromRoot, err := testrun.NewPlan(target); err == nil {
+		if fromRoot, err := run.NewPlan(target); err == nil {
 			plan = fromRoot
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"fixloop/internal/lazy"
+	"fixloop/internal/base/lazy"
 	"fixloop/internal/source/syntax"
 )
 

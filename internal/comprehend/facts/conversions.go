@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"fixloop/internal/comprehend/outline"
+	"fixloop/internal/comprehend/ir"
 	"fixloop/internal/comprehend/target"
 	"fixloop/internal/comprehend/words"
 )
@@ -84,7 +84,7 @@ func converts(from, to unit, factor float64) bool {
 
 // conversion takes a product for one only if a name tells a unit that its factor fits.
 // Otherwise, and for each step of a longer product, the fact is optional.
-func (x *extractor) conversion(n *outline.Node) {
+func (x *extractor) conversion(n *ir.Node) {
 	if !scales(n) || x.values.Value(n).Known() || scales(n.Parent) && n.Parent.Child(0) == n {
 		return
 	}
@@ -113,15 +113,15 @@ func (x *extractor) conversion(n *outline.Node) {
 	fact := Fact{Kind: Conversion, Names: slices.Concat(operands, results), Unit: namedUnit(operands, results, factor), Optional: true}
 	if len(steps) > 1 {
 		for _, step := range steps {
-			x.add(n, Fact{Kind: Conversion, Value: target.Value{Kind: outline.Number, Number: step}, Optional: true})
+			x.add(n, Fact{Kind: Conversion, Value: target.Value{Kind: ir.Number, Number: step}, Optional: true})
 		}
 	}
-	fact.Value, fact.Optional = target.Value{Kind: outline.Number, Number: factor}, fact.Unit == ""
+	fact.Value, fact.Optional = target.Value{Kind: ir.Number, Number: factor}, fact.Unit == ""
 	x.add(n, fact)
 }
 
-func scales(n *outline.Node) bool {
-	return n.Is(outline.Binary, "*", "/") || n.Is(outline.Assign, "*=", "/=")
+func scales(n *ir.Node) bool {
+	return n.Is(ir.Binary, "*", "/") || n.Is(ir.Assign, "*=", "/=")
 }
 
 func namedUnit(operands, results []string, factor float64) string {

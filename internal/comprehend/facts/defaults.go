@@ -4,21 +4,21 @@ import (
 	"slices"
 	"strings"
 
-	"fixloop/internal/comprehend/outline"
+	"fixloop/internal/comprehend/ir"
 	"fixloop/internal/source"
 )
 
-func (x *extractor) defaults(n *outline.Node) {
+func (x *extractor) defaults(n *ir.Node) {
 	switch {
-	case n.Is(outline.Assign, outline.Default, "??=", "||="):
+	case n.Is(ir.Assign, ir.Default, "??=", "||="):
 		x.addDefault(n.Child(0), n.Child(1), false)
-	case n.Is(outline.Assign, "=", outline.Declare, outline.Pair):
+	case n.Is(ir.Assign, "=", ir.Declare, ir.Pair):
 		x.addDefault(n.Child(0), n.Child(1), !x.initialises(n))
-	case n.Is(outline.Binary, "??", "||"):
+	case n.Is(ir.Binary, "??", "||"):
 		x.addDefault(n.Child(0), n.Child(1), false)
-	case n.Is(outline.Call) && n.Child(0).Path() == "cmp.Or":
+	case n.Is(ir.Call) && n.Child(0).Path() == "cmp.Or":
 		x.addDefault(n.Child(1), n.Child(-1), false)
-	case n.Is(outline.If, "?"):
+	case n.Is(ir.If, "?"):
 		for _, branch := range []int{1, 2} {
 			if kept := n.Child(3 - branch); same(x.testedForAbsence(n.Child(0)), kept) {
 				x.addDefault(kept, n.Child(branch), false)
@@ -27,7 +27,7 @@ func (x *extractor) defaults(n *outline.Node) {
 	}
 }
 
-func (x *extractor) addDefault(name, value *outline.Node, optional bool) {
+func (x *extractor) addDefault(name, value *ir.Node, optional bool) {
 	if constant := x.values.Value(value); constant.Known() {
 		names := slices.Concat([]string{name.Last()}, x.destination(value), x.names(value))
 		x.add(value, Fact{Kind: Default, Names: names, Value: constant, Optional: optional || name.Path() == ""})
@@ -35,28 +35,28 @@ func (x *extractor) addDefault(name, value *outline.Node, optional bool) {
 }
 
 // initialises reports whether an assignment gives a setting the value that it has unless told otherwise.
-func (x *extractor) initialises(n *outline.Node) bool {
-	if n.Text == outline.Pair {
+func (x *extractor) initialises(n *ir.Node) bool {
+	if n.Text == ir.Pair {
 		name := strings.ToLower(x.unit.Name)
 		return x.unit.Kind == source.Function && (strings.HasPrefix(name, "new") || strings.HasPrefix(name, "default"))
 	}
 	if branch := branchOf(n); branch != nil {
 		return x.fillsIn(branch)
 	}
-	return x.unit.Kind == source.Class && n.Child(0).Child(0).Is(outline.Name, "this")
+	return x.unit.Kind == source.Class && n.Child(0).Child(0).Is(ir.Name, "this")
 }
 
 // branchOf returns the If whose first branch is this one statement, or nil.
-func branchOf(statement *outline.Node) *outline.Node {
-	for _, above := range []*outline.Node{statement.Parent, parent(statement.Parent)} {
-		if above.Is(outline.If) && only(above.Child(1)) == statement {
+func branchOf(statement *ir.Node) *ir.Node {
+	for _, above := range []*ir.Node{statement.Parent, parent(statement.Parent)} {
+		if above.Is(ir.If) && only(above.Child(1)) == statement {
 			return above
 		}
 	}
 	return nil
 }
 
-func parent(n *outline.Node) *outline.Node {
+func parent(n *ir.Node) *ir.Node {
 	if n == nil {
 		return nil
 	}
@@ -64,20 +64,20 @@ func parent(n *outline.Node) *outline.Node {
 }
 
 // fillsIn recognises `if x == 0 { x = 30 }`. With `if x < 0 { x = 0 }`, it is a limit.
-func (x *extractor) fillsIn(branch *outline.Node) bool {
+func (x *extractor) fillsIn(branch *ir.Node) bool {
 	assignment := only(branch.Child(1))
 	value := x.values.Value(assignment.Child(1))
-	return assignment.Is(outline.Assign, "=") && same(x.testedForAbsence(branch.Child(0)), assignment.Child(0)) &&
+	return assignment.Is(ir.Assign, "=") && same(x.testedForAbsence(branch.Child(0)), assignment.Child(0)) &&
 		!(branch.Child(0).Orders() && value.IsNumber() && value.Number == 0)
 }
 
 // testedForAbsence returns the variable that a condition compares with nothing, zero or "".
-func (x *extractor) testedForAbsence(condition *outline.Node) *outline.Node {
+func (x *extractor) testedForAbsence(condition *ir.Node) *ir.Node {
 	switch {
-	case condition.Is(outline.Unary, "!"):
+	case condition.Is(ir.Unary, "!"):
 		return condition.Child(0)
-	case condition.Equates() || condition.Is(outline.Binary, "<=", "<"):
-		if value := x.values.Value(condition.Child(1)); condition.Child(1).Is(outline.Null) || value.Known() && value.Number == 0 && value.Text == "" {
+	case condition.Equates() || condition.Is(ir.Binary, "<=", "<"):
+		if value := x.values.Value(condition.Child(1)); condition.Child(1).Is(ir.Null) || value.Known() && value.Number == 0 && value.Text == "" {
 			return condition.Child(0)
 		}
 		return nil

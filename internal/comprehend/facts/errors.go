@@ -4,33 +4,33 @@ import (
 	"slices"
 	"strings"
 
-	"fixloop/internal/comprehend/outline"
+	"fixloop/internal/comprehend/ir"
 	"fixloop/internal/comprehend/words"
 )
 
 // errors also takes an early return as an optional fact, since readers often count those as errors.
-func (x *extractor) errors(n *outline.Node) {
-	if !n.Is(outline.Throw) && !n.Is(outline.Return) {
+func (x *extractor) errors(n *ir.Node) {
+	if !n.Is(ir.Throw) && !n.Is(ir.Return) {
 		return
 	}
 	guard, arm := guardOf(n)
-	if guard == nil && n.Is(outline.Return) {
+	if guard == nil && n.Is(ir.Return) {
 		return
 	}
 	cause := n.Child(-1)
 	fact := Fact{Kind: Error, Message: x.message(cause), Also: x.numbers(n)}
 	if guard == nil {
 		fact.Condition, fact.Names = "it gets to "+x.code(n), x.names(x.unit.Node)
-		fact.Optional = fact.Message == "" && !cause.Is(outline.Name) || isPassedOn(cause)
+		fact.Optional = fact.Message == "" && !cause.Is(ir.Name) || isPassedOn(cause)
 	} else {
 		x.describeGuard(&fact, guard, arm)
 	}
 	fact.Also = append(fact.Also, words.Numbers(fact.Message)...)
-	fact.Names, fact.Optional = append(fact.Names, x.names(cause)...), fact.Optional || n.Is(outline.Return)
+	fact.Names, fact.Optional = append(fact.Names, x.names(cause)...), fact.Optional || n.Is(ir.Return)
 	x.add(n, fact)
 }
 
-func (x *extractor) describeGuard(fact *Fact, guard, arm *outline.Node) {
+func (x *extractor) describeGuard(fact *Fact, guard, arm *ir.Node) {
 	condition := guard.Child(0)
 	switch fact.Condition = x.code(condition); {
 	case guard.Text == "default":
@@ -47,16 +47,16 @@ func (x *extractor) describeGuard(fact *Fact, guard, arm *outline.Node) {
 		fact.Names, fact.Also = append(fact.Names, x.names(outer.Child(0))...), append(fact.Also, x.numbers(outer.Child(0))...)
 	}
 	// The condition often tests what the statement before it found, as in `if err != nil` and `if !ok`.
-	if at := slices.Index(guard.Parent.Children, guard); at > 0 && !guard.Parent.Child(at-1).Is(outline.If) {
+	if at := slices.Index(guard.Parent.Children, guard); at > 0 && !guard.Parent.Child(at-1).Is(ir.If) {
 		fact.Names = append(fact.Names, x.names(guard.Parent.Child(at-1))...)
 	}
-	fact.Optional = guard.Text == "catch" || condition.Is(outline.Binary, "!=") && isPassedOn(condition.Child(0))
+	fact.Optional = guard.Text == "catch" || condition.Is(ir.Binary, "!=") && isPassedOn(condition.Child(0))
 }
 
 // guardOf returns the nearest If of which a node is in a branch, and that branch.
-func guardOf(n *outline.Node) (guard, arm *outline.Node) {
+func guardOf(n *ir.Node) (guard, arm *ir.Node) {
 	for ; n.Parent != nil; n = n.Parent {
-		if n.Parent.Is(outline.If) && n.Parent.Child(0) != n {
+		if n.Parent.Is(ir.If) && n.Parent.Child(0) != n {
 			return n.Parent, n
 		}
 	}
@@ -64,14 +64,14 @@ func guardOf(n *outline.Node) (guard, arm *outline.Node) {
 }
 
 // isPassedOn reports whether an error comes from other code, whose conditions these are not.
-func isPassedOn(cause *outline.Node) bool {
-	return cause.Is(outline.Name, "e", "error") || cause.Is(outline.Name) && strings.HasSuffix(strings.ToLower(cause.Text), "err")
+func isPassedOn(cause *ir.Node) bool {
+	return cause.Is(ir.Name, "e", "error") || cause.Is(ir.Name) && strings.HasSuffix(strings.ToLower(cause.Text), "err")
 }
 
-func (x *extractor) message(cause *outline.Node) string {
+func (x *extractor) message(cause *ir.Node) string {
 	var parts []string
 	for n := range cause.All() {
-		if value := x.values.Value(n); value.Kind == outline.String {
+		if value := x.values.Value(n); value.Kind == ir.String {
 			parts = append(parts, value.Text)
 		}
 	}

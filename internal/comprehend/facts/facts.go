@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"fixloop/internal/clip"
-	"fixloop/internal/comprehend/outline"
+	"fixloop/internal/base/clip"
+	"fixloop/internal/comprehend/ir"
 	"fixloop/internal/comprehend/target"
 	"fixloop/internal/comprehend/words"
 )
@@ -76,7 +76,7 @@ func (f Fact) String() string {
 
 // Of lists a target's facts. Those of its context are optional, but for the constants that it uses.
 func Of(t *target.Target) []Fact {
-	x := extractor{values: t.Evaluator(), seen: map[string]bool{}, homes: map[*outline.Node]*outline.Unit{}}
+	x := extractor{values: t.Evaluator(), seen: map[string]bool{}, homes: map[*ir.Node]*ir.Unit{}}
 	units := slices.Concat(t.Parts, t.Context)
 	for _, u := range units {
 		x.homes[u.Node] = u
@@ -99,13 +99,13 @@ type extractor struct {
 	facts  []Fact
 	seen   map[string]bool
 	// homes holds each unit by the root of its tree.
-	homes     map[*outline.Node]*outline.Unit
-	unit      *outline.Unit
+	homes     map[*ir.Node]*ir.Unit
+	unit      *ir.Unit
 	inContext bool
 }
 
 // add keeps a fact that the code repeats once, so that it weighs no more than another.
-func (x *extractor) add(at *outline.Node, f Fact) {
+func (x *extractor) add(at *ir.Node, f Fact) {
 	root := at
 	for root.Parent != nil {
 		root = root.Parent
@@ -118,9 +118,9 @@ func (x *extractor) add(at *outline.Node, f Fact) {
 	x.facts = append(x.facts, f)
 }
 
-func (x *extractor) constants(n *outline.Node) {
+func (x *extractor) constants(n *ir.Node) {
 	definition := x.values.Definition(n)
-	if n.Is(outline.Assign, outline.Constant) {
+	if n.Is(ir.Assign, ir.Constant) {
 		definition = n
 	}
 	if value := x.values.Value(definition.Child(1)); value.Known() {
@@ -131,9 +131,9 @@ func (x *extractor) constants(n *outline.Node) {
 }
 
 // phrase climbs from a node to the statement, or the condition, that holds it.
-func phrase(n *outline.Node) *outline.Node {
-	for n.Parent.Is(outline.Binary) || n.Parent.Is(outline.Unary) || n.Parent.Is(outline.Call) || n.Parent.Is(outline.Member) ||
-		n.Parent.Is(outline.Assign) || n.Parent.Is(outline.If, "?") || n.Parent.Is(outline.Other, "[]") {
+func phrase(n *ir.Node) *ir.Node {
+	for n.Parent.Is(ir.Binary) || n.Parent.Is(ir.Unary) || n.Parent.Is(ir.Call) || n.Parent.Is(ir.Member) ||
+		n.Parent.Is(ir.Assign) || n.Parent.Is(ir.If, "?") || n.Parent.Is(ir.Other, "[]") {
 		n = n.Parent
 	}
 	return n
@@ -144,12 +144,12 @@ var plumbing = words.Set("this Math math min max Min Max round Round floor Floor
 	"int int32 int64 uint uint32 uint64 float32 float64 Number String Error errors New fmt Errorf Sprintf cmp Or")
 
 // names lists the identifiers in an expression: those of variables, then those of constants.
-func (x *extractor) names(of *outline.Node) []string {
+func (x *extractor) names(of *ir.Node) []string {
 	const most = 12
 	var variables, constants []string
-	of.Walk(func(n *outline.Node) bool {
+	of.Walk(func(n *ir.Node) bool {
 		switch {
-		case !n.Is(outline.Name) && !n.Is(outline.Member), plumbing[n.Text]:
+		case !n.Is(ir.Name) && !n.Is(ir.Member), plumbing[n.Text]:
 		case x.values.Value(n).Known():
 			constants = append(constants, n.Text)
 		case n.Text == "length" || n.Text == "len": // what it is the length of comes first
@@ -157,13 +157,13 @@ func (x *extractor) names(of *outline.Node) []string {
 		default:
 			variables = append(variables, n.Text)
 		}
-		return len(variables) < most && !n.Is(outline.Func)
+		return len(variables) < most && !n.Is(ir.Func)
 	})
 	return append(variables, constants...)
 }
 
 // numbers lists the constant numbers in an expression, at every level.
-func (x *extractor) numbers(of *outline.Node) []float64 {
+func (x *extractor) numbers(of *ir.Node) []float64 {
 	var all []float64
 	for n := range of.All() {
 		if value := x.values.Value(n); value.IsNumber() {
@@ -174,26 +174,26 @@ func (x *extractor) numbers(of *outline.Node) []float64 {
 }
 
 // destination is the name that an expression's result goes by: a variable's, or the function's.
-func (x *extractor) destination(n *outline.Node) []string {
+func (x *extractor) destination(n *ir.Node) []string {
 	whole := phrase(n)
 	for ; n != whole; n = n.Parent {
-		if n.Parent.Is(outline.Assign) {
+		if n.Parent.Is(ir.Assign) {
 			return []string{n.Parent.Child(0).Last()}
 		}
 	}
-	if whole.Parent.Is(outline.Return) {
+	if whole.Parent.Is(ir.Return) {
 		return []string{x.unit.Name, "result", "return", "output"}
 	}
 	return nil
 }
 
 // code is a node's text on one line, cut to fit in a report.
-func (x *extractor) code(n *outline.Node) string {
+func (x *extractor) code(n *ir.Node) string {
 	return clip.Ends(strings.Join(strings.Fields(x.unit.File.Slice(n.Span)), " "), 100)
 }
 
 // sides tells the constant operand of a Binary from the other. It fails unless just one is constant.
-func (x *extractor) sides(n *outline.Node) (variable, constant *outline.Node, ok bool) {
+func (x *extractor) sides(n *ir.Node) (variable, constant *ir.Node, ok bool) {
 	variable, constant = n.Child(0), n.Child(1)
 	if x.values.Value(variable).Known() {
 		variable, constant = constant, variable
@@ -202,15 +202,15 @@ func (x *extractor) sides(n *outline.Node) (variable, constant *outline.Node, ok
 }
 
 // only unwraps a block that holds one statement.
-func only(n *outline.Node) *outline.Node {
-	for n.Is(outline.Other, "") && len(n.Children) == 1 {
+func only(n *ir.Node) *ir.Node {
+	for n.Is(ir.Other, "") && len(n.Children) == 1 {
 		n = n.Children[0]
 	}
 	return n
 }
 
 // same reports whether two nodes name one variable.
-func same(a, b *outline.Node) bool { return a.Path() != "" && a.Path() == b.Path() }
+func same(a, b *ir.Node) bool { return a.Path() != "" && a.Path() == b.Path() }
 
 // isTrivial reports whether a number more likely means "none" or "first" than a chosen amount.
 func isTrivial(number float64) bool { return number == 0 || number == 1 || number == -1 }

@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	"fixloop/internal/comprehend/outline"
+	"fixloop/internal/comprehend/ir"
 )
 
-func (x *extractor) limits(n *outline.Node) {
+func (x *extractor) limits(n *ir.Node) {
 	switch {
 	case n.Clamps():
 		x.clamp(n)
@@ -16,7 +16,7 @@ func (x *extractor) limits(n *outline.Node) {
 	}
 }
 
-func (x *extractor) clamp(call *outline.Node) {
+func (x *extractor) clamp(call *ir.Node) {
 	side := Min // the greater of x and 5 is at least 5
 	if strings.EqualFold(call.Last(), "min") {
 		side = Max
@@ -27,7 +27,7 @@ func (x *extractor) clamp(call *outline.Node) {
 	}
 	names := slices.Concat(x.names(outermost), x.destination(call))
 	// What is limited in min(a+b, 9) is the result, and not a.
-	if slices.ContainsFunc(call.Children, func(n *outline.Node) bool { return n.Is(outline.Binary) && !x.values.Value(n).Known() }) {
+	if slices.ContainsFunc(call.Children, func(n *ir.Node) bool { return n.Is(ir.Binary) && !x.values.Value(n).Known() }) {
 		names = slices.Concat(x.destination(call), x.names(outermost))
 	}
 	for _, argument := range call.Children[1:] {
@@ -37,7 +37,7 @@ func (x *extractor) clamp(call *outline.Node) {
 	}
 }
 
-func (x *extractor) comparison(n *outline.Node) {
+func (x *extractor) comparison(n *ir.Node) {
 	variable, constant, ok := x.sides(n)
 	value := x.values.Value(constant)
 	if !ok || !value.IsNumber() {
@@ -58,24 +58,24 @@ func (x *extractor) comparison(n *outline.Node) {
 			fact.Side = Max
 		}
 		// A refusal of 0 is stated as an error condition; a clamp to 0 has only this fact.
-		fact.Optional = fact.Optional && !only(n.Parent.Child(1)).Is(outline.Assign)
+		fact.Optional = fact.Optional && !only(n.Parent.Child(1)).Is(ir.Assign)
 	}
 	x.add(n, fact)
 }
 
 // enforces reports whether a value for which the comparison holds is refused, or put back to the bound.
-func (x *extractor) enforces(comparison, variable *outline.Node, bound float64) bool {
+func (x *extractor) enforces(comparison, variable *ir.Node, bound float64) bool {
 	condition := comparison
-	for condition.Parent.Is(outline.Binary, "||") {
+	for condition.Parent.Is(ir.Binary, "||") {
 		condition = condition.Parent
 	}
-	if !condition.Parent.Is(outline.If) || condition.Parent.Child(0) != condition {
+	if !condition.Parent.Is(ir.If) || condition.Parent.Child(0) != condition {
 		return false
 	}
 	then := only(condition.Parent.Child(1))
-	if then.Is(outline.Assign, "=") && same(then.Child(0), variable) {
+	if then.Is(ir.Assign, "=") && same(then.Child(0), variable) {
 		value := x.values.Value(then.Child(1))
 		return value.IsNumber() && value.Number == bound
 	}
-	return then.Is(outline.Throw)
+	return then.Is(ir.Throw)
 }

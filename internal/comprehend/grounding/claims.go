@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"fixloop/internal/comprehend/facts"
+	"fixloop/internal/comprehend/ir"
 	"fixloop/internal/comprehend/meaning"
-	"fixloop/internal/comprehend/outline"
 	"fixloop/internal/comprehend/target"
 	"fixloop/internal/comprehend/words"
 )
@@ -205,10 +205,10 @@ func asNumber(value any) (float64, bool) {
 
 func equals(claimed any, actual target.Value) bool {
 	switch actual.Kind {
-	case outline.Number:
+	case ir.Number:
 		number, is := asNumber(claimed)
 		return is && sameNumber(number, actual)
-	case outline.String, outline.Bool:
+	case ir.String, ir.Bool:
 		return claimed != nil && strings.Trim(fmt.Sprint(claimed), `"'`) == strings.Trim(actual.Text, `"'`)
 	default:
 		return false

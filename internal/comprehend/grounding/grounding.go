@@ -7,7 +7,7 @@ import (
 	"math"
 	"slices"
 
-	"fixloop/internal/clip"
+	"fixloop/internal/base/clip"
 	"fixloop/internal/comprehend/facts"
 	"fixloop/internal/comprehend/meaning"
 	"fixloop/internal/comprehend/target"

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"fixloop/internal/agent"
+	"fixloop/internal/comprehend/agent"
 	"fixloop/internal/comprehend/words"
 )
 

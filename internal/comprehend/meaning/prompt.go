@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"fixloop/internal/agent"
+	"fixloop/internal/comprehend/agent"
 	"fixloop/internal/comprehend/target"
 )
 

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"fixloop/internal/clip"
-	"fixloop/internal/comprehend/outline"
+	"fixloop/internal/base/clip"
+	"fixloop/internal/comprehend/ir"
 	"fixloop/internal/comprehend/target"
 	"fixloop/internal/comprehend/words"
 )
@@ -66,51 +66,51 @@ type mutator struct {
 	found  map[class][]Mutant
 }
 
-func (m mutator) add(c class, n *outline.Node, replacement string) {
+func (m mutator) add(c class, n *ir.Node, replacement string) {
 	brief := func(code string) string { return clip.Ends(strings.Join(strings.Fields(code), " "), 80) }
 	m.found[c] = append(m.found[c], Mutant{n.Line, brief(m.code(n)), brief(replacement), n.Start, n.End, replacement})
 }
 
-func (m mutator) code(n *outline.Node) string { return m.File.Slice(n.Span) }
+func (m mutator) code(n *ir.Node) string { return m.File.Slice(n.Span) }
 
 // unobserved begins the calls whose arguments change nothing that a test can be asked to see.
 var unobserved = words.Set("console log slog logger make")
 
 // visit leaves alone what would give a mutant that no test can catch, or one that hangs.
-func (m mutator) visit(n *outline.Node) bool {
+func (m mutator) visit(n *ir.Node) bool {
 	callee, _, _ := strings.Cut(strings.TrimPrefix(n.Child(0).Path(), "this."), ".")
-	isLoopHead := n.Parent.Is(outline.Loop) && n.Parent.Child(-1) != n
-	isBound := n.Parent.Is(outline.Assign) && n.Parent.Child(1) != n
+	isLoopHead := n.Parent.Is(ir.Loop) && n.Parent.Child(-1) != n
+	isBound := n.Parent.Is(ir.Assign) && n.Parent.Child(1) != n
 	switch {
-	case n.Is(outline.Throw), n.Is(outline.Binary, "case"), n.Is(outline.Call) && unobserved[callee], isLoopHead, isBound:
+	case n.Is(ir.Throw), n.Is(ir.Binary, "case"), n.Is(ir.Call) && unobserved[callee], isLoopHead, isBound:
 		return false
 	case m.values.Value(n).IsNumber():
 		m.number(n)
 		return false
-	case n.Is(outline.Binary):
+	case n.Is(ir.Binary):
 		m.operator(n)
-	case n.Is(outline.If, "if", "?"):
+	case n.Is(ir.If, "if", "?"):
 		m.condition(n)
-	case n.Is(outline.Bool) && isResult(n):
+	case n.Is(ir.Bool) && isResult(n):
 		m.add(literal, n, map[string]string{"true": "false", "false": "true"}[n.Text])
-	case n.Is(outline.String) && isResult(n):
+	case n.Is(ir.String) && isResult(n):
 		m.add(literal, n, m.code(n)+` + "~"`)
 	}
 	return true
 }
 
-func isResult(n *outline.Node) bool {
-	return n.Parent.Is(outline.Return) || n.Parent.Is(outline.If, "?") && n.Parent.Child(0) != n
+func isResult(n *ir.Node) bool {
+	return n.Parent.Is(ir.Return) || n.Parent.Is(ir.If, "?") && n.Parent.Child(0) != n
 }
 
 // number moves a bound so that one more value, or one less, is beyond it. Moved the other
 // way, `if x < 0 { x = 0 }` would do just what it did before.
-func (m mutator) number(n *outline.Node) {
+func (m mutator) number(n *ir.Node) {
 	switch parent := n.Parent; {
-	case parent.Is(outline.Other, "[]"):
+	case parent.Is(ir.Other, "[]"):
 	case parent.Orders():
 		step := " + 1)"
-		if parent.Is(outline.Binary, "<", ">=") == (parent.Child(1) == n) {
+		if parent.Is(ir.Binary, "<", ">=") == (parent.Child(1) == n) {
 			step = " - 1)"
 		}
 		m.add(boundary, n, "("+m.operand(n)+step)
@@ -119,8 +119,8 @@ func (m mutator) number(n *outline.Node) {
 	}
 }
 
-func (m mutator) operand(n *outline.Node) string {
-	if n.Is(outline.Binary) {
+func (m mutator) operand(n *ir.Node) string {
+	if n.Is(ir.Binary) {
 		return "(" + m.code(n) + ")"
 	}
 	return m.code(n)
@@ -128,9 +128,9 @@ func (m mutator) operand(n *outline.Node) string {
 
 var swaps = map[string]string{"+": "-", "-": "+", "*": "/", "/": "*", "%": "*", "&&": "||", "||": "&&"}
 
-func (m mutator) operator(n *outline.Node) {
+func (m mutator) operator(n *ir.Node) {
 	swap, left, right := swaps[n.Text], n.Child(0), n.Child(1)
-	if swap == "" || right == nil || left.Is(outline.String) || right.Is(outline.String) {
+	if swap == "" || right == nil || left.Is(ir.String) || right.Is(ir.String) {
 		return
 	}
 	text := m.File.Text
@@ -139,11 +139,11 @@ func (m mutator) operator(n *outline.Node) {
 
 // condition switches a guard off, and does not turn it round: a guard that
 // refuses good input would be caught by any test that merely calls the code.
-func (m mutator) condition(n *outline.Node) {
+func (m mutator) condition(n *ir.Node) {
 	condition, then := n.Child(0), n.Child(1)
 	switch {
-	case condition.Child(0).Is(outline.Name, "err"): // which a test seldom has the means to bring about
-	case then.Is(outline.Throw) || then.Child(-1).Is(outline.Throw):
+	case condition.Child(0).Is(ir.Name, "err"): // which a test seldom has the means to bring about
+	case then.Is(ir.Throw) || then.Child(-1).Is(ir.Throw):
 		m.add(guard, condition, "false && ("+m.code(condition)+")")
 	default:
 		m.add(branch, condition, "!("+m.code(condition)+")")

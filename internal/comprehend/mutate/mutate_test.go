@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"fixloop/internal/comprehend/outline"
+	"fixloop/internal/comprehend/ir"
 	"fixloop/internal/comprehend/sample"
 )
 
@@ -35,7 +35,7 @@ func subject(xs []int, n int) (int, error) {
 				t.Errorf("got %q", got)
 			}
 			woven := Weave(subject, mutants)
-			if file, err := outline.Parse(c.file, []byte(woven.Text)); err != nil || len(file.Errors()) > 0 {
+			if file, err := ir.Parse(c.file, []byte(woven.Text)); err != nil || len(file.Errors()) > 0 {
 				t.Errorf("%v in %s", err, woven.Text)
 			}
 			before, _, _ := strings.Cut(woven.Text, woven.Variants[1].key)

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"unicode"
 
-	"fixloop/internal/agent"
+	"fixloop/internal/comprehend/agent"
 	"fixloop/internal/comprehend/meaning"
 	"fixloop/internal/comprehend/target"
 	"fixloop/internal/comprehend/words"

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"fixloop/internal/comprehend/outline"
+	"fixloop/internal/comprehend/ir"
 	"fixloop/internal/comprehend/target"
 	"fixloop/internal/source"
 )
@@ -77,10 +77,10 @@ func vary(columns [][]string) [][]string {
 
 func (g *generator) showsResults() bool {
 	if g.File.IsGo() {
-		return len(g.Results) > 0 && !slices.ContainsFunc(g.Results, func(t outline.Type) bool { return t.Spelling != "error" && !g.shows(t, 0) })
+		return len(g.Results) > 0 && !slices.ContainsFunc(g.Results, func(t ir.Type) bool { return t.Spelling != "error" && !g.shows(t, 0) })
 	}
 	for n := range g.Node.All() {
-		if n.Is(outline.Throw) || n.Is(outline.Return) && len(n.Children) > 0 {
+		if n.Is(ir.Throw) || n.Is(ir.Return) && len(n.Children) > 0 {
 			return true
 		}
 	}
@@ -88,27 +88,27 @@ func (g *generator) showsResults() bool {
 }
 
 // shows reports whether a value of a Go type has one obvious form in JSON.
-func (g *generator) shows(t outline.Type, depth int) bool {
+func (g *generator) shows(t ir.Type, depth int) bool {
 	switch t = g.resolve(t); {
-	case t.Shape == outline.Unknown, depth > deepest, t.Shape == outline.List && t.Elem.Spelling == "byte":
+	case t.Shape == ir.Unknown, depth > deepest, t.Shape == ir.List && t.Elem.Spelling == "byte":
 		return false
 	case t.Elem != nil:
 		return g.shows(*t.Elem, depth+1)
 	}
-	return !slices.ContainsFunc(t.Fields, func(f outline.Field) bool { return f.Name == "" || !g.shows(f.Type, depth+1) })
+	return !slices.ContainsFunc(t.Fields, func(f ir.Field) bool { return f.Name == "" || !g.shows(f.Type, depth+1) })
 }
 
 // resolve returns what a named type stands for.
-func (g *generator) resolve(t outline.Type) outline.Type {
+func (g *generator) resolve(t ir.Type) ir.Type {
 	for range deepest {
 		declared := g.Find(t.Spelling)
-		if t.Shape != outline.Named || declared == nil || g.File.IsGo() && !declared.Plain {
+		if t.Shape != ir.Named || declared == nil || g.File.IsGo() && !declared.Plain {
 			break
 		}
 		t = declared.Type
 	}
-	if t.Shape == outline.Named {
-		t.Shape = outline.Unknown
+	if t.Shape == ir.Named {
+		t.Shape = ir.Unknown
 	}
 	return t
 }
@@ -123,7 +123,7 @@ func (g *generator) receivers() []string {
 	case !g.File.IsGo():
 		return wrap("new "+g.Owner+"(", g.arguments(owner), ")")
 	}
-	values := g.values(outline.Field{Type: outline.Type{Shape: outline.Named, Spelling: g.Owner}}, 0)
+	values := g.values(ir.Field{Type: ir.Type{Shape: ir.Named, Spelling: g.Owner}}, 0)
 	if len(values) > 0 && strings.HasPrefix(values[0], g.Owner+"{") {
 		return values
 	}
@@ -131,7 +131,7 @@ func (g *generator) receivers() []string {
 }
 
 // arguments returns lists of arguments for a function or a constructor.
-func (g *generator) arguments(of *outline.Unit) []string {
+func (g *generator) arguments(of *ir.Unit) []string {
 	var columns [][]string
 	for _, param := range of.Params {
 		values := g.values(param, 0)

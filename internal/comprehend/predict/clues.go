@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"fixloop/internal/comprehend/facts"
-	"fixloop/internal/comprehend/outline"
+	"fixloop/internal/comprehend/ir"
 	"fixloop/internal/comprehend/target"
 )
 
@@ -37,15 +37,15 @@ func findClues(t *target.Target) clues {
 		map[string][]string{}, map[string][]string{}, map[string][]string{}, t.Evaluator(),
 	}
 	for _, u := range slices.Concat(t.Parts, t.Context) {
-		u.Node.Walk(func(n *outline.Node) bool {
+		u.Node.Walk(func(n *ir.Node) bool {
 			switch {
 			case n.Orders() || n.Equates():
 				c.comparison(t, n, n.Child(0), n.Child(1))
 				c.comparison(t, n, n.Child(1), n.Child(0))
-			case n.Is(outline.Call):
+			case n.Is(ir.Call):
 				c.call(n)
 			}
-			return !n.Is(outline.Throw)
+			return !n.Is(ir.Throw)
 		})
 	}
 	for _, fact := range facts.Of(t) {
@@ -69,35 +69,35 @@ func (c clues) narrow(limit facts.Fact) {
 	c.ranges[limit.Names[0]] = accepted
 }
 
-func (c clues) comparison(t *target.Target, n, variable, constant *outline.Node) {
+func (c clues) comparison(t *target.Target, n, variable, constant *ir.Node) {
 	value, name := c.evaluator.Value(constant), subjectOf(variable)
 	switch {
 	case c.evaluator.Value(variable).Known():
 	case value.IsNumber():
 		e := edge{value.Number, 1}
-		if n.Orders() && n.Is(outline.Binary, "<", ">=") == (constant == n.Child(1)) {
+		if n.Orders() && n.Is(ir.Binary, "<", ">=") == (constant == n.Child(1)) {
 			e.across = -1
 		}
 		if value.Number != math.Trunc(value.Number) {
 			e.across /= 100
 		}
-		if variable.Is(outline.Member, "length") || variable.Is(outline.Call) && variable.Last() == "len" {
+		if variable.Is(ir.Member, "length") || variable.Is(ir.Call) && variable.Last() == "len" {
 			c.lengths[name] = append(c.lengths[name], e)
 		} else {
 			note(c.edges, name, e)
 		}
-	case value.Kind == outline.String && variable.Is(outline.Other, "[]"): // one character of it
+	case value.Kind == ir.String && variable.Is(ir.Other, "[]"): // one character of it
 		c.addPart(name, value.Text)
-	case value.Kind == outline.String && value.Text != "" && !variable.Is(outline.Unary, "typeof"):
+	case value.Kind == ir.String && value.Text != "" && !variable.Is(ir.Unary, "typeof"):
 		note(c.options, name, value.Text)
-	case t.File.IsGo() && constant.Is(outline.Name) && t.Find(constant.Text) != nil && t.Find(constant.Text).Node.Is(outline.Assign, outline.Constant):
-		if name != "" && (variable.Is(outline.Name) || variable.Is(outline.Member)) {
+	case t.File.IsGo() && constant.Is(ir.Name) && t.Find(constant.Text) != nil && t.Find(constant.Text).Node.Is(ir.Assign, ir.Constant):
+		if name != "" && (variable.Is(ir.Name) || variable.Is(ir.Member)) {
 			c.enumerated[name] = append(c.enumerated[name], constant.Text)
 		}
 	}
 }
 
-func (c clues) call(n *outline.Node) {
+func (c clues) call(n *ir.Node) {
 	for _, argument := range n.Children[min(1, len(n.Children)):] {
 		switch value := c.evaluator.Value(argument); {
 		case value.IsNumber() && n.Clamps():
@@ -106,7 +106,7 @@ func (c clues) call(n *outline.Node) {
 				across = -1
 			}
 			note(c.edges, subjectOf(n), edge{value.Number, across})
-		case value.Kind == outline.String:
+		case value.Kind == ir.String:
 			c.addPart(subjectOf(n), value.Text)
 		}
 	}
@@ -137,14 +137,14 @@ func (c clues) looseEdges(name string) []edge {
 var libraries = []string{"Math", "math", "strings", "slices", "utf8", "Number"}
 
 // subjectOf is the variable or field that an expression is about: "name" for user.name.trim().length.
-func subjectOf(n *outline.Node) string {
+func subjectOf(n *ir.Node) string {
 	switch {
-	case n.Is(outline.Member, "length"), n.Is(outline.Unary), n.Is(outline.Other, "[]"):
+	case n.Is(ir.Member, "length"), n.Is(ir.Unary), n.Is(ir.Other, "[]"):
 		return subjectOf(n.Child(0))
-	case n.Is(outline.Name), n.Is(outline.Member):
+	case n.Is(ir.Name), n.Is(ir.Member):
 		return n.Text
-	case n.Is(outline.Call):
-		if callee := n.Child(0); callee.Is(outline.Member) && !slices.Contains(libraries, callee.Child(0).Path()) {
+	case n.Is(ir.Call):
+		if callee := n.Child(0); callee.Is(ir.Member) && !slices.Contains(libraries, callee.Child(0).Path()) {
 			return subjectOf(callee.Child(0))
 		}
 		for _, argument := range n.Children[min(1, len(n.Children)):] {

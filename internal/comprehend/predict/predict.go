@@ -11,8 +11,8 @@ import (
 	"strconv"
 	"strings"
 
-	"fixloop/internal/agent"
-	"fixloop/internal/clip"
+	"fixloop/internal/base/clip"
+	"fixloop/internal/comprehend/agent"
 	"fixloop/internal/comprehend/sandbox"
 	"fixloop/internal/comprehend/target"
 )

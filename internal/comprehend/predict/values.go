@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"fixloop/internal/comprehend/outline"
+	"fixloop/internal/comprehend/ir"
 	"fixloop/internal/comprehend/target"
 	"fixloop/internal/comprehend/words"
 	"fixloop/internal/source"
@@ -27,31 +27,31 @@ type generator struct {
 func newGenerator(t *target.Target) *generator { return &generator{Target: t, clues: findClues(t)} }
 
 // values has an ordinary value first, and then the most telling ones. It is nil for a type that cannot be written.
-func (g *generator) values(field outline.Field, depth int) []string {
+func (g *generator) values(field ir.Field, depth int) []string {
 	if depth > deepest {
 		return nil
 	}
 	t := g.resolve(field.Type)
-	if !g.File.IsGo() && field.Type.Shape == outline.Unknown && field.Type.Spelling == "" {
+	if !g.File.IsGo() && field.Type.Shape == ir.Unknown && field.Type.Spelling == "" {
 		t = g.infer(field, depth)
 	}
 	var values []string
 	switch t.Shape {
-	case outline.Integer, outline.Float:
+	case ir.Integer, ir.Float:
 		values = slices.Concat(g.enumerated[field.Name], g.numbers(field.Name, t))
-	case outline.Text:
+	case ir.Text:
 		values = g.texts(field.Name)
-	case outline.Truth:
+	case ir.Truth:
 		values = []string{"false", "true"}
-	case outline.Choice:
+	case ir.Choice:
 		values = slices.Clone(t.Choices)
-	case outline.List, outline.Table:
+	case ir.List, ir.Table:
 		values = g.collections(field, t, depth)
-	case outline.Record:
+	case ir.Record:
 		values = g.records(field.Type.Spelling, t, depth)
-	case outline.Pointer:
-		if g.resolve(*t.Elem).Shape == outline.Record {
-			values = wrap("&", g.values(outline.Field{Type: *t.Elem}, depth+1), "")
+	case ir.Pointer:
+		if g.resolve(*t.Elem).Shape == ir.Record {
+			values = wrap("&", g.values(ir.Field{Type: *t.Elem}, depth+1), "")
 		}
 	default:
 	}
@@ -74,7 +74,7 @@ func distinct(values []string) []string {
 // largestNumber keeps a count or a size from exhausting time or memory.
 const largestNumber = 1e7
 
-func (g *generator) numbers(name string, t outline.Type) []string {
+func (g *generator) numbers(name string, t ir.Type) []string {
 	unit, suffix := 1.0, ""
 	if t.Spelling == "time.Duration" {
 		unit, suffix = float64(time.Millisecond), "*time.Millisecond"
@@ -93,7 +93,7 @@ func (g *generator) numbers(name string, t outline.Type) []string {
 	}
 	var values []string
 	for _, number := range append(candidates, 0, 1, -3, 2.5, 140, 2, 1999) {
-		if number >= least && number <= greatest && (t.Shape == outline.Float || number == math.Trunc(number)) {
+		if number >= least && number <= greatest && (t.Shape == ir.Float || number == math.Trunc(number)) {
 			values = append(values, words.Format(math.Round(number*1e6)/1e6)+suffix)
 		}
 	}
@@ -141,22 +141,22 @@ func (g *generator) texts(name string) []string {
 	return values
 }
 
-func (g *generator) collections(field outline.Field, t outline.Type, depth int) []string {
-	items := g.values(outline.Field{Name: g.itemName(field.Name), Type: *t.Elem}, depth+1)
+func (g *generator) collections(field ir.Field, t ir.Type, depth int) []string {
+	items := g.values(ir.Field{Name: g.itemName(field.Name), Type: *t.Elem}, depth+1)
 	if items == nil {
 		return nil
 	}
 	at := func(indexes ...int) string {
 		entries := make([]string, len(indexes))
 		for i, index := range indexes {
-			if entries[i] = items[index%len(items)]; t.Shape == outline.Table {
+			if entries[i] = items[index%len(items)]; t.Shape == ir.Table {
 				entries[i] = strconv.Quote(string(rune('a'+i))) + ": " + entries[i]
 			}
 		}
 		switch list := strings.Join(entries, ", "); {
 		case g.File.IsGo():
 			return field.Type.Spelling + "{" + list + "}"
-		case t.Shape == outline.Table:
+		case t.Shape == ir.Table:
 			return "{" + list + "}"
 		default:
 			return "[" + list + "]"
@@ -175,7 +175,7 @@ func (g *generator) collections(field outline.Field, t outline.Type, depth int) 
 }
 
 // records leaves out a field that cannot be written, if the language lets it.
-func (g *generator) records(spelling string, t outline.Type, depth int) []string {
+func (g *generator) records(spelling string, t ir.Type, depth int) []string {
 	var names []string
 	var columns [][]string
 	for _, field := range t.Fields {

@@ -10,9 +10,9 @@ import (
 	"text/tabwriter"
 	"unicode"
 
-	"fixloop/internal/clip"
+	"fixloop/internal/base/clip"
+	"fixloop/internal/base/lazy"
 	"fixloop/internal/comprehend/words"
-	"fixloop/internal/lazy"
 )
 
 // What the console shows unless it is verbose. The JSON has it all.

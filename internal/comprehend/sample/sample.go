@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"fixloop/internal/comprehend/outline"
+	"fixloop/internal/comprehend/ir"
 	"fixloop/internal/comprehend/target"
 	"fixloop/internal/source/syntax"
 )
@@ -15,13 +15,13 @@ import (
 // Target returns the declaration that is called subject, in any case.
 func Target(t testing.TB, path, code string) *target.Target {
 	t.Helper()
-	file, err := outline.Parse(path, []byte(code))
+	file, err := ir.Parse(path, []byte(code))
 	if errors.Is(err, syntax.ErrUnavailable) {
 		t.Skip(err)
 	} else if err != nil {
 		t.Fatal(err)
 	}
-	at := slices.IndexFunc(file.Units, func(u *outline.Unit) bool { return strings.EqualFold(u.Name, "subject") })
+	at := slices.IndexFunc(file.Units, func(u *ir.Unit) bool { return strings.EqualFold(u.Name, "subject") })
 	if at < 0 {
 		t.Fatal("nothing is called subject")
 	}
@@ -32,12 +32,12 @@ func Target(t testing.TB, path, code string) *target.Target {
 type Alone struct{}
 
 // Declared implements target.Files.
-func (Alone) Declared(in *outline.File, name string) []*outline.Unit {
-	return slices.DeleteFunc(slices.Clone(in.Units), func(u *outline.Unit) bool { return u.Name != name })
+func (Alone) Declared(in *ir.File, name string) []*ir.Unit {
+	return slices.DeleteFunc(slices.Clone(in.Units), func(u *ir.Unit) bool { return u.Name != name })
 }
 
 // Imported implements target.Files.
-func (Alone) Imported(*outline.File, string) *outline.File { return nil }
+func (Alone) Imported(*ir.File, string) *ir.File { return nil }
 
 // Private implements target.Files.
-func (Alone) Private(*outline.File) bool { return false }
+func (Alone) Private(*ir.File) bool { return false }

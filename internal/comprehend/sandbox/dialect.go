@@ -8,7 +8,7 @@ import (
 	"regexp"
 	"strings"
 
-	"fixloop/internal/lazy"
+	"fixloop/internal/base/lazy"
 	"fixloop/internal/runner"
 	"fixloop/internal/source"
 	"fixloop/internal/source/syntax"

@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"fixloop/internal/clip"
-	"fixloop/internal/process"
+	"fixloop/internal/base/clip"
+	"fixloop/internal/base/process"
 )
 
 // passedOn is all of the user's environment that a test sees. A list of what to

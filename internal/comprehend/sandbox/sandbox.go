@@ -15,11 +15,11 @@ import (
 	"sync"
 	"time"
 
-	"fixloop/internal/clip"
-	"fixloop/internal/collect"
+	"fixloop/internal/base/clip"
 	"fixloop/internal/event"
 	"fixloop/internal/report"
-	"fixloop/internal/testrun"
+	"fixloop/internal/result/collect"
+	"fixloop/internal/run"
 )
 
 // buildTime is allowed for what runs no agent's code, and may have to fill a cold build cache.
@@ -155,7 +155,7 @@ func (s *Stage) run(ctx context.Context, trial Trial, limit time.Duration) (Outc
 		return Outcome{}, err
 	}
 	command, output := s.command(), filepath.Join(s.box.home(), "output")
-	plan, err := testrun.NewPlan(testrun.Target{
+	plan, err := run.NewPlan(run.Target{
 		Workdir: command.Dir, Command: command.Args,
 		Environ: slices.Concat(s.environ, command.Env, trial.Env, []string{OutputVariable + "=" + output}),
 	})

@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"fixloop/internal/base/process"
 	"fixloop/internal/comprehend/target"
-	"fixloop/internal/process"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/known"
 )

@@ -9,8 +9,8 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"fixloop/internal/base/lazy"
 	"fixloop/internal/comprehend/words"
-	"fixloop/internal/lazy"
 	"fixloop/internal/runner"
 )
 

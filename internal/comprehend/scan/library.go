@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"fixloop/internal/comprehend/outline"
+	"fixloop/internal/comprehend/ir"
 	"fixloop/internal/source/syntax"
 )
 
@@ -16,16 +16,16 @@ import (
 type library struct {
 	// root keeps an import, or a link, from reading outside the project.
 	root  *os.Root
-	files map[string]*outline.File
+	files map[string]*ir.File
 	built map[string]bool
 	// private holds the files that have been looked up in .gitignore, and those that were listed for the scan.
 	private map[string]bool
 	// scopes holds the units of each script, and each Go package, by their names.
-	scopes map[string]map[string][]*outline.Unit
+	scopes map[string]map[string][]*ir.Unit
 }
 
 func newLibrary(root *os.Root, listing []listed) *library {
-	l := &library{root, map[string]*outline.File{}, map[string]bool{}, map[string]bool{}, map[string]map[string][]*outline.Unit{}}
+	l := &library{root, map[string]*ir.File{}, map[string]bool{}, map[string]bool{}, map[string]map[string][]*ir.Unit{}}
 	for _, file := range listing {
 		l.private[file.path] = false
 	}
@@ -33,7 +33,7 @@ func newLibrary(root *os.Root, listing []listed) *library {
 }
 
 // Private is true of what git ignores, which is where people keep their keys.
-func (l *library) Private(file *outline.File) bool {
+func (l *library) Private(file *ir.File) bool {
 	if _, known := l.private[file.Path]; !known {
 		l.private[file.Path] = isIgnored(l.root.Name(), file.Path)
 	}
@@ -50,23 +50,23 @@ func read(root *os.Root, name string) ([]byte, error) {
 }
 
 // file returns nil for one that is missing or cannot be parsed.
-func (l *library) file(name string) *outline.File {
+func (l *library) file(name string) *ir.File {
 	if _, tried := l.files[name]; !tried {
 		l.files[name] = nil
 		if text, err := read(l.root, name); err == nil {
-			l.files[name], _ = outline.Parse(name, text)
+			l.files[name], _ = ir.Parse(name, text)
 		}
 	}
 	return l.files[name]
 }
 
-func (l *library) Declared(in *outline.File, name string) []*outline.Unit {
+func (l *library) Declared(in *ir.File, name string) []*ir.Unit {
 	scope := in.Path
 	if in.IsGo() && l.isBuilt(in.Path) {
 		scope = path.Dir(in.Path) + " " + in.Package
 	}
 	if l.scopes[scope] == nil {
-		units := map[string][]*outline.Unit{}
+		units := map[string][]*ir.Unit{}
 		for _, file := range append(l.siblings(in), in) {
 			for _, u := range file.Units {
 				units[u.Name] = append(units[u.Name], u)
@@ -87,12 +87,12 @@ func (l *library) isBuilt(name string) bool {
 	return l.built[name]
 }
 
-func (l *library) siblings(of *outline.File) []*outline.File {
+func (l *library) siblings(of *ir.File) []*ir.File {
 	if !of.IsGo() {
 		return nil
 	}
 	entries, _ := os.ReadDir(filepath.Join(l.root.Name(), path.Dir(of.Path))) // the file itself was read from there
-	var siblings []*outline.File
+	var siblings []*ir.File
 	for _, entry := range entries {
 		name := path.Join(path.Dir(of.Path), entry.Name())
 		if name == of.Path || !strings.HasSuffix(name, ".go") || !entry.Type().IsRegular() || !l.isBuilt(name) {
@@ -105,7 +105,7 @@ func (l *library) siblings(of *outline.File) []*outline.File {
 	return siblings
 }
 
-func (l *library) Imported(by *outline.File, module string) *outline.File {
+func (l *library) Imported(by *ir.File, module string) *ir.File {
 	if by.IsGo() || !strings.HasPrefix(module, ".") {
 		return nil
 	}

@@ -13,7 +13,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"fixloop/internal/comprehend/outline"
+	"fixloop/internal/comprehend/ir"
 	"fixloop/internal/comprehend/target"
 	"fixloop/internal/comprehend/words"
 	"fixloop/internal/source"
@@ -131,9 +131,9 @@ func surveyFile(root *os.Root, file listed) survey {
 	if err == nil && !file.named && isGenerated(text) {
 		return survey{}
 	}
-	var parsed *outline.File
+	var parsed *ir.File
 	if err == nil {
-		parsed, err = outline.Parse(file.path, text)
+		parsed, err = ir.Parse(file.path, text)
 	}
 	switch {
 	case err == nil:
@@ -148,7 +148,7 @@ func surveyFile(root *os.Root, file listed) survey {
 // notTargets are named by the language, and not by their authors.
 var notTargets = words.Set("constructor init _")
 
-func surveyUnits(file *outline.File) survey {
+func surveyUnits(file *ir.File) survey {
 	s := survey{read: true}
 	broken := file.Errors()
 	// Go's parser gives up at an error, where that of scripts mostly recovers.
@@ -156,16 +156,16 @@ func surveyUnits(file *outline.File) survey {
 		s.leftOut = []string{fmt.Sprintf("%s (line %d does not parse)", file.Path, broken[0].Line)}
 		return s
 	}
-	methods := map[string][]*outline.Unit{}
+	methods := map[string][]*ir.Unit{}
 	for _, u := range file.Units {
 		methods[u.Owner] = append(methods[u.Owner], u)
 	}
 	for i, u := range file.Units {
-		parts := []*outline.Unit{u}
+		parts := []*ir.Unit{u}
 		if u.Kind == source.Class {
 			parts = methods[u.Name]
 		}
-		if u.Kind == outline.Variable || u.Kind == outline.TypeAlias || len(parts) == 0 || notTargets[u.Name] {
+		if u.Kind == ir.Variable || u.Kind == ir.TypeAlias || len(parts) == 0 || notTargets[u.Name] {
 			continue
 		}
 		c := measure(parts)
@@ -183,7 +183,7 @@ func surveyUnits(file *outline.File) survey {
 }
 
 // measure gives a class the mean complexity of its methods. The sum would crowd out every function.
-func measure(parts []*outline.Unit) candidate {
+func measure(parts []*ir.Unit) candidate {
 	var c candidate
 	for _, part := range parts {
 		c.complexity, c.size = c.complexity+part.Node.Complexity(), c.size+part.Shown.End-part.Shown.Start

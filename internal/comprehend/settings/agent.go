@@ -9,9 +9,9 @@ import (
 
 	"mvdan.cc/sh/v3/shell"
 
-	"fixloop/internal/agent"
-	"fixloop/internal/lazy"
-	"fixloop/internal/process"
+	"fixloop/internal/base/lazy"
+	"fixloop/internal/base/process"
+	"fixloop/internal/comprehend/agent"
 	"fixloop/internal/runner"
 )
 

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"fixloop/internal/agent"
+	"fixloop/internal/comprehend/agent"
 	"fixloop/internal/comprehend/meaning"
 	"fixloop/internal/comprehend/results"
 	"fixloop/internal/comprehend/stability"

@@ -10,8 +10,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"fixloop/internal/lazy"
-	"fixloop/internal/process"
+	"fixloop/internal/base/lazy"
+	"fixloop/internal/base/process"
 )
 
 // Prefix begins the name of every variable.

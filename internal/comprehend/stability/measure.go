@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"fixloop/internal/clip"
+	"fixloop/internal/base/clip"
 	"fixloop/internal/comprehend/words"
 )
 

@@ -5,7 +5,7 @@ import (
 	"math"
 	"strings"
 
-	"fixloop/internal/agent"
+	"fixloop/internal/comprehend/agent"
 	"fixloop/internal/comprehend/meaning"
 	"fixloop/internal/comprehend/words"
 )

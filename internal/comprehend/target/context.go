@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"fixloop/internal/comprehend/outline"
+	"fixloop/internal/comprehend/ir"
 	"fixloop/internal/comprehend/words"
 	"fixloop/internal/source"
 )
@@ -13,11 +13,11 @@ import (
 // Files finds what a file can see.
 type Files interface {
 	// Declared returns the units of a name in a script, or in the package of a Go file.
-	Declared(in *outline.File, name string) []*outline.Unit
+	Declared(in *ir.File, name string) []*ir.Unit
 	// Imported returns the project's file that a script imports, or nil.
-	Imported(by *outline.File, module string) *outline.File
+	Imported(by *ir.File, module string) *ir.File
 	// Private reports whether a file is not to be shown to the agent.
-	Private(*outline.File) bool
+	Private(*ir.File) bool
 }
 
 // What reaches outside the process. A module stands for those below it too.
@@ -36,8 +36,8 @@ var unsteady = words.Set("time.Now time.Since time.Until time.Sleep time.After t
 	"setTimeout setInterval window document navigator localStorage globalThis import.meta")
 
 // New gathers the context of a unit.
-func New(u *outline.Unit, files Files) *Target {
-	g := gatherer{Target: &Target{Unit: u, Parts: Parts(u)}, files: files, room: contextBytes, seen: map[*outline.Unit]bool{}}
+func New(u *ir.Unit, files Files) *Target {
+	g := gatherer{Target: &Target{Unit: u, Parts: Parts(u)}, files: files, room: contextBytes, seen: map[*ir.Unit]bool{}}
 	for _, part := range g.Parts {
 		g.seen[part] = true
 	}
@@ -52,34 +52,34 @@ type gatherer struct {
 	*Target
 	files Files
 	room  int
-	seen  map[*outline.Unit]bool
-	queue []*outline.Unit
+	seen  map[*ir.Unit]bool
+	queue []*ir.Unit
 }
 
-func (g *gatherer) follow(u *outline.Unit) {
+func (g *gatherer) follow(u *ir.Unit) {
 	if u.Owner != "" {
 		g.name(u.File, u.Owner)
 	}
 	for n := range u.Node.All() {
 		switch {
-		case n.Is(outline.Name) && !isParam(u, n.Text) && !isKey(n, u.File):
+		case n.Is(ir.Name) && !isParam(u, n.Text) && !isKey(n, u.File):
 			g.name(u.File, n.Text)
-		case n.Is(outline.Member):
+		case n.Is(ir.Member):
 			g.member(u, n)
 		}
 	}
 }
 
-func isParam(u *outline.Unit, name string) bool {
-	return slices.ContainsFunc(u.Params, func(p outline.Field) bool { return p.Name == name })
+func isParam(u *ir.Unit, name string) bool {
+	return slices.ContainsFunc(u.Params, func(p ir.Field) bool { return p.Name == name })
 }
 
 // isKey reports whether a name is the key of a script's object. A Go map's key may be a constant.
-func isKey(n *outline.Node, in *outline.File) bool {
-	return !in.IsGo() && n.Parent.Is(outline.Assign, outline.Pair) && n.Parent.Child(0) == n
+func isKey(n *ir.Node, in *ir.File) bool {
+	return !in.IsGo() && n.Parent.Is(ir.Assign, ir.Pair) && n.Parent.Child(0) == n
 }
 
-func (g *gatherer) name(in *outline.File, name string) {
+func (g *gatherer) name(in *ir.File, name string) {
 	if g.addNamed(in, name, false) {
 		return
 	}
@@ -95,7 +95,7 @@ func (g *gatherer) name(in *outline.File, name string) {
 }
 
 // member takes any method of that name, as no types are at hand to tell which is meant.
-func (g *gatherer) member(u *outline.Unit, n *outline.Node) {
+func (g *gatherer) member(u *ir.Unit, n *ir.Node) {
 	if path := n.Path(); unsteady[path] {
 		g.Hidden = cmp.Or(g.Hidden, path)
 	}
@@ -114,7 +114,7 @@ func (g *gatherer) member(u *outline.Unit, n *outline.Node) {
 	}
 }
 
-func (g *gatherer) imported(by *outline.File, imported outline.Import) {
+func (g *gatherer) imported(by *ir.File, imported ir.Import) {
 	if from := g.files.Imported(by, imported.From); from != nil && g.addNamed(from, imported.Name, false) {
 		return
 	}
@@ -130,7 +130,7 @@ func (g *gatherer) imported(by *outline.File, imported outline.Import) {
 	}
 }
 
-func (g *gatherer) addNamed(in *outline.File, name string, methods bool) (found bool) {
+func (g *gatherer) addNamed(in *ir.File, name string, methods bool) (found bool) {
 	for _, u := range g.files.Declared(in, name) {
 		if (u.Kind == source.Method) == methods {
 			found = true
@@ -140,13 +140,13 @@ func (g *gatherer) addNamed(in *outline.File, name string, methods bool) (found 
 	return found
 }
 
-func (g *gatherer) add(u *outline.Unit) {
+func (g *gatherer) add(u *ir.Unit) {
 	if g.seen[u] {
 		return
 	}
 	g.seen[u], g.queue = true, append(g.queue, u)
 	size := len(text(u, nil))
-	if u.Kind == outline.Variable && within(u, g.Context) {
+	if u.Kind == ir.Variable && within(u, g.Context) {
 		size = 0
 	}
 	if size > g.room || g.files.Private(u.File) {

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"fixloop/internal/agent"
-	"fixloop/internal/comprehend/outline"
+	"fixloop/internal/comprehend/agent"
+	"fixloop/internal/comprehend/ir"
 	"fixloop/internal/source"
 )
 
@@ -19,11 +19,11 @@ const (
 
 // Target is a function, a method, or a class with its methods.
 type Target struct {
-	*outline.Unit
+	*ir.Unit
 	// Parts holds the Unit itself and, for a class, its methods.
-	Parts []*outline.Unit
+	Parts []*ir.Unit
 	// Context holds what the parts refer to, nearest first.
-	Context []*outline.Unit
+	Context []*ir.Unit
 
 	// Complexity is that by which it was chosen.
 	Complexity int
@@ -37,8 +37,8 @@ type Target struct {
 }
 
 // Parts returns a unit and, if it is a class, the methods that its file declares.
-func Parts(u *outline.Unit) []*outline.Unit {
-	parts := []*outline.Unit{u}
+func Parts(u *ir.Unit) []*ir.Unit {
+	parts := []*ir.Unit{u}
 	if u.Kind == source.Class {
 		for _, other := range u.File.Units {
 			if other.Owner == u.Name {
@@ -53,7 +53,7 @@ func Parts(u *outline.Unit) []*outline.Unit {
 func (t *Target) Path() string { return t.File.Path }
 
 // Find returns the declaration of a name in the target's parts or context, or nil.
-func (t *Target) Find(name string) *outline.Unit {
+func (t *Target) Find(name string) *ir.Unit {
 	for _, u := range slices.Concat(t.Parts, t.Context) {
 		if u.Name == name && u.Kind != source.Method {
 			return u
@@ -67,7 +67,7 @@ func (t *Target) Source() string { return render(t.Parts, t.Parts) }
 
 // ContextSource is the text of the context, in which a class has only the methods that are used.
 func (t *Target) ContextSource() string {
-	outside := slices.DeleteFunc(slices.Clone(t.Context), func(u *outline.Unit) bool { return within(u, t.Parts) })
+	outside := slices.DeleteFunc(slices.Clone(t.Context), func(u *ir.Unit) bool { return within(u, t.Parts) })
 	return render(outside, t.Context)
 }
 
@@ -83,9 +83,9 @@ func (t *Target) Listing() string {
 }
 
 // render writes units in source order. Methods that lie inside one of them appear only if kept.
-func render(units, kept []*outline.Unit) string {
+func render(units, kept []*ir.Unit) string {
 	units = slices.Clone(units)
-	slices.SortStableFunc(units, func(a, b *outline.Unit) int {
+	slices.SortStableFunc(units, func(a, b *ir.Unit) int {
 		if order := strings.Compare(a.File.Path, b.File.Path); order != 0 {
 			return order
 		}
@@ -100,13 +100,13 @@ func render(units, kept []*outline.Unit) string {
 	return strings.ReplaceAll(strings.Join(texts, "\n\n"), "\r\n", "\n")
 }
 
-func within(u *outline.Unit, others []*outline.Unit) bool {
-	return slices.ContainsFunc(others, func(other *outline.Unit) bool {
+func within(u *ir.Unit, others []*ir.Unit) bool {
+	return slices.ContainsFunc(others, func(other *ir.Unit) bool {
 		return other.File == u.File && other.Shown.Start <= u.Shown.Start && u.Shown.End <= other.Shown.End
 	})
 }
 
-func text(u *outline.Unit, kept []*outline.Unit) string {
+func text(u *ir.Unit, kept []*ir.Unit) string {
 	var out strings.Builder
 	at := u.Shown.Start
 	for at > 0 && (u.File.Text[at-1] == ' ' || u.File.Text[at-1] == '\t') {

@@ -6,14 +6,14 @@ import (
 	"strconv"
 	"time"
 
-	"fixloop/internal/comprehend/outline"
+	"fixloop/internal/comprehend/ir"
 	"fixloop/internal/comprehend/words"
 )
 
 // Value is what a constant expression comes to. The zero Value stands for any other expression.
 type Value struct {
 	// Kind is Number, String or Bool.
-	Kind   outline.Kind
+	Kind   ir.Kind
 	Number float64
 	Text   string
 	// Duration says that Number counts the nanoseconds of a time.Duration.
@@ -21,10 +21,10 @@ type Value struct {
 }
 
 // Known reports whether the expression is constant.
-func (v Value) Known() bool { return v.Kind != outline.Other }
+func (v Value) Known() bool { return v.Kind != ir.Other }
 
 // IsNumber reports whether the expression is a constant number.
-func (v Value) IsNumber() bool { return v.Kind == outline.Number }
+func (v Value) IsNumber() bool { return v.Kind == ir.Number }
 
 func (v Value) String() string {
 	switch {
@@ -32,7 +32,7 @@ func (v Value) String() string {
 		return time.Duration(v.Number).String()
 	case v.IsNumber():
 		return words.Format(v.Number)
-	case v.Kind == outline.String:
+	case v.Kind == ir.String:
 		return strconv.Quote(v.Text)
 	}
 	return v.Text
@@ -49,18 +49,18 @@ var conversions = words.Set("int int32 int64 uint uint32 uint64 float32 float64 
 // Evaluator works out the constant expressions of one target.
 type Evaluator struct {
 	target    *Target
-	constants map[string]*outline.Node
-	known     map[*outline.Node]Value
+	constants map[string]*ir.Node
+	known     map[*ir.Node]Value
 }
 
 // Evaluator finds the target's constants. A name that is bound twice, or is also a parameter, is none.
 func (t *Target) Evaluator() *Evaluator {
-	e := &Evaluator{t, map[string]*outline.Node{}, map[*outline.Node]Value{}}
+	e := &Evaluator{t, map[string]*ir.Node{}, map[*ir.Node]Value{}}
 	units := slices.Concat(t.Parts, t.Context)
 	for _, u := range units {
 		for n := range u.Node.All() {
 			if name := boundName(n); name != "" {
-				if _, taken := e.constants[name]; taken || !n.Is(outline.Assign, outline.Constant, outline.Pair) {
+				if _, taken := e.constants[name]; taken || !n.Is(ir.Assign, ir.Constant, ir.Pair) {
 					n = nil
 				}
 				e.constants[name] = n
@@ -74,25 +74,25 @@ func (t *Target) Evaluator() *Evaluator {
 }
 
 // boundName is the name that an assignment binds: "LIMITS.max" for a key of a constant object.
-func boundName(n *outline.Node) string {
-	if !n.Is(outline.Assign) {
+func boundName(n *ir.Node) string {
+	if !n.Is(ir.Assign) {
 		return ""
 	}
-	if n.Text != outline.Pair {
+	if n.Text != ir.Pair {
 		return n.Child(0).Last()
 	}
-	if holder := n.Parent.Parent; holder.Is(outline.Assign, outline.Constant) && holder.Parent == nil {
+	if holder := n.Parent.Parent; holder.Is(ir.Assign, ir.Constant) && holder.Parent == nil {
 		return holder.Child(0).Last() + "." + n.Child(0).Text
 	}
 	return ""
 }
 
 // Definition returns the Assign that gives a name or a member its constant value, or nil.
-func (e *Evaluator) Definition(n *outline.Node) *outline.Node {
-	if definition := e.constants[n.Path()]; definition != nil || !n.Is(outline.Member) {
+func (e *Evaluator) Definition(n *ir.Node) *ir.Node {
+	if definition := e.constants[n.Path()]; definition != nil || !n.Is(ir.Member) {
 		return definition
 	}
-	if object := n.Child(0).Path(); object == "this" || e.target.Find(object) != nil && e.target.Find(object).Kind != outline.Variable {
+	if object := n.Child(0).Path(); object == "this" || e.target.Find(object) != nil && e.target.Find(object).Kind != ir.Variable {
 		if definition := e.constants[n.Text]; definition != nil && definition.Parent != nil {
 			return definition
 		}
@@ -101,7 +101,7 @@ func (e *Evaluator) Definition(n *outline.Node) *outline.Node {
 }
 
 // Value returns what an expression comes to.
-func (e *Evaluator) Value(n *outline.Node) Value {
+func (e *Evaluator) Value(n *ir.Node) Value {
 	if n == nil {
 		return Value{}
 	}
@@ -114,29 +114,29 @@ func (e *Evaluator) Value(n *outline.Node) Value {
 	return value
 }
 
-func (e *Evaluator) evaluate(n *outline.Node) Value {
+func (e *Evaluator) evaluate(n *ir.Node) Value {
 	switch n.Kind {
-	case outline.String, outline.Bool:
+	case ir.String, ir.Bool:
 		return Value{Kind: n.Kind, Text: n.Text}
-	case outline.Number:
+	case ir.Number:
 		if number, ok := words.Number(n.Text); ok {
-			return Value{Kind: outline.Number, Number: number}
+			return Value{Kind: ir.Number, Number: number}
 		}
-	case outline.Name, outline.Member:
+	case ir.Name, ir.Member:
 		if unit, is := durations[n.Path()]; is {
-			return Value{Kind: outline.Number, Number: float64(unit), Duration: true}
+			return Value{Kind: ir.Number, Number: float64(unit), Duration: true}
 		}
 		return e.Value(e.Definition(n).Child(1))
-	case outline.Unary:
+	case ir.Unary:
 		if value := e.Value(n.Child(0)); n.Text == "-" && value.IsNumber() {
 			value.Number = 0 - value.Number
 			return value
 		}
-	case outline.Call:
+	case ir.Call:
 		if len(n.Children) == 2 && conversions[n.Child(0).Path()] {
 			return e.Value(n.Child(1))
 		}
-	case outline.Binary:
+	case ir.Binary:
 		return e.arithmetic(n.Text, e.Value(n.Child(0)), e.Value(n.Child(1)))
 	default:
 	}
@@ -169,5 +169,5 @@ func (e *Evaluator) arithmetic(operator string, left, right Value) Value {
 	if math.IsNaN(result) || math.IsInf(result, 0) {
 		return Value{}
 	}
-	return Value{Kind: outline.Number, Number: result, Duration: left.Duration != right.Duration || left.Duration && operator != "/"}
+	return Value{Kind: ir.Number, Number: result, Duration: left.Duration != right.Duration || left.Duration && operator != "/"}
 }

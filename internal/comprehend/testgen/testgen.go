@@ -11,13 +11,13 @@ import (
 	"slices"
 	"strings"
 
-	"fixloop/internal/agent"
-	"fixloop/internal/clip"
-	"fixloop/internal/collect"
+	"fixloop/internal/base/clip"
+	"fixloop/internal/comprehend/agent"
 	"fixloop/internal/comprehend/mutate"
 	"fixloop/internal/comprehend/sandbox"
 	"fixloop/internal/comprehend/target"
 	"fixloop/internal/event"
+	"fixloop/internal/result/collect"
 )
 
 const instructions = `Cover ordinary inputs, each boundary from both sides, and each error. State every expected result as a literal that you have worked out from the code: the tests must pass as the code stands, and fail if its behaviour changes in any way. Use no snapshots, no copy of the code, no files, no network and no further packages.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode"
 
-	"fixloop/internal/lazy"
+	"fixloop/internal/base/lazy"
 )
 
 // Scripts without spaces give a word for each character.

@@ -3,7 +3,7 @@ package flow
 import (
 	"slices"
 
-	"fixloop/internal/lazy"
+	"fixloop/internal/base/lazy"
 	"fixloop/internal/source"
 	"fixloop/internal/source/syntax"
 )

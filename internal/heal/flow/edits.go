@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"fixloop/internal/locator"
+	"fixloop/internal/heal/locator"
 	"fixloop/internal/source"
 	"fixloop/internal/source/edit"
 	"fixloop/internal/source/syntax"

@@ -8,7 +8,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"fixloop/internal/locator"
+	"fixloop/internal/heal/locator"
 	"fixloop/internal/source"
 	"fixloop/internal/source/syntax"
 )

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"fixloop/internal/lazy"
-	"fixloop/internal/locator"
+	"fixloop/internal/base/lazy"
+	"fixloop/internal/heal/locator"
 	"fixloop/internal/source"
 	"fixloop/internal/source/syntax"
 )

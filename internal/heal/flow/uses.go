@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"fixloop/internal/lazy"
+	"fixloop/internal/base/lazy"
 	"fixloop/internal/source"
 	"fixloop/internal/source/syntax"
 )

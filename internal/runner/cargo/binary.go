@@ -4,8 +4,8 @@ import (
 	"strconv"
 	"strings"
 
-	"fixloop/internal/clip"
-	"fixloop/internal/lazy"
+	"fixloop/internal/base/clip"
+	"fixloop/internal/base/lazy"
 )
 
 // outputLimit is the size of the head, and of the tail, that a test's output keeps.

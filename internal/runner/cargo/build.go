@@ -5,9 +5,9 @@ import (
 	"strconv"
 	"strings"
 
-	"fixloop/internal/clip"
+	"fixloop/internal/base/clip"
+	"fixloop/internal/base/lazy"
 	"fixloop/internal/event"
-	"fixloop/internal/lazy"
 	"fixloop/internal/runner/cargo/panics"
 )
 

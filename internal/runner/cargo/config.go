@@ -9,7 +9,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
-	"fixloop/internal/process"
+	"fixloop/internal/base/process"
 	"fixloop/internal/runner"
 )
 

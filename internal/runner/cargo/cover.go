@@ -14,9 +14,9 @@ import (
 	"strconv"
 	"strings"
 
-	"fixloop/internal/clip"
+	"fixloop/internal/base/clip"
+	"fixloop/internal/base/process"
 	"fixloop/internal/event"
-	"fixloop/internal/process"
 	"fixloop/internal/runner"
 )
 

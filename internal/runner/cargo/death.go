@@ -10,10 +10,10 @@ import (
 	"strings"
 	"time"
 
-	"fixloop/internal/clip"
+	"fixloop/internal/base/clip"
+	"fixloop/internal/base/lazy"
+	"fixloop/internal/base/process"
 	"fixloop/internal/event"
-	"fixloop/internal/lazy"
-	"fixloop/internal/process"
 	"fixloop/internal/runner/cargo/panics"
 )
 

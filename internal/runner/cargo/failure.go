@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"fixloop/internal/base/lazy"
 	"fixloop/internal/event"
-	"fixloop/internal/lazy"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/cargo/panics"
 )

@@ -4,8 +4,8 @@ import (
 	"strconv"
 	"strings"
 
-	"fixloop/internal/clip"
-	"fixloop/internal/lazy"
+	"fixloop/internal/base/clip"
+	"fixloop/internal/base/lazy"
 )
 
 // mostImpostors bounds the names that are kept beyond the number of real tests.

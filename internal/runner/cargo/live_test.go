@@ -9,9 +9,9 @@ import (
 
 	"fixloop/internal/casetest"
 	"fixloop/internal/report"
+	"fixloop/internal/run"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/cargo"
-	"fixloop/internal/testrun"
 )
 
 func TestCases(t *testing.T) {
@@ -93,12 +93,12 @@ func TestOneProject(t *testing.T) {
 			{"src/cart.rs", "", 3}, {"src/cart.rs:5", "", 1}, {"src/cart.rs", "rem", 1}, {"tests", "", 1},
 			{"src/lib.rs:4", "", 1}, {"", "places", 1}, {".", "", 5},
 		} {
-			got := p.Run(testrun.Request{Target: testrun.Target{Paths: strings.Fields(c.path), Name: c.name}}).Report
+			got := p.Run(run.Request{Target: run.Target{Paths: strings.Fields(c.path), Name: c.name}}).Report
 			if got.Summary.Tests != c.tests {
 				t.Errorf("%+v ran %d tests with %q: %s", c, got.Summary.Tests, got.Run.Command, got.Error)
 			}
 		}
-		if got := p.Run(testrun.Request{Target: testrun.Target{Paths: []string{"Cargo.toml"}}}).Report; !strings.Contains(got.Error, "holds no test") {
+		if got := p.Run(run.Request{Target: run.Target{Paths: []string{"Cargo.toml"}}}).Report; !strings.Contains(got.Error, "holds no test") {
 			t.Errorf("a file with no tests: %+v", got)
 		}
 	})
@@ -107,7 +107,7 @@ func TestOneProject(t *testing.T) {
 		unchanged := read(t, p, "src/cart.rs")
 		defer p.Write("src/cart.rs", unchanged)
 		p.Write("src/cart.rs", unchanged+"/// ```\n/// ```\npub fn empty() {}\n")
-		if got := p.Run(testrun.Request{Target: testrun.Target{Paths: []string{"src/cart.rs"}}}).Report; got.Summary.Tests != 4 {
+		if got := p.Run(run.Request{Target: run.Target{Paths: []string{"src/cart.rs"}}}).Report; got.Summary.Tests != 4 {
 			t.Errorf("%q ran %d tests", got.Run.Command, got.Summary.Tests)
 		}
 	})
@@ -168,19 +168,19 @@ fn shows() { assert!(::shelf::price::ROUNDS); }
 #[cfg(test)]
 extern crate shelf;
 `)
-	got := p.Run(testrun.Request{Retry: 1}).Report
+	got := p.Run(run.Request{Retry: 1}).Report
 	if got.Result != report.Failed || got.Failures[0].Rerun != "cargo test --workspace --lib -- --exact is_exact" {
 		t.Errorf("%+v", got)
 	}
 	for path, want := range map[string]report.Result{"price": report.Failed, "till": report.Passed, "view/src/lib.rs:2": report.Passed} {
-		got := p.Run(testrun.Request{Target: testrun.Target{Paths: []string{path}}}).Report
+		got := p.Run(run.Request{Target: run.Target{Paths: []string{path}}}).Report
 		if got.Result != want || got.Summary.Tests != 1 {
 			t.Errorf("%s: %q gave %s with %+v", path, got.Run.Command, got.Result, got.Summary)
 		}
 	}
 	failed := 0
 	for index := 1; index <= 2; index++ {
-		part := p.Run(testrun.Request{Shard: &report.Shard{Index: index, Count: 2}}).Report
+		part := p.Run(run.Request{Shard: &report.Shard{Index: index, Count: 2}}).Report
 		if failed += part.Summary.Failed; part.Result == report.Error {
 			t.Errorf("a shard got only targets without tests: %+v", part)
 		}
@@ -234,7 +234,7 @@ func TestCoverage(t *testing.T) {
 	casetest.Need(t, "cargo")
 	p := casetest.New(t, shop)
 	p.Edit("src/lib.rs", "{ 1 }", "{ 1 }\npub fn unused() -> u32 { 2 }")
-	got := p.Run(testrun.Request{Cover: true}).Report
+	got := p.Run(run.Request{Cover: true}).Report
 	if strings.Contains(got.Error, "needs the LLVM tools") {
 		casetest.Missing(t, "the LLVM tools of this Rust are not installed")
 	}

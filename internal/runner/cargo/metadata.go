@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"fixloop/internal/process"
+	"fixloop/internal/base/process"
 	"fixloop/internal/runner"
 )
 

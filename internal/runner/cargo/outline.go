@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"fixloop/internal/lazy"
+	"fixloop/internal/base/lazy"
 	"fixloop/internal/runner"
 )
 

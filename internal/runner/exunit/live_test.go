@@ -9,9 +9,9 @@ import (
 
 	"fixloop/internal/casetest"
 	"fixloop/internal/event"
+	"fixloop/internal/run"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/exunit"
-	"fixloop/internal/testrun"
 )
 
 func TestCases(t *testing.T) {
@@ -40,8 +40,8 @@ func TestNarrowingInAnUmbrella(t *testing.T) {
 	casetest.Need(t, "mix")
 	t.Parallel()
 	p := casetest.Unpack(t, "testdata/cases/umbrella.txtar")
-	for _, target := range []testrun.Target{{Paths: []string{"apps/billing/test/total_test.exs:5"}}, {Name: "adds li"}} {
-		if got := p.Run(testrun.Request{Target: target}).Report; got.Summary.Passed != 1 || got.Result != "passed" {
+	for _, target := range []run.Target{{Paths: []string{"apps/billing/test/total_test.exs:5"}}, {Name: "adds li"}} {
+		if got := p.Run(run.Request{Target: target}).Report; got.Summary.Passed != 1 || got.Result != "passed" {
 			t.Errorf("%+v gives %+v %s", target, got.Summary, got.Error)
 		}
 	}
@@ -51,7 +51,7 @@ func TestCoverage(t *testing.T) {
 	casetest.Need(t, "mix")
 	t.Parallel()
 	p := casetest.Unpack(t, "testdata/cases/helper-sets-formatters.txtar")
-	got := p.Run(testrun.Request{Cover: true}).Report
+	got := p.Run(run.Request{Cover: true}).Report
 	if got.Coverage == nil || len(got.Coverage.Files) != 1 || runner.Holds(p.Root, "cover") {
 		t.Fatalf("got %+v: %s", got.Coverage, got.Error)
 	}
@@ -130,7 +130,7 @@ func TestFailedRepeatsTheVariablesOfAnAlias(t *testing.T) {
 	p := casetest.New(t, modes)
 	p.Environ = append(p.Environ, "MIX_ENV=test")
 	p.Test("mix", "new")
-	if got := p.Run(testrun.Request{Failed: true}).Report; got.Summary.Failed != 2 {
+	if got := p.Run(run.Request{Failed: true}).Report; got.Summary.Failed != 2 {
 		t.Errorf("got %+v %s", got.Summary, got.Error)
 	}
 }
@@ -141,7 +141,7 @@ func TestFailedFindsANameThatIsNotASCIIWithNoLocale(t *testing.T) {
 	p := casetest.New(t, modes)
 	p.Environ = append(p.Environ, "MIX_ENV=test", "LC_ALL=C")
 	p.Test("mix", "test")
-	if got := p.Run(testrun.Request{Failed: true}).Report; got.Summary.Failed != 1 || got.Summary.Passed != 0 {
+	if got := p.Run(run.Request{Failed: true}).Report; got.Summary.Failed != 1 || got.Summary.Passed != 0 {
 		t.Errorf("got %+v %s", got.Summary, got.Error)
 	}
 }

@@ -14,8 +14,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"fixloop/internal/base/process"
 	"fixloop/internal/event"
-	"fixloop/internal/process"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/probe"
 )

@@ -10,9 +10,9 @@ import (
 
 	"fixloop/internal/casetest"
 	"fixloop/internal/report"
+	"fixloop/internal/run"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/exunit"
-	"fixloop/internal/testrun"
 )
 
 // shop is a project with the given aliases, helper and tests, in a folder.
@@ -27,7 +27,7 @@ func shop(t testing.TB, folder, aliases, helper, tests string) *casetest.Project
 }
 
 func retried(p *casetest.Project, command ...string) *report.Report {
-	return p.Run(testrun.Request{Target: testrun.Target{Command: command}, Retry: 1}).Report
+	return p.Run(run.Request{Target: run.Target{Command: command}, Retry: 1}).Report
 }
 
 func wantResult(t *testing.T, what string, got *report.Report, want report.Result) {
@@ -74,7 +74,7 @@ func TestFailedKeepsAMissedThreshold(t *testing.T) {
 	p := casetest.Unpack(t, "testdata/cases/threshold.txtar")
 	p.Test(p.Expect.Command...)
 	p.Edit("test/cart_test.exs", "== 2", "== 1")
-	wantResult(t, "--failed", p.Run(testrun.Request{Failed: true}).Report, report.Failed)
+	wantResult(t, "--failed", p.Run(run.Request{Failed: true}).Report, report.Failed)
 }
 
 func TestAnAliasInASubfolderIsRepeatedWhole(t *testing.T) {

@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"fixloop/internal/casetest"
+	"fixloop/internal/run"
 	"fixloop/internal/runner"
-	"fixloop/internal/testrun"
 )
 
 func TestCases(t *testing.T) {
@@ -52,7 +52,7 @@ func TestNarrow(t *testing.T) {
 		{"shop_test.go", "full", "TestCart/guest/full"},
 		{"shop_test.go:3", "", "shop_test.go: line 3 is not inside a test function"},
 	} {
-		result := p.Run(testrun.Request{Target: testrun.Target{Paths: []string{tc.path}, Name: tc.name}, Options: testrun.Options{KeepTests: true, AllowEmpty: true}})
+		result := p.Run(run.Request{Target: run.Target{Paths: []string{tc.path}, Name: tc.name}, Options: run.Options{KeepTests: true, AllowEmpty: true}})
 		got := result.Report.Error
 		for _, test := range result.Tests {
 			got += " " + test.Test
@@ -77,7 +77,7 @@ func TestScriptSeesPlainOutput(t *testing.T) {
 				bare.Dir = p.Root
 				want, _ := bare.Output()
 				p.Check(p.Test("sh", "-c", script))
-				got, _ := testrun.LastLog(p.Root)
+				got, _ := run.LastLog(p.Root)
 				if times.ReplaceAllString(got, "") != times.ReplaceAllString(string(want), "") {
 					t.Errorf("got:\n%s\nwant:\n%s", got, want)
 				}

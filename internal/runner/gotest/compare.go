@@ -3,9 +3,9 @@ package gotest
 import (
 	"strings"
 
-	"fixloop/internal/clip"
+	"fixloop/internal/base/clip"
+	"fixloop/internal/base/lazy"
 	"fixloop/internal/event"
-	"fixloop/internal/lazy"
 )
 
 // Go has no assertions, so the two sides must be read from the test's own words.

@@ -14,8 +14,8 @@ import (
 
 	"golang.org/x/tools/cover"
 
+	"fixloop/internal/base/process"
 	"fixloop/internal/event"
-	"fixloop/internal/process"
 	"fixloop/internal/runner"
 )
 

@@ -4,8 +4,8 @@ import (
 	"strconv"
 	"strings"
 
+	"fixloop/internal/base/lazy"
 	"fixloop/internal/event"
-	"fixloop/internal/lazy"
 )
 
 // This file reads the messages of testify and go-cmp.

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"fixloop/internal/lazy"
+	"fixloop/internal/base/lazy"
 )
 
 // message is what one call of t.Log or t.Error printed or, with no line, text

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"testing"
 
+	"fixloop/internal/base/process"
 	"fixloop/internal/casetest"
 	"fixloop/internal/event"
-	"fixloop/internal/process"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/gotest"
 )

@@ -5,8 +5,8 @@ import (
 	"io"
 	"strings"
 
-	"fixloop/internal/clip"
-	"fixloop/internal/lazy"
+	"fixloop/internal/base/clip"
+	"fixloop/internal/base/lazy"
 )
 
 // fullPath is the folder that -fullpath puts before a message's file.

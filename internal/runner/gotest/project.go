@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/mod/modfile"
 
-	"fixloop/internal/lazy"
+	"fixloop/internal/base/lazy"
 	"fixloop/internal/runner"
 )
 

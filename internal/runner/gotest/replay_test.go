@@ -10,9 +10,9 @@ import (
 	"strings"
 	"testing"
 
+	"fixloop/internal/base/process"
 	"fixloop/internal/casetest"
 	"fixloop/internal/event"
-	"fixloop/internal/process"
 	"fixloop/internal/report"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/gotest"

@@ -3,7 +3,7 @@ package gotest
 import (
 	"bytes"
 
-	"fixloop/internal/clip"
+	"fixloop/internal/base/clip"
 )
 
 const (

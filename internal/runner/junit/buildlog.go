@@ -3,9 +3,9 @@ package junit
 import (
 	"strings"
 
-	"fixloop/internal/clip"
+	"fixloop/internal/base/clip"
+	"fixloop/internal/base/lazy"
 	"fixloop/internal/event"
-	"fixloop/internal/lazy"
 )
 
 const longestReason = 2000

@@ -11,9 +11,9 @@ import (
 	"fixloop/internal/casetest"
 	"fixloop/internal/event"
 	"fixloop/internal/report"
+	"fixloop/internal/run"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/junit"
-	"fixloop/internal/testrun"
 )
 
 func TestRecordedBuilds(t *testing.T) {
@@ -58,8 +58,8 @@ func TestGlobsReadOnlyWhatTheRunWrote(t *testing.T) {
 		{"a.xml b.xml", "cp green a.xml; echo '<test-run failed=\"1\"/>' >b.xml", report.Error, "b.xml is not JUnit XML"},
 		{"out/[", "true", report.Error, "syntax error"},
 	} {
-		target := testrun.Target{JUnit: strings.Fields(c.globs), Command: []string{"sh", "-c", c.script}}
-		if got := casetest.New(t, samples).Run(testrun.Request{Target: target}).Report; got.Result != c.want || !strings.Contains(got.Error, c.says) {
+		target := run.Target{JUnit: strings.Fields(c.globs), Command: []string{"sh", "-c", c.script}}
+		if got := casetest.New(t, samples).Run(run.Request{Target: target}).Report; got.Result != c.want || !strings.Contains(got.Error, c.says) {
 			t.Errorf("%+v: got %s, %q", c, got.Result, got.Error)
 		}
 	}
@@ -84,8 +84,8 @@ package shop;
 <!DOCTYPE report PUBLIC "-//JACOCO//DTD Report 1.1//EN" "report.dtd"><report name="shop"><package name="shop">
 <sourcefile name="Cart.java"><line nr="3" mi="3" ci="0"/><line nr="6" mi="0" ci="4"/></sourcefile></package></report>
 `)
-	target := testrun.Target{JUnit: []string{"a.xml"}, Command: []string{"sh", "-c", "cp green a.xml; cp measured jacoco.xml"}}
-	if got := p.Run(testrun.Request{Target: target, Cover: true}).Report; got.Coverage == nil || got.Coverage.Percent != 50 {
+	target := run.Target{JUnit: []string{"a.xml"}, Command: []string{"sh", "-c", "cp green a.xml; cp measured jacoco.xml"}}
+	if got := p.Run(run.Request{Target: target, Cover: true}).Report; got.Coverage == nil || got.Coverage.Percent != 50 {
 		t.Errorf("%+v", got)
 	}
 }
@@ -132,7 +132,7 @@ package shop
 internal class CartTest { @Test fun adds() {} }
 @Tag("slow") class TotalTest { @Test fun sums() {} }
 `)
-	plan, err := testrun.NewPlan(testrun.Target{Workdir: p.Root, Paths: []string{"src/test"}})
+	plan, err := run.NewPlan(run.Target{Workdir: p.Root, Paths: []string{"src/test"}})
 	if err != nil || !slices.Contains(plan.Commands[0].Args, "shop.CartTest") || !slices.Contains(plan.Commands[0].Args, "shop.TotalTest") {
 		t.Errorf("got %v, %v", plan.Commands, err)
 	}

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"strings"
 
+	"fixloop/internal/base/lazy"
 	"fixloop/internal/event"
-	"fixloop/internal/lazy"
 )
 
 // comparisons match the messages in which it is certain which side is which.

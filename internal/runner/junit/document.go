@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"fixloop/internal/clip"
-	"fixloop/internal/lazy"
+	"fixloop/internal/base/clip"
+	"fixloop/internal/base/lazy"
 )
 
 const (

@@ -8,10 +8,10 @@ import (
 
 	"mvdan.cc/sh/v3/shell"
 
+	"fixloop/internal/base/process"
 	"fixloop/internal/casetest"
-	"fixloop/internal/process"
 	"fixloop/internal/report"
-	"fixloop/internal/testrun"
+	"fixloop/internal/run"
 )
 
 const stockTest = "stock/src/test/java/com/shop/StockTest.java"
@@ -37,7 +37,7 @@ func TestMaven(t *testing.T) {
 	p.Check(got)
 	rerunAlone(t, p, got, "isFree")
 
-	narrowed := p.Run(testrun.Request{Target: testrun.Target{Paths: []string{"cart/src/test/java/com/shop/CartTest.java:12"}}})
+	narrowed := p.Run(run.Request{Target: run.Target{Paths: []string{"cart/src/test/java/com/shop/CartTest.java:12"}}})
 	if got := narrowed.Report; got.Summary.Tests != 1 || got.Failures[0].Test != "splits" {
 		t.Errorf("narrowed to a line: %+v", got)
 	}
@@ -50,11 +50,11 @@ func TestGradle(t *testing.T) {
 	}
 	p := casetest.Unpack(t, "testdata/shop.txtar")
 	p.Write("gradle.properties", "org.gradle.daemon=false\norg.gradle.caching=true\norg.gradle.jvmargs=-XX:TieredStopAtLevel=1\n")
-	got := p.Run(testrun.Request{Target: testrun.Target{Runner: "gradle"}}).Report
+	got := p.Run(run.Request{Target: run.Target{Runner: "gradle"}}).Report
 	p.Check(got)
 	rerunAlone(t, p, got, "splits")
 
-	stock := testrun.Request{Target: testrun.Target{Runner: "gradle", Paths: []string{stockTest}}}
+	stock := run.Request{Target: run.Target{Runner: "gradle", Paths: []string{stockTest}}}
 	for range 2 { // the second time, Gradle would find the task up to date
 		if got := p.Run(stock).Report; got.Result != report.Passed || got.Summary.Passed != 1 {
 			t.Errorf("narrowed to a file: %+v", got)

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"fixloop/internal/lazy"
+	"fixloop/internal/base/lazy"
 )
 
 const (

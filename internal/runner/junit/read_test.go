@@ -18,11 +18,11 @@ import (
 
 	"fixloop/internal/casetest"
 	"fixloop/internal/event"
-	"fixloop/internal/render"
 	"fixloop/internal/report"
+	"fixloop/internal/result/render"
+	"fixloop/internal/result/view"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/junit"
-	"fixloop/internal/view"
 )
 
 func TestReports(t *testing.T) { casetest.RunCases(t, "testdata/reports", nil) }

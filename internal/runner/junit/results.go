@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
-	"fixloop/internal/clip"
+	"fixloop/internal/base/clip"
+	"fixloop/internal/base/lazy"
 	"fixloop/internal/event"
-	"fixloop/internal/lazy"
 )
 
 const (

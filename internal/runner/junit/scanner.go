@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/net/html/charset"
 
-	"fixloop/internal/clip"
-	"fixloop/internal/lazy"
+	"fixloop/internal/base/clip"
+	"fixloop/internal/base/lazy"
 )
 
 // The docs state these limits.

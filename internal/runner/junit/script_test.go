@@ -9,10 +9,10 @@ import (
 	"strings"
 	"testing"
 
+	"fixloop/internal/base/process"
 	"fixloop/internal/casetest"
-	"fixloop/internal/process"
 	"fixloop/internal/report"
-	"fixloop/internal/testrun"
+	"fixloop/internal/run"
 )
 
 // strictShop has one test that passes, and one that fails only with both a property and a variable.
@@ -37,7 +37,7 @@ func wrap(t *testing.T, p *casetest.Project, program string) {
 }
 
 func retried(p *casetest.Project, script string) *report.Report {
-	return p.Run(testrun.Request{Target: testrun.Target{Command: []string{"sh", "-c", script}}, Retry: 1}).Report
+	return p.Run(run.Request{Target: run.Target{Command: []string{"sh", "-c", script}}, Retry: 1}).Report
 }
 
 func needSteadyFailure(t *testing.T, got *report.Report, rerun string) {
@@ -108,7 +108,7 @@ func TestFailedTestMayHideALaterCheck(t *testing.T) {
 		cp green target/surefire-reports/TEST-a.xml
 		if mkdir retried; then exit 0; fi
 		echo '[ERROR] Failed to execute goal org.jacoco:jacoco-maven-plugin:check: Coverage checks have not been met. -> [Help 1]'; exit 1`)
-	got := p.Run(testrun.Request{Target: testrun.Target{Command: []string{"mvn", "test"}}, Retry: 1}).Report
+	got := p.Run(run.Request{Target: run.Target{Command: []string{"mvn", "test"}}, Retry: 1}).Report
 	if got.Result != report.Failed || !strings.Contains(got.Failures[0].Message, "Coverage checks") {
 		t.Errorf("%+v", got)
 	}

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"fixloop/internal/base/lazy"
 	"fixloop/internal/event"
-	"fixloop/internal/lazy"
 )
 
 // method matches the declaration of a function that could be a test.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"fixloop/internal/base/lazy"
 	"fixloop/internal/event"
-	"fixloop/internal/lazy"
 )
 
 // frameForms match a line that is one frame and nothing else.

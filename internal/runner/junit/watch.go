@@ -16,7 +16,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"fixloop/internal/clip"
+	"fixloop/internal/base/clip"
 	"fixloop/internal/event"
 	"fixloop/internal/runner"
 )

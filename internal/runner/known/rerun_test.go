@@ -11,7 +11,7 @@ import (
 
 	"fixloop/internal/casetest"
 	"fixloop/internal/report"
-	"fixloop/internal/testrun"
+	"fixloop/internal/run"
 )
 
 func TestARerunHasTheScriptsEnvironment(t *testing.T) {
@@ -27,14 +27,14 @@ exit 0`
 		}
 		p.Write("test.sh", "unset SHOP_MODE\nexport FORCE_COLOR=1 YARN_SHOP=yes npm_config_shop=shop PATH=\"$PWD/tools:$PATH\"\n"+p.command+"\n")
 
-		got := p.Run(testrun.Request{Target: testrun.Target{Command: []string{"sh", "test.sh"}}, Retry: 1}).Report
+		got := p.Run(run.Request{Target: run.Target{Command: []string{"sh", "test.sh"}}, Retry: 1}).Report
 		if got.Result != report.Failed || got.Summary.Failed != 1 || got.Summary.Passed != 1 {
 			t.Fatalf("--retry: %+v", got)
 		}
 		if !modified(t, filepath.Join(p.Root, p.results)).Before(modified(t, filepath.Join(p.seen, "calls"))) {
 			t.Errorf("the retry has replaced %s", p.results)
 		}
-		if got := p.Run(testrun.Request{Failed: true}).Report; got.Summary.Failed != 1 {
+		if got := p.Run(run.Request{Failed: true}).Report; got.Summary.Failed != 1 {
 			t.Errorf("--failed: %+v", got)
 		}
 		if calls := p.saw(t, "calls"); strings.Count(calls, "alpha") != 3 || strings.Count(calls, "beta") != 1 {
@@ -58,7 +58,7 @@ func TestFailedCopesWithATestThatIsGone(t *testing.T) {
 			t.Fatalf("%+v", got)
 		}
 		p.Write(p.tests, strings.ReplaceAll(casetest.ReadFile(t, filepath.Join(p.Root, p.tests)), "alpha", "gamma"))
-		if got := p.Run(testrun.Request{Failed: true}).Report; got.Result != report.Failed || got.Summary.Failed != 2 {
+		if got := p.Run(run.Request{Failed: true}).Report; got.Result != report.Failed || got.Summary.Failed != 2 {
 			t.Errorf("%+v", got)
 		}
 	})
@@ -74,9 +74,9 @@ func TestALaterStepStaysOpenAndSecretsStayHidden(t *testing.T) {
 				if err := os.WriteFile(filepath.Join(p.seen, "mended"), nil, 0o600); err != nil {
 					t.Fatal(err)
 				}
-				return p.Run(testrun.Request{Failed: true}).Report
+				return p.Run(run.Request{Failed: true}).Report
 			},
-			func() *report.Report { return p.Run(testrun.Request{Failed: true}).Report },
+			func() *report.Report { return p.Run(run.Request{Failed: true}).Report },
 		} {
 			got := got()
 			text, _ := json.Marshal(got)

@@ -12,8 +12,8 @@ import (
 	"strings"
 	"testing"
 
+	"fixloop/internal/base/environ"
 	"fixloop/internal/casetest"
-	"fixloop/internal/environ"
 	"fixloop/internal/report"
 )
 

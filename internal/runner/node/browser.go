@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"fixloop/internal/base/lazy"
 	"fixloop/internal/event"
-	"fixloop/internal/lazy"
 )
 
 // What the adapters of Playwright Test and CodeceptJS share.

@@ -10,10 +10,10 @@ import (
 	"slices"
 	"strings"
 
+	"fixloop/internal/base/redact"
 	"fixloop/internal/event"
-	"fixloop/internal/locator"
-	"fixloop/internal/redact"
-	"fixloop/internal/store"
+	"fixloop/internal/heal/locator"
+	"fixloop/internal/loop/store"
 )
 
 const (

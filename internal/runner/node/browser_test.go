@@ -15,10 +15,10 @@ import (
 	"fixloop/internal/casetest"
 	"fixloop/internal/event"
 	"fixloop/internal/report"
+	"fixloop/internal/run"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/node"
 	"fixloop/internal/runner/probe"
-	"fixloop/internal/testrun"
 )
 
 func eachBrowserCase(t *testing.T, test func(t *testing.T, archive string)) {
@@ -201,7 +201,7 @@ func TestBrowserSelection(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			p := casetest.New(t, archive)
 			p.LinkNodeModules("browser")
-			check := func(plan testrun.Plan, want string) {
+			check := func(plan run.Plan, want string) {
 				t.Helper()
 				if got, _ := passedIn(t, plan); len(got) != 1 || !strings.Contains(got[0], want) {
 					t.Errorf("%v ran %q, not %s", plan.Commands, got, want)

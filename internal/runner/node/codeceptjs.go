@@ -12,10 +12,10 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"fixloop/internal/clip"
+	"fixloop/internal/base/clip"
+	"fixloop/internal/base/lazy"
+	"fixloop/internal/base/process"
 	"fixloop/internal/event"
-	"fixloop/internal/lazy"
-	"fixloop/internal/process"
 	"fixloop/internal/runner"
 	"fixloop/internal/source"
 )

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"fixloop/internal/clip"
+	"fixloop/internal/base/clip"
+	"fixloop/internal/base/lazy"
 	"fixloop/internal/event"
-	"fixloop/internal/lazy"
 	"fixloop/internal/runner"
 )
 

@@ -10,9 +10,9 @@ import (
 
 	"fixloop/internal/casetest"
 	"fixloop/internal/event"
+	"fixloop/internal/run"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/node"
-	"fixloop/internal/testrun"
 )
 
 func fieldsOf(t *testing.T, line string) []string {
@@ -116,8 +116,8 @@ func TestDetectAndNarrow(t *testing.T) {
 		{manifest: `{}`, want: "no project with tests"},
 	} {
 		p := casetest.New(t, files+"-- package.json --\n"+c.manifest)
-		target := testrun.Target{Workdir: filepath.Join(p.Root, c.dir), Name: c.name, Paths: strings.Fields(c.path)}
-		plan, err := testrun.NewPlan(target)
+		target := run.Target{Workdir: filepath.Join(p.Root, c.dir), Name: c.name, Paths: strings.Fields(c.path)}
+		plan, err := run.NewPlan(target)
 		got := fmt.Sprint(err)
 		if err == nil {
 			got = strings.Join(append([]string{strings.Replace(plan.Commands[0].Shell(target.Workdir), "npm_lifecycle_event=test ", "", 1)}, plan.Notes...), " # ")

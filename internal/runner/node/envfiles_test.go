@@ -6,7 +6,7 @@ import (
 
 	"fixloop/internal/casetest"
 	"fixloop/internal/report"
-	"fixloop/internal/testrun"
+	"fixloop/internal/run"
 )
 
 func TestRerunReadsEnvFilesAnew(t *testing.T) {
@@ -35,7 +35,7 @@ require('node:test')('pays', () => require('node:assert').equal(process.env.CURR
 			}
 			checkStoreLacks(t, p, []string{"hooks.example"})
 			p.Edit("ci/test.env", "USD", "EUR")
-			if got := p.Run(testrun.Request{Failed: true}).Report; got.Result != report.Passed {
+			if got := p.Run(run.Request{Failed: true}).Report; got.Result != report.Passed {
 				t.Errorf("%+v", got)
 			}
 		})
@@ -52,7 +52,7 @@ CURRENCY=USD
 `+"-- a.test.js --\n"+fails+"-- b.test.js --\n"+fails)
 	p.LinkNodeModules("tools")
 	p.Test()
-	if got := p.Run(testrun.Request{Failed: true}).Report; got.Summary.Failed != 2 {
+	if got := p.Run(run.Request{Failed: true}).Report; got.Summary.Failed != 2 {
 		t.Errorf("%+v", got)
 	}
 }

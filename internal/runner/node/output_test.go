@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"fixloop/internal/casetest"
-	"fixloop/internal/store"
+	"fixloop/internal/loop/store"
 )
 
 const twoTests = `-- package.json --

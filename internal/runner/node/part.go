@@ -11,8 +11,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"fixloop/internal/environ"
-	"fixloop/internal/process"
+	"fixloop/internal/base/environ"
+	"fixloop/internal/base/process"
 	"fixloop/internal/runner"
 )
 

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"fixloop/internal/clip"
+	"fixloop/internal/base/clip"
+	"fixloop/internal/base/lazy"
 	"fixloop/internal/event"
-	"fixloop/internal/lazy"
 )
 
 // playwrightError is Playwright's TestError. Its message starts with the error's class, and has colour codes.

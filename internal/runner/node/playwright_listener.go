@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"fixloop/internal/clip"
+	"fixloop/internal/base/clip"
 	"fixloop/internal/event"
-	"fixloop/internal/locator"
+	"fixloop/internal/heal/locator"
 	"fixloop/internal/runner"
 )
 

@@ -11,9 +11,9 @@ import (
 	"strings"
 	"testing"
 
+	"fixloop/internal/base/process"
 	"fixloop/internal/casetest"
 	"fixloop/internal/event"
-	"fixloop/internal/process"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/node"
 	"fixloop/internal/runner/probe"

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"fixloop/internal/clip"
+	"fixloop/internal/base/clip"
 	"fixloop/internal/event"
 	"fixloop/internal/runner"
 )

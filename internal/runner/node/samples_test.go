@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"fixloop/internal/base/process"
 	"fixloop/internal/casetest"
-	"fixloop/internal/process"
 )
 
 // sample is the least that one runner needs to run a file of calls to test().

@@ -9,8 +9,8 @@ import (
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
-	"fixloop/internal/environ"
-	"fixloop/internal/redact"
+	"fixloop/internal/base/environ"
+	"fixloop/internal/base/redact"
 	"fixloop/internal/runner"
 )
 

@@ -9,9 +9,9 @@ import (
 
 	"fixloop/internal/casetest"
 	"fixloop/internal/report"
+	"fixloop/internal/run"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/node"
-	"fixloop/internal/testrun"
 )
 
 func TestPartOfAScriptHasItsVariables(t *testing.T) {
@@ -34,11 +34,11 @@ it('fails as the script runs it', () => {
 			p := casetest.New(t, "-- test/a.js --\n"+test+"\n-- package.json --\n"+`{"config": {"stage": "ci"}, "scripts": {`+c.scripts+"}}")
 			p.LinkNodeModules(unitSet())
 			addTools(t, p)
-			whole := testrun.Target{Command: []string{c.manager, "test"}}
-			file := testrun.Target{Command: whole.Command, Paths: []string{"test/a.js"}}
-			requests := []testrun.Request{{Target: whole, Retry: 1}, {Failed: true}, {Target: file, Retry: 1}, {Failed: true}}
+			whole := run.Target{Command: []string{c.manager, "test"}}
+			file := run.Target{Command: whole.Command, Paths: []string{"test/a.js"}}
+			requests := []run.Request{{Target: whole, Retry: 1}, {Failed: true}, {Target: file, Retry: 1}, {Failed: true}}
 			if !strings.Contains(c.scripts, "pretest") {
-				requests = append(requests, testrun.Request{Target: whole, Shard: &report.Shard{Index: 1, Count: 1}})
+				requests = append(requests, run.Request{Target: whole, Shard: &report.Shard{Index: 1, Count: 1}})
 			}
 			for i, request := range requests {
 				got := p.Run(request).Report
@@ -59,7 +59,7 @@ require('node:test')('pays', () => require('node:assert').notEqual(process.env.K
 `)
 	p.LinkNodeModules(unitSet())
 	p.Environ = append(p.Environ, "API_TOKEN=7Qm2Zx9L'k3Jd8Wq")
-	got := p.Run(testrun.Request{Target: testrun.Target{Paths: []string{"a.test.js"}}}).Report
+	got := p.Run(run.Request{Target: run.Target{Paths: []string{"a.test.js"}}}).Report
 	if text, _ := json.Marshal(got); got.Summary.Failed != 1 || strings.Contains(string(text), "7Qm2Zx9L") {
 		t.Errorf("%s", text)
 	}
@@ -104,7 +104,7 @@ test('settles', () => { if (!fs.existsSync('tried')) throw new Error(fs.writeFil
 func TestRetryLeavesTheWholeRunsResults(t *testing.T) {
 	eachSample(t, func(t *testing.T, s sample) {
 		p := s.project(t, flakyTest)
-		got := p.Run(testrun.Request{Retry: 1, Target: testrun.Target{Command: strings.Fields(s.command + " " + s.results)}}).Report
+		got := p.Run(run.Request{Retry: 1, Target: run.Target{Command: strings.Fields(s.command + " " + s.results)}}).Report
 		outcome, err := os.ReadFile(filepath.Join(p.Root, "outcome"))
 		if got.Result != report.Passed || got.Summary.Flaky != 1 || !strings.Contains(string(outcome), "holds") || !strings.Contains(string(outcome), "cold") {
 			t.Errorf("%+v\n%s (%v)", got, outcome, err)
@@ -137,7 +137,7 @@ func TestRetryDoesNotHideALaterCheck(t *testing.T) {
 				p.Write("lib.js", "exports.unused = () => {};\n")
 				p.Write("playwright.config.js", "module.exports = { globalTeardown: './end.js' };\n")
 				p.Write(c.file, c.text)
-				got := p.Run(testrun.Request{Retry: 1, Target: testrun.Target{Command: strings.Fields(s.command + " " + c.flags)}}).Report
+				got := p.Run(run.Request{Retry: 1, Target: run.Target{Command: strings.Fields(s.command + " " + c.flags)}}).Report
 				if got.Result != report.Failed || got.Summary.Flaky != 1 {
 					t.Errorf("%+v", got)
 				}

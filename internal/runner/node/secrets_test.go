@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"fixloop/internal/casetest"
-	"fixloop/internal/testrun"
+	"fixloop/internal/run"
 )
 
 func TestReportHoldsNoSecretOfTheScript(t *testing.T) {
@@ -19,7 +19,7 @@ require('node:test')('adds', () => require('node:assert').fail('refused ' + proc
 `)
 	p.LinkNodeModules(unitSet())
 	for _, paths := range [][]string{nil, {"sum.test.js"}} {
-		got := p.Run(testrun.Request{Target: testrun.Target{Paths: paths}}).Report
+		got := p.Run(run.Request{Target: run.Target{Paths: paths}}).Report
 		text, _ := json.Marshal(got)
 		if len(got.Failures) != 1 || bytes.Contains(text, []byte("abcdef123")) || bytes.Contains(text, []byte("hunter22")) {
 			t.Fatalf("%s", text)

@@ -6,11 +6,11 @@ import (
 	"path/filepath"
 	"strings"
 
-	"fixloop/internal/environ"
+	"fixloop/internal/base/environ"
+	"fixloop/internal/base/script"
 	"fixloop/internal/event"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/probe"
-	"fixloop/internal/script"
 )
 
 //go:embed probes/*js

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"fixloop/internal/envfile"
+	"fixloop/internal/base/envfile"
+	"fixloop/internal/base/process"
+	"fixloop/internal/base/redact"
 	"fixloop/internal/event"
-	"fixloop/internal/process"
-	"fixloop/internal/redact"
 	"fixloop/internal/runner"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"fixloop/internal/casetest"
 	"fixloop/internal/report"
-	"fixloop/internal/testrun"
+	"fixloop/internal/run"
 )
 
 func TestStoppedRunNamesWhatHung(t *testing.T) {
@@ -42,8 +42,8 @@ describe('cart', () => {
 					}
 				}
 			}()
-			target := testrun.Target{Workdir: p.Root, Environ: p.Environ, Command: strings.Fields(command)}
-			got := testrun.Run(ctx, testrun.Request{Target: target}).Report
+			target := run.Target{Workdir: p.Root, Environ: p.Environ, Command: strings.Fields(command)}
+			got := run.Run(ctx, run.Request{Target: target}).Report
 			if got.Result != report.Error || len(got.Failures) > 0 || len(got.Running) != 1 {
 				t.Fatalf("%+v", got)
 			}

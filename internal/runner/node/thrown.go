@@ -3,7 +3,7 @@ package node
 import (
 	"strings"
 
-	"fixloop/internal/clip"
+	"fixloop/internal/base/clip"
 	"fixloop/internal/event"
 )
 

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"fixloop/internal/clip"
+	"fixloop/internal/base/clip"
+	"fixloop/internal/base/process"
 	"fixloop/internal/event"
-	"fixloop/internal/process"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/probe"
 )

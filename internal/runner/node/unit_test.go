@@ -10,14 +10,14 @@ import (
 	"strings"
 	"testing"
 
+	"fixloop/internal/base/process"
 	"fixloop/internal/casetest"
-	"fixloop/internal/collect"
 	"fixloop/internal/event"
-	"fixloop/internal/process"
 	"fixloop/internal/report"
+	"fixloop/internal/result/collect"
+	"fixloop/internal/run"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/node"
-	"fixloop/internal/testrun"
 )
 
 var unitRunners = []string{"jest", "vitest", "mocha", "nodetest"}
@@ -103,7 +103,7 @@ it('is a B', () => void grade(50));
 }
 
 // passedIn runs a plan, and returns the names of the tests that passed.
-func passedIn(t *testing.T, plan testrun.Plan) ([]string, testrun.Execution) {
+func passedIn(t *testing.T, plan run.Plan) ([]string, run.Execution) {
 	t.Helper()
 	var names []string
 	done := plan.Execute(t.Context(), collect.Observer{Test: func(e *event.Event) {
@@ -118,9 +118,9 @@ func passedIn(t *testing.T, plan testrun.Plan) ([]string, testrun.Execution) {
 	return names, done
 }
 
-func planFor(t *testing.T, p *casetest.Project, paths ...string) testrun.Plan {
+func planFor(t *testing.T, p *casetest.Project, paths ...string) run.Plan {
 	t.Helper()
-	plan, err := testrun.NewPlan(testrun.Target{Workdir: p.Workdir, Environ: p.Environ, Paths: paths})
+	plan, err := run.NewPlan(run.Target{Workdir: p.Workdir, Environ: p.Environ, Paths: paths})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -128,7 +128,7 @@ func planFor(t *testing.T, p *casetest.Project, paths ...string) testrun.Plan {
 }
 
 // planOfFirstUnit runs one of the two files of a gradeProject, as a shard would.
-func planOfFirstUnit(t *testing.T, p *casetest.Project) testrun.Plan {
+func planOfFirstUnit(t *testing.T, p *casetest.Project) run.Plan {
 	t.Helper()
 	plan := planFor(t, p)
 	invocation, units, err := node.Runner{}.Units(t.Context(), plan.Commands[0], plan.Site)
@@ -234,7 +234,7 @@ func TestRerunOfATypeTest(t *testing.T) {
 	p.Edit("price.test.ts", "toBe(2)", "toBe(1)")
 	p.Test("vitest", "run")
 	p.Edit("price.test.ts", ": string", "")
-	got := p.Run(testrun.Request{Failed: true}).Report
+	got := p.Run(run.Request{Failed: true}).Report
 	if got.Result != report.Passed || got.Summary.Passed != 1 || got.Summary.Skipped != 0 {
 		t.Errorf("%+v", got)
 	}
@@ -304,7 +304,7 @@ describe('-g (a|b)', () => {
 			if name == "node22" {
 				useNode22(t, p)
 			}
-			got := p.Run(testrun.Request{Retry: 1, Shard: &report.Shard{Index: 1, Count: 1}}).Report
+			got := p.Run(run.Request{Retry: 1, Shard: &report.Shard{Index: 1, Count: 1}}).Report
 			if got.Result != report.Passed || got.Summary.Passed != 4 || got.Summary.Flaky != 1 {
 				t.Errorf("%+v", got)
 			}
@@ -336,11 +336,11 @@ func TestOnlyAWholeRunIsHeldToThresholds(t *testing.T) {
 			t.Parallel()
 			p := casetest.Unpack(t, filepath.Join("testdata", name, "coverage-threshold.txtar"))
 			p.LinkNodeModules(unitSet())
-			got := p.Run(testrun.Request{Cover: true, Target: testrun.Target{Command: []string{name}, Name: "gives"}}).Report
+			got := p.Run(run.Request{Cover: true, Target: run.Target{Command: []string{name}, Name: "gives"}}).Report
 			if got.Result != report.Passed || got.Coverage == nil {
 				t.Errorf("%+v", got)
 			}
-			p.Check(p.Run(testrun.Request{Cover: true, Target: testrun.Target{Command: []string{name}}}).Report)
+			p.Check(p.Run(run.Request{Cover: true, Target: run.Target{Command: []string{name}}}).Report)
 		})
 	}
 }

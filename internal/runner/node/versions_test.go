@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"fixloop/internal/base/process"
 	"fixloop/internal/casetest"
-	"fixloop/internal/process"
 	"fixloop/internal/runner"
 )
 

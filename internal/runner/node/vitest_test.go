@@ -9,8 +9,8 @@ import (
 
 	"fixloop/internal/casetest"
 	"fixloop/internal/report"
+	"fixloop/internal/run"
 	"fixloop/internal/runner"
-	"fixloop/internal/testrun"
 )
 
 // eachVitest runs a test on a project in each major version of Vitest.
@@ -64,15 +64,15 @@ describe.skip('later', () => {
 		}
 
 		p.Edit("two.js", "3", "2")
-		got = p.Run(testrun.Request{Failed: true}).Report
+		got = p.Run(run.Request{Failed: true}).Report
 		if s := got.Summary; s.Passed != 1 || s.Failed != 1 || s.Skipped != 0 || s.Excluded != 3 || len(got.Weakened) > 0 {
 			t.Errorf("--failed: %+v", got)
 		}
 
 		p.Edit("two.js", "2", "4")
-		for _, target := range []testrun.Target{{Name: "outer > is"}, {Paths: []string{"a.test.js:5"}}} {
+		for _, target := range []run.Target{{Name: "outer > is"}, {Paths: []string{"a.test.js:5"}}} {
 			target.Command = []string{"vitest"}
-			got = p.Run(testrun.Request{Target: target}).Report
+			got = p.Run(run.Request{Target: target}).Report
 			if got.Result != report.Passed || got.Summary.Tests != 1 || got.Summary.Excluded != 4 {
 				t.Errorf("%+v: %+v", target, got)
 			}
@@ -115,7 +115,7 @@ it('settles', () => {
 `
 
 func retryVitest(p *casetest.Project, flags ...string) *report.Report {
-	return p.Run(testrun.Request{Retry: 1, Target: testrun.Target{Command: append([]string{"vitest"}, flags...)}}).Report
+	return p.Run(run.Request{Retry: 1, Target: run.Target{Command: append([]string{"vitest"}, flags...)}}).Report
 }
 
 func TestVitestRetryHidesNoThreshold(t *testing.T) {
@@ -160,7 +160,7 @@ func TestCoverKeepsVitestsOwnReport(t *testing.T) {
 	p := casetest.New(t, gradeArchive("vitest"))
 	p.Write("vitest.config.js", "export default { test: { coverage: { enabled: true, reporter: 'lcovonly' } } };")
 	vitest5.use(t, p)
-	got := p.Run(testrun.Request{Cover: true, Target: testrun.Target{Command: []string{"vitest"}}}).Report
+	got := p.Run(run.Request{Cover: true, Target: run.Target{Command: []string{"vitest"}}}).Report
 	if got.Coverage == nil || !runner.Holds(p.Root, "coverage/lcov.info") {
 		t.Errorf("%+v", got)
 	}
@@ -192,7 +192,7 @@ func TestOldVitestIsReadThroughJUnit(t *testing.T) {
 	}
 	_, advice, _ := strings.Cut(got.Error, "--junit junit.xml -- ")
 	command, _, _ := strings.Cut(advice, "`")
-	got = p.Run(testrun.Request{Target: testrun.Target{JUnit: []string{"junit.xml"}, Command: strings.Fields(command)}}).Report
+	got = p.Run(run.Request{Target: run.Target{JUnit: []string{"junit.xml"}, Command: strings.Fields(command)}}).Report
 	if got.Result != report.Passed || got.Summary.Passed != 1 {
 		t.Errorf("%+v", got)
 	}

@@ -7,7 +7,7 @@ import (
 
 	"fixloop/internal/casetest"
 	"fixloop/internal/report"
-	"fixloop/internal/testrun"
+	"fixloop/internal/run"
 )
 
 // shopWith is the shop with no failure, and a class that has the given methods.
@@ -25,7 +25,7 @@ const flaky = `function testFlaky() { $again = is_file('tried'); touch('tried');
 var commands = map[string][]string{"phpunit": {"phpunit"}, "codeception": {"codecept", "run"}}
 
 func retried(p *casetest.Project, command ...string) *report.Report {
-	return p.Run(testrun.Request{Target: testrun.Target{Command: command}, Retry: 1}).Report
+	return p.Run(run.Request{Target: run.Target{Command: command}, Retry: 1}).Report
 }
 
 func wantResult(t *testing.T, what string, got *report.Report, want report.Result) {
@@ -49,7 +49,7 @@ func TestAFlakyTestHidesNoCheckAtShutdown(t *testing.T) {
 			$this->assertTrue(true);
 		}`)
 		wantResult(t, "--retry", retried(p, commands[name]...), report.Failed)
-		wantResult(t, "--failed", p.Run(testrun.Request{Failed: true}).Report, report.Failed)
+		wantResult(t, "--failed", p.Run(run.Request{Failed: true}).Report, report.Failed)
 	})
 }
 
@@ -65,7 +65,7 @@ func TestAFlakyTestHidesNoWarningThatFailsTheRun(t *testing.T) {
 	p := shopWith(t, flaky)
 	p.Write("tests/Unit/EmptyTest.php", `<?php class EmptyTest extends PHPUnit\Framework\TestCase {}`)
 	wantResult(t, "--retry", retried(p, "phpunit", "--fail-on-warning"), report.Failed)
-	wantResult(t, "--failed", p.Run(testrun.Request{Failed: true}).Report, report.Failed)
+	wantResult(t, "--failed", p.Run(run.Request{Failed: true}).Report, report.Failed)
 }
 
 func TestAFlakyTestHidesNoVerdictOfAnExtension(t *testing.T) {

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"fixloop/internal/collect"
 	"fixloop/internal/event"
 	"fixloop/internal/report"
+	"fixloop/internal/result/collect"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/probe"
 )

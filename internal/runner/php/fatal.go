@@ -3,8 +3,8 @@ package php
 import (
 	"strings"
 
+	"fixloop/internal/base/lazy"
 	"fixloop/internal/event"
-	"fixloop/internal/lazy"
 )
 
 // PHP's E_PARSE and E_COMPILE_ERROR.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"fixloop/internal/base/process"
 	"fixloop/internal/event"
-	"fixloop/internal/process"
 	"fixloop/internal/runner"
 )
 

@@ -9,11 +9,11 @@ import (
 	"testing"
 
 	"fixloop/internal/casetest"
-	"fixloop/internal/collect"
 	"fixloop/internal/event"
+	"fixloop/internal/result/collect"
+	"fixloop/internal/run"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/php"
-	"fixloop/internal/testrun"
 )
 
 // need skips Codeception's tests even in CI, which has no way to install it and replays its records.
@@ -40,10 +40,10 @@ func TestCases(t *testing.T) {
 	eachRunner(t, func(t *testing.T, name string) { casetest.RunCases(t, filepath.Join("testdata", name), nil) })
 }
 
-func plan(t *testing.T, p *casetest.Project, target testrun.Target) testrun.Plan {
+func plan(t *testing.T, p *casetest.Project, target run.Target) run.Plan {
 	t.Helper()
 	target.Workdir, target.Environ = p.Workdir, p.Environ
-	made, err := testrun.NewPlan(target)
+	made, err := run.NewPlan(target)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -51,7 +51,7 @@ func plan(t *testing.T, p *casetest.Project, target testrun.Target) testrun.Plan
 }
 
 // ran executes a plan, and returns its tests as Class::name, less the namespace.
-func ran(t *testing.T, made testrun.Plan) ([]string, testrun.Execution) {
+func ran(t *testing.T, made run.Plan) ([]string, run.Execution) {
 	t.Helper()
 	var names []string
 	done := made.Execute(t.Context(), collect.Observer{Test: func(e *event.Event) {
@@ -63,7 +63,7 @@ func ran(t *testing.T, made testrun.Plan) ([]string, testrun.Execution) {
 	return slices.Sorted(slices.Values(names)), done
 }
 
-func wantTests(t *testing.T, made testrun.Plan, want string) {
+func wantTests(t *testing.T, made run.Plan, want string) {
 	t.Helper()
 	if got, _ := ran(t, made); strings.Join(got, " ") != want {
 		t.Errorf("%v ran %v, not %s", made.Commands, got, want)
@@ -73,7 +73,7 @@ func wantTests(t *testing.T, made testrun.Plan, want string) {
 func TestNarrow(t *testing.T) {
 	eachRunner(t, func(t *testing.T, name string) {
 		p := casetest.Unpack(t, "testdata/shop.txtar")
-		for want, target := range map[string]testrun.Target{
+		for want, target := range map[string]run.Target{
 			"TaxTest::testRate":           {Paths: []string{"tests/Unit/TaxTest.php"}},
 			"PriceTest::testNet":          {Paths: []string{"tests/Unit/PriceTest.php:9"}},
 			"PriceTest::testNetOfNothing": {Paths: []string{"tests/Unit/PriceTest.php:12"}},
@@ -91,7 +91,7 @@ func TestAClassNeedNotBeNamedAsItsFile(t *testing.T) {
 	need(t, "codeception")
 	p := casetest.Unpack(t, "testdata/shop.txtar")
 	p.Edit("tests/Unit/TaxTest.php", "class TaxTest", "class DutyTest")
-	wantTests(t, plan(t, p, testrun.Target{Runner: "codeception", Paths: []string{"tests/Unit/Deep", "tests/Unit/TaxTest.php"}}),
+	wantTests(t, plan(t, p, run.Target{Runner: "codeception", Paths: []string{"tests/Unit/Deep", "tests/Unit/TaxTest.php"}}),
 		"CartTest::testEmpty CartTest::testNet DutyTest::testRate")
 }
 
@@ -99,15 +99,15 @@ func TestAPathOutsideTheSuitesIsRefusedAmongOthers(t *testing.T) {
 	need(t, "phpunit")
 	p := casetest.Unpack(t, "testdata/shop.txtar")
 	p.Write("slow/SlowTest.php", `<?php class SlowTest extends PHPUnit\Framework\TestCase { function testIt() { $this->fail(); } }`)
-	target := testrun.Target{Runner: "phpunit", Paths: []string{"slow", "tests/Unit/TaxTest.php"}}
-	if got := p.Run(testrun.Request{Target: target}).Report; !strings.Contains(got.Error, "slow: the command runs no test there") {
+	target := run.Target{Runner: "phpunit", Paths: []string{"slow", "tests/Unit/TaxTest.php"}}
+	if got := p.Run(run.Request{Target: target}).Report; !strings.Contains(got.Error, "slow: the command runs no test there") {
 		t.Errorf("got %s: %s", got.Result, got.Error)
 	}
 }
 
 func TestRerunOfSeveralFiles(t *testing.T) {
 	eachRunner(t, func(t *testing.T, name string) {
-		made := plan(t, casetest.Unpack(t, "testdata/shop.txtar"), testrun.Target{Runner: name})
+		made := plan(t, casetest.Unpack(t, "testdata/shop.txtar"), run.Target{Runner: name})
 		_, done := ran(t, made)
 		var failed []event.Test
 		for _, failure := range done.Failures {
@@ -122,7 +122,7 @@ func TestRerunOfSeveralFiles(t *testing.T) {
 func TestUnitsHoldEveryTestOnce(t *testing.T) {
 	eachRunner(t, func(t *testing.T, name string) {
 		for _, only := range []string{"", "Net"} {
-			made := plan(t, casetest.Unpack(t, "testdata/shop.txtar"), testrun.Target{Runner: name, Name: only})
+			made := plan(t, casetest.Unpack(t, "testdata/shop.txtar"), run.Target{Runner: name, Name: only})
 			whole, _ := ran(t, made)
 			invocation, units, err := php.Runner{}.Units(t.Context(), made.Commands[0], made.Site)
 			if err != nil || len(units) < 2 {
@@ -136,14 +136,14 @@ func TestUnitsHoldEveryTestOnce(t *testing.T) {
 
 func TestUnitsRefuseTestsThatDoNotLoad(t *testing.T) {
 	eachRunner(t, func(t *testing.T, name string) {
-		made := plan(t, casetest.Unpack(t, "testdata/"+name+"/parse-error.txtar"), testrun.Target{})
+		made := plan(t, casetest.Unpack(t, "testdata/"+name+"/parse-error.txtar"), run.Target{})
 		if units, err := unitsOf(t, made); err == nil || !strings.Contains(err.Error(), "syntax error") {
 			t.Errorf("got %v, %v", units, err)
 		}
 	})
 }
 
-func unitsOf(t *testing.T, made testrun.Plan) ([]event.Test, error) {
+func unitsOf(t *testing.T, made run.Plan) ([]event.Test, error) {
 	_, units, err := php.Runner{}.Units(t.Context(), made.Commands[0], made.Site)
 	return units, err
 }
@@ -152,7 +152,7 @@ func TestAShardReportsAFaultyDataProvider(t *testing.T) {
 	need(t, "phpunit")
 	p := casetest.Unpack(t, "testdata/phpunit/data-provider-throws.txtar")
 	p.Write("tests/OtherTest.php", "<?php class OtherTest extends PHPUnit\\Framework\\TestCase { function testIt() { $this->assertTrue(true); } }")
-	made := plan(t, p, testrun.Target{})
+	made := plan(t, p, run.Target{})
 	units, err := unitsOf(t, made)
 	made.Commands = made.Rerun(event.Invocation{Runner: "phpunit", Args: []string{"phpunit"}, Dir: p.Root}, units)
 	if _, done := ran(t, made); err != nil || done.Summary.Errors != 1 || done.Summary.Passed != 2 {
@@ -162,7 +162,7 @@ func TestAShardReportsAFaultyDataProvider(t *testing.T) {
 
 func TestCoverage(t *testing.T) {
 	eachRunner(t, func(t *testing.T, name string) {
-		made := plan(t, casetest.Unpack(t, "testdata/shop.txtar"), testrun.Target{Runner: name})
+		made := plan(t, casetest.Unpack(t, "testdata/shop.txtar"), run.Target{Runner: name})
 		made.Cover = runner.CoverTotal
 		done := made.Execute(t.Context(), collect.Observer{})
 		if len(done.Errors) > 0 && strings.Contains(done.Errors[0], "install pcov") {

@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"fixloop/internal/base/lazy"
 	"fixloop/internal/event"
-	"fixloop/internal/lazy"
 	"fixloop/internal/runner"
 )
 

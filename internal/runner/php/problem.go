@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"fixloop/internal/base/lazy"
 	"fixloop/internal/event"
-	"fixloop/internal/lazy"
 	"fixloop/internal/runner"
 )
 

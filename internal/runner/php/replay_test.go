@@ -15,9 +15,9 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"fixloop/internal/base/process"
 	"fixloop/internal/casetest"
 	"fixloop/internal/event"
-	"fixloop/internal/process"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/php"
 	"fixloop/internal/runner/probe"

@@ -11,11 +11,11 @@ import (
 	"slices"
 	"strings"
 
-	"fixloop/internal/clip"
-	"fixloop/internal/environ"
+	"fixloop/internal/base/clip"
+	"fixloop/internal/base/environ"
+	"fixloop/internal/base/lazy"
+	"fixloop/internal/base/process"
 	"fixloop/internal/event"
-	"fixloop/internal/lazy"
-	"fixloop/internal/process"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/probe"
 )

@@ -11,8 +11,8 @@ import (
 
 	"fixloop/internal/casetest"
 	"fixloop/internal/report"
+	"fixloop/internal/run"
 	"fixloop/internal/runner"
-	"fixloop/internal/testrun"
 )
 
 // output runs a line of shell without fixloop.
@@ -94,7 +94,7 @@ func TestAMakefilesDefaultsTakeEffect(t *testing.T) {
 	bare := seen(t, p)
 	wantResult(t, "the run", p.Test("make"), report.Passed)
 	wantSame(t, bare, seen(t, p, "FIXLOOP_INSIDE"))
-	p.Run(testrun.Request{Target: testrun.Target{Command: []string{"make"}}, Cover: true})
+	p.Run(run.Request{Target: run.Target{Command: []string{"make"}}, Cover: true})
 	if covered := seen(t, p); !slices.Contains(covered, "here getenv XDEBUG_MODE=develop,coverage") || !slices.Contains(covered, "here setting 7") {
 		t.Errorf("with coverage the tests see %q", covered)
 	}
@@ -168,7 +168,7 @@ func TestAddedRunsLeaveResultFilesAlone(t *testing.T) {
 			command, files = []string{"codecept", "run", "--xml", "--html"}, []string{"tests/_output/report.xml", "tests/_output/report.html"}
 		}
 		wantResult(t, "--retry", retried(p, command...), report.Passed)
-		if _, err := unitsOf(t, plan(t, p, testrun.Target{Command: command})); err != nil {
+		if _, err := unitsOf(t, plan(t, p, run.Target{Command: command})); err != nil {
 			t.Fatal(err)
 		}
 		for _, file := range files {

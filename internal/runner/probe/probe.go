@@ -12,7 +12,7 @@ import (
 
 	json "github.com/go-json-experiment/json/v1" // encoding/json's rules, at twice its speed
 
-	"fixloop/internal/clip"
+	"fixloop/internal/base/clip"
 )
 
 // The environment variables by which probes and shims know when to keep quiet.

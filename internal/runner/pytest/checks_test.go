@@ -8,8 +8,8 @@ import (
 
 	"fixloop/internal/casetest"
 	"fixloop/internal/report"
+	"fixloop/internal/run"
 	"fixloop/internal/runner"
-	"fixloop/internal/testrun"
 )
 
 const flakyOnce = `
@@ -49,8 +49,8 @@ def pytest_sessionfinish(session, exitstatus):
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			target := testrun.Target{Command: strings.Fields("pytest " + c.flags)}
-			got := casetest.New(t, flakyOnce+c.more).Run(testrun.Request{Target: target, Retry: 1}).Report
+			target := run.Target{Command: strings.Fields("pytest " + c.flags)}
+			got := casetest.New(t, flakyOnce+c.more).Run(run.Request{Target: target, Retry: 1}).Report
 			if got.Result != c.want || got.Summary.Failed != 0 {
 				t.Errorf("the result is %s, with %+v %s", got.Result, got.Failures, got.Error)
 			}
@@ -62,12 +62,12 @@ func TestOnlyTheWholeIsHeldToTheThreshold(t *testing.T) {
 	needModules(t, "pytest_cov")
 	t.Parallel()
 	p := casetest.New(t, shop+"-- pytest.ini --\n[pytest]\naddopts = --cov=shop --cov-fail-under=80\n")
-	narrowed := p.Run(testrun.Request{Target: testrun.Target{Name: "test_one"}}).Report
+	narrowed := p.Run(run.Request{Target: run.Target{Name: "test_one"}}).Report
 	if len(narrowed.Failures) != 1 || strings.Contains(narrowed.Failures[0].Rerun, "FIXLOOP") {
 		t.Fatalf("a narrowed run gives %+v %s", narrowed.Failures, narrowed.Error)
 	}
 	p.Edit("tests/test_sign.py", "== 2", "== 1")
-	withFlags := testrun.Request{Failed: true, Target: testrun.Target{Command: []string{"python3", "-m", "pytest", "-x"}}}
+	withFlags := run.Request{Failed: true, Target: run.Target{Command: []string{"python3", "-m", "pytest", "-x"}}}
 	if got := p.Run(withFlags).Report; got.Result != report.Passed {
 		t.Errorf("--failed gives %+v %s", got.Failures, got.Error)
 	}
@@ -86,7 +86,7 @@ func TestCoverLeavesTheProjectsOwnMeasurement(t *testing.T) {
 		t.Run(command, func(t *testing.T) {
 			t.Parallel()
 			p := casetest.New(t, shop)
-			got := p.Run(testrun.Request{Target: testrun.Target{Command: strings.Fields(command)}, Cover: true}).Report
+			got := p.Run(run.Request{Target: run.Target{Command: strings.Fields(command)}, Cover: true}).Report
 			if len(got.Failures) != failures || got.Coverage == nil || got.Coverage.Covered != 5 || got.Coverage.Total != 6 {
 				t.Errorf("got %+v and %+v %s", got.Failures, got.Coverage, got.Error)
 			}
@@ -101,7 +101,7 @@ func TestAddedRunsLeaveResultFiles(t *testing.T) {
 	needModules(t, "pytest_cov")
 	t.Parallel()
 	p := casetest.New(t, shop+"-- pytest.ini --\n[pytest]\naddopts = --junitxml=out/j.xml --cov=shop --cov-report=xml --cov-report=html\n")
-	got := p.Run(testrun.Request{Retry: 1, Suspects: time.Minute}).Report
+	got := p.Run(run.Request{Retry: 1, Suspects: time.Minute}).Report
 	if len(got.Suspects) == 0 || !runner.Holds(p.Root, ".coverage") {
 		t.Fatalf("got %+v %s", got.Notes, got.Error)
 	}

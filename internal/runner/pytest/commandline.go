@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"fixloop/internal/lazy"
+	"fixloop/internal/base/lazy"
 	"fixloop/internal/runner"
 )
 

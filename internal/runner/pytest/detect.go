@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"fixloop/internal/lazy"
-	"fixloop/internal/process"
+	"fixloop/internal/base/lazy"
+	"fixloop/internal/base/process"
 	"fixloop/internal/runner"
 )
 

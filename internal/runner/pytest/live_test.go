@@ -10,11 +10,11 @@ import (
 	"testing"
 
 	"fixloop/internal/casetest"
-	"fixloop/internal/collect"
 	"fixloop/internal/report"
+	"fixloop/internal/result/collect"
+	"fixloop/internal/run"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/pytest"
-	"fixloop/internal/testrun"
 )
 
 func needModules(t *testing.T, modules string) {
@@ -67,15 +67,15 @@ func TestNarrowing(t *testing.T) {
 	needModules(t, "pytest")
 	p := casetest.New(t, shop)
 	for _, c := range []struct {
-		target         testrun.Target
+		target         run.Target
 		passed, failed int
 	}{
-		{testrun.Target{}, 2, 1},
-		{testrun.Target{Paths: []string{"tests/test_sign.py:6"}}, 1, 0},
-		{testrun.Target{Paths: []string{"tests/test_sign.py:13", "tests/test_other.py"}}, 1, 1},
-		{testrun.Target{Name: "[a or b"}, 1, 0},
+		{run.Target{}, 2, 1},
+		{run.Target{Paths: []string{"tests/test_sign.py:6"}}, 1, 0},
+		{run.Target{Paths: []string{"tests/test_sign.py:13", "tests/test_other.py"}}, 1, 1},
+		{run.Target{Name: "[a or b"}, 1, 0},
 	} {
-		if got := p.Run(testrun.Request{Target: c.target}).Report; got.Summary.Passed != c.passed || got.Summary.Failed != c.failed {
+		if got := p.Run(run.Request{Target: c.target}).Report; got.Summary.Passed != c.passed || got.Summary.Failed != c.failed {
 			t.Errorf("%+v gives %+v %s", c.target, got.Summary, got.Error)
 		}
 	}
@@ -101,7 +101,7 @@ func TestCoverage(t *testing.T) {
 		{runner.CoverEach, []string{"--cov=shop"}, []string{"TestPositive::test_one sign.py [2 4 6] []", "test_negative[a or b] sign.py [2 3] []"}},
 	} {
 		p := casetest.New(t, shop)
-		plan, err := testrun.NewPlan(testrun.Target{Workdir: p.Root, Environ: p.Environ, Command: append([]string{"python3", "-m", "pytest"}, c.flags...)})
+		plan, err := run.NewPlan(run.Target{Workdir: p.Root, Environ: p.Environ, Command: append([]string{"python3", "-m", "pytest"}, c.flags...)})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -120,7 +120,7 @@ func TestCoverage(t *testing.T) {
 func TestMissingCoverageDriverIsNamed(t *testing.T) {
 	needModules(t, "pytest")
 	p := casetest.New(t, shop+"-- coverage.py --\nraise ImportError\n")
-	got := p.Run(testrun.Request{Target: testrun.Target{Command: []string{"python3", "-m", "pytest", "--disable-plugin-autoload"}}, Cover: true}).Report
+	got := p.Run(run.Request{Target: run.Target{Command: []string{"python3", "-m", "pytest", "--disable-plugin-autoload"}}, Cover: true}).Report
 	if !strings.Contains(got.Error, "pip install") {
 		t.Errorf("the error is %q", got.Error)
 	}
@@ -163,7 +163,7 @@ def test_mode():
 		if len(got.Failures) != 1 || !strings.HasPrefix(got.Failures[0].Rerun, want) || strings.Contains(got.Failures[0].Message, "made-up-42") {
 			t.Errorf("%s: got %+v %s", script, got.Failures, got.Error)
 		}
-		if again := p.Run(testrun.Request{Failed: true}).Report; again.Summary.Failed != 1 {
+		if again := p.Run(run.Request{Failed: true}).Report; again.Summary.Failed != 1 {
 			t.Errorf("%s: --failed gives %+v %s", script, again.Summary, again.Error)
 		}
 	}
@@ -216,7 +216,7 @@ def test_b():
 `)
 			p.Test("pytest")
 			edit(p)
-			if got := p.Run(testrun.Request{Failed: true}).Report; got.Result != report.Failed || got.Summary.Failed != 2 {
+			if got := p.Run(run.Request{Failed: true}).Report; got.Result != report.Failed || got.Summary.Failed != 2 {
 				t.Errorf("--failed gives %+v %s", got.Summary, got.Error)
 			}
 		})

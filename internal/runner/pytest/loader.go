@@ -4,9 +4,9 @@ import (
 	"os"
 	"strings"
 
-	"fixloop/internal/environ"
-	"fixloop/internal/lazy"
-	"fixloop/internal/script"
+	"fixloop/internal/base/environ"
+	"fixloop/internal/base/lazy"
+	"fixloop/internal/base/script"
 )
 
 // makeHook is a variable that GNU make expands once, when it has read all its files.

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"fixloop/internal/casetest"
-	"fixloop/internal/testrun"
+	"fixloop/internal/run"
 )
 
 // oldestVariable names the folder of the programs in .ci/python/oldest.txt, and of their Python.
@@ -33,6 +33,6 @@ func TestOldestPytest(t *testing.T) {
 		t.Parallel()
 		p := casetest.New(t, witness)
 		p.Environ = append(p.Environ, path)
-		seesTheSame(t, p, "pytest -n1", testrun.Target{})
+		seesTheSame(t, p, "pytest -n1", run.Target{})
 	})
 }

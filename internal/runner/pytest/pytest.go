@@ -15,9 +15,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"fixloop/internal/environ"
+	"fixloop/internal/base/environ"
+	"fixloop/internal/base/process"
 	"fixloop/internal/event"
-	"fixloop/internal/process"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/probe"
 )

@@ -4,8 +4,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"fixloop/internal/base/process"
 	"fixloop/internal/event"
-	"fixloop/internal/process"
 	"fixloop/internal/runner"
 )
 

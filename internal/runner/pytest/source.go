@@ -3,7 +3,7 @@ package pytest
 import (
 	"strings"
 
-	"fixloop/internal/lazy"
+	"fixloop/internal/base/lazy"
 )
 
 var (

@@ -9,7 +9,7 @@ import (
 
 	"fixloop/internal/casetest"
 	"fixloop/internal/report"
-	"fixloop/internal/testrun"
+	"fixloop/internal/run"
 )
 
 // findPython sets $python to the interpreter itself, which no stand-in comes before.
@@ -39,14 +39,14 @@ def test_sees():
 `
 
 // seesTheSame runs a command of the witness bare, and then as a request.
-func seesTheSame(t *testing.T, p *casetest.Project, command string, target testrun.Target) {
+func seesTheSame(t *testing.T, p *casetest.Project, command string, target run.Target) {
 	t.Helper()
 	seen := filepath.Join(p.Root, "seen.txt")
 	bare(t, p, command)
 	want := casetest.ReadFile(t, seen)
 	p.Write("seen.txt", "")
 	target.Command = strings.Fields(command)
-	if got := p.Run(testrun.Request{Target: target}).Report; got.Result != report.Passed || got.Summary.Passed != 1 {
+	if got := p.Run(run.Request{Target: target}).Report; got.Result != report.Passed || got.Summary.Passed != 1 {
 		t.Fatalf("the result is %s: %s %+v\n%s", got.Result, got.Error, got.Failures, got.Output)
 	}
 	if got := casetest.ReadFile(t, seen); got != want {
@@ -75,14 +75,14 @@ func TestATestSeesWhatItDoesBare(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			casetest.Need(t, c.needs)
 			t.Parallel()
-			seesTheSame(t, casetest.New(t, witness+c.files), c.command, testrun.Target{})
+			seesTheSame(t, casetest.New(t, witness+c.files), c.command, run.Target{})
 		})
 	}
 	t.Run("by name", func(t *testing.T) {
 		t.Parallel()
 		p := casetest.New(t, witness)
 		p.Environ = append(p.Environ, "PYTHONPATH=lib")
-		seesTheSame(t, p, "pytest", testrun.Target{Name: "sees"})
+		seesTheSame(t, p, "pytest", run.Target{Name: "sees"})
 	})
 }
 
@@ -100,7 +100,7 @@ func TestToxIsHeard(t *testing.T) {
 			if name == "toml" {
 				p.Environ = append(p.Environ, "PYTHONPATH=not-passed-on")
 			}
-			seesTheSame(t, p, "tox -e py", testrun.Target{})
+			seesTheSame(t, p, "tox -e py", run.Target{})
 		})
 	}
 }

@@ -9,8 +9,8 @@ import (
 	"path"
 	"slices"
 
+	"fixloop/internal/loop/store"
 	"fixloop/internal/runner"
-	"fixloop/internal/store"
 )
 
 // A batch's journal lies in the store while the batch is written. Its name says how far the batch has come.

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"fixloop/internal/lazy"
+	"fixloop/internal/base/lazy"
+	"fixloop/internal/loop/store"
 	"fixloop/internal/runner"
-	"fixloop/internal/store"
 )
 
 var batchID = lazy.Compile(`^\w+$`)

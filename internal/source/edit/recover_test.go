@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"fixloop/internal/store"
+	"fixloop/internal/loop/store"
 )
 
 var errStopped = errors.New("stopped")

@@ -11,7 +11,7 @@ import (
 
 	"github.com/natefinch/atomic"
 
-	"fixloop/internal/store"
+	"fixloop/internal/loop/store"
 )
 
 // ErrStale is the error for a file that is no longer the one which an edit was made for.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"fixloop/internal/lazy"
+	"fixloop/internal/base/lazy"
 	"fixloop/internal/source"
 	"fixloop/internal/source/edit"
 	"fixloop/internal/source/syntax"

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"fixloop/internal/base/lazy"
 	"fixloop/internal/event"
-	"fixloop/internal/lazy"
 )
 
 // Panic is one thread's panic, with its paths as they were printed.

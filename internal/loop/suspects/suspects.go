@@ -1,0 +1,240 @@
+// Package suspects ranks the functions that may hold the bug behind a run's failures,
+// by what the failing and passing tests ran, by their stacks, and by what has changed.
+// It runs nothing, and reads source only through an fs.FS.
+package suspects
+
+import (
+	"cmp"
+	"io/fs"
+	"maps"
+	"math"
+	"path"
+	"slices"
+	"strings"
+
+	"fixloop/internal/base/git"
+	"fixloop/internal/report"
+)
+
+const mostSuspects = 5
+
+// The weights. docs/suspects.md gives their results.
+const (
+	// sharpness is the power of a line's fit that is summed over its function. The
+	// best line all but decides, and among equals the function with more such lines wins.
+	sharpness = 12
+	// floor is the share that any candidate has, so that a stack or a change can lift one with a poor fit.
+	floor = 0.01
+	// The innermost function of a stack counts 1+stackLift times, and each caller less.
+	stackLift, callerDecay = 4, 0.8
+	// The lifts of a change are divided among the changed functions: the more there are, the less it says.
+	uncommittedLift, sinceGreenLift = 200, 2000
+	// A lift shrinks with the share of the failing tests that ran the changed line, but no further than this.
+	unseenChange = 0.25
+)
+
+// Evidence is all that is known of a failed run. Files are named by their slashed path from the root.
+type Evidence struct {
+	Failures []report.Failure
+	Spectrum Spectrum
+	// Uncommitted differs from git's HEAD, and SinceGreen from the last run that passed.
+	Uncommitted, SinceGreen git.Changes
+	// TestFiles are known to hold tests, whatever their names.
+	TestFiles map[string]bool
+}
+
+// candidate is a function, or all of a file that lies outside functions.
+type candidate struct {
+	file     string
+	function function
+	// fit is the sum over its lines, the best of which is likeliest.
+	fit       float64
+	likeliest mark
+	// frame is its innermost place on a stack, and change its most telling changed line.
+	frame, change mark
+	sinceGreen    bool
+	weight        float64
+}
+
+// mark is a line, and how much speaks for it.
+type mark struct {
+	line     int
+	strength float64
+}
+
+func (m *mark) raise(line int, strength float64) bool {
+	if strength <= m.strength {
+		return false
+	}
+	*m = mark{line, strength}
+	return true
+}
+
+type ranking struct {
+	Evidence
+	code       *code
+	candidates []*candidate
+	byStart    map[report.Place]*candidate
+	// fits has the lines that a failing test ran, and folders their folders.
+	fits    map[report.Place]float64
+	folders map[string]bool
+}
+
+// Rank returns the likeliest functions first. Their scores are shares of all the evidence.
+func Rank(evidence Evidence, project fs.FS) []report.Suspect {
+	r := ranking{
+		Evidence: evidence, code: newCode(project, evidence.TestFiles),
+		byStart: map[report.Place]*candidate{}, fits: map[report.Place]float64{}, folders: map[string]bool{},
+	}
+	r.addCoverage()
+	for _, failure := range r.Failures {
+		for _, stack := range stacksOf(failure) {
+			r.addStack(stack)
+		}
+	}
+	r.addChanges(r.SinceGreen, true)
+	r.addChanges(r.Uncommitted, false)
+	total := r.weigh()
+	slices.SortFunc(r.candidates, func(a, b *candidate) int {
+		return cmp.Or(cmp.Compare(b.weight, a.weight), cmp.Compare(b.fit, a.fit), cmp.Compare(a.file, b.file), a.function.first-b.function.first)
+	})
+	var suspects []report.Suspect
+	for _, c := range r.candidates[:min(len(r.candidates), mostSuspects)] {
+		suspects = append(suspects, r.describe(c, total))
+	}
+	return suspects
+}
+
+// at returns the candidate that holds a line, or nil if that is not code under test.
+func (r *ranking) at(place report.Place) *candidate {
+	function, isCode := r.code.functionAt(place)
+	if !isCode {
+		return nil
+	}
+	start := report.Place{File: place.File, Line: function.first}
+	if r.byStart[start] == nil {
+		r.byStart[start] = &candidate{file: place.File, function: function}
+		r.candidates = append(r.candidates, r.byStart[start])
+	}
+	return r.byStart[start]
+}
+
+func (r *ranking) addCoverage() {
+	for place, ran := range r.Spectrum.lines {
+		if fit := r.Spectrum.fit(ran); fit > 0 {
+			r.fits[place] = fit
+		}
+	}
+	inOrder := func(a, b report.Place) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) }
+	for _, place := range slices.SortedFunc(maps.Keys(r.fits), inOrder) {
+		if c := r.at(place); c != nil {
+			c.fit += math.Pow(r.fits[place], sharpness)
+			c.likeliest.raise(place.Line, r.fits[place])
+			r.folders[path.Dir(place.File)] = true
+		}
+	}
+}
+
+// stacksOf returns the stacks of a failure and of its causes, each innermost first.
+func stacksOf(failure report.Failure) (stacks [][]report.Frame) {
+	for _, problem := range append([]report.Problem{failure.Problem}, failure.Errors...) {
+		stacks = append(stacks, slices.Concat(problem.Trace, []report.Frame{{Place: problem.Place}}))
+		for _, cause := range problem.Causes {
+			stacks = append(stacks, slices.Concat(cause.Trace, []report.Frame{{Place: cause.Place}}))
+		}
+	}
+	return stacks
+}
+
+func (r *ranking) addStack(stack []report.Frame) {
+	strength, seen := 1.0, map[*candidate]bool{}
+	for _, frame := range stack {
+		if c := r.at(frame.Place); c != nil && !seen[c] {
+			c.frame.raise(frame.Line, strength)
+			strength, seen[c] = strength*callerDecay, true
+		}
+	}
+}
+
+func (r *ranking) addChanges(changes git.Changes, sinceGreen bool) {
+	lift := float64(uncommittedLift)
+	if sinceGreen {
+		lift = sinceGreenLift
+	}
+	changed := map[*candidate]mark{}
+	for _, file := range slices.Sorted(maps.Keys(changes)) {
+		for _, line := range r.code.linesWithCode(file, changes[file]) {
+			if place := (report.Place{File: file, Line: line}); r.mayMatter(place) {
+				c := r.at(place)
+				best := changed[c]
+				if best.raise(line, 1+r.fits[place]); line == c.frame.line {
+					best.raise(line, math.Inf(1))
+				}
+				changed[c] = best
+			}
+		}
+	}
+	for c, best := range changed {
+		ran := r.Spectrum.explains(report.Place{File: c.file, Line: best.line})
+		strength := lift / float64(len(changed)) * max(ran, unseenChange)
+		if c.change.raise(best.line, strength) {
+			c.sinceGreen = sinceGreen
+		}
+	}
+}
+
+// mayMatter reports whether a change can be what made a test fail. Coverage rules out a
+// function that no failing test ran, but does not see constants and tables.
+func (r *ranking) mayMatter(place report.Place) bool {
+	function, isCode := r.code.functionAt(place)
+	switch {
+	case !isCode:
+		return false
+	case len(r.folders) == 0:
+		return true
+	case function.name == "":
+		return r.folders[path.Dir(place.File)]
+	}
+	return r.byStart[report.Place{File: place.File, Line: function.first}] != nil
+}
+
+func (r *ranking) weigh() (total float64) {
+	allFits := 0.0
+	for _, c := range r.candidates {
+		allFits += c.fit
+	}
+	for _, c := range r.candidates {
+		c.weight = (c.fit/cmp.Or(allFits, 1) + floor) * (1 + stackLift*c.frame.strength) * (1 + c.change.strength)
+		total += c.weight
+	}
+	return total
+}
+
+func (r *ranking) describe(c *candidate, total float64) report.Suspect {
+	place := report.Place{File: c.file, Line: c.line()}
+	var reasons []string
+	switch {
+	case c.sinceGreen:
+		reasons = append(reasons, "changed since the last green run")
+	case c.change.line > 0:
+		reasons = append(reasons, "changed since git's HEAD")
+	}
+	switch {
+	case c.frame.strength == 1:
+		reasons = append(reasons, "innermost on a failure's stack")
+	case c.frame.line > 0:
+		reasons = append(reasons, "on a failure's stack")
+	}
+	if ran := cmp.Or(r.Spectrum.describe(place), r.Spectrum.describe(report.Place{File: c.file, Line: c.likeliest.line})); ran != "" {
+		reasons = append(reasons, ran)
+	}
+	return report.Suspect{Place: place, Function: c.function.name, Score: math.Round(c.weight/total*100) / 100, Why: strings.Join(reasons, "; ")}
+}
+
+// line prefers a change, unless so much has changed that it says less than the stack.
+func (c *candidate) line() int {
+	if c.change.strength > stackLift*c.frame.strength {
+		return c.change.line
+	}
+	return cmp.Or(c.frame.line, c.likeliest.line)
+}

@@ -1,0 +1,73 @@
+package collect
+
+import (
+	"slices"
+	"strings"
+
+	"fixloop/internal/base/clip"
+	"fixloop/internal/event"
+)
+
+// These bound the memory that an endless stream of failures can take. The docs state them.
+const (
+	mostFailures = 100_000
+	mostNotes    = 100
+
+	// Failures are kept whole up to wholeAllowance of text in all. Later ones keep
+	// what a report shows of them, and past briefAllowance what one line needs.
+	wholeAllowance = 8 << 20
+	briefAllowance = 16 << 20
+	shownField     = 1500
+	briefField     = 300
+
+	tooManyFailures = "only the first 100,000 failures are listed; the counts include the rest"
+)
+
+type limits struct{ textKept int }
+
+func (l *limits) admits(listed int) bool { return listed < mostFailures }
+
+// bound returns e, shortened as far as the allowances ask.
+func (l *limits) bound(e event.Event) event.Event {
+	if l.textKept > briefAllowance {
+		e.Problems, e.Steps = e.Problems[:min(len(e.Problems), 1)], nil
+		e.Output, e.Problems = shorten(e.Output, briefField), shortenAll(e.Problems, briefField)
+	} else if l.textKept > wholeAllowance {
+		e.Output, e.Problems = shorten(e.Output, shownField), shortenAll(e.Problems, shownField)
+	}
+	l.textKept += len(e.Output) + sizeOf(e.Problems)
+	return e
+}
+
+func sizeOf(problems []event.Problem) (size int) {
+	const frameSize = 64
+	for _, problem := range problems {
+		size += len(problem.Message) + frameSize*len(problem.Trace) + sizeOf(problem.Causes)
+		if sides := problem.Comparison; sides != nil {
+			size += len(sides.Expected) + len(sides.Actual) + len(sides.Diff)
+		}
+	}
+	return size
+}
+
+// shorten clones, to let go of the long string that a short one may be a part of.
+func shorten(text string, size int) string { return strings.Clone(clip.Ends(text, size)) }
+
+func shortenAll(problems []event.Problem, size int) []event.Problem {
+	problems = slices.Clone(problems)
+	for i := range problems {
+		p := &problems[i]
+		p.Type, p.File, p.Message = strings.Clone(p.Type), strings.Clone(p.File), shorten(p.Message, size)
+		p.Causes, p.Trace = shortenAll(p.Causes, size), slices.Clone(p.Trace[:min(len(p.Trace), size/10)])
+		for j, frame := range p.Trace {
+			p.Trace[j].File, p.Trace[j].Call = strings.Clone(frame.File), strings.Clone(frame.Call)
+		}
+		if p.Comparison != nil {
+			sides := *p.Comparison
+			expected, actual := clip.Pair(sides.Expected, sides.Actual, size)
+			sides.Expected, sides.Actual, sides.Diff = strings.Clone(expected), strings.Clone(actual), shorten(sides.Diff, size)
+			p.Comparison = &sides
+		}
+	}
+	return problems
+}

@@ -1,0 +1,204 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"fixloop/internal/base/clip"
+	"fixloop/internal/report"
+)
+
+const (
+	listedNames = 10
+	oneLineSize = 160
+)
+
+func writeText(w io.Writer, r *report.Report, o Options) error {
+	left := newRoom(o.Budget)
+	text := ""
+	add := func(section string) { text, left = text+section, left.less(section) }
+	add(weakenedText(r.Weakened, left.share(3), o.Colour))
+	add(left.share(2).cut(headline(r, o.Colour) + "\n" + changesLine(r) + visible(preamble(r, o))))
+	if len(r.Groups) > 0 {
+		add(left.share(3).lines(groupLines(r.Groups), "groups"))
+	}
+
+	// What follows the failures gets its room first, and more if they leave any.
+	closing := func(in room) (sections string) {
+		if len(r.Suspects) > 0 {
+			sections = in.lines(suspectLines(r.Suspects), "suspects")
+		}
+		if r.Coverage != nil {
+			sections += in.less(sections).lines(coverageLines(r.Coverage), "files")
+		}
+		return sections
+	}
+	add(fitFailures(r.Failures, left.less(closing(left.share(4))), o.Colour))
+	add(closing(left))
+	if len(r.Tests) > 0 {
+		add(left.lines(testLines(r.Tests), "tests"))
+	}
+	_, err := io.WriteString(w, text)
+	return err
+}
+
+// headline is the verdict and the counts.
+func headline(r *report.Report, colour bool) string {
+	s := r.Summary
+	var counts []string
+	count := func(n int, what string) {
+		if n > 0 {
+			counts = append(counts, fmt.Sprintf("%d %s", n, what))
+		}
+	}
+	count(s.Failed, "failed")
+	count(s.Errors, plural(s.Errors, "error")+" outside tests")
+	counts = append(counts, fmt.Sprintf("%d passed", s.Passed))
+	count(s.Flaky, "of them flaky")
+	count(s.Cached, "of them cached")
+	count(s.Useless, "of them useless")
+	count(s.Warnings, "of them with warnings")
+	if r.Changes != nil {
+		count(r.Changes.Fixed, "fixed")
+	}
+	count(s.Skipped, "skipped")
+	count(s.Incomplete, "of them incomplete")
+	count(s.Excluded, "excluded")
+	count(s.NotRun, "not run")
+	count(s.Filtered, plural(s.Filtered, "failure")+" filtered out")
+
+	tint := red
+	if r.Result == report.Passed {
+		tint = green
+	}
+	line := paint(strings.ToUpper(string(r.Result)), tint, colour) + "  " + strings.Join(counts, ", ")
+	if tool := cmp.Or(r.Run.Tool, r.Run.Runner); tool != "" {
+		line += " (" + oneLine(tool) + ")"
+	}
+	if part := r.Run.Shard; part != nil {
+		line += fmt.Sprintf(" shard %d/%d", part.Index, part.Count)
+	}
+	return line
+}
+
+// preamble is all that stands between the headline and the failures.
+func preamble(r *report.Report, o Options) string {
+	var out strings.Builder
+	if r.Error != "" {
+		out.WriteString(r.Error + "\n")
+	}
+	if len(r.Failures) > 0 && r.Run.Root != "" && o.Workdir != "" && r.Run.Root != o.Workdir {
+		out.WriteString("paths are relative to " + r.Run.Root + "\n")
+	}
+	if r.Run.Seed != "" && r.Result == report.Failed {
+		out.WriteString("seed: " + r.Run.Seed + "\n")
+	}
+	for _, note := range r.Notes {
+		out.WriteString("note: " + note + "\n")
+	}
+	listSome(&out, "running", r.Running, func(t report.Test) string {
+		return t.Test + "  " + cmp.Or(t.Where(), t.Suite)
+	})
+	listSome(&out, "flaky", r.Flaky, func(f report.Failure) string { return summaryLine(&f) })
+	listSome(&out, "healed at run time", r.Healed, func(h report.Healed) string {
+		return h.Where() + "  " + h.Step + " -> " + h.Snippet
+	})
+	if r.Output != "" {
+		out.WriteString("the end of the output:\n" + indent(r.Output, "  | "))
+	}
+	return out.String()
+}
+
+func listSome[T any](out *strings.Builder, label string, items []T, describe func(T) string) {
+	for _, item := range items[:min(len(items), listedNames)] {
+		out.WriteString(label + ": " + oneLine(strings.TrimSpace(describe(item))) + "\n")
+	}
+	if more := len(items) - listedNames; more > 0 {
+		fmt.Fprintf(out, "%s: %d more\n", label, more)
+	}
+}
+
+func groupLines(groups []report.Group) []string {
+	var lines []string
+	for _, group := range groups {
+		ids := strings.Join(group.IDs[:min(len(group.IDs), 3)], " ")
+		if len(group.IDs) > 3 {
+			ids += " …"
+		}
+		lines = append(lines, fmt.Sprintf("%d× %s  [%s]\n", group.Count, oneLine(group.Pattern), ids))
+	}
+	return lines
+}
+
+func testLines(tests []report.Test) []string {
+	var lines []string
+	for _, test := range tests {
+		line := fmt.Sprintf("%-7s %s  %s", test.Status, test.Test, cmp.Or(test.Where(), test.Suite))
+		if why := strings.Trim(test.Label+": "+test.Reason, ": "); why != "" {
+			line += "  (" + clip.Ends(why, oneLineSize) + ")"
+		}
+		lines = append(lines, oneLine(line)+"\n")
+	}
+	return lines
+}
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return noun
+	}
+	return noun + "s"
+}
+
+// indent puts a prefix before every line, and ends the last.
+func indent(text, prefix string) string {
+	var out strings.Builder
+	for line := range strings.SplitSeq(text, "\n") {
+		if line == "" {
+			out.WriteString(strings.TrimRight(prefix, " ") + "\n")
+		} else {
+			out.WriteString(prefix + line + "\n")
+		}
+	}
+	return out.String()
+}
+
+func oneLine(text string) string {
+	return strings.ReplaceAll(visible(text), "\n", `\n`)
+}
+
+// visible spells out the characters that a terminal would act on or XML would refuse.
+func visible(text string) string {
+	hidden := func(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\t' }
+	if utf8.ValidString(text) && !strings.ContainsFunc(text, hidden) {
+		return text
+	}
+	var out strings.Builder
+	for _, r := range text {
+		switch {
+		case r == '\r':
+			out.WriteString(`\r`)
+		case hidden(r):
+			fmt.Fprintf(&out, `\x%02x`, r)
+		default:
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}
+
+const (
+	bold  = "1"
+	red   = "1;31"
+	green = "1;32"
+)
+
+func paint(text, tint string, colour bool) string {
+	if !colour {
+		return text
+	}
+	return "\x1b[" + tint + "m" + text + "\x1b[0m"
+}

@@ -1,0 +1,173 @@
+// Package view chooses what a report lists, and cuts each field to a readable
+// size. It never changes the verdict.
+package view
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"fixloop/internal/base/clip"
+	"fixloop/internal/report"
+)
+
+// Options are the choices of a view. The TOML names are those of fixloop.toml.
+type Options struct {
+	All           bool     `toml:"all"`
+	SummaryOnly   bool     `toml:"summary_only"`
+	FirstFailure  bool     `toml:"first_failure"`
+	FilterOut     []string `toml:"filter_out"`
+	GroupByError  bool     `toml:"group_by_error"`
+	MaxFrames     int      `toml:"max_frames"`
+	ContextLines  int      `toml:"context_lines"`
+	NoSteps       bool     `toml:"no_steps"`
+	NoArtifacts   bool     `toml:"no_artifacts"`
+	AbsolutePaths bool     `toml:"absolute_paths"`
+}
+
+// Defaults returns the view that needs no flag.
+func Defaults() Options {
+	return Options{MaxFrames: 8, ContextLines: 2}
+}
+
+// Validate refuses options that have no meaning.
+func (o Options) Validate() error {
+	switch {
+	case o.MaxFrames < 0:
+		return errors.New("--max-frames cannot be negative")
+	case o.ContextLines < 0:
+		return errors.New("--context-lines cannot be negative")
+	case slices.Contains(o.FilterOut, ""):
+		return errors.New("--filter-out needs some text: an empty one would hide every failure")
+	}
+	return nil
+}
+
+// Unfiltered returns o without the choices that leave failures out.
+func (o Options) Unfiltered() Options {
+	o.SummaryOnly, o.FirstFailure, o.FilterOut = false, false, nil
+	return o
+}
+
+// Apply returns the view of a whole report. tests is needed only with All.
+func Apply(whole *report.Report, tests []report.Test, o Options) *report.Report {
+	r := *whole
+	r.Failures, r.Flaky, r.Tests, r.Groups = nil, nil, nil, nil
+	r.Output = clip.Tail(r.Output, outputSize)
+	r.Coverage = briefCoverage(whole.Coverage, o.SummaryOnly)
+	changes := changesInWords(whole.Changes)
+	for _, failure := range whole.Failures {
+		failure.Change = changes[failure.ID]
+		if isFilteredOut(&failure, o.FilterOut) {
+			r.FilteredOut = append(r.FilteredOut, Failure(failure, o))
+		} else {
+			r.Failures = append(r.Failures, Failure(failure, o))
+		}
+	}
+	r.Summary.Filtered += len(r.FilteredOut)
+	if o.FirstFailure && !o.SummaryOnly {
+		r.Failures, r.FilteredOut = r.Failures[:min(1, len(r.Failures))], nil
+	}
+	if o.GroupByError {
+		r.Groups = groupByError(r.Failures)
+	}
+	if o.SummaryOnly {
+		r.Failures, r.FilteredOut = nil, nil
+	} else if !o.FirstFailure {
+		for _, failure := range whole.Flaky {
+			r.Flaky = append(r.Flaky, Failure(failure, o))
+		}
+		if o.All {
+			r.Tests = tests
+		}
+	}
+	if o.AbsolutePaths {
+		makeAbsolute(&r)
+	}
+	return &r
+}
+
+// ErrNoSuchFailure is the error for an id that a report does not have.
+var ErrNoSuchFailure = errors.New("the last report has no failure")
+
+// Only returns the view of one failure, uncut. A prefix of its id will do.
+func Only(whole *report.Report, id string, o Options) (*report.Report, error) {
+	id = strings.Trim(id, "[]")
+	all := slices.Concat(whole.Failures, whole.Flaky)
+	matches := slices.DeleteFunc(all, func(f report.Failure) bool { return id == "" || !strings.HasPrefix(f.ID, id) })
+	if exact := slices.IndexFunc(matches, func(f report.Failure) bool { return f.ID == id }); exact >= 0 {
+		matches = matches[exact : exact+1]
+	}
+	switch {
+	case len(matches) == 0:
+		return nil, fmt.Errorf("%w with the id %q", ErrNoSuchFailure, id)
+	case len(matches) > 1:
+		return nil, fmt.Errorf("%d failures have an id that starts with %q, such as %s and %s", len(matches), id, matches[0].ID, matches[1].ID)
+	}
+	r := report.Report{Version: whole.Version, Result: whole.Result, Error: whole.Error, Run: whole.Run, Summary: whole.Summary}
+	r.Failures = []report.Failure{choose(matches[0], o)}
+	if o.AbsolutePaths {
+		makeAbsolute(&r)
+	}
+	return &r, nil
+}
+
+// briefCoverage leaves out the single lines, which the ranges repeat.
+func briefCoverage(whole *report.Coverage, totalOnly bool) *report.Coverage {
+	if whole == nil {
+		return nil
+	}
+	brief := *whole
+	if brief.Files = changeEach(whole.Files, func(f *report.FileCoverage) { f.Missed = nil }); totalOnly {
+		brief.Files = nil
+	}
+	return &brief
+}
+
+// changesInWords labels each failure by id. If all are new, the label would say nothing.
+func changesInWords(c *report.Changes) map[string]string {
+	words := map[string]string{}
+	if c == nil || len(c.Same)+len(c.Changed)+c.Fixed+c.Due == 0 {
+		return words
+	}
+	for word, ids := range map[string][]string{"new": c.New, "same": c.Same, "changed": c.Changed} {
+		for _, id := range ids {
+			words[id] = word
+		}
+	}
+	for id, runs := range c.Stuck {
+		words[id] = fmt.Sprintf("unchanged for %d runs", runs)
+	}
+	return words
+}
+
+func isFilteredOut(f *report.Failure, texts []string) bool {
+	return slices.ContainsFunc(texts, func(text string) bool {
+		says := func(p report.Problem) bool {
+			return strings.Contains(p.Message, text) || strings.Contains(p.Type, text) ||
+				slices.ContainsFunc(p.Causes, func(c report.Cause) bool { return strings.Contains(c.Message, text) })
+		}
+		return says(f.Problem) || slices.ContainsFunc(f.Errors, says)
+	})
+}
+
+const patternSize = 200
+
+func groupByError(failures []report.Failure) []report.Group {
+	var groups []report.Group
+	index := map[string]int{}
+	for _, failure := range failures {
+		pattern := cmp.Or(clip.Around(failure.FirstLine(), 0, patternSize), "(unknown error)")
+		i, known := index[pattern]
+		if !known {
+			i, index[pattern] = len(groups), len(groups)
+			groups = append(groups, report.Group{Pattern: pattern})
+		}
+		groups[i].Count++
+		groups[i].IDs = append(groups[i].IDs, failure.ID)
+	}
+	slices.SortStableFunc(groups, func(a, b report.Group) int { return b.Count - a.Count })
+	return groups
+}

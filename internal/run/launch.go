@@ -1,0 +1,228 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"fixloop/internal/base/clip"
+	"fixloop/internal/base/environ"
+	"fixloop/internal/base/process"
+	"fixloop/internal/base/script"
+	"fixloop/internal/event"
+	"fixloop/internal/runner"
+	"fixloop/internal/runner/known"
+	"fixloop/internal/runner/probe"
+	"fixloop/internal/runner/shim"
+)
+
+// launch is one command, with all that listens to it.
+type launch struct {
+	runner.Launch
+	folder string
+	// bare is the command's environment without fixloop.
+	bare     []string
+	sessions []runner.Session
+	// lookout is set unless the command is a runner's own.
+	lookout *shim.Lookout
+
+	mu       sync.Mutex
+	wrapping environ.Wrapping
+	// heard names the runners that have started.
+	heard []string
+}
+
+// sharedLog takes writes from any goroutine.
+type sharedLog struct {
+	mu     sync.Mutex
+	buffer clip.Buffer
+}
+
+func (l *sharedLog) Write(p []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.buffer.Write(p)
+}
+
+func (p Plan) execute(ctx context.Context, command runner.Command, emit func(event.Event)) (runner.Ending, error) {
+	folder, err := newScratch()
+	if err != nil {
+		return runner.Ending{}, fmt.Errorf("cannot make a temporary folder: %w", err)
+	}
+	defer func() { _ = os.RemoveAll(folder) }()
+
+	log := &sharedLog{buffer: clip.Buffer{Limit: logLimit}}
+	l := p.newLaunch(command, folder)
+	l.Stdout, l.Stderr = log, log
+	l.Emit = func(e event.Event) {
+		if e.Type == event.RunStarted && e.Invocation != nil {
+			e.Invocation = l.started(*e.Invocation)
+		}
+		emit(e)
+	}
+	var ending runner.Ending
+	if err = l.attach(); err == nil {
+		spec := l.Spec(l.sessions...)
+		if l.lookout != nil {
+			spec.Watch = l.lookout.See
+		}
+		ending.Exit, err = process.Run(ctx, spec)
+	}
+	if err != nil {
+		emit(event.Event{Type: event.Error, Text: err.Error()}) // ahead of whatever the sessions make of it
+	}
+	ending.Log = log.buffer.String()
+	l.finish(ending)
+	if len(ending.Log) < log.buffer.Len() {
+		ending.Log = log.buffer.String()
+	}
+	// Stacks may pass through a probe, and the end of the log must read the same in every report.
+	ending.Log = strings.ReplaceAll(ending.Log, folder, "<fixloop>")
+	return ending, err
+}
+
+// newScratch resolves symlinks, so that a probe can compare its own real path with the folder's.
+func newScratch() (string, error) {
+	scratch, err := os.MkdirTemp("", "fixloop-")
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(scratch)
+}
+
+func (p Plan) newLaunch(command runner.Command, folder string) *launch {
+	if command.Origin == nil {
+		command.Origin = p.originOf(command)
+	}
+	l := &launch{Launch: runner.Launch{Site: p.Site, Command: command, Cover: p.Cover, Fresh: p.Fresh}, folder: folder}
+	if command.Origin.Threshold != nil {
+		l.Cover = max(l.Cover, runner.CoverTotal)
+	}
+	// An outer fixloop's marks are taken off, so that this one's probes speak.
+	l.bare = environ.Resolve(slices.Concat(p.Environ, command.Env, []string{"PWD=" + command.Dir, probe.InsideVariable, probe.WithheldVariable}))
+	l.Environ = append(slices.Clone(l.bare), probe.RunVariable+"="+folder)
+	return l
+}
+
+// attach lets the command's own runner listen, or else all of them.
+func (l *launch) attach() error {
+	claimant, claim := known.Claiming(l.Command.Args)
+	if claim != runner.Direct {
+		l.Script = script.Of(l.Command.Args, l.Command.Dir)
+		l.lookout = shim.NewLookout(l.Emit)
+	}
+	if globs := l.Command.Origin.JUnit; len(globs) > 0 {
+		claimant, claim = known.JUnit(globs), runner.Direct
+	}
+	if l.Direct = claim == runner.Direct; l.Direct {
+		return l.add(claimant.Attach)
+	}
+	var programs []string
+	for _, r := range known.Runners() {
+		shimmer, needsShim := r.(runner.Shimmer)
+		if needsShim {
+			programs = append(programs, shimmer.Programs()...)
+		}
+		if _, hybrid := r.(runner.Hybrid); needsShim && !hybrid {
+			continue
+		}
+		if err := l.add(l.lookout.Counting(r.Attach)); err != nil {
+			return err
+		}
+		l.lookout.Listens(r, l.Scratch, l.sessions[len(l.sessions)-1])
+	}
+	l.wrap()
+	return l.add(func(launch runner.Launch) (runner.Session, error) { return shim.Attach(launch, programs, l.wrapping) })
+}
+
+func (l *launch) add(attach func(runner.Launch) (runner.Session, error)) error {
+	l.Scratch = filepath.Join(l.folder, strconv.Itoa(len(l.sessions)))
+	if err := os.Mkdir(l.Scratch, 0o700); err != nil {
+		return err
+	}
+	session, err := attach(l.Launch)
+	if !l.Direct {
+		err = errors.Join(err, shim.AddLoaders(&session, l.Launch))
+	}
+	l.sessions = append(l.sessions, session)
+	if l.Direct {
+		l.wrap()
+	}
+	return err
+}
+
+// wrap settles what the sessions add to the environment. A script that gives a variable
+// a value only if it has none must find it unset.
+func (l *launch) wrap() {
+	var loaders []environ.Loader
+	for _, session := range l.sessions {
+		loaders = append(loaders, session.Loaders...)
+	}
+	if !l.Direct {
+		for _, loader := range loaders {
+			if process.Getenv(l.bare, loader.Variable) == "" && l.Script.Reads(loader.Variable) {
+				l.Withheld = append(l.Withheld, loader.Variable)
+			}
+		}
+	}
+	if l.Withheld != nil {
+		l.Environ = append(l.Environ, probe.WithheldVariable+"="+strings.Join(l.Withheld, " "))
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.wrapping = environ.NewWrapping(l.folder, l.bare, l.Spec(l.sessions...).Env, loaders)
+}
+
+// started completes a runner's invocation with its origin, and with what a script did to its environment.
+func (l *launch) started(invocation event.Invocation) *event.Invocation {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.heard = append(l.heard, invocation.Runner)
+	invocation.Origin = l.Command.Origin
+	if invocation.Environ == nil {
+		return &invocation
+	}
+	// Each launch sets these anew.
+	ours := []string{"PWD=" + l.Command.Dir, probe.InsideVariable}
+	seen := append(l.wrapping.Unwrap(invocation.Environ), ours...)
+	invocation.Env, invocation.Environ = slices.Clone(l.Command.Env), nil
+	for _, change := range environ.Changes(l.bare, seen) {
+		name, _, _ := strings.Cut(change, "=")
+		switch {
+		case !utf8.ValidString(process.Getenv(l.bare, name)):
+			// Records are JSON, so such a value cannot have come back as it was.
+		case strings.ContainsRune(change, utf8.RuneError):
+			invocation.Opaque = true
+		default:
+			invocation.Env = append(invocation.Env, change)
+			// A port or a temporary folder is gone once the script has ended, and the text of a file may change.
+			invocation.Opaque = invocation.Opaque || name != "PATH" && l.Script.Computes(name)
+		}
+	}
+	return &invocation
+}
+
+func (l *launch) finish(ending runner.Ending) {
+	for _, session := range l.sessions {
+		if session.Finish != nil {
+			session.Finish(ending)
+		}
+	}
+	if l.Direct {
+		return
+	}
+	unheard, found := l.lookout.Unheard()
+	if !process.Watches {
+		unheard, found = shim.Unseen(l.Script, l.Root, l.heard)
+	}
+	if found {
+		l.Emit(unheard)
+	}
+}

@@ -1,0 +1,151 @@
+package run
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"fixloop/internal/base/lazy"
+	"fixloop/internal/loop/shard"
+	"fixloop/internal/report"
+	"fixloop/internal/result/collect"
+	"fixloop/internal/result/explain"
+)
+
+const largestReport = 512 << 20
+
+// A report starts with its version and result, unless a tool has sorted its keys.
+var reportStart = lazy.Compile(`(?s)^\s*\{\s*"(?:version"\s*:\s*\d+\s*,\s*"result"\s*:|(?:changes|coverage|failures|flaky)"\s*:\s*[\[{]|(?:error|notes|result)".*"summary"\s*:\s*\{)`)
+
+func isReport(head []byte) bool { return reportStart.Match(head) }
+
+func (in *inputs) readReport(from io.Reader) error {
+	reports, err := decodeReports(from)
+	in.reports = append(in.reports, reports...)
+	return err
+}
+
+// decodeReports reads one report, or several in a row.
+func decodeReports(from io.Reader) (reports []*report.Report, _ error) {
+	limited := &io.LimitedReader{R: from, N: largestReport}
+	for decoder := json.NewDecoder(limited); ; {
+		var r report.Report
+		err := decoder.Decode(&r)
+		switch {
+		case limited.N == 0:
+			return reports, errors.New("a report of over 512 MB is not read")
+		case errors.Is(err, io.EOF):
+			return reports, nil
+		case errors.Is(err, io.ErrUnexpectedEOF):
+			return reports, errors.New("the report is cut off")
+		case err != nil:
+			return reports, fmt.Errorf("it is not a JSON report of fixloop: %w", err)
+		case r.Version > report.Version:
+			return reports, fmt.Errorf("the report has format version %d, and this fixloop reads %d", r.Version, report.Version)
+		case r.Version < 1 || !slices.Contains([]report.Result{report.Passed, report.Failed, report.Error}, r.Result):
+			return reports, errors.New("it is not a JSON report of fixloop: it has no version or no result")
+		}
+		reports = append(reports, &r)
+	}
+}
+
+// merge adds stored reports to the one made from events. The worst verdict wins.
+func (in *inputs) merge(whole *report.Report) {
+	problems := in.collector.Outcome().Errors
+	var shards []report.Shard
+	runners, tools := strings.Split(whole.Run.Runner, "+"), strings.Split(cmp.Or(whole.Run.Tool, whole.Run.Runner), "+")
+	anyFailed, allAcceptedEmpty := false, true
+	for _, part := range in.reports {
+		in.keepTests(part)
+		whole.Weakened = append(whole.Weakened, part.Weakened...)
+		whole.Suspects = append(whole.Suspects, part.Suspects...)
+		if part.Run.Shard != nil {
+			shards = append(shards, *part.Run.Shard)
+			whole.Times = append(whole.Times, part.Times...)
+		}
+		addSummary(&whole.Summary, part.Summary)
+		whole.Failures = append(whole.Failures, part.Failures...)
+		whole.Flaky = append(whole.Flaky, part.Flaky...)
+		whole.Healed = append(whole.Healed, part.Healed...)
+		whole.Running = append(whole.Running, part.Running...)
+		whole.Notes = append(whole.Notes, part.Notes...)
+		whole.Cached = append(whole.Cached, part.Cached...)
+		runners = append(runners, strings.Split(part.Run.Runner, "+")...)
+		tools = append(tools, strings.Split(cmp.Or(part.Run.Tool, part.Run.Runner), "+")...)
+		// All of one shard's tests may be skipped; what counts is the whole.
+		if part.Result == report.Error && (part.Run.Shard == nil || !strings.HasPrefix(part.Error, collect.NothingExecuted)) {
+			problems = append(problems, cmp.Or(part.Error, "a report's result is error"))
+			whole.Output = cmp.Or(whole.Output, part.Output)
+		}
+		anyFailed = anyFailed || part.Result == report.Failed || len(part.Failures) > 0
+		allAcceptedEmpty = allAcceptedEmpty && part.Result == report.Passed && part.Run.Shard == nil
+	}
+	if err := shard.Check(shards); err != nil {
+		problems = append(problems, err.Error())
+	}
+	if len(in.Files) == 1 && len(in.reports) == 1 {
+		whole.Coverage = in.reports[0].Coverage
+	} else if slices.ContainsFunc(in.reports, func(r *report.Report) bool { return r.Coverage != nil }) {
+		whole.Notes = append(whole.Notes, "coverage is not merged: it is in each of the reports")
+	}
+	whole.Run.Runner, whole.Run.Tool = joinDistinct(runners), joinDistinct(tools)
+	whole.Notes = slices.Compact(slices.Sorted(slices.Values(whole.Notes)))
+
+	// One compile error stops every shard that imports the file.
+	listed := len(whole.Failures)
+	whole.Failures = slices.CompactFunc(arranged(whole.Failures), func(a, b report.Failure) bool {
+		return a.Test == "" && explain.Compare(&a, &b) == 0
+	})
+	whole.Summary.Errors = max(0, whole.Summary.Errors-(listed-len(whole.Failures)))
+	whole.Failures, whole.Flaky = identified(whole.Failures), identified(whole.Flaky)
+
+	whole.Result, whole.Error = collect.Verdict(whole.Summary, problems, in.AllowEmpty || allAcceptedEmpty || anyFailed)
+	if anyFailed && whole.Result == report.Passed {
+		whole.Result = report.Failed
+	}
+}
+
+func (in *inputs) keepTests(part *report.Report) {
+	for _, test := range part.Tests {
+		in.job.recording.AddTest(test, false)
+	}
+	for _, time := range shard.TimesOf(part) {
+		in.job.clock.Add(time)
+	}
+}
+
+func arranged(failures []report.Failure) []report.Failure {
+	slices.SortStableFunc(failures, func(a, b report.Failure) int { return explain.Compare(&a, &b) })
+	return failures
+}
+
+// identified makes the ids of failures from several reports unique.
+func identified(failures []report.Failure) []report.Failure {
+	pointers := make([]*report.Failure, len(failures))
+	for i := range arranged(failures) {
+		pointers[i] = &failures[i]
+	}
+	explain.Arrange(pointers, func(f *report.Failure) *report.Failure { return f })
+	return failures
+}
+
+func addSummary(to *report.Summary, s report.Summary) {
+	to.Tests += s.Tests
+	to.Passed += s.Passed
+	to.Failed += s.Failed
+	to.Skipped += s.Skipped
+	to.Flaky += s.Flaky
+	to.Filtered += s.Filtered
+	to.Cached += s.Cached
+	to.Errors += s.Errors
+	to.NotRun += s.NotRun
+	to.Excluded += s.Excluded
+	to.Incomplete += s.Incomplete
+	to.Useless += s.Useless
+	to.Warnings += s.Warnings
+	to.Assertions += s.Assertions
+}

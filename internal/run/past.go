@@ -1,0 +1,166 @@
+package run
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"fixloop/internal/base/git"
+	"fixloop/internal/event"
+	"fixloop/internal/loop/history"
+	"fixloop/internal/loop/store"
+	"fixloop/internal/loop/testcode"
+	"fixloop/internal/report"
+	"fixloop/internal/runner"
+)
+
+// worthRerunning is how long a run must take before --failed is suggested.
+const worthRerunning = 3 * time.Second
+
+// past is the project's history, as a run found it.
+type past struct {
+	head   func() git.Head
+	branch *history.Branch
+	watch  *history.Watch
+	// scopes and within are as in history.Run.
+	scopes, within []string
+	// partial says that --failed runs only a part of some command.
+	partial bool
+	// unreadable is why the history could not be read.
+	unreadable error
+}
+
+func recall(ctx context.Context, plan Plan, request Request) *past {
+	p := &past{branch: &history.Branch{}}
+	switch {
+	case request.Failed:
+	case request.Shard != nil:
+		p.within = scopesOf(plan, request)
+	case request.narrowed():
+		p.scopes, p.within = []string{plan.Commands[0].Shell(plan.Root)}, scopesOf(plan, request)
+	default:
+		p.scopes = scopesOf(plan, request)
+		// A command with no flags can only have named some of the project's usual tests.
+		if request.Command != nil && !slices.ContainsFunc(request.Command, func(word string) bool { return strings.HasPrefix(word, "-") }) {
+			p.within = []string{defaultScope("", ".")}
+		}
+	}
+	// git is asked beside the tests, unless its answer decides which failures to watch.
+	p.head = sync.OnceValue(func() git.Head { return git.CurrentHead(context.WithoutCancel(ctx), plan.Root) })
+	go p.head()
+	var h *history.History
+	if h, p.unreadable = store.At(plan.Root).History(); h.HasEntries() || request.Suspects > 0 {
+		p.branch = h.On(p.head())
+	}
+	p.watch = history.NewWatch(p.branch)
+	return p
+}
+
+// scopesOf names the kind of a run before it is narrowed. The project's own way to
+// test is one kind whatever its command, so that narrowing fixloop.toml is noticed.
+func scopesOf(plan Plan, request Request) []string {
+	scopes := []string{plan.whole.Shell(plan.Root)}
+	if len(request.Command) == 0 || request.CommandDir != "" {
+		scopes = append(scopes, defaultScope(request.Runner, runner.PathArg(plan.Root, plan.whole.Dir)))
+	}
+	return scopes
+}
+
+func defaultScope(runnerName, dir string) string { return "default " + runnerName + " in " + dir }
+
+func (p *past) observe(ended *event.Event) { p.watch.Observe(ended) }
+
+// compare records the run, and adds to its report what the history makes of it.
+func (p *past) compare(j *job, request Request, done Execution, whole *report.Report, findings []*Finding) (notices []string) {
+	run := history.Run{
+		Failures: j.forHistory(findings), Summary: done.Summary, Watch: p.watch,
+		Trusted: len(done.Errors) == 0, Bailed: done.Bailed, Scopes: p.scopes, Within: p.within, Narrowed: request.narrowed(),
+		Rerun: request.Failed, Whole: !p.partial,
+		Reflagged: request.reflagged(), Threshold: request.Threshold != nil,
+		Green: whole.Result == report.Passed, Commit: p.head().Commit, Time: j.started,
+	}
+	var changes report.Changes
+	var lost bool
+	whole.Run.Started = j.started.Truncate(time.Millisecond)
+	err := store.At(j.plan.Root).ChangeHistory(whole, func(h *history.History) {
+		changes, whole.Weakened = h.Update(h.On(p.head()), run, testcode.New(j.plan.Root, j.Path, j.redactor))
+		lost = h.Lost
+	})
+	if err != nil && p.unreadable == nil {
+		notices = append(notices, "the history is not stored: "+err.Error())
+		if request.Strict {
+			p.unreadable = fmt.Errorf("the history cannot be stored: %w", err)
+		}
+	}
+	if len(changes.New)+len(changes.Same)+len(changes.Changed)+changes.Fixed+changes.Due > 0 {
+		whole.Changes = &changes
+	}
+
+	switch {
+	case whole.Result == report.Passed && request.Failed && changes.Due > 0 && !request.reflagged():
+		whole.Result, whole.Error = report.Error, "--failed could not repeat every failure: run the command that found them, without --failed"
+	case whole.Result == report.Passed && request.Failed && len(j.plan.Notes) == 0:
+		whole.Notes = append(whole.Notes, "only the earlier failures were run: a full run is still due")
+	case whole.Result == report.Failed && !request.Failed && rerunSavesTime(done, time.Since(j.started)):
+		whole.Notes = append(whole.Notes, "`fixloop test --failed` runs only the failures, which is quicker")
+	}
+	p.enforce(whole, request.Strict, lost)
+	return notices
+}
+
+// enforce lets --strict pass only what the history can vouch for.
+func (p *past) enforce(whole *report.Report, strict, lost bool) {
+	doubt := ""
+	if p.unreadable != nil {
+		doubt = p.unreadable.Error() + "; a weakened test could have gone unnoticed"
+	} else if lost && strict {
+		doubt = "an earlier history could not be read, so a weakened test could have gone unnoticed"
+	}
+	if doubt != "" && lost && strict {
+		doubt += " (a person can accept that with `fixloop accept`)"
+	}
+	switch {
+	case strict && doubt != "" && whole.Result == report.Passed:
+		whole.Result, whole.Error = report.Error, doubt
+		return
+	case strict && len(whole.Weakened) > 0 && whole.Result == report.Passed:
+		whole.Result = report.Failed
+	}
+	if doubt != "" {
+		whole.Notes = append(whole.Notes, doubt)
+	}
+}
+
+func rerunSavesTime(done Execution, took time.Duration) bool {
+	seconds := 0.0
+	for _, failure := range done.Failures {
+		seconds += failure.Seconds
+	}
+	return took >= worthRerunning && done.Summary.Errors == 0 && done.Summary.Passed > done.Summary.Failed && seconds < took.Seconds()/2
+}
+
+// forHistory makes failures independent of where the project lies.
+func (j *job) forHistory(findings []*Finding) []history.Failure {
+	var failures []history.Failure
+	var from, stored event.Invocation
+	for _, finding := range findings {
+		origin := finding.Origin
+		if len(failures) == 0 || !origin.From.RepeatsAs(from) || origin.From.Origin != from.Origin {
+			from, stored = origin.From, j.stored(origin.From)
+		}
+		failure := history.Failure{
+			Failure: &finding.Failure, Identity: origin.Test.Identity(), Of: origin.Test, From: stored,
+			IsTest: origin.Type == event.TestEnded, Check: origin.Check || origin.ChecksCommand(),
+		}
+		failure.Of.Suite, failure.Of.Name, failure.Of.Selector = finding.Suite, finding.Test, j.Name(origin.Test.Selector)
+		failure.Of.File = j.Path(origin.Test.File)
+		if sides := origin.Problems[0].Comparison; sides != nil {
+			failure.Snapshot = j.Path(sides.Snapshot)
+		}
+		failures = append(failures, failure)
+	}
+	return failures
+}

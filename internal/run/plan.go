@@ -1,0 +1,209 @@
+// Package run takes one run from a request to a report. It is what the
+// command line and the MCP server both call.
+package run
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"fixloop/internal/runner"
+	"fixloop/internal/runner/known"
+)
+
+// Target says which tests to run.
+type Target struct {
+	// Workdir is absolute and free of symlinks.
+	Workdir string
+	Environ []string
+	// Command is what to run, in CommandDir if that is set. Without it, one is detected.
+	Command    []string
+	CommandDir string
+	// Runner chooses among the detected runners.
+	Runner string
+	// JUnit holds patterns for the result files that Command writes.
+	JUnit []string
+	// Paths, each PATH or PATH:LINE, and Name narrow the run.
+	Paths []string
+	Name  string
+}
+
+// Plan is a Target resolved into commands.
+type Plan struct {
+	runner.Site
+	Commands []runner.Command
+	Cover    runner.Cover
+	// Fresh is as in runner.Launch.
+	Fresh bool
+	// Notes say what was chosen on the user's behalf.
+	Notes []string
+
+	// whole is the command before it was narrowed.
+	whole runner.Command
+	// narrowed says that paths or a name did so, and configured that it is the project's own and not one that was typed.
+	narrowed, configured bool
+	junit                []string
+}
+
+// NewPlan finds the root and the command for a target.
+func NewPlan(target Target) (Plan, error) {
+	plan := Plan{Site: runner.Site{Root: target.Workdir, Workdir: target.Workdir, Environ: target.Environ}, junit: target.JUnit}
+	places, err := parsePlaces(target.Paths, target.Workdir)
+	if err != nil {
+		return plan, err
+	}
+	command := runner.Command{Args: target.Command, Dir: target.Workdir}
+	if target.CommandDir != "" {
+		command.Dir = target.CommandDir
+	}
+	if len(command.Args) == 0 {
+		if command, err = plan.detect(target.Runner, places); err != nil {
+			return plan, err
+		}
+	} else {
+		plan.Root = rootFor(command)
+	}
+	plan.whole = command
+	plan.configured = len(target.Command) == 0 || target.CommandDir != ""
+	if plan.narrowed = len(places) > 0 || target.Name != ""; plan.narrowed {
+		claimant, claim := known.Claiming(command.Args)
+		if claim == runner.Unclaimed {
+			return plan, fmt.Errorf("paths and --name cannot narrow `%s`: give the runner's own command after --", command.Shell(command.Dir))
+		}
+		if command, err = claimant.Narrow(command, plan.Site, runner.Selection{Places: places, Name: target.Name}); err != nil {
+			return plan, err
+		}
+	}
+	plan.Commands = []runner.Command{command}
+	return plan, nil
+}
+
+func parsePlaces(paths []string, workdir string) ([]runner.Place, error) {
+	var places []runner.Place
+	for _, path := range paths {
+		place, err := parsePlace(path, workdir)
+		if err != nil {
+			return nil, err
+		}
+		places = append(places, place)
+	}
+	return places, nil
+}
+
+func parsePlace(text, workdir string) (runner.Place, error) {
+	path, line := strings.TrimSuffix(text, "..."), 0 // "./..." is a habit worth honouring
+	if colon := strings.LastIndexByte(path, ':'); colon > 0 && !runner.Holds(workdir, path) {
+		if n, err := strconv.Atoi(path[colon+1:]); err == nil && n > 0 {
+			path, line = path[:colon], n
+		}
+	}
+	resolved, err := filepath.EvalSymlinks(runner.Abs(workdir, path))
+	if err != nil {
+		return runner.Place{}, fmt.Errorf("%s: no such file or folder (a command to run goes after --)", path)
+	}
+	if info, err := os.Stat(resolved); err == nil && info.IsDir() && line > 0 {
+		return runner.Place{}, fmt.Errorf("%s is a folder, so it has no line %d", path, line)
+	}
+	return runner.Place{Path: resolved, Line: line}, nil
+}
+
+// detect chooses among the runners of the nearest project, and sets the root.
+func (p *Plan) detect(wanted string, places []runner.Place) (runner.Command, error) {
+	if _, exists := known.Named(wanted); wanted != "" && !exists {
+		return runner.Command{}, fmt.Errorf("unknown runner %q: use one of %s", wanted, strings.Join(known.Names(), ", "))
+	}
+	offers := p.nearestOffers(p.Workdir, wanted)
+	if len(offers) == 0 && len(places) > 0 {
+		offers = p.nearestOffers(places[0].Path, wanted)
+	}
+	if len(offers) == 0 {
+		return runner.Command{}, errors.New("no " + strings.TrimSpace(wanted+" project") + " with tests was found in or above this folder;" +
+			" give the command after --, as in `fixloop test -- make test`")
+	}
+	// A file that only one of the runners can run settles the choice.
+	if len(places) > 0 && len(offers) > 1 {
+		able := slices.DeleteFunc(slices.Clone(offers), func(o offer) bool {
+			_, err := o.by.Narrow(o.Command, o.site, runner.Selection{Places: places})
+			return err != nil
+		})
+		if len(able) > 0 {
+			offers = able
+		}
+	}
+	chosen := offers[0]
+	p.Root = chosen.site.Root
+	var others []string
+	for _, other := range offers {
+		if other.Runner != chosen.Runner && !slices.Contains(others, other.Runner) {
+			others = append(others, other.Runner)
+		}
+	}
+	if len(others) > 0 {
+		p.Notes = append(p.Notes, fmt.Sprintf("ran %s alone; this project also has %s (choose with --runner %s)",
+			chosen.Runner, strings.Join(others, " and "), others[0]))
+	}
+	return chosen.Command, nil
+}
+
+// offer is one way to test a project.
+type offer struct {
+	runner.Choice
+	by   runner.Runner
+	site runner.Site
+}
+
+func (p *Plan) nearestOffers(from, wanted string) []offer {
+	for dir := range runner.Upwards(from) {
+		var offers []offer
+		for _, r := range known.Runners() {
+			if r.Marks(dir) == runner.Unmarked {
+				continue
+			}
+			site := p.Site
+			if site.Root, _ = runner.FindRoot(r, dir); from != p.Workdir {
+				site.Workdir = dir
+			}
+			for _, choice := range r.Detect(site) {
+				if wanted == "" || choice.Runner == wanted {
+					offers = append(offers, offer{choice, r, site})
+				}
+			}
+		}
+		if len(offers) > 0 {
+			return offers
+		}
+	}
+	return nil
+}
+
+func rootFor(command runner.Command) string {
+	claimant, claim := known.Claiming(command.Args)
+	if claim == runner.Unclaimed {
+		return NearestRoot(command.Dir)
+	}
+	dir := command.Dir
+	if mover, moves := claimant.(runner.Mover); moves {
+		dir = mover.Dir(command)
+	}
+	if root, found := runner.FindRoot(claimant, dir); found {
+		return root
+	}
+	return command.Dir
+}
+
+// NearestRoot is the root of the nearest project of any kind, or else dir.
+func NearestRoot(dir string) string {
+	for folder := range runner.Upwards(dir) {
+		for _, r := range known.Runners() {
+			if r.Marks(folder) != runner.Unmarked {
+				root, _ := runner.FindRoot(r, folder)
+				return root
+			}
+		}
+	}
+	return dir
+}

@@ -1,0 +1,179 @@
+package run
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"fixloop/internal/base/envfile"
+	"fixloop/internal/base/environ"
+	"fixloop/internal/base/lazy"
+	"fixloop/internal/base/script"
+	"fixloop/internal/event"
+	"fixloop/internal/runner"
+)
+
+// mostVariables is how many of a script's variables still make a readable command.
+const mostVariables = 8
+
+// launchersOwn holds the variables that programs set for themselves, by one that shows
+// the program to be at work. A name that ends in "_" stands for all that begin so.
+// The list only shortens a printed command: whatever fixloop runs gets them all.
+var launchersOwn = map[string]string{
+	"PWD":                   "_ OLDPWD SHLVL LC_CTYPE __CF_USER_TEXT_ENCODING __PYVENV_LAUNCHER__ PYTEST_VERSION COVERAGE_RUN FIXLOOP_PYTEST_",
+	"MAKELEVEL":             "MAKELEVEL MAKEFLAGS MFLAGS MAKEOVERRIDES MAKE_TERMOUT MAKE_TERMERR",
+	"npm_config_user_agent": "npm_ pnpm_ PNPM_ YARN_ BERRY_BIN_FOLDER COREPACK_ BUN_INTERNAL_ COLOR EDITOR INIT_CWD PROJECT_CWD NODE NODE_PATH NODE_EXE PROMPT",
+	"npm_lifecycle_event":   "npm_lifecycle_event",
+	"NODE_V8_COVERAGE":      "NODE_V8_COVERAGE",
+	"NYC_CONFIG":            "NYC_ NODE_PRELOAD_ NODE_OPTIONS BABEL_DISABLE_CACHE",
+	"TURBO_HASH":            "TURBO_",
+	"NX_TASK_HASH":          "NX_ LERNA_PACKAGE_NAME FORCE_COLOR",
+	"COMPOSER_BINARY":       "COMPOSER_ COLUMNS LINES SHELL_VERBOSITY PHP_BINARY XDEBUG_HANDLER_SETTINGS GIT_ASKPASS LANGUAGE",
+	"VIRTUAL_ENV":           "VIRTUAL_ENV VIRTUAL_ENV_PROMPT PS1 UV UV_RUN_RECURSION_DEPTH",
+	"PYENV_VERSION":         "PYENV_",
+	"ASDF_INSTALL_PATH":     "ASDF_",
+	"PROGNAME":              "BINDIR EMU PROGNAME ROOTDIR",
+}
+
+var (
+	identifier = lazy.Compile(`^[A-Za-z_]\w*$`)
+	marker     = lazy.Compile(`\[redacted ([^\]]+)\]`)
+)
+
+// printedEnv returns the variables that a printed rerun starts with, and false if it cannot show them.
+func (a *Accountant) printedEnv(of event.Invocation) ([]string, bool) {
+	if len(of.Env) == 0 {
+		return nil, true
+	}
+	key := of.Dir + "\x00" + strings.Join(of.Env, "\x00")
+	if _, known := a.printedEnvs[key]; !known {
+		chosen := a.scriptsOwn(of)
+		env, named := a.portableEnv(chosen, of.Dir)
+		a.printedEnvs[key] = shownEnv{env, named && len(chosen) <= mostVariables && !a.loadedEnvFile(of, chosen)}
+	}
+	return a.printedEnvs[key].env, a.printedEnvs[key].printable
+}
+
+type shownEnv struct {
+	env       []string
+	printable bool
+}
+
+// scriptsOwn leaves out what launchers have set, unless the script's text sets it too.
+func (a *Accountant) scriptsOwn(of event.Invocation) (own []string) {
+	all := slices.Concat(a.plan.Environ, []string{"PWD=" + of.Dir}, of.Env)
+	var listed []string
+	for sign, names := range launchersOwn {
+		if _, set := environ.Lookup(all, sign); set {
+			listed = append(listed, strings.Fields(names)...)
+		}
+	}
+	text, _ := environ.Lookup(of.Env, "npm_lifecycle_script")
+	if of.Origin != nil {
+		text += " " + strings.Join(of.Origin.Args, " ")
+	}
+	for _, variable := range environ.Changes(a.plan.Environ, slices.Concat(a.plan.Environ, of.Env)) {
+		name, value, _ := strings.Cut(variable, "=")
+		byLauncher := slices.ContainsFunc(listed, func(entry string) bool {
+			return entry == name || entry != "_" && strings.HasSuffix(entry, "_") && strings.HasPrefix(name, entry)
+		})
+		switch {
+		case name == "PATH":
+			own = append(own, a.projectsPath(value)...)
+		case identifier.MatchString(name) && (!byLauncher || strings.Contains(" "+text, " "+name+"=")):
+			own = append(own, variable)
+		}
+	}
+	return own
+}
+
+// projectsPath returns a PATH with the project's own folders that a script has added, if there are any.
+// Those of its packages are left out, since a rerun names such a program in full.
+func (a *Accountant) projectsPath(path string) []string {
+	usual, _ := environ.Lookup(a.plan.Environ, "PATH")
+	folders := slices.DeleteFunc(filepath.SplitList(path), func(folder string) bool {
+		ofPackages := filepath.Base(folder) == ".bin" || runner.Holds(folder, "../autoload.php", "../pyvenv.cfg") || strings.Contains(folder, "node_modules")
+		return ofPackages || filepath.IsAbs(folder) && !runner.Within(a.plan.Root, folder) || slices.Contains(filepath.SplitList(usual), folder)
+	})
+	if len(folders) == 0 {
+		return nil
+	}
+	return []string{"PATH=" + strings.Join(append(folders, usual), string(os.PathListSeparator))}
+}
+
+// loadedEnvFile reports whether variables came from a file such as .env. A copy of
+// them could be confidential, and would outlast an edit of the file.
+func (a *Accountant) loadedEnvFile(of event.Invocation, variables []string) bool {
+	if of.Origin == nil || len(variables) == 0 {
+		return false
+	}
+	text := script.Of(of.Origin.Args, of.Origin.Dir)
+	files := append(envfile.In(of.Dir, of.Origin.Dir, a.plan.Root), text.EnvFiles()...)
+	return envfile.AnyLoaded(files, slices.DeleteFunc(slices.Clone(variables), text.Spells), environ.Resolve(slices.Concat(a.plan.Environ, of.Env)))
+}
+
+// portableEnv writes variables so that they hold in any checkout, and reports whether that could be done without a secret.
+func (a *Accountant) portableEnv(variables []string, dir string) ([]string, bool) {
+	var portable []string
+	named := true
+	path, _ := environ.Lookup(a.plan.Environ, "PATH")
+	for _, variable := range variables {
+		name, value, set := strings.Cut(variable, "=")
+		if !set {
+			portable = append(portable, name)
+			continue
+		}
+		if name == "PATH" && path != "" {
+			value = strings.Replace(value, path, runner.Reference("PATH"), 1)
+		}
+		value = replaceFolder(value, dir, runner.Reference("PWD"))
+		value = replaceFolder(value, a.plan.Root, runner.Reference("PWD")+"/"+runner.PathArg(dir, a.plan.Root))
+		value, ok := a.withoutSecret(value)
+		named = named && ok
+		portable = append(portable, name+"="+value)
+	}
+	return portable, named
+}
+
+func replaceFolder(text, folder, with string) string {
+	if len(folder) <= 1 || !strings.Contains(text, folder) {
+		return text
+	}
+	whole := regexp.MustCompile(`(^|[\s:;,="'])` + regexp.QuoteMeta(folder) + `([/:;,"']|$)`)
+	return whole.ReplaceAllString(text, "${1}"+strings.ReplaceAll(with, "$", "$$")+"${2}")
+}
+
+// withoutSecrets is withoutSecret for the words of a command.
+func (a *Accountant) withoutSecrets(words []string) (hidden []string, named bool) {
+	named = true
+	for _, word := range words {
+		word, ok := a.withoutSecret(word)
+		hidden, named = append(hidden, word), named && ok
+	}
+	return hidden, named
+}
+
+// withoutSecret refers to each secret by the variable that holds it. Where the
+// user's environment has none, it leaves a marker and returns false.
+func (a *Accountant) withoutSecret(word string) (string, bool) {
+	hidden := a.redactor.Text(word)
+	if hidden == word {
+		return word, true
+	}
+	if reveal(hidden, a.plan.Environ) != word {
+		return hidden, false
+	}
+	return marker.ReplaceAllString(hidden, runner.Reference("${1}")), true
+}
+
+// reveal puts back the secrets that an environment holds.
+func reveal(text string, variables []string) string {
+	return marker.ReplaceAllStringFunc(text, func(found string) string {
+		if value, set := environ.Lookup(variables, marker.FindStringSubmatch(found)[1]); set {
+			return value
+		}
+		return found
+	})
+}

@@ -1,0 +1,66 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"fixloop/internal/base/git"
+	"fixloop/internal/event"
+	"fixloop/internal/loop/shard"
+	"fixloop/internal/report"
+	"fixloop/internal/runner"
+	"fixloop/internal/runner/known"
+)
+
+// shard limits the plan to one part of its tests, and sets part.Split. A part
+// that is left without tests has no command.
+func (p Plan) shard(ctx context.Context, part *report.Shard, timesFile string) (Plan, error) {
+	command := p.Commands[0]
+	claimant, _ := known.Claiming(command.Args)
+	lister, lists := claimant.(runner.Lister)
+	if !lists || len(p.junit) > 0 {
+		return p, fmt.Errorf("--shard cannot split `%s`: give the own command of a runner that lists its tests", command.Shell(command.Dir))
+	}
+	times, err := p.readTimes(timesFile)
+	if err != nil {
+		return p, fmt.Errorf("--shard-times %s: %w", timesFile, err)
+	}
+	part.Revision = git.Revision(ctx, p.Root)
+	invocation, units, err := lister.Units(ctx, command, p.Site)
+	if err != nil {
+		return p, fmt.Errorf("--shard cannot list the tests: %w", err)
+	} else if len(units) == 0 {
+		return p, errors.New("--shard found no tests to split")
+	}
+	for i, unit := range units {
+		if unit.File != "" {
+			units[i].File = runner.PathArg(p.Root, runner.Abs(p.Root, unit.File))
+		}
+	}
+	var own []event.Test
+	if own, part.Split = shard.Split(units, times, *part); len(own) == 0 {
+		p.Commands, p.Notes = nil, append(p.Notes, fmt.Sprintf("shard %d/%d is empty: there are only %d packages or files", part.Index, part.Count, len(units)))
+	} else if p.Commands = p.rerunOnly(invocation, own); len(p.Commands) == 0 {
+		return p, fmt.Errorf("--shard cannot split `%s`", command.Shell(command.Dir))
+	}
+	return p, nil
+}
+
+func (p Plan) readTimes(name string) ([]report.Time, error) {
+	if name == "" {
+		return nil, nil
+	}
+	file, err := os.Open(runner.Abs(p.Workdir, name))
+	if err != nil {
+		return nil, errors.Unwrap(err)
+	}
+	defer func() { _ = file.Close() }()
+	reports, err := decodeReports(asUTF8(file))
+	var times []report.Time
+	for _, earlier := range reports {
+		times = append(times, shard.TimesOf(earlier)...)
+	}
+	return times, err
+}

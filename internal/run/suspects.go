@@ -1,0 +1,174 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io/fs"
+	"math"
+	"os"
+	"slices"
+	"time"
+
+	"fixloop/internal/base/clip"
+	"fixloop/internal/base/git"
+	"fixloop/internal/event"
+	"fixloop/internal/loop/history"
+	"fixloop/internal/loop/suspects"
+	"fixloop/internal/report"
+	"fixloop/internal/runner"
+)
+
+const (
+	// mostWalked bounds the search for modified files in a project without git.
+	mostWalked = 50_000
+	reasonSize = 400
+)
+
+// suspectSearch gathers the evidence for --suspects.
+type suspectSearch struct {
+	plan Plan
+	// passed holds the tests that passed at their first try, by the runner process that ran them.
+	passed map[string]map[event.Identity]runner.Ran
+
+	account  *Accountant
+	evidence suspects.Evidence
+	// hurried says that the time limit left tests unmeasured.
+	hurried bool
+}
+
+func (s *suspectSearch) observe(ended *event.Event) {
+	if ended.Replaces == event.Passed {
+		delete(s.passed[ended.Run], ended.Test.Identity())
+	}
+	if ended.Status != event.Passed || ended.Flaky {
+		return
+	}
+	if s.passed == nil {
+		s.passed = map[string]map[event.Identity]runner.Ran{}
+	}
+	if s.passed[ended.Run] == nil {
+		s.passed[ended.Run] = map[event.Identity]runner.Ran{}
+	}
+	s.passed[ended.Run][ended.Test.Identity()] = runner.Ran{Test: ended.Test, Seconds: ended.Seconds}
+}
+
+// find ranks the suspects of a failed run. Its notes say what evidence it had to do without.
+func (s *suspectSearch) find(ctx context.Context, done Execution, findings []*Finding, limit time.Duration, green history.Green) (_ []report.Suspect, notes []string) {
+	s.evidence.TestFiles = map[string]bool{}
+	for _, finding := range findings {
+		s.evidence.Failures = append(s.evidence.Failures, finding.Failure)
+		if finding.Origin.Type == event.TestEnded {
+			s.evidence.TestFiles[s.account.Path(finding.Origin.Test.File)] = true
+		}
+	}
+	for _, tests := range s.passed {
+		for _, test := range tests {
+			s.evidence.TestFiles[s.account.Path(test.File)] = true
+		}
+	}
+	// First, since the tests that are run again may write files.
+	s.evidence.Uncommitted = git.ChangedSince(ctx, s.plan.Root, "HEAD")
+	s.evidence.SinceGreen = changedSince(ctx, s.plan.Root, green)
+
+	measuring, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	var obstacles []error
+	notes, err := s.plan.sparingResults(ctx, done, func() {
+		for _, run := range s.failedRuns(findings) {
+			if err := s.measure(measuring, run); measuring.Err() == nil {
+				obstacles = append(obstacles, err)
+			}
+		}
+	})
+	obstacles = append(obstacles, err)
+	s.hurried = s.hurried || measuring.Err() != nil
+
+	ranked := suspects.Rank(s.evidence, os.DirFS(s.plan.Root))
+	if note := s.shortfall(cmp.Or(context.Cause(ctx), cmp.Or(obstacles...)), limit); note != "" {
+		notes = append(notes, s.account.Text(note))
+	}
+	if len(ranked) == 0 {
+		notes = append(notes, "no suspects: nothing points at the code under test")
+	}
+	return ranked, notes
+}
+
+func (s *suspectSearch) shortfall(obstacle error, limit time.Duration) string {
+	reason := ""
+	switch {
+	case obstacle != nil:
+		reason = clip.Ends(s.account.Text(obstacle.Error()), reasonSize)
+	case s.hurried:
+		reason = fmt.Sprintf("the limit of %s (--suspects-time) left tests unmeasured", limit)
+	}
+	switch {
+	case s.evidence.Spectrum.Failed() == 0:
+		return "suspects go by stacks and changes alone: " + cmp.Or(reason, "no failure gave coverage when it was run again")
+	case reason != "":
+		return "suspects have only part of the coverage: " + reason
+	}
+	return ""
+}
+
+// failedRun is the failures of one runner's command, and the tests that passed beside them.
+type failedRun struct {
+	runner.Profiling
+	processes    []string
+	hasArtifacts bool
+}
+
+func (s *suspectSearch) failedRuns(findings []*Finding) (runs []*failedRun) {
+	for _, finding := range findings {
+		origin := finding.Origin
+		i := slices.IndexFunc(runs, func(r *failedRun) bool { return r.Of.RepeatsAs(origin.From) })
+		if i < 0 {
+			i, runs = len(runs), append(runs, &failedRun{Profiling: runner.Profiling{Site: s.plan.Site, Of: origin.From}})
+		}
+		run := runs[i]
+		run.hasArtifacts = run.hasArtifacts || len(finding.Artifacts) > 0
+		if finding.Kind != report.Build {
+			run.Failed = append(run.Failed, runner.Ran{Test: origin.Test, Seconds: origin.Seconds, Kind: event.Kind(finding.Kind)})
+		}
+		if !slices.Contains(run.processes, origin.Run) {
+			run.processes = append(run.processes, origin.Run)
+			for _, test := range s.passed[origin.Run] {
+				run.Passed = append(run.Passed, test)
+			}
+		}
+	}
+	return runs
+}
+
+// changedSince returns the lines that differ from the commit of a green run, in the files
+// that were modified after it. Without a commit, it returns all of those files.
+func changedSince(ctx context.Context, root string, green history.Green) git.Changes {
+	if green.Time.IsZero() {
+		return nil
+	}
+	project := os.DirFS(root)
+	changes := git.Changes{}
+	if green.Commit != "" {
+		changes = git.ChangedSince(ctx, root, green.Commit)
+	} else {
+		walked := 0
+		_ = fs.WalkDir(project, ".", func(file string, entry fs.DirEntry, err error) error {
+			switch walked++; {
+			case err != nil:
+			case walked > mostWalked:
+				return fs.SkipAll
+			case entry.IsDir() && file != "." && suspects.IsForeign(entry.Name()):
+				return fs.SkipDir
+			case suspects.MayBeCode(file):
+				changes[file] = []git.Lines{{First: 1, Last: math.MaxInt}}
+			}
+			return nil
+		})
+	}
+	for file := range changes {
+		if info, err := fs.Stat(project, file); err != nil || !info.ModTime().After(green.Time) {
+			delete(changes, file)
+		}
+	}
+	return changes
+}

@@ -1,0 +1,174 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"fixloop/internal/event"
+	"fixloop/internal/loop/suspects"
+	"fixloop/internal/result/collect"
+	"fixloop/internal/runner"
+	"fixloop/internal/runner/known"
+)
+
+// Past these numbers, more tests cost time and hardly change a ranking.
+const (
+	mostFailedMeasured, mostPassedMeasured = 50, 200
+	mostFilesMeasured                      = 10
+	// coverageSlowdown is how many times its own time a test is expected to take under coverage.
+	coverageSlowdown = 3
+)
+
+// measure adds to the spectrum what the tests of one run execute.
+func (s *suspectSearch) measure(ctx context.Context, run *failedRun) error {
+	r, isKnown := known.Named(run.Of.Runner)
+	profiler, profiles := r.(runner.Profiler)
+	switch {
+	case len(run.Failed) == 0:
+		return errors.New("code that does not build has no coverage")
+	case run.Of.Opaque:
+		return errors.New("only the whole script can run these tests again")
+	case profiles:
+		return s.profile(ctx, profiler, run.Profiling)
+	case !isKnown || run.Of.Origin != nil && len(run.Of.Origin.JUnit) > 0 || len(r.Rerun(run.Of, s.plan.Root, []event.Test{run.Failed[0].Test})) == 0:
+		return errors.New("this command gives no coverage")
+	case run.hasArtifacts:
+		return errors.New("running the tests again would replace their artifacts")
+	}
+	return s.rerun(ctx, run.Profiling)
+}
+
+func (s *suspectSearch) profile(ctx context.Context, profiler runner.Profiler, request runner.Profiling) (err error) {
+	if request.Scratch, err = newScratch(); err != nil {
+		return fmt.Errorf("cannot make a temporary folder: %w", err)
+	}
+	defer func() { _ = os.RemoveAll(request.Scratch) }()
+	return profiler.Profile(ctx, request, func(profile runner.Profile) { s.evidence.Spectrum.Add(s.measured(profile)) })
+}
+
+func (s *suspectSearch) measured(profile runner.Profile) suspects.Test {
+	test := suspects.Test{Failed: profile.Failed, Lines: map[string][]int{}}
+	for _, coverage := range profile.Coverage {
+		file := s.account.Path(coverage.File)
+		test.Lines[file] = slices.Compact(slices.Sorted(slices.Values(append(test.Lines[file], coverage.Hit...))))
+	}
+	for _, c := range profile.Cases {
+		test.Cases = append(test.Cases, s.measured(c))
+	}
+	return test
+}
+
+// rerun measures passing and failing tests in two runs, so that a runner which counts by
+// the file or in total still tells them apart.
+func (s *suspectSearch) rerun(ctx context.Context, run runner.Profiling) error {
+	deadline, _ := ctx.Deadline()
+	share := time.Until(deadline) / 2
+	if passed := s.affordable(s.nearest(run), share); len(passed) > 0 {
+		half, cancel := context.WithTimeout(ctx, share)
+		defer cancel()
+		_ = s.cover(half, run.Of, passed, false) // whatever is amiss will show with the failing ones
+		s.hurried = s.hurried || errors.Is(half.Err(), context.DeadlineExceeded)
+	}
+	failed := run.Failed[:min(len(run.Failed), mostFailedMeasured)]
+	if some := s.affordable(failed, time.Until(deadline)); len(some) > 0 {
+		failed = some
+	}
+	return s.cover(ctx, run.Of, failed, true)
+}
+
+// nearest returns the passing tests in the files of the failing ones, and then in the files closest by path.
+func (s *suspectSearch) nearest(run runner.Profiling) []runner.Ran {
+	closeness := map[string]int{}
+	for _, test := range run.Passed {
+		if _, measured := closeness[test.File]; !measured {
+			for _, failed := range run.Failed[:min(len(run.Failed), mostFailedMeasured)] {
+				closeness[test.File] = max(closeness[test.File], sharedPrefix(s.account.Path(test.File), s.account.Path(failed.File)))
+			}
+		}
+	}
+	slices.SortFunc(run.Passed, func(a, b runner.Ran) int {
+		return cmp.Or(closeness[b.File]-closeness[a.File], cmp.Compare(a.File, b.File), cmp.Compare(a.Suite, b.Suite),
+			a.Line-b.Line, cmp.Compare(a.Name, b.Name), a.Occurrence-b.Occurrence)
+	})
+	files := map[string]bool{}
+	for i, test := range run.Passed {
+		if files[test.File] = true; i == mostPassedMeasured || len(files) > mostFilesMeasured {
+			return run.Passed[:i]
+		}
+	}
+	return run.Passed
+}
+
+func sharedPrefix(a, b string) (n int) {
+	for n < len(a) && n < len(b) && a[n] == b[n] {
+		n++
+	}
+	return n
+}
+
+// affordable leaves out the tests that would not end in time, since a run that is stopped gives no coverage.
+func (s *suspectSearch) affordable(tests []runner.Ran, limit time.Duration) (chosen []runner.Ran) {
+	left := limit.Seconds() / coverageSlowdown
+	for _, test := range tests {
+		if test.Seconds > left {
+			s.hurried = true
+			continue
+		}
+		chosen, left = append(chosen, test), left-test.Seconds
+	}
+	return chosen
+}
+
+// cover runs tests that are all expected to fail, or all to pass.
+func (s *suspectSearch) cover(ctx context.Context, of event.Invocation, chosen []runner.Ran, failing bool) error {
+	tests := make([]event.Test, len(chosen))
+	for i, test := range chosen {
+		tests[i] = test.Test
+	}
+	plan := s.plan
+	plan.Commands, plan.Cover = plan.Rerun(of, tests), runner.CoverEach
+	done := plan.Execute(ctx, collect.Observer{Secret: s.account.Hide})
+
+	// Coverage is of a test, of a test file, or, with neither named, of the whole run.
+	type scope struct {
+		event.Identity
+		file string
+	}
+	scopeOf := func(test event.Test) scope {
+		if test.Name != "" {
+			return scope{Identity: test.Identity()}
+		}
+		return scope{file: s.account.Path(test.File)}
+	}
+	failed := map[scope]bool{}
+	for _, failure := range done.Failures {
+		if failure.Type == event.TestEnded || failure.Test.File != "" { // and so no threshold, which a part of the tests must miss
+			failed[scopeOf(failure.Test)], failed[scopeOf(event.Test{File: failure.Test.File})], failed[scope{}] = true, true, true
+		}
+	}
+	covered := map[scope][]event.Coverage{}
+	for _, e := range done.Covered {
+		covered[scopeOf(e.Test)] = append(covered[scopeOf(e.Test)], *e.Coverage)
+		delete(s.evidence.TestFiles, s.account.Path(e.Coverage.File)) // it is code under test, with a doctest in it
+	}
+	for scope, coverage := range covered {
+		// What ends otherwise than before depends on more than the code that it ran.
+		if failed[scope] == failing {
+			test := s.measured(runner.Profile{Failed: failing, Coverage: coverage})
+			test.Group = scope.Name == ""
+			s.evidence.Spectrum.Add(test)
+		}
+	}
+	switch {
+	case len(covered) > 0:
+		return nil
+	case len(done.Errors) > 0:
+		return errors.New(done.Errors[0])
+	}
+	return fmt.Errorf("%s gave no coverage", cmp.Or(of.Tool, of.Runner))
+}

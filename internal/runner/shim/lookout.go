@@ -1,0 +1,151 @@
+package shim
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"fixloop/internal/base/environ"
+	"fixloop/internal/base/process"
+	"fixloop/internal/base/redact"
+	"fixloop/internal/base/script"
+	"fixloop/internal/event"
+	"fixloop/internal/runner"
+	"fixloop/internal/runner/known"
+	"fixloop/internal/runner/probe"
+)
+
+// Lookout finds, among a script's processes, the runners that were reached past both stand-in and probe.
+type Lookout struct {
+	listening map[string]listening // by the runner's first name
+	// belongsTo holds the runner that each process is, or descends from.
+	belongsTo map[int]*sighting
+	sightings []*sighting
+	// starts counts the runs that probes have told of, by runner.
+	starts map[string]int
+	mu     sync.Mutex
+	// variables holds those that have been looked at for secrets.
+	variables map[string]bool
+	emit      func(event.Event)
+}
+
+type listening struct {
+	scratch string
+	loaders []environ.Loader
+}
+
+type sighting struct {
+	args, names []string
+	// loaded says that the runner's probe was given to one of its processes.
+	loaded bool
+}
+
+// NewLookout returns a Lookout that knows of no listener yet. It also emits the secrets
+// that the script gives to any of its steps, since their output is in the log.
+func NewLookout(emit func(event.Event)) *Lookout {
+	return &Lookout{emit: emit, starts: map[string]int{}, variables: map[string]bool{}, listening: map[string]listening{}, belongsTo: map[int]*sighting{}}
+}
+
+// Listens tells of a runner that is attached to the script, with its probe in scratch.
+func (l *Lookout) Listens(r runner.Runner, scratch string, session runner.Session) {
+	l.listening[r.Names()[0]] = listening{scratch, session.Loaders}
+}
+
+// Counting lets the Lookout count the runs that a runner hears without a stand-in.
+func (l *Lookout) Counting(attach func(runner.Launch) (runner.Session, error)) func(runner.Launch) (runner.Session, error) {
+	return func(launch runner.Launch) (runner.Session, error) {
+		emit := launch.Emit
+		launch.Emit = func(e event.Event) {
+			if e.Type == event.RunStarted && e.Invocation != nil {
+				l.mu.Lock()
+				l.starts[e.Invocation.Runner]++
+				l.mu.Unlock()
+			}
+			emit(e)
+		}
+		return attach(launch)
+	}
+}
+
+// See suits process.Spec's Watch.
+func (l *Lookout) See(program process.Program) {
+	seen := l.belongsTo[program.PID]
+	if seen == nil {
+		seen = l.belongsTo[program.Parent]
+	}
+	if seen == nil {
+		if seen = l.identify(program); seen == nil {
+			l.tellSecrets(program)
+			return
+		}
+	}
+	l.belongsTo[program.PID] = seen
+	if seen.names != nil && !seen.loaded {
+		listener, attached := l.listening[seen.names[0]]
+		seen.loaded = attached && listener.reaches(program)
+	}
+}
+
+// tellSecrets is only for a script's own steps. What a test gives to a process is the test's data.
+func (l *Lookout) tellSecrets(program process.Program) {
+	for _, variable := range program.Environ {
+		if !l.variables[variable] && redact.HoldsSecret(variable) {
+			l.emit(event.Event{Type: event.Variable, Text: variable})
+		}
+		l.variables[variable] = true
+	}
+}
+
+func (l *Lookout) identify(program process.Program) *sighting {
+	if process.Getenv(program.Environ, probe.InsideVariable) != "" {
+		return &sighting{} // a stand-in has started it, or a test
+	}
+	claimant, claim := known.Claiming(program.Args)
+	if claim != runner.Direct {
+		return nil
+	}
+	seen := &sighting{args: program.Args, names: claimant.Names()}
+	l.sightings = append(l.sightings, seen)
+	return seen
+}
+
+// reaches is always true for a runner that is heard through the files that it writes.
+func (l listening) reaches(program process.Program) bool {
+	if len(l.loaders) == 0 || strings.Contains(strings.Join(program.Args, " "), l.scratch) {
+		return true
+	}
+	return strings.Contains(process.Getenv(program.Environ, l.loaders[0].Variable), l.loaders[0].Text)
+}
+
+// Unheard returns an Error for a runner that did not get its probe, or for which no probe has spoken.
+func (l *Lookout) Unheard() (event.Event, bool) {
+	for _, seen := range l.sightings {
+		if i := slices.IndexFunc(seen.names, func(name string) bool { return l.starts[name] > 0 }); i >= 0 && seen.loaded {
+			l.starts[seen.names[i]]--
+			continue
+		}
+		text := fmt.Sprintf("the script ran `%s`, and fixloop could not hear it. Have the script call the runner by its name,"+
+			" with nothing put before fixloop's folders on PATH, or give the runner's own command after --", strings.Join(seen.args, " "))
+		return event.Event{Type: event.Error, Text: text}, true
+	}
+	return event.Event{}, false
+}
+
+// Unseen stands in for a Lookout on a system that shows no processes. It returns
+// a Note if a script names a runner of the project that was not heard.
+func Unseen(text script.Script, root string, heard []string) (event.Event, bool) {
+	for _, r := range known.Runners() {
+		shimmer, needsShim := r.(runner.Shimmer)
+		if !needsShim || r.Marks(root) == runner.Unmarked || anyHeard(r.Names(), heard) || !slices.ContainsFunc(shimmer.Programs(), text.Mentions) {
+			continue
+		}
+		note := fmt.Sprintf("no run of %s was heard; if the script runs its tests, only the script's exit status speaks for them", shimmer.Programs()[0])
+		return event.Event{Type: event.Note, Text: note}, true
+	}
+	return event.Event{}, false
+}
+
+func anyHeard(names, heard []string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return slices.Contains(heard, name) })
+}

@@ -1,0 +1,162 @@
+package shim
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+
+	"fixloop/internal/base/clip"
+	"fixloop/internal/base/process"
+	"fixloop/internal/event"
+	"fixloop/internal/runner"
+	"fixloop/internal/runner/known"
+	"fixloop/internal/runner/probe"
+)
+
+const (
+	// cannotRun is the status that shells give a program which they could not start.
+	cannotRun = 127
+	logLimit  = 1 << 20
+)
+
+// The check is in init so that every binary that can install a stand-in, test
+// binaries included, can also be one.
+func init() {
+	if len(os.Args) < 4 || os.Args[1] != standInFlag {
+		return
+	}
+	status, err := standIn(os.Args[2], os.Args[3:])
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "fixloop:", err)
+		status = cannotRun
+	}
+	os.Exit(status)
+}
+
+func standIn(scratch string, args []string) (int, error) {
+	dir, err := os.Getwd()
+	if err == nil {
+		dir, err = filepath.EvalSymlinks(dir)
+	}
+	if err != nil {
+		return 0, err
+	}
+	folders := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(folder string) bool { return folder == binOf(scratch, args[0]) })
+	claimant, claim := known.Claiming(args)
+	current := os.Getenv(probe.RunVariable)
+	if ours := current == "" || current == filepath.Dir(scratch); !ours || claim != runner.Direct || os.Getenv(probe.InsideVariable) != "" {
+		return 0, becomeReal(args, dir, strings.Join(folders, string(os.PathListSeparator)))
+	}
+
+	var script settings
+	content, err := os.ReadFile(filepath.Join(scratch, settingsFile))
+	if err = errors.Join(err, json.Unmarshal(content, &script)); err != nil {
+		return 0, err
+	}
+	// The other runners' probes and stand-ins are of no use to this one's tests.
+	variables := append(script.Wrapping.Unwrap(os.Environ()), probe.RunVariable+"="+script.Wrapping.Folder, probe.InsideVariable+"=shim", "PWD="+dir)
+	launch := runner.Launch{
+		Site:    runner.Site{Root: script.Root, Workdir: dir, Environ: variables},
+		Command: runner.Command{Args: args, Dir: dir},
+		Direct:  true, Shimmed: true, Cover: script.Cover, Fresh: script.Fresh,
+	}
+	if launch.Scratch, err = os.MkdirTemp(scratch, "run-"); err != nil {
+		return 0, err
+	}
+	events, err := os.OpenFile(filepath.Join(scratch, probe.EventsFile), os.O_WRONLY|os.O_APPEND, 0)
+	if err != nil {
+		return 0, err
+	}
+	return listen(claimant, launch, &relay{to: json.NewEncoder(events), prefix: filepath.Base(launch.Scratch)})
+}
+
+// becomeReal replaces this process with the program that the script meant. The
+// stand-in leaves PATH with it, so that a version manager's own shim, which looks
+// for the next program of its name, cannot find ours again.
+func becomeReal(args []string, dir, path string) error {
+	if err := os.Setenv("PATH", path); err != nil {
+		return err
+	}
+	program, err := process.LookPath(args[0], dir, os.Environ())
+	if err != nil {
+		return err
+	}
+	return syscall.Exec(program, args, os.Environ())
+}
+
+func listen(to runner.Runner, launch runner.Launch, events *relay) (int, error) {
+	log := &clip.Buffer{Limit: logLimit}
+	launch.Emit, launch.Stdout, launch.Stderr = events.emit, io.MultiWriter(log, os.Stdout), io.MultiWriter(log, os.Stderr)
+	session, err := to.Attach(launch)
+	if err != nil {
+		events.emit(event.Event{Type: event.Error, Text: err.Error()})
+		return 0, err
+	}
+	// A reader that has gone, as in `go test | head`, must not end the run unreported.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	spec := launch.Spec(session)
+	spec.Stdin = os.Stdin
+	exit, status, err := process.RunInline(spec)
+	if err != nil {
+		events.emit(event.Event{Type: event.Error, Text: err.Error()})
+	}
+	if session.Finish != nil {
+		session.Finish(runner.Ending{Exit: exit, Log: log.String()})
+	}
+	events.close(launch.Command, exit)
+	return status, err
+}
+
+// relay writes a runner's events for the fixloop that runs the script.
+type relay struct {
+	mu     sync.Mutex
+	to     *json.Encoder
+	prefix string
+	heard  bool
+	// end is held back until the exit status is known, which the script may hide.
+	end *event.Event
+}
+
+func (r *relay) emit(e event.Event) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	e.Run, r.heard = r.prefix+"/"+e.Run, true
+	if e.Invocation != nil {
+		e.Invocation.Environ = os.Environ()
+	}
+	if r.end != nil && e.Type == event.RunStarted {
+		r.write(r.end)
+		r.end = nil
+	}
+	if e.Type != event.RunEnded {
+		r.write(&e)
+		return
+	}
+	r.write(r.end)
+	r.end = &e
+}
+
+func (r *relay) close(command runner.Command, exit process.Exit) {
+	if !r.heard {
+		r.write(&event.Event{Type: event.Error, Text: fmt.Sprintf("`%s` ended (%s) with no results", command.Shell(command.Dir), exit.Status)})
+	}
+	if r.end != nil {
+		r.end.Exit = exit.Code
+		r.write(r.end)
+	}
+}
+
+// write keeps back the run's end once any event is lost, so that the run cannot pass.
+func (r *relay) write(e *event.Event) {
+	if e != nil && r.to != nil && r.to.Encode(e) != nil {
+		r.to = nil
+	}
+}

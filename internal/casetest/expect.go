@@ -10,9 +10,9 @@ import (
 
 	"mvdan.cc/sh/v3/shell"
 
+	"fixloop/internal/base/project"
 	"fixloop/internal/report"
 	"fixloop/internal/result/view"
-	"fixloop/internal/runner"
 )
 
 // Expectation is the truth about a case, as its expect.json states it.
@@ -124,7 +124,7 @@ func (p *Project) differences(want ExpectedFailure, got report.Failure) []string
 	}
 	hasArtifact := want.Artifact == ""
 	for _, path := range got.Artifacts {
-		hasArtifact = hasArtifact || strings.HasSuffix(path, want.Artifact) && runner.Holds("", runner.Abs(p.Root, path))
+		hasArtifact = hasArtifact || strings.HasSuffix(path, want.Artifact) && project.Holds("", project.Abs(p.Root, path))
 	}
 	steps, inOrder := words(p.t, got.Steps), true
 	for i := 0; i < len(want.Steps) && inOrder; i++ {

@@ -10,10 +10,10 @@ import (
 	"mvdan.cc/sh/v3/shell"
 
 	"fixloop/internal/base/process"
+	"fixloop/internal/base/project"
 	"fixloop/internal/comprehend/agent"
 	"fixloop/internal/heal"
 	"fixloop/internal/report"
-	"fixloop/internal/runner"
 )
 
 type healFlags struct {
@@ -89,7 +89,7 @@ func (a *app) completeHeal(cmd *cobra.Command, args []string, own healFlags, req
 func (a *app) writeHeal(result heal.Result, own healFlags) (err error) {
 	saved := false
 	if own.output != "" && result.Result != report.Error {
-		err = os.WriteFile(runner.Abs(a.workdir, own.output), []byte(result.Patch), 0o644)
+		err = os.WriteFile(project.Abs(a.workdir, own.output), []byte(result.Patch), 0o644)
 		saved = err == nil
 	}
 	if own.json {

@@ -12,10 +12,10 @@ import (
 
 	"github.com/natefinch/atomic"
 
+	"fixloop/internal/base/project"
 	"fixloop/internal/report"
 	"fixloop/internal/result/render"
 	"fixloop/internal/run"
-	"fixloop/internal/runner"
 )
 
 // output is where, and in which formats, a report goes.
@@ -87,8 +87,8 @@ func (out *output) write(result run.Result) error {
 
 func (out *output) render(w io.Writer, format render.Format, result run.Result, colour bool) error {
 	options := render.Options{Budget: out.config.Budget, Colour: colour, Workdir: out.workdir, Tests: result.Tests}
-	for dir := range runner.Upwards(out.workdir) {
-		if runner.Holds(dir, ".git") {
+	for dir := range project.Upwards(out.workdir) {
+		if project.Holds(dir, ".git") {
 			options.Checkout = dir
 		}
 	}
@@ -107,7 +107,7 @@ func (out *output) writeFile(file outputFile, result run.Result) error {
 	}
 	if err != nil {
 		_ = os.Truncate(file.path, 0) // an older verdict must not pass for this one, and a full disk allows this
-		return fmt.Errorf("cannot write %s: %w", runner.PathArg(out.workdir, file.path), err)
+		return fmt.Errorf("cannot write %s: %w", project.PathArg(out.workdir, file.path), err)
 	}
 	return nil
 }

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"fixloop/internal/base/project"
 	"fixloop/internal/result/render"
-	"fixloop/internal/runner"
 )
 
 // outputFlags adds the flags that test, read and show have alike.
@@ -107,9 +107,9 @@ func (out *output) parseFile(flag string) (outputFile, error) {
 	if path == "" {
 		return outputFile{}, errors.New("it names no file")
 	}
-	path = runner.Abs(out.workdir, path)
+	path = project.Abs(out.workdir, path)
 	for _, input := range out.inputs {
-		if sameFile(runner.Abs(out.workdir, input), path) {
+		if sameFile(project.Abs(out.workdir, input), path) {
 			return outputFile{}, errors.New("that would overwrite a file being read")
 		}
 	}

@@ -12,9 +12,9 @@ import (
 
 	"github.com/natefinch/atomic"
 
+	"fixloop/internal/base/project"
 	"fixloop/internal/comprehend/results"
 	"fixloop/internal/comprehend/testgen"
-	"fixloop/internal/runner"
 )
 
 // The defaults of Output.
@@ -28,13 +28,13 @@ type Output struct {
 	Workdir, Dir, JSONFile string
 }
 
-func (o Output) dir() string      { return runner.Abs(o.Workdir, o.Dir) }
+func (o Output) dir() string      { return project.Abs(o.Workdir, o.Dir) }
 func (o Output) testsDir() string { return filepath.Join(o.dir(), "tests") }
 
 // Prepare finds out, before any call is paid for, whether the folder can be written.
 // It also removes the last report, so that a run that dies leaves none that looks current.
 func (o Output) Prepare() error {
-	report := runner.Abs(o.dir(), o.JSONFile)
+	report := project.Abs(o.dir(), o.JSONFile)
 	if err := cmp.Or(o.refuseLinks(o.testsDir()), o.refuseLinks(filepath.Dir(report))); err != nil {
 		return err
 	}
@@ -82,5 +82,5 @@ func (o Output) Save(report *results.Report) error {
 			err = errors.Join(err, os.MkdirAll(o.testsDir(), 0o755), atomic.WriteFile(path, strings.NewReader(report.Hide(tests.GeneratedTest)+"\n")))
 		}
 	}
-	return errors.Join(err, atomic.WriteFile(runner.Abs(o.dir(), o.JSONFile), &text))
+	return errors.Join(err, atomic.WriteFile(project.Abs(o.dir(), o.JSONFile), &text))
 }

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"sync"
 
+	"fixloop/internal/base/project"
 	"fixloop/internal/comprehend/agent"
 	"fixloop/internal/comprehend/meaning"
 	"fixloop/internal/comprehend/mutate"
@@ -69,7 +70,7 @@ type job struct {
 func NewPlan(ctx context.Context, request Request, notify func(string)) (*Plan, error) {
 	p := &Plan{Request: request, notify: notify, warned: map[string]bool{}}
 	wanted := scan.Request{Workdir: request.Workdir, Files: request.Files, Limit: request.Limit}
-	root, err := filepath.EvalSymlinks(runner.Abs(request.Workdir, request.Path))
+	root, err := filepath.EvalSymlinks(project.Abs(request.Workdir, request.Path))
 	if err != nil {
 		return nil, fmt.Errorf("%s: no such file or folder", request.Path)
 	}

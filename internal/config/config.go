@@ -15,10 +15,10 @@ import (
 	"golang.org/x/text/transform"
 	"mvdan.cc/sh/v3/shell"
 
+	"fixloop/internal/base/project"
 	"fixloop/internal/result/render"
 	"fixloop/internal/result/view"
 	"fixloop/internal/run"
-	"fixloop/internal/runner"
 )
 
 // FileName is the name of the file, in the working directory or above it.
@@ -67,8 +67,8 @@ func (c Config) Request(workdir string, environ []string) run.Request {
 
 // Load reads the nearest file. With an error it returns the defaults.
 func Load(workdir string) (Config, error) {
-	for dir := range runner.Upwards(workdir) {
-		if !runner.Holds(dir, FileName) {
+	for dir := range project.Upwards(workdir) {
+		if !project.Holds(dir, FileName) {
 			continue
 		}
 		path := filepath.Join(dir, FileName)
@@ -78,7 +78,7 @@ func Load(workdir string) (Config, error) {
 		}
 		config, err := parse(content)
 		if err != nil {
-			return Defaults(), fmt.Errorf("%s: %w", runner.PathArg(workdir, path), err)
+			return Defaults(), fmt.Errorf("%s: %w", project.PathArg(workdir, path), err)
 		}
 		config.Dir = dir
 		return config, nil

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"fixloop/internal/base/process"
+	"fixloop/internal/base/project"
 	"fixloop/internal/event"
 	"fixloop/internal/heal/flow"
 	"fixloop/internal/result/collect"
@@ -125,7 +126,7 @@ func (l *lab) run(ctx context.Context, e experiment) (*observation, error) {
 	}
 	for i, failure := range o.Failures {
 		// The runner's own copy does not outlast its next run.
-		if page, err := os.ReadFile(runner.Abs(plan.Root, failure.Artifacts["html"])); err == nil {
+		if page, err := os.ReadFile(project.Abs(plan.Root, failure.Artifacts["html"])); err == nil {
 			o.pages[i] = filepath.Join(dir, fmt.Sprintf("page-%d.html", i))
 			if err := os.WriteFile(o.pages[i], page, 0o600); err != nil {
 				return nil, err

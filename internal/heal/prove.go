@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	"fixloop/internal/base/project"
 	"fixloop/internal/event"
 	"fixloop/internal/heal/flow"
-	"fixloop/internal/runner"
 )
 
 // round repairs the failures of a whole run that have not been looked at, and returns the whole run
@@ -218,7 +218,7 @@ func (s *session) checkUnrun(ctx context.Context, whole *observation, r *repair,
 	}
 	var files []event.Test
 	for _, user := range users {
-		if file := (event.Test{File: runner.Abs(s.plan.Root, user.File.Path)}); !slices.Contains(files, file) {
+		if file := (event.Test{File: project.Abs(s.plan.Root, user.File.Path)}); !slices.Contains(files, file) {
 			files = append(files, file)
 		}
 	}

@@ -15,9 +15,9 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"fixloop/internal/base/clip"
+	"fixloop/internal/base/project"
 	"fixloop/internal/result/render"
 	"fixloop/internal/run"
-	"fixloop/internal/runner"
 	"fixloop/internal/source/edit"
 )
 
@@ -124,11 +124,11 @@ func (s *server) confine(paths []string) error {
 	for _, given := range paths {
 		path := strings.TrimSuffix(given, "...")
 		for _, form := range []string{path, strings.TrimSuffix(strings.TrimRight(path, "0123456789"), ":")} {
-			form = runner.Abs(s.Workdir, form)
+			form = project.Abs(s.Workdir, form)
 			if resolved, err := filepath.EvalSymlinks(form); err == nil {
 				form = resolved
 			}
-			if !runner.Within(s.root, form) {
+			if !project.Within(s.root, form) {
 				return fmt.Errorf("%s is outside the project", given)
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"fixloop/internal/base/environ"
+	"fixloop/internal/base/project"
 	"fixloop/internal/base/script"
 	"fixloop/internal/event"
 	"fixloop/internal/loop/history"
@@ -49,7 +50,7 @@ func scriptDigest(origin *event.Origin) string {
 func movePatterns(patterns []string, from, to string) (moved []string) {
 	for _, pattern := range patterns {
 		if !filepath.IsAbs(pattern) {
-			pattern = runner.PathArg(to, filepath.Join(from, pattern))
+			pattern = project.PathArg(to, filepath.Join(from, pattern))
 		}
 		moved = append(moved, pattern)
 	}
@@ -58,7 +59,7 @@ func movePatterns(patterns []string, from, to string) (moved []string) {
 
 // restore undoes what stored did to a command, and reports whether the environment had all that it needs.
 func (p Plan) restore(stored runner.Command) (command runner.Command, complete bool) {
-	command.Dir, complete = runner.Abs(p.Root, stored.Dir), true
+	command.Dir, complete = project.Abs(p.Root, stored.Dir), true
 	variables := append(slices.Clone(p.Environ), "PWD="+command.Dir)
 	expand := func(words []string) (expanded []string) {
 		for _, word := range words {

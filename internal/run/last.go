@@ -7,11 +7,11 @@ import (
 	"slices"
 
 	"fixloop/internal/base/git"
+	"fixloop/internal/base/project"
 	"fixloop/internal/loop/history"
 	"fixloop/internal/loop/store"
 	"fixloop/internal/report"
 	"fixloop/internal/result/view"
-	"fixloop/internal/runner"
 )
 
 // Last returns the last run of the nearest project that has one.
@@ -77,7 +77,7 @@ func Accept(ctx context.Context, workdir string, ids []string) (accepted []repor
 
 // nearestStored returns the root of the nearest project with a stored run.
 func nearestStored(workdir string) (string, error) {
-	for dir := range runner.Upwards(workdir) {
+	for dir := range project.Upwards(workdir) {
 		if store.At(dir).Exists() {
 			return dir, nil
 		}

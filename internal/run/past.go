@@ -9,12 +9,12 @@ import (
 	"time"
 
 	"fixloop/internal/base/git"
+	"fixloop/internal/base/project"
 	"fixloop/internal/event"
 	"fixloop/internal/loop/history"
 	"fixloop/internal/loop/store"
 	"fixloop/internal/loop/testcode"
 	"fixloop/internal/report"
-	"fixloop/internal/runner"
 )
 
 // worthRerunning is how long a run must take before --failed is suggested.
@@ -64,7 +64,7 @@ func recall(ctx context.Context, plan Plan, request Request) *past {
 func scopesOf(plan Plan, request Request) []string {
 	scopes := []string{plan.whole.Shell(plan.Root)}
 	if len(request.Command) == 0 || request.CommandDir != "" {
-		scopes = append(scopes, defaultScope(request.Runner, runner.PathArg(plan.Root, plan.whole.Dir)))
+		scopes = append(scopes, defaultScope(request.Runner, project.PathArg(plan.Root, plan.whole.Dir)))
 	}
 	return scopes
 }

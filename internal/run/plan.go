@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"fixloop/internal/base/project"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/known"
 )
@@ -96,12 +97,12 @@ func parsePlaces(paths []string, workdir string) ([]runner.Place, error) {
 
 func parsePlace(text, workdir string) (runner.Place, error) {
 	path, line := strings.TrimSuffix(text, "..."), 0 // "./..." is a habit worth honouring
-	if colon := strings.LastIndexByte(path, ':'); colon > 0 && !runner.Holds(workdir, path) {
+	if colon := strings.LastIndexByte(path, ':'); colon > 0 && !project.Holds(workdir, path) {
 		if n, err := strconv.Atoi(path[colon+1:]); err == nil && n > 0 {
 			path, line = path[:colon], n
 		}
 	}
-	resolved, err := filepath.EvalSymlinks(runner.Abs(workdir, path))
+	resolved, err := filepath.EvalSymlinks(project.Abs(workdir, path))
 	if err != nil {
 		return runner.Place{}, fmt.Errorf("%s: no such file or folder (a command to run goes after --)", path)
 	}
@@ -157,7 +158,7 @@ type offer struct {
 }
 
 func (p *Plan) nearestOffers(from, wanted string) []offer {
-	for dir := range runner.Upwards(from) {
+	for dir := range project.Upwards(from) {
 		var offers []offer
 		for _, r := range known.Runners() {
 			if r.Marks(dir) == runner.Unmarked {
@@ -197,7 +198,7 @@ func rootFor(command runner.Command) string {
 
 // NearestRoot is the root of the nearest project of any kind, or else dir.
 func NearestRoot(dir string) string {
-	for folder := range runner.Upwards(dir) {
+	for folder := range project.Upwards(dir) {
 		for _, r := range known.Runners() {
 			if r.Marks(folder) != runner.Unmarked {
 				root, _ := runner.FindRoot(r, folder)

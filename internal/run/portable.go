@@ -10,6 +10,7 @@ import (
 	"fixloop/internal/base/envfile"
 	"fixloop/internal/base/environ"
 	"fixloop/internal/base/lazy"
+	"fixloop/internal/base/project"
 	"fixloop/internal/base/script"
 	"fixloop/internal/event"
 	"fixloop/internal/runner"
@@ -94,8 +95,8 @@ func (a *Accountant) scriptsOwn(of event.Invocation) (own []string) {
 func (a *Accountant) projectsPath(path string) []string {
 	usual, _ := environ.Lookup(a.plan.Environ, "PATH")
 	folders := slices.DeleteFunc(filepath.SplitList(path), func(folder string) bool {
-		ofPackages := filepath.Base(folder) == ".bin" || runner.Holds(folder, "../autoload.php", "../pyvenv.cfg") || strings.Contains(folder, "node_modules")
-		return ofPackages || filepath.IsAbs(folder) && !runner.Within(a.plan.Root, folder) || slices.Contains(filepath.SplitList(usual), folder)
+		ofPackages := filepath.Base(folder) == ".bin" || project.Holds(folder, "../autoload.php", "../pyvenv.cfg") || strings.Contains(folder, "node_modules")
+		return ofPackages || filepath.IsAbs(folder) && !project.Within(a.plan.Root, folder) || slices.Contains(filepath.SplitList(usual), folder)
 	})
 	if len(folders) == 0 {
 		return nil
@@ -129,7 +130,7 @@ func (a *Accountant) portableEnv(variables []string, dir string) ([]string, bool
 			value = strings.Replace(value, path, runner.Reference("PATH"), 1)
 		}
 		value = replaceFolder(value, dir, runner.Reference("PWD"))
-		value = replaceFolder(value, a.plan.Root, runner.Reference("PWD")+"/"+runner.PathArg(dir, a.plan.Root))
+		value = replaceFolder(value, a.plan.Root, runner.Reference("PWD")+"/"+project.PathArg(dir, a.plan.Root))
 		value, ok := a.withoutSecret(value)
 		named = named && ok
 		portable = append(portable, name+"="+value)

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"fixloop/internal/base/project"
 	"fixloop/internal/event"
 	"fixloop/internal/report"
 	"fixloop/internal/result/collect"
@@ -79,7 +80,7 @@ func (in *inputs) add(e event.Event) {
 func (in *inputs) read(ctx context.Context, name string) error {
 	source := in.Stdin
 	if name != "-" {
-		file, err := os.Open(runner.Abs(in.Workdir, name))
+		file, err := os.Open(project.Abs(in.Workdir, name))
 		if err != nil {
 			return errors.Unwrap(err)
 		}

@@ -19,8 +19,8 @@ import (
 
 	"fixloop/internal/base/git"
 	"fixloop/internal/base/lazy"
+	"fixloop/internal/base/project"
 	"fixloop/internal/loop/suspects"
-	"fixloop/internal/runner"
 )
 
 const (
@@ -68,14 +68,14 @@ func (p Plan) KeepResults(ctx context.Context, done Execution) (*Results, error)
 	results := &Results{folder: folder}
 	named, configured, names := namedPaths(done), configuredFiles(done), failedNames(done)
 	top := p.Root // a package of a workspace may write beside itself
-	for dir := range runner.Upwards(p.Root) {
-		if runner.Holds(dir, ".git") {
+	for dir := range project.Upwards(p.Root) {
+		if project.Holds(dir, ".git") {
 			top = dir
 		}
 	}
 	tracked := sync.OnceValue(func() map[string]bool { return git.Tracked(ctx, p.Root) })
 	for path, info := range writtenSince(done.Started, slices.Concat(named, configured, []string{top})) {
-		inProject, text := runner.PathArg(p.Root, path), sample(path)
+		inProject, text := project.PathArg(p.Root, path), sample(path)
 		isText := !bytes.Contains(text, []byte{0})
 		mentions := func(name string) bool { return bytes.Contains(text, []byte(name)) }
 		switch {
@@ -104,7 +104,7 @@ func namedPaths(done Execution) (paths []string) {
 		}
 		for _, word := range words {
 			name := word[strings.LastIndexAny(word, "=:")+1:]
-			path, err := filepath.EvalSymlinks(runner.Abs(of.Dir, name))
+			path, err := filepath.EvalSymlinks(project.Abs(of.Dir, name))
 			if info, _ := os.Stat(path); err == nil && info != nil && (info.Mode().IsRegular() || resultPath.MatchString(filepath.Base(name))) {
 				paths = append(paths, path)
 			}
@@ -126,7 +126,7 @@ func configuredFiles(done Execution) (paths []string) {
 				continue
 			}
 			for _, word := range pathWord.FindAllString(string(sample(filepath.Join(dir, entry.Name()))), -1) {
-				paths = append(paths, runner.Abs(dir, word))
+				paths = append(paths, project.Abs(dir, word))
 			}
 		}
 	}
@@ -152,7 +152,7 @@ func writtenSince(since time.Time, paths []string) map[string]fs.FileInfo {
 		_ = filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
 			switch {
 			case err != nil: // the runner cannot have written there either
-			case entry.IsDir() && path != top && (slices.Contains(unwalked, entry.Name()) || runner.Holds(path, "CACHEDIR.TAG")):
+			case entry.IsDir() && path != top && (slices.Contains(unwalked, entry.Name()) || project.Holds(path, "CACHEDIR.TAG")):
 				return fs.SkipDir
 			case entry.Type().IsRegular():
 				if info, err := entry.Info(); err == nil && isSince(info.ModTime(), since) {

@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"fixloop/internal/base/git"
+	"fixloop/internal/base/project"
 	"fixloop/internal/event"
 	"fixloop/internal/loop/shard"
 	"fixloop/internal/report"
@@ -36,7 +37,7 @@ func (p Plan) shard(ctx context.Context, part *report.Shard, timesFile string) (
 	}
 	for i, unit := range units {
 		if unit.File != "" {
-			units[i].File = runner.PathArg(p.Root, runner.Abs(p.Root, unit.File))
+			units[i].File = project.PathArg(p.Root, project.Abs(p.Root, unit.File))
 		}
 	}
 	var own []event.Test
@@ -52,7 +53,7 @@ func (p Plan) readTimes(name string) ([]report.Time, error) {
 	if name == "" {
 		return nil, nil
 	}
-	file, err := os.Open(runner.Abs(p.Workdir, name))
+	file, err := os.Open(project.Abs(p.Workdir, name))
 	if err != nil {
 		return nil, errors.Unwrap(err)
 	}

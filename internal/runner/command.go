@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"fixloop/internal/base/lazy"
+	"fixloop/internal/base/project"
 	"fixloop/internal/event"
 )
 
@@ -23,7 +24,7 @@ type Command struct {
 func (c Command) Shell(workdir string) string {
 	var words []string
 	if c.Dir != "" && c.Dir != workdir {
-		words = append(words, "cd", quote(PathArg(workdir, c.Dir)), "&&")
+		words = append(words, "cd", quote(project.PathArg(workdir, c.Dir)), "&&")
 	}
 	var unset, set []string
 	for _, variable := range c.Env {
@@ -81,33 +82,6 @@ func quoteText(word string) string {
 		return word
 	}
 	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-}
-
-// PathArg writes path for a command that runs in dir: relative, with forward
-// slashes, and never in a form that could be read as a flag.
-func PathArg(dir, path string) string {
-	relative, err := filepath.Rel(dir, path)
-	if err != nil {
-		return filepath.ToSlash(path)
-	}
-	if strings.HasPrefix(relative, "-") || strings.HasPrefix(relative, "@") {
-		return "./" + filepath.ToSlash(relative)
-	}
-	return filepath.ToSlash(relative)
-}
-
-// Within reports whether a path is a folder, or lies below it. It follows no link.
-func Within(folder, path string) bool {
-	relative, err := filepath.Rel(folder, path)
-	return err == nil && filepath.IsLocal(relative)
-}
-
-// Abs resolves a path that may be relative to dir.
-func Abs(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(dir, path)
 }
 
 // Program returns the name of the program at path, less its folder and any Windows suffix.

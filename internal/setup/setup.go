@@ -14,8 +14,8 @@ import (
 	"github.com/natefinch/atomic"
 
 	"fixloop/internal/base/lazy"
+	"fixloop/internal/base/project"
 	"fixloop/internal/run"
-	"fixloop/internal/runner"
 )
 
 const (
@@ -93,7 +93,7 @@ func open(root, name string) (Change, error) {
 	if err != nil {
 		return change, fmt.Errorf("%s cannot be opened: %w", name, err)
 	}
-	if change.name = runner.PathArg(root, path); !filepath.IsLocal(change.name) {
+	if change.name = project.PathArg(root, path); !filepath.IsLocal(change.name) {
 		return change, fmt.Errorf("%s is a link to a file outside the project, which is not changed", name)
 	}
 	content, err := os.ReadFile(path)

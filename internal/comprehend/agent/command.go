@@ -12,8 +12,8 @@ import (
 
 	"fixloop/internal/base/clip"
 	"fixloop/internal/base/process"
+	"fixloop/internal/base/project"
 	"fixloop/internal/base/redact"
-	"fixloop/internal/runner"
 )
 
 // PromptArgument is the word of a command that the prompt replaces.
@@ -45,7 +45,7 @@ func newCommand(settings Settings) (*command, error) {
 	}
 	// An edited script is another agent, also behind an interpreter, and so is another folder's.
 	for i, word := range slices.Concat([]string{path}, c.Command[1:]) {
-		file := runner.Abs(c.Dir, word)
+		file := project.Abs(c.Dir, word)
 		if info, err := os.Stat(file); err == nil && (i == 0 || slices.Contains(scriptExtensions, filepath.Ext(word))) {
 			c.files = append(c.files, fmt.Sprintln(file, info.Size(), info.ModTime().UnixNano()))
 		}

@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/mod/modfile"
 
+	"fixloop/internal/base/project"
 	"fixloop/internal/comprehend/words"
-	"fixloop/internal/runner"
 )
 
 const (
@@ -87,7 +87,7 @@ func linkPackages(from, to string) error {
 // copyLink keeps only a link that stays inside the copy.
 func copyLink(root, from, to string) error {
 	link, err := os.Readlink(from)
-	if err != nil || filepath.IsAbs(link) || !runner.Within(root, filepath.Join(filepath.Dir(from), link)) {
+	if err != nil || filepath.IsAbs(link) || !project.Within(root, filepath.Join(filepath.Dir(from), link)) {
 		return err
 	}
 	return os.Symlink(link, to)
@@ -101,7 +101,7 @@ func copyGoMod(root, from, to string) error {
 	}
 	if module, err := modfile.Parse(from, text, nil); err == nil {
 		for _, r := range module.Replace {
-			if folder := runner.Abs(filepath.Dir(from), r.New.Path); modfile.IsDirectoryPath(r.New.Path) && !runner.Within(root, folder) {
+			if folder := project.Abs(filepath.Dir(from), r.New.Path); modfile.IsDirectoryPath(r.New.Path) && !project.Within(root, folder) {
 				_ = module.AddReplace(r.Old.Path, r.Old.Version, folder, "") // it has no failure
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"fixloop/internal/base/process"
+	"fixloop/internal/base/project"
 	"fixloop/internal/comprehend/target"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/known"
@@ -70,8 +71,8 @@ func Find(project string, t *target.Target, environ []string) (Toolchain, error)
 }
 
 func nearest(from string, names ...string) string {
-	for dir := range runner.Upwards(from) {
-		if runner.Holds(dir, names...) {
+	for dir := range project.Upwards(from) {
+		if project.Holds(dir, names...) {
 			return dir
 		}
 	}
@@ -103,7 +104,7 @@ func (tools *Toolchain) chooseScriptRunner() error {
 	if best < 0 {
 		return errors.New("neither Jest nor Vitest is installed in the project")
 	}
-	if len(home) < len(tools.root) && runner.Holds(home, "package.json") {
+	if len(home) < len(tools.root) && project.Holds(home, "package.json") {
 		tools.root = home
 	}
 	if tools.Runner == Vitest && tools.config == "" {
@@ -114,7 +115,7 @@ func (tools *Toolchain) chooseScriptRunner() error {
 
 func configIn(dir, tool string) string {
 	for _, extension := range []string{".ts", ".mts", ".cts", ".js", ".mjs", ".cjs", ".json"} {
-		if name := tool + ".config" + extension; runner.Holds(dir, name) {
+		if name := tool + ".config" + extension; project.Holds(dir, name) {
 			return name
 		}
 	}

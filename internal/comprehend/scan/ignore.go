@@ -10,8 +10,8 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"fixloop/internal/base/lazy"
+	"fixloop/internal/base/project"
 	"fixloop/internal/comprehend/words"
-	"fixloop/internal/runner"
 )
 
 // rule is a line of a .gitignore.
@@ -25,9 +25,9 @@ type rules []rule
 
 // rulesAbove reads the rules that reach dir from the folders above it in its repository.
 func rulesAbove(dir string) rules {
-	folders := slices.Collect(runner.Upwards(dir))
+	folders := slices.Collect(project.Upwards(dir))
 	top := folders[len(folders)-1]
-	if !runner.Holds(top, ".git") {
+	if !project.Holds(top, ".git") {
 		return nil
 	}
 	found := rules{}.with(top, filepath.Join(".git", "info", "exclude"))

@@ -12,7 +12,7 @@ import (
 	"fixloop/internal/source/syntax"
 )
 
-const project = `-- .git/info/exclude --
+const codebase = `-- .git/info/exclude --
 mine.go
 -- .gitignore --
 /out/
@@ -75,7 +75,7 @@ func names(t *testing.T, request Request) ([]string, Found) {
 }
 
 func TestScan(t *testing.T) {
-	root := casetest.New(t, project).Root
+	root := casetest.New(t, codebase).Root
 	outside := filepath.Join(casetest.New(t, "-- x.go --\npackage a\nfunc private() {}\n").Root, "x.go")
 	if err := os.Symlink(outside, filepath.Join(root, "link.go")); err != nil {
 		t.Skip(err)

@@ -11,7 +11,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"fixloop/internal/runner"
+	"fixloop/internal/base/project"
 	"fixloop/internal/source/syntax"
 )
 
@@ -104,12 +104,12 @@ func choose(request Request, wish string, all []string, chosen map[string]bool) 
 // locate looks for a path from the project's root, and then from the working directory.
 func locate(request Request, wish string) (string, fs.FileInfo) {
 	for _, base := range []string{request.Root, request.Workdir} {
-		resolved, err := filepath.EvalSymlinks(runner.Abs(base, wish))
+		resolved, err := filepath.EvalSymlinks(project.Abs(base, wish))
 		if err != nil {
 			continue
 		}
 		if info, err := os.Stat(resolved); err == nil {
-			return strings.TrimPrefix(runner.PathArg(request.Root, resolved), "./"), info
+			return strings.TrimPrefix(project.PathArg(request.Root, resolved), "./"), info
 		}
 	}
 	return "", nil

@@ -11,8 +11,8 @@ import (
 
 	"fixloop/internal/base/lazy"
 	"fixloop/internal/base/process"
+	"fixloop/internal/base/project"
 	"fixloop/internal/comprehend/agent"
-	"fixloop/internal/runner"
 )
 
 // guarded reads a setting that .env may only make with consent.
@@ -57,7 +57,7 @@ func (r *reader) agent() agent.Settings {
 	default:
 		s.Command = r.command()
 		if len(s.Command) > 0 && !agent.HasPreset(s.Command[0]) {
-			s.Dir = runner.Abs(r.Workdir, r.guarded("WORKDIR"))
+			s.Dir = project.Abs(r.Workdir, r.guarded("WORKDIR"))
 		}
 	}
 	s.Model = r.model("MODEL", s)

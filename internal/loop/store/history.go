@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 
+	"fixloop/internal/base/state"
 	"fixloop/internal/loop/history"
 	"fixloop/internal/report"
 )
@@ -27,13 +28,13 @@ func (s Store) History() (*history.History, error) {
 		past, err = history.Parse(content)
 	}
 	if err != nil {
-		return history.New(), fmt.Errorf("%s/%s cannot be read: %w", folderName, historyFile, err)
+		return history.New(), fmt.Errorf("%s/%s cannot be read: %w", state.Name, historyFile, err)
 	}
 	return past, nil
 }
 
 func (s Store) isFolder() bool {
-	info, err := os.Stat(s.dir)
+	info, err := os.Stat(s.Path(""))
 	return err == nil && info.IsDir()
 }
 
@@ -57,7 +58,7 @@ func (s Store) ChangeHistory(latest *report.Report, change func(*history.History
 		if err != nil {
 			return err
 		}
-		return errors.Join(s.Replace(historyFile, Content(string(content))), s.keepOpen(past, latest))
+		return errors.Join(s.Replace(historyFile, state.Content(string(content))), s.keepOpen(past, latest))
 	})
 	if !changed {
 		past, _ := s.History()

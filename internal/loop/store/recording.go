@@ -6,16 +6,12 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
-	"time"
 
+	"fixloop/internal/base/state"
 	"fixloop/internal/report"
 	"fixloop/internal/result/render"
 	"fixloop/internal/result/view"
 )
-
-// abandonedAfter is the age at which a temporary file is taken for a killed run's.
-const abandonedAfter = 24 * time.Hour
 
 // Recording is a run on its way into the store. If the store cannot be written,
 // it goes on without it, and Commit says why.
@@ -38,13 +34,13 @@ func (s Store) Begin(run report.Run, keepTests bool) *Recording {
 	unfinished := report.Refusal(errors.New("the last run has not finished: it is still going, or it was killed"))
 	unfinished.Run = run
 	if r.err = s.Create(); r.err == nil {
-		s.removeAbandoned()
+		s.RemoveAbandoned()
 		r.err = s.Locked(func() error { return errors.Join(s.writeReport(unfinished), s.remove(logFile), s.remove(testsFile)) })
 	}
 	if r.err != nil {
 		s.emptyReports()
 	} else {
-		r.file, r.err = os.CreateTemp(s.dir, temporaryFiles)
+		r.file, r.err = s.CreateTemporary()
 	}
 	if r.err == nil {
 		r.tests = bufio.NewWriterSize(r.file, 256<<10)
@@ -101,9 +97,9 @@ func (r *Recording) Commit(whole *report.Report, log *string) error {
 	return s.Locked(func() error {
 		err := s.remove(logFile)
 		if log != nil {
-			err = s.Replace(logFile, Content(*log))
+			err = s.Replace(logFile, state.Content(*log))
 		}
-		return errors.Join(err, s.install(r.file, testsFile, r.tests.Flush()), s.writeReport(whole))
+		return errors.Join(err, s.Install(r.file, testsFile, r.tests.Flush()), s.writeReport(whole))
 	})
 }
 
@@ -122,14 +118,4 @@ func (s Store) remove(name string) error {
 		return err
 	}
 	return nil
-}
-
-func (s Store) removeAbandoned() {
-	entries, _ := os.ReadDir(s.dir)
-	for _, entry := range entries {
-		temporary, _ := filepath.Match(temporaryFiles, entry.Name())
-		if info, err := entry.Info(); temporary && err == nil && time.Since(info.ModTime()) > abandonedAfter {
-			_ = os.Remove(s.Path(entry.Name()))
-		}
-	}
 }

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"fixloop/internal/base/lazy"
+	"fixloop/internal/base/project"
 	"fixloop/internal/event"
 	"fixloop/internal/runner"
 )
@@ -44,7 +45,7 @@ func (Runner) Marks(dir string) runner.Mark {
 // Detect tests the package around the working directory, or at a workspace's root all its members.
 func (r Runner) Detect(at runner.Site) []runner.Choice {
 	args := []string{name, "test"}
-	for dir := range runner.Upwards(at.Workdir) {
+	for dir := range project.Upwards(at.Workdir) {
 		if mark := r.Marks(dir); mark == runner.Workspace && readManifest(dir).Workspace.DefaultMembers == nil {
 			args = append(args, "--workspace")
 			break
@@ -67,7 +68,7 @@ func (Runner) Claims(args []string) runner.Claim {
 func (Runner) Dir(command runner.Command) string {
 	line, _ := parseCommandLine(command.Args)
 	if path, given := line.cargo.Value("--manifest-path"); given {
-		return filepath.Dir(runner.Abs(command.Dir, path))
+		return filepath.Dir(project.Abs(command.Dir, path))
 	}
 	return command.Dir
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"fixloop/internal/base/process"
+	"fixloop/internal/base/project"
 	"fixloop/internal/runner"
 )
 
@@ -63,7 +64,7 @@ func configTexts(launch runner.Launch, line commandLine) []string {
 	}
 	for _, arg := range line.cargo {
 		if arg.Flag == "--config" {
-			texts = append(texts, cmp.Or(read(runner.Abs(launch.Command.Dir, arg.Value)), arg.Value))
+			texts = append(texts, cmp.Or(read(project.Abs(launch.Command.Dir, arg.Value)), arg.Value))
 		}
 	}
 	return texts

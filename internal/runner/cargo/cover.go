@@ -16,6 +16,7 @@ import (
 
 	"fixloop/internal/base/clip"
 	"fixloop/internal/base/process"
+	"fixloop/internal/base/project"
 	"fixloop/internal/event"
 	"fixloop/internal/runner"
 )
@@ -111,7 +112,7 @@ func (d *decoder) reportCoverage(profdata, cov, profiles string) error {
 }
 
 func (d *decoder) isUnderTest(file string) bool {
-	return runner.Within(d.sources.workspace, file) && !isDependency(file) && !slices.ContainsFunc(d.programs, func(t target) bool {
-		return runner.Within(filepath.Join(t.dir, "tests"), file) || runner.Within(filepath.Join(t.dir, "examples"), file) || runner.Within(filepath.Join(t.dir, "benches"), file)
+	return project.Within(d.sources.workspace, file) && !isDependency(file) && !slices.ContainsFunc(d.programs, func(t target) bool {
+		return project.Within(filepath.Join(t.dir, "tests"), file) || project.Within(filepath.Join(t.dir, "examples"), file) || project.Within(filepath.Join(t.dir, "benches"), file)
 	})
 }

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"fixloop/internal/base/lazy"
+	"fixloop/internal/base/project"
 	"fixloop/internal/event"
-	"fixloop/internal/runner"
 	"fixloop/internal/runner/cargo/panics"
 )
 
@@ -106,7 +106,7 @@ func (d *decoder) locate(problem event.Problem, b *binary) event.Problem {
 func (d *decoder) resolved(problem event.Problem, b *binary) event.Problem {
 	problem.File, problem.Trace = d.sources.resolve(problem.File), slices.Clone(problem.Trace)
 	for i, frame := range problem.Trace {
-		problem.Trace[i].File = runner.Abs(b.dir, frame.File) // a backtrace is written from the test's folder
+		problem.Trace[i].File = project.Abs(b.dir, frame.File) // a backtrace is written from the test's folder
 	}
 	problem.Trace = slices.DeleteFunc(problem.Trace, func(frame event.Frame) bool { return isDependency(frame.File) })
 	if isDependency(problem.File) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"fixloop/internal/base/project"
 	"fixloop/internal/casetest"
 	"fixloop/internal/report"
 	"fixloop/internal/run"
@@ -238,7 +239,7 @@ func TestCoverage(t *testing.T) {
 	if strings.Contains(got.Error, "needs the LLVM tools") {
 		casetest.Missing(t, "the LLVM tools of this Rust are not installed")
 	}
-	if got.Coverage == nil || got.Coverage.Covered != 1 || got.Coverage.Total != 2 || got.Summary.Passed != 3 || runner.Holds(p.Root, "target") {
+	if got.Coverage == nil || got.Coverage.Covered != 1 || got.Coverage.Total != 2 || got.Summary.Passed != 3 || project.Holds(p.Root, "target") {
 		t.Errorf("%+v with %+v", got, got.Coverage)
 	}
 }

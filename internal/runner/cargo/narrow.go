@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"fixloop/internal/base/project"
 	"fixloop/internal/runner"
 )
 
@@ -40,7 +41,7 @@ func (r Runner) Narrow(command runner.Command, at runner.Site, to runner.Selecti
 		in := newSources(r.Dir(command))
 		for _, place := range to.Places {
 			if !c.add(place, m, in) {
-				return command, fmt.Errorf("%s holds no test that cargo runs", runner.PathArg(at.Workdir, place.Path))
+				return command, fmt.Errorf("%s holds no test that cargo runs", project.PathArg(at.Workdir, place.Path))
 			}
 		}
 		line.cargo = append(flags(c.targetFlags()...), line.cargo.Without(targetFlags...)...)
@@ -85,7 +86,7 @@ func (c *choice) targetFlags() []string {
 func (c *choice) add(place runner.Place, m metadata, in *sources) bool {
 	before := len(c.packages)
 	for _, p := range m.Packages {
-		if runner.Within(place.Path, p.dir()) {
+		if project.Within(place.Path, p.dir()) {
 			c.packages, c.wholePackage = append(c.packages, p.Name), true
 			continue
 		}
@@ -104,11 +105,11 @@ func (c *choice) addTarget(place runner.Place, t target, info targetInfo, in *so
 	var walk func(module moduleFile, prefix string, depth int)
 	walk = func(module moduleFile, prefix string, depth int) {
 		o := in.outline(module)
-		if runner.Within(place.Path, module.path) {
+		if project.Within(place.Path, module.path) {
 			text := read(module.path)
 			c.addFile(o, prefix, place.Line, strings.Contains(text, "#[cfg(test)]") || t.kind == "test")
 			if info.Doctest && strings.Contains(text, "```") {
-				documented = append(documented, doctestFilter(runner.PathArg(in.workspace, module.path)))
+				documented = append(documented, doctestFilter(project.PathArg(in.workspace, module.path)))
 			}
 		}
 		for _, path := range slices.Sorted(maps.Keys(o.modules)) {
@@ -117,12 +118,12 @@ func (c *choice) addTarget(place runner.Place, t target, info targetInfo, in *so
 			}
 		}
 	}
-	if !runner.Within(t.dir, place.Path) && !runner.Within(place.Path, t.source) {
+	if !project.Within(t.dir, place.Path) && !project.Within(place.Path, t.source) {
 		return
 	}
 	walk(rootModule(t.source), "", 0)
 	found := len(c.filters) > before
-	whole := place.Line == 0 && runner.Within(place.Path, t.source) && (info.Test && t.kind != library || found)
+	whole := place.Line == 0 && project.Within(place.Path, t.source) && (info.Test && t.kind != library || found)
 	c.wholeTarget = c.wholeTarget || whole
 	if found || whole {
 		c.choose(t)

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"fixloop/internal/base/lazy"
-	"fixloop/internal/runner"
+	"fixloop/internal/base/project"
 )
 
 // outline holds a file's items by their paths from the file's own module.
@@ -100,7 +100,7 @@ func (m moduleFile) child(prefix, name, pathAttribute string) moduleFile {
 		folder = filepath.Dir(m.path)
 	}
 	if pathAttribute != "" {
-		return rootModule(runner.Abs(folder, pathAttribute))
+		return rootModule(project.Abs(folder, pathAttribute))
 	}
 	folder = filepath.Join(folder, strings.TrimPrefix(name, "r#"))
 	if isFile(folder + ".rs") {

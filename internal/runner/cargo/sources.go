@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"fixloop/internal/base/project"
 	"fixloop/internal/runner"
 )
 
@@ -26,8 +27,8 @@ func newSources(dir string) *sources {
 	if !found {
 		workspace = dir
 	}
-	for folder := range runner.Upwards(dir) {
-		if runner.Holds(folder, manifest) {
+	for folder := range project.Upwards(dir) {
+		if project.Holds(folder, manifest) {
 			if isExcluded(workspace, folder) {
 				workspace = folder
 			}
@@ -42,13 +43,13 @@ func (s *sources) resolve(file string) string {
 	if file == "" {
 		return ""
 	}
-	return runner.Abs(s.workspace, file)
+	return project.Abs(s.workspace, file)
 }
 
 // isExcluded reports whether a workspace's manifest excludes a folder.
 func isExcluded(workspace, dir string) bool {
 	excluded := readManifest(workspace).Workspace.Exclude
-	return slices.ContainsFunc(excluded, func(folder string) bool { return runner.Within(runner.Abs(workspace, folder), dir) })
+	return slices.ContainsFunc(excluded, func(folder string) bool { return project.Within(project.Abs(workspace, folder), dir) })
 }
 
 func isFile(path string) bool {

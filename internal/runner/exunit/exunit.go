@@ -13,6 +13,7 @@ import (
 	"fixloop/internal/base/environ"
 	"fixloop/internal/base/lazy"
 	"fixloop/internal/base/process"
+	"fixloop/internal/base/project"
 	"fixloop/internal/event"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/probe"
@@ -57,13 +58,13 @@ func (Runner) Marks(dir string) runner.Mark {
 // Detect runs the nearest Mix project, which in an umbrella may be one application.
 func (Runner) Detect(at runner.Site) []runner.Choice {
 	command := runner.Command{Args: []string{"mix", "test"}, Dir: at.Root}
-	for folder := range runner.Upwards(at.Workdir) {
-		if runner.Holds(folder, "mix.exs") {
+	for folder := range project.Upwards(at.Workdir) {
+		if project.Holds(folder, "mix.exs") {
 			command.Dir = folder
 			break
 		}
 	}
-	if below := runner.PathArg(command.Dir, at.Workdir); strings.HasPrefix(below, "test/") {
+	if below := project.PathArg(command.Dir, at.Workdir); strings.HasPrefix(below, "test/") {
 		command.Args = append(command.Args, below)
 	}
 	return []runner.Choice{{Runner: name, Command: command}}

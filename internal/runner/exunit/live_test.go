@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"fixloop/internal/base/project"
 	"fixloop/internal/casetest"
 	"fixloop/internal/event"
 	"fixloop/internal/run"
@@ -52,7 +53,7 @@ func TestCoverage(t *testing.T) {
 	t.Parallel()
 	p := casetest.Unpack(t, "testdata/cases/helper-sets-formatters.txtar")
 	got := p.Run(run.Request{Cover: true}).Report
-	if got.Coverage == nil || len(got.Coverage.Files) != 1 || runner.Holds(p.Root, "cover") {
+	if got.Coverage == nil || len(got.Coverage.Files) != 1 || project.Holds(p.Root, "cover") {
 		t.Fatalf("got %+v: %s", got.Coverage, got.Error)
 	}
 	if file := got.Coverage.Files[0]; file.File != "lib/cart.ex" || file.Module != "Cart" || file.Covered != 1 || !slices.Equal(file.Missed, []int{4}) {

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"fixloop/internal/base/lazy"
+	"fixloop/internal/base/project"
 	"fixloop/internal/event"
-	"fixloop/internal/runner"
 )
 
 const (
@@ -141,13 +141,13 @@ var languageApps = []string{"elixir", "ex_unit", "mix", "logger", "eex", "stdlib
 
 // locate finds the project's file for a path that is relative to the folder of app.
 func locate(root, dir, app, path string) string {
-	if app != "" && runner.Holds(filepath.Join(root, "deps"), app) {
+	if app != "" && project.Holds(filepath.Join(root, "deps"), app) {
 		return ""
 	}
 	// An application's folder need not have its name, and Mix does not always say which one it is in.
 	siblings, _ := filepath.Glob(filepath.Join(root, "apps", "*"))
 	for _, folder := range append([]string{filepath.Join(dir, "apps", app), dir}, siblings...) {
-		if file := runner.Abs(folder, path); owns(root, file) {
+		if file := project.Abs(folder, path); owns(root, file) {
 			return file
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"fixloop/internal/base/clip"
+	"fixloop/internal/base/project"
 	"fixloop/internal/event"
 	"fixloop/internal/runner"
 )
@@ -144,8 +145,8 @@ func (m *machine) moduleFailed(from record) {
 }
 
 func (m *machine) covered(from record) {
-	file := runner.Abs(m.suite.Dir, from.Test.File)
-	if !owns(m.launch.Root, file) || strings.HasPrefix(runner.PathArg(m.suite.Dir, file), "test/") || len(from.Lines) == 0 {
+	file := project.Abs(m.suite.Dir, from.Test.File)
+	if !owns(m.launch.Root, file) || strings.HasPrefix(project.PathArg(m.suite.Dir, file), "test/") || len(from.Lines) == 0 {
 		return
 	}
 	calls := map[int]int{}

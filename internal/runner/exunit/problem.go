@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"fixloop/internal/base/lazy"
+	"fixloop/internal/base/project"
 	"fixloop/internal/event"
-	"fixloop/internal/runner"
 )
 
 var (
@@ -73,7 +73,7 @@ func (m *machine) ownFrames(frames []frame) []event.Frame {
 		if from.App == "" || from.App == m.suite.App {
 			dir = m.suite.Dir
 		}
-		file := runner.Abs(dir, strings.TrimPrefix(from.File, "(for doctest at) "))
+		file := project.Abs(dir, strings.TrimPrefix(from.File, "(for doctest at) "))
 		// ExUnit's generated dispatcher points at the module's first line.
 		if dir != "" && from.File != "" && owns(m.launch.Root, file) && !strings.HasSuffix(from.Call, ".__ex_unit__/2") {
 			own = append(own, event.Frame{File: file, Line: from.Line, Call: from.Call})
@@ -85,12 +85,12 @@ func (m *machine) ownFrames(frames []frame) []event.Frame {
 // owns reports whether a file exists and is the project's own.
 func owns(root, file string) bool {
 	relative, err := filepath.Rel(root, file)
-	if err != nil || !filepath.IsLocal(relative) || !runner.Holds(root, relative) {
+	if err != nil || !filepath.IsLocal(relative) || !project.Holds(root, relative) {
 		return false
 	}
 	dir := root
 	for folder := range strings.SplitSeq(relative, string(filepath.Separator)) {
-		if (folder == "deps" || folder == "_build") && runner.Holds(dir, "mix.exs") {
+		if (folder == "deps" || folder == "_build") && project.Holds(dir, "mix.exs") {
 			return false
 		}
 		dir = filepath.Join(dir, folder)

@@ -15,6 +15,7 @@ import (
 	"unicode/utf8"
 
 	"fixloop/internal/base/process"
+	"fixloop/internal/base/project"
 	"fixloop/internal/event"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/probe"
@@ -56,12 +57,12 @@ func (Runner) Narrow(command runner.Command, at runner.Site, to runner.Selection
 	for _, place := range to.Places {
 		path := place.Path
 		if info, err := os.Stat(path); err == nil && !info.IsDir() && filepath.Ext(path) != ".exs" {
-			return command, fmt.Errorf("%s: ExUnit's tests are in .exs files", runner.PathArg(at.Workdir, path))
+			return command, fmt.Errorf("%s: ExUnit's tests are in .exs files", project.PathArg(at.Workdir, path))
 		}
-		if runner.Holds(path, "mix.exs") && runner.Holds(path, "test") {
+		if project.Holds(path, "mix.exs") && project.Holds(path, "test") {
 			path = filepath.Join(path, "test") // or Mix would look for tests in deps as well
 		}
-		operand := runner.PathArg(command.Dir, path)
+		operand := project.PathArg(command.Dir, path)
 		lines[operand] = append(lines[operand], place.Line)
 	}
 	var operands []string
@@ -93,7 +94,7 @@ func (Runner) Rerun(of event.Invocation, root string, tests []event.Test) []runn
 	if !isTest || len(tests) == 0 || slices.ContainsFunc(tests, func(t event.Test) bool { return t.File == "" }) {
 		return []runner.Command{{Args: of.Args, Dir: of.Dir, Env: of.Env}}
 	}
-	file := func(t event.Test) string { return runner.PathArg(of.Dir, runner.Abs(root, t.File)) }
+	file := func(t event.Test) string { return project.PathArg(of.Dir, project.Abs(root, t.File)) }
 	var whole, partial, filters []string
 	for _, test := range tests {
 		if test.Name == "" {
@@ -138,7 +139,7 @@ func distinct(words []string) []string { return slices.Compact(slices.Sorted(sli
 func (Runner) Units(ctx context.Context, command runner.Command, at runner.Site) (event.Invocation, []event.Test, error) {
 	invocation := event.Invocation{Runner: name, Tool: tool, Args: command.Args, Dir: command.Dir, Env: command.Env}
 	args, isTest := parseCommandLine(command.Args)
-	if !isTest || slices.ContainsFunc(args.Operands(), func(path string) bool { return !runner.Holds("", runner.Abs(command.Dir, path)) }) {
+	if !isTest || slices.ContainsFunc(args.Operands(), func(path string) bool { return !project.Holds("", project.Abs(command.Dir, path)) }) {
 		return invocation, nil, errors.New("only `mix test` on whole files and folders can be split into shards")
 	}
 	scratch, err := os.MkdirTemp("", "fixloop-")

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"fixloop/internal/base/project"
 	"fixloop/internal/casetest"
 	"fixloop/internal/report"
 	"fixloop/internal/run"
@@ -118,7 +119,7 @@ func TestARerunHasTheVariablesOfTheScriptAndNotOfTheHelper(t *testing.T) {
 func TestAMixThatCannotBeHeardIsReported(t *testing.T) {
 	t.Parallel()
 	p := shop(t, ".", "", "", `test "passes", do: :ok`)
-	if !runner.Holds("/proc", "self") {
+	if !project.Holds("/proc", "self") {
 		t.Skip("only Linux shows a script's processes")
 	}
 	got := p.Test("sh", "-c", `mix test; ELIXIR_ERL_OPTIONS= PATH="$1" mix test | cat`, "sh", os.Getenv("PATH"))
@@ -161,7 +162,7 @@ func TestAListingRunsNoHelper(t *testing.T) {
 	p := shop(t, ".", "", `File.touch!("results")`, "")
 	at := runner.Site{Root: p.Root, Workdir: p.Root, Environ: p.Environ}
 	_, units, err := exunit.Runner{}.Units(t.Context(), runner.Command{Args: []string{"mix", "test", "--cover"}, Dir: p.Root}, at)
-	if err != nil || len(units) != 1 || runner.Holds(p.Root, "results", "cover") {
+	if err != nil || len(units) != 1 || project.Holds(p.Root, "results", "cover") {
 		t.Errorf("got %v and %v, or a file was written", units, err)
 	}
 }

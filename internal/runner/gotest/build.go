@@ -6,8 +6,8 @@ import (
 
 	"fixloop/internal/base/clip"
 	"fixloop/internal/base/lazy"
+	"fixloop/internal/base/project"
 	"fixloop/internal/event"
-	"fixloop/internal/runner"
 )
 
 var (
@@ -99,7 +99,7 @@ func (d *decoder) parseDiagnostics(printed string) (problems []event.Problem, re
 			continues = false // the C compiler's asides
 		case found != nil && found[3] != "too many errors":
 			number, _ := strconv.Atoi(found[2])
-			problems = append(problems, event.Problem{Kind: event.Build, File: runner.Abs(d.project.workdir, found[1]), Line: number, Message: found[3]})
+			problems = append(problems, event.Problem{Kind: event.Build, File: project.Abs(d.project.workdir, found[1]), Line: number, Message: found[3]})
 			continues = true
 		case continues && strings.HasPrefix(line, "\t"):
 			problems[len(problems)-1].Message += "\n" + line[1:]

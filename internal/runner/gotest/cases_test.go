@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
+	"fixloop/internal/base/project"
 	"fixloop/internal/casetest"
 	"fixloop/internal/run"
-	"fixloop/internal/runner"
 )
 
 func TestCases(t *testing.T) {
@@ -21,7 +21,7 @@ func TestCases(t *testing.T) {
 		if slices.Contains(p.Expect.Command, "make") {
 			casetest.Need(t, "make")
 		}
-		if runner.Holds(p.Root, "go.sum") {
+		if project.Holds(p.Root, "go.sum") {
 			download := exec.Command("go", "mod", "download")
 			download.Dir = p.Root
 			if output, err := download.CombinedOutput(); err != nil {

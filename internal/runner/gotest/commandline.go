@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"fixloop/internal/base/project"
 	"fixloop/internal/runner"
 )
 
@@ -101,7 +102,7 @@ func (c commandLine) enabled(flag string) bool {
 }
 
 func (c commandLine) dir(startedIn string) string {
-	return runner.Abs(startedIn, c.chdir)
+	return project.Abs(startedIn, c.chdir)
 }
 
 // with returns the command for other packages and flags. The packages come

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/tools/cover"
 
 	"fixloop/internal/base/process"
+	"fixloop/internal/base/project"
 	"fixloop/internal/event"
 	"fixloop/internal/runner"
 )
@@ -29,7 +30,7 @@ func coverFlags(line commandLine, launch runner.Launch) (flags []string, profile
 		profile = filepath.Join(launch.Scratch, "cover.out")
 		flags = []string{"-coverprofile=" + profile}
 	}
-	profile = runner.Abs(runner.Abs(line.dir(launch.Command.Dir), line.value("outputdir")), profile)
+	profile = project.Abs(project.Abs(line.dir(launch.Command.Dir), line.value("outputdir")), profile)
 	// go empties the file too, but only if it gets that far.
 	_ = os.Truncate(profile, 0)
 	return flags, profile
@@ -80,7 +81,7 @@ func (d *decoder) reportCoverage(profile string) {
 }
 
 // coveredFile finds the file that a profile names by its import path, or nothing if it is not the project's.
-func (p *project) coveredFile(name string) string {
+func (p *codebase) coveredFile(name string) string {
 	if filepath.IsAbs(name) {
 		return name // of a package that was listed as files
 	}

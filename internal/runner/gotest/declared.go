@@ -18,13 +18,13 @@ type declared struct {
 	exact bool
 }
 
-func (p *project) declaration(importPath, test string) (declared, bool) {
+func (p *codebase) declaration(importPath, test string) (declared, bool) {
 	return p.nthDeclaration(importPath, test, 0)
 }
 
 // testFunctions returns the tests of one name in the order in which they run:
 // a package and its external test package may each have one.
-func (p *project) testFunctions(importPath, name string) []function {
+func (p *codebase) testFunctions(importPath, name string) []function {
 	var found [2][]function
 	for _, f := range p.folder(p.dirOf(importPath)).functions[name] {
 		if external := strings.Count(f.file.syntax.Name.Name+".", "_test."); f.Recv == nil && strings.HasSuffix(f.file.path, "_test.go") && found[external] == nil {
@@ -34,7 +34,7 @@ func (p *project) testFunctions(importPath, name string) []function {
 	return slices.Concat(found[0], found[1])
 }
 
-func (p *project) nthDeclaration(importPath, test string, occurrence int) (declared, bool) {
+func (p *codebase) nthDeclaration(importPath, test string, occurrence int) (declared, bool) {
 	top, rest, _ := strings.Cut(test, "/")
 	functions := p.testFunctions(importPath, top)
 	if occurrence >= len(functions) {

@@ -23,7 +23,7 @@ const (
 
 // decoder turns the stream of one `go test -json` into events.
 type decoder struct {
-	project    *project
+	project    *codebase
 	invocation event.Invocation
 	send       func(event.Event)
 	// line is the command, if it is known. log and plain, if set, get the output.
@@ -52,7 +52,7 @@ type decoder struct {
 	held int
 }
 
-func newDecoder(project *project, invocation event.Invocation, emit func(event.Event)) *decoder {
+func newDecoder(project *codebase, invocation event.Invocation, emit func(event.Event)) *decoder {
 	d := &decoder{
 		project: project, invocation: invocation, send: emit,
 		packages: map[string]*packageRun{}, stray: clip.Buffer{Limit: strayLimit},

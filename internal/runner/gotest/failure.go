@@ -117,7 +117,7 @@ func (p *packageRun) sortMessages(t *testRun, messages []message, needsError boo
 }
 
 // likelier reports whether a later message is the better guess at why a test failed.
-func likelier(later, earlier message, sources *project) bool {
+func likelier(later, earlier message, sources *codebase) bool {
 	score := func(m message) (points int) {
 		if sources.roleOf(m) == unknownRole {
 			points++

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"fixloop/internal/base/project"
 	"fixloop/internal/event"
 	"fixloop/internal/runner"
 )
@@ -27,9 +28,9 @@ func (Runner) Programs() []string { return []string{"go"} }
 // Marks implements runner.Runner.
 func (Runner) Marks(dir string) runner.Mark {
 	switch {
-	case runner.Holds(dir, "go.work"):
+	case project.Holds(dir, "go.work"):
 		return runner.Workspace
-	case runner.Holds(dir, "go.mod"):
+	case project.Holds(dir, "go.mod"):
 		return runner.Project
 	}
 	return runner.Unmarked
@@ -47,9 +48,9 @@ func patternsBelow(folder, dir, root string) []string {
 	var patterns []string
 	inModule := false
 	for _, module := range workspaceModules(root) {
-		if runner.Within(module, folder) {
+		if project.Within(module, folder) {
 			inModule = true
-		} else if runner.Within(folder, module) {
+		} else if project.Within(folder, module) {
 			patterns = append(patterns, packageArg(dir, module)+"/...")
 		}
 	}
@@ -61,7 +62,7 @@ func patternsBelow(folder, dir, root string) []string {
 
 // packageArg writes a folder so that go takes it for one, and not for an import path.
 func packageArg(dir, folder string) string {
-	path := runner.PathArg(dir, folder)
+	path := project.PathArg(dir, folder)
 	if first, _, _ := strings.Cut(path, "/"); first == "." || first == ".." || filepath.IsAbs(path) {
 		return path
 	}

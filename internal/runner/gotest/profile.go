@@ -59,7 +59,7 @@ func (Runner) Profile(ctx context.Context, request runner.Profiling, record func
 }
 
 // packagesToProfile puts first the failing packages that other failing ones import, since a bug spreads to importers.
-func (p *project) packagesToProfile(failed []runner.Ran) []string {
+func (p *codebase) packagesToProfile(failed []runner.Ran) []string {
 	importers := map[string]int{}
 	for _, test := range failed {
 		if p.dirOf(test.Suite) != "" {
@@ -80,7 +80,7 @@ func (p *project) packagesToProfile(failed []runner.Ran) []string {
 
 // selectedTests lists the top-level tests of a package that a command is sure to run
 // whole. A test that the user left out may be one that must not run.
-func (p *project) selectedTests(importPath string, line commandLine) []string {
+func (p *codebase) selectedTests(importPath string, line commandLine) []string {
 	chosen, err := regexp.Compile(line.value("run"))
 	if err != nil || strings.Contains(line.value("run"), "/") || importPath == namedFiles {
 		return nil
@@ -89,7 +89,7 @@ func (p *project) selectedTests(importPath string, line commandLine) []string {
 }
 
 // chooseTrials returns the failing tests of a package, and then the others, nearest first.
-func (p *project) chooseTrials(request runner.Profiling, importPath string, selected []string) []trial {
+func (p *codebase) chooseTrials(request runner.Profiling, importPath string, selected []string) []trial {
 	var failed, others []trial
 	seen := map[string]bool{} // by top-level test
 	for _, test := range request.Failed {
@@ -121,7 +121,7 @@ func (p *project) chooseTrials(request runner.Profiling, importPath string, sele
 }
 
 // testsBeside counts, for each top-level test, the failures in its file.
-func (p *project) testsBeside(failed []trial) map[string]int {
+func (p *codebase) testsBeside(failed []trial) map[string]int {
 	inFile, near := map[string]int{}, map[string]int{}
 	for _, t := range failed {
 		inFile[t.File]++

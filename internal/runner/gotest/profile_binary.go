@@ -40,7 +40,7 @@ type testBinary struct {
 	spanBudget         int
 }
 
-func buildForProfiling(ctx context.Context, request runner.Profiling, line commandLine, sources *project, importPath string) (*testBinary, error) {
+func buildForProfiling(ctx context.Context, request runner.Profiling, line commandLine, sources *codebase, importPath string) (*testBinary, error) {
 	scratch, err := os.MkdirTemp(request.Scratch, "")
 	if err != nil {
 		return nil, err

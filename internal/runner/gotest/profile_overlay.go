@@ -21,7 +21,7 @@ const leastRepeats = 3
 
 // writeOverlay writes to scratch the copies of a package's test files that call the
 // probe, and returns the file by which `go test -overlay` builds them in their stead.
-func (p *project) writeOverlay(dir, scratch string) (string, error) {
+func (p *codebase) writeOverlay(dir, scratch string) (string, error) {
 	texts := map[string]string{}
 	marker := caseMarker{}
 	for _, file := range p.folder(dir).files {

@@ -18,7 +18,7 @@ const wholeProfile = "whole"
 
 // spanReader reads the profiles of one binary, which all list the same blocks.
 type spanReader struct {
-	sources *project
+	sources *codebase
 	files   []blockFile
 	blocks  int
 }
@@ -33,7 +33,7 @@ type blockFile struct {
 // counts says how often each block has run.
 type counts []int
 
-func newSpanReader(sources *project) *spanReader { return &spanReader{sources: sources} }
+func newSpanReader(sources *codebase) *spanReader { return &spanReader{sources: sources} }
 
 // read fills in a profile from the files in folder, and reports whether the test left its own.
 func (r *spanReader) read(folder string, died bool, profile *runner.Profile) bool {

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/mod/modfile"
 
 	"fixloop/internal/base/lazy"
-	"fixloop/internal/runner"
+	"fixloop/internal/base/project"
 )
 
 // deepestModule is how far below the root a module is looked for.
@@ -18,7 +18,7 @@ const deepestModule = 4
 
 // project maps import paths and printed file names to the files on disk. It reads
 // nothing until a failure needs it.
-type project struct {
+type codebase struct {
 	root string
 	// workdir is where go ran.
 	workdir string
@@ -31,8 +31,8 @@ type project struct {
 	roles    map[placeKey][]reporter
 }
 
-func newProject(root, workdir string) *project {
-	return &project{
+func newProject(root, workdir string) *codebase {
+	return &codebase{
 		root: root, workdir: workdir, sources: map[string]*sourceFile{}, packages: map[string]*sourcePackage{},
 		exists: map[string]bool{}, roles: map[placeKey][]reporter{},
 	}
@@ -46,12 +46,12 @@ func workspaceModules(root string) []string {
 	}
 	var dirs []string
 	for _, use := range work.Use {
-		dirs = append(dirs, runner.Abs(root, use.Path))
+		dirs = append(dirs, project.Abs(root, use.Path))
 	}
 	return dirs
 }
 
-func (p *project) addModule(dir string) bool {
+func (p *codebase) addModule(dir string) bool {
 	content, _ := os.ReadFile(filepath.Join(dir, "go.mod"))
 	module := modfile.ModulePath(content)
 	if module == "" {
@@ -66,12 +66,12 @@ func (p *project) addModule(dir string) bool {
 	return true
 }
 
-func (p *project) loadModules() {
+func (p *codebase) loadModules() {
 	if p.modules != nil {
 		return
 	}
 	p.modules = map[string]string{}
-	for dir := range runner.Upwards(p.workdir) {
+	for dir := range project.Upwards(p.workdir) {
 		if p.addModule(dir) {
 			break
 		}
@@ -82,7 +82,7 @@ func (p *project) loadModules() {
 }
 
 // searchModules finds the modules below the root, for a stream that was made in one of them.
-func (p *project) searchModules() {
+func (p *codebase) searchModules() {
 	p.searched = true
 	_ = filepath.WalkDir(p.root, func(dir string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.IsDir() {
@@ -98,7 +98,7 @@ func (p *project) searchModules() {
 }
 
 // dirOf returns the folder of one of the project's packages, or nothing.
-func (p *project) dirOf(importPath string) string {
+func (p *codebase) dirOf(importPath string) string {
 	if importPath == namedFiles || importPath == "" {
 		return p.workdir
 	}
@@ -124,7 +124,7 @@ func (p *project) dirOf(importPath string) string {
 }
 
 // packageOf returns the import path of the package that holds a file, or nothing.
-func (p *project) packageOf(file string) (importPath string) {
+func (p *codebase) packageOf(file string) (importPath string) {
 	p.loadModules()
 	nearest := ""
 	for module, dir := range p.modules {
@@ -135,7 +135,7 @@ func (p *project) packageOf(file string) (importPath string) {
 	return importPath
 }
 
-func (p *project) has(file string) bool {
+func (p *codebase) has(file string) bool {
 	exists, known := p.exists[file]
 	if !known {
 		_, err := os.Stat(file)
@@ -147,8 +147,8 @@ func (p *project) has(file string) bool {
 
 // resolve finds a file as a message of the given package prints it: whole, by
 // its bare name, by import path (-trimpath), or as it was on another machine.
-func (p *project) resolve(printed, importPath string) string {
-	if printed == "" || filepath.IsAbs(printed) && (runner.Within(p.root, printed) || inDependency(printed)) {
+func (p *codebase) resolve(printed, importPath string) string {
+	if printed == "" || filepath.IsAbs(printed) && (project.Within(p.root, printed) || inDependency(printed)) {
 		return printed
 	}
 	slashed := strings.ReplaceAll(printed, `\`, "/")
@@ -180,8 +180,8 @@ func inDependency(file string) bool {
 }
 
 // resolveFrame finds the file of a frame in the given package, or nothing if it is not the project's.
-func (p *project) resolveFrame(printed, importPath string) string {
-	if filepath.IsAbs(printed) && runner.Within(p.root, printed) {
+func (p *codebase) resolveFrame(printed, importPath string) string {
+	if filepath.IsAbs(printed) && project.Within(p.root, printed) {
 		return printed
 	}
 	if dir := p.dirOf(importPath); dir != "" {
@@ -199,7 +199,7 @@ func (p *project) resolveFrame(printed, importPath string) string {
 var sourcePlace = lazy.Compile(`[^\s\[(]+\.go:\d`)
 
 // withoutRoot shortens the places in source that mock libraries put in their messages.
-func (p *project) withoutRoot(text string) string {
+func (p *codebase) withoutRoot(text string) string {
 	root := filepath.ToSlash(p.root) + "/"
 	if !strings.Contains(text, root) {
 		return text
@@ -210,7 +210,7 @@ func (p *project) withoutRoot(text string) string {
 var missingPackage = lazy.Compile(`package (\S+?)[; ]`)
 
 // missingPackageHints tells a mistyped import of the project's own from a missing dependency.
-func (p *project) missingPackageHints(message string) []string {
+func (p *codebase) missingPackageHints(message string) []string {
 	missing := missingPackage.FindStringSubmatch(message)
 	if missing == nil {
 		return nil

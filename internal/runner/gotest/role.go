@@ -42,7 +42,7 @@ type placeKey struct {
 }
 
 // roleOf picks, among the calls reachable from a message's line, the one that fits its text best.
-func (p *project) roleOf(m message) role {
+func (p *codebase) roleOf(m message) role {
 	if m.line == 0 {
 		return logged
 	}
@@ -62,7 +62,7 @@ func (p *project) roleOf(m message) role {
 	return best.role
 }
 
-func (p *project) reportersAt(place placeKey) []reporter {
+func (p *codebase) reportersAt(place placeKey) []reporter {
 	file := p.file(place.file)
 	if file == nil {
 		return nil
@@ -74,7 +74,7 @@ func (p *project) reportersAt(place placeKey) []reporter {
 	return reporters
 }
 
-func (p *project) reportersOf(call *ast.CallExpr, in *sourceFile, depth int) []reporter {
+func (p *codebase) reportersOf(call *ast.CallExpr, in *sourceFile, depth int) []reporter {
 	name, receiver := calledName(call), receiverName(call)
 	_, isMethod := call.Fun.(*ast.SelectorExpr)
 	switch {
@@ -109,7 +109,7 @@ type helper struct {
 
 // callees finds the functions of the project that a call may reach, and that call
 // t.Helper: only those have their messages placed at the call.
-func (p *project) callees(call *ast.CallExpr, in *sourceFile) []helper {
+func (p *codebase) callees(call *ast.CallExpr, in *sourceFile) []helper {
 	name, dir := calledName(call), filepath.Dir(in.path)
 	for _, spec := range in.syntax.Imports {
 		importPath := literal(spec.Path)
@@ -169,7 +169,7 @@ func messagePrefix(call *ast.CallExpr) string {
 }
 
 // fatalCall finds the one log.Fatal in a package that could have printed a text.
-func (p *project) fatalCall(importPath, said string) (file string, line int) {
+func (p *codebase) fatalCall(importPath, said string) (file string, line int) {
 	for _, f := range p.folder(p.dirOf(importPath)).files {
 		for call := range callsIn(f.syntax) {
 			prefix := messagePrefix(call)

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"fixloop/internal/base/project"
 	"fixloop/internal/event"
 	"fixloop/internal/runner"
 )
@@ -24,8 +25,8 @@ func (Runner) Narrow(command runner.Command, at runner.Site, to runner.Selection
 	line, _ := parseCommandLine(command.Args)
 	dir := line.dir(command.Dir)
 	// A module that lies inside another, with no workspace, can only be tested from within.
-	if len(to.Places) > 0 && line.chdir == "" && !runner.Holds(at.Root, "go.work") {
-		if module, found := runner.FindRoot(Runner{}, to.Places[0].Path); found && module != at.Root && runner.Within(at.Root, module) {
+	if len(to.Places) > 0 && line.chdir == "" && !project.Holds(at.Root, "go.work") {
+		if module, found := runner.FindRoot(Runner{}, to.Places[0].Path); found && module != at.Root && project.Within(at.Root, module) {
 			dir, command.Dir = module, module
 		}
 	}
@@ -39,7 +40,7 @@ func (Runner) Narrow(command runner.Command, at runner.Site, to runner.Selection
 		}
 		inFile, err := sources.testsAt(place)
 		if err != nil {
-			return command, fmt.Errorf("%s: %w", runner.PathArg(at.Workdir, place.Path), err)
+			return command, fmt.Errorf("%s: %w", project.PathArg(at.Workdir, place.Path), err)
 		}
 		packages = append(packages, packageArg(dir, filepath.Dir(place.Path)))
 		tests, wholePackage = append(tests, inFile...), wholePackage || inFile == nil

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"fixloop/internal/base/project"
 	"fixloop/internal/event"
-	"fixloop/internal/runner"
 )
 
 // redirection says what takes the standard output from a binary of which no test was heard, if anything does.
@@ -21,7 +21,7 @@ func (p *packageRun) redirection() string {
 	if !at.IsValid() {
 		return ""
 	}
-	return fmt.Sprintf("%s:%d takes os.Stdout away, where tests write their results", runner.PathArg(p.project.root, at.Filename), at.Line)
+	return fmt.Sprintf("%s:%d takes os.Stdout away, where tests write their results", project.PathArg(p.project.root, at.Filename), at.Line)
 }
 
 // reportSilentPass explains a package that passed without a word of any test. go prints the
@@ -43,7 +43,7 @@ func (p *packageRun) reportSilentPass() {
 
 // startUp is what the project's own code may do in a test binary before its first test.
 type startUp struct {
-	project *project
+	project *codebase
 	seen    map[ast.Node]bool
 	// redirect is the first place that takes the standard output away.
 	redirect token.Position
@@ -51,7 +51,7 @@ type startUp struct {
 	callsRun, branches bool
 }
 
-func (p *project) startUp(importPath string) *startUp {
+func (p *codebase) startUp(importPath string) *startUp {
 	s := &startUp{project: p, seen: map[ast.Node]bool{}}
 	pkg := p.folder(p.dirOf(importPath))
 	s.follow(pkg, "TestMain")

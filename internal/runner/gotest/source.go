@@ -45,7 +45,7 @@ type function struct {
 }
 
 // file returns nil for a file that cannot be read. One with syntax errors is still of use.
-func (p *project) file(path string) *sourceFile {
+func (p *codebase) file(path string) *sourceFile {
 	file, known := p.sources[path]
 	if !known {
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && filepath.IsAbs(path) {
@@ -59,7 +59,7 @@ func (p *project) file(path string) *sourceFile {
 	return file
 }
 
-func (p *project) folder(dir string) *sourcePackage {
+func (p *codebase) folder(dir string) *sourcePackage {
 	if pkg, known := p.packages[dir]; known {
 		return pkg
 	}
@@ -147,7 +147,7 @@ func hasRole(name, prefix string) bool {
 }
 
 // testsOf lists the top-level tests of a package that are built with the given tags.
-func (p *project) testsOf(importPath, tags string) []string {
+func (p *codebase) testsOf(importPath, tags string) []string {
 	context := build.Default
 	context.BuildTags = strings.FieldsFunc(tags, func(r rune) bool { return r == ',' || r == ' ' })
 	var names []string
@@ -160,7 +160,7 @@ func (p *project) testsOf(importPath, tags string) []string {
 }
 
 // testsAt names the tests that a path selects; none means its whole package.
-func (p *project) testsAt(place runner.Place) ([]string, error) {
+func (p *codebase) testsAt(place runner.Place) ([]string, error) {
 	file := p.file(place.Path)
 	switch {
 	case file == nil || filepath.Ext(place.Path) != ".go":
@@ -213,7 +213,7 @@ func namedSubtests(body ast.Node) map[string]*ast.CallExpr {
 }
 
 // importOf finds where one package imports another.
-func (p *project) importOf(importer, imported string) (file string, line int) {
+func (p *codebase) importOf(importer, imported string) (file string, line int) {
 	for _, f := range p.folder(p.dirOf(importer)).files {
 		for _, spec := range f.syntax.Imports {
 			if literal(spec.Path) == imported && !strings.HasSuffix(f.syntax.Name.Name, "_test") {

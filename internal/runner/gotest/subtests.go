@@ -14,7 +14,7 @@ import (
 
 // subtestPatterns selects the subtests, in the packages given, whose name may contain
 // part. -run goes by level, so their parents must be found in the source.
-func (p *project) subtestPatterns(packages []string, part string) []string {
+func (p *codebase) subtestPatterns(packages []string, part string) []string {
 	var patterns []string
 	if len(packages) == 0 {
 		packages = []string{"."}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"fixloop/internal/base/process"
+	"fixloop/internal/base/project"
 	"fixloop/internal/event"
 	"fixloop/internal/runner"
 )
@@ -32,7 +33,7 @@ func (Runner) Units(ctx context.Context, command runner.Command, at runner.Site)
 	for row := range strings.Lines(listing.String()) {
 		importPath, folder, _ := strings.Cut(strings.TrimRight(row, "\r\n"), "\t")
 		unit := event.Test{Suite: importPath, Selector: importPath}
-		if runner.Within(at.Root, folder) && importPath != namedFiles {
+		if project.Within(at.Root, folder) && importPath != namedFiles {
 			unit.Selector = packageArg(dir, folder)
 		}
 		units = append(units, unit)

@@ -54,7 +54,7 @@ var (
 )
 
 // addCompileErrors reports whether the log has any in the project's files.
-func (b *buildLog) addCompileErrors(log string, in *project) bool {
+func (b *buildLog) addCompileErrors(log string, in *codebase) bool {
 	type place struct{ file, line, text string }
 	seen, open := map[place]bool{}, -1
 	for line := range strings.SplitSeq(log, "\n") {

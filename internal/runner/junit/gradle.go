@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"fixloop/internal/base/lazy"
+	"fixloop/internal/base/project"
 	"fixloop/internal/event"
 	"fixloop/internal/runner"
 )
@@ -28,9 +29,9 @@ func (gradle) programs() []string { return []string{"gradle", "gradlew"} }
 
 func (gradle) marks(dir string) runner.Mark {
 	switch {
-	case runner.Holds(dir, "settings.gradle", "settings.gradle.kts"):
+	case project.Holds(dir, "settings.gradle", "settings.gradle.kts"):
 		return runner.Workspace
-	case runner.Holds(dir, "build.gradle", "build.gradle.kts"):
+	case project.Holds(dir, "build.gradle", "build.gradle.kts"):
 		return runner.Project
 	}
 	return runner.Unmarked
@@ -54,7 +55,7 @@ func (gradle) runsTests(args []string) bool {
 
 func (gradle) dir(command runner.Command) string {
 	dir, _ := parseGradle(command.Args).Value("-p", "--project-dir")
-	return runner.Abs(command.Dir, dir)
+	return project.Abs(command.Dir, dir)
 }
 
 // selecting replaces the tasks, since --tests belongs to the one before it and `check` takes none.
@@ -140,7 +141,7 @@ func (g gradle) reportAt(path string) (dir, task string, usual bool) {
 	if root == "" || filepath.Base(results) != "test-results" {
 		return dir, "", false
 	}
-	project := runner.PathArg(root, filepath.Join(dir, filepath.Base(filepath.Dir(path))))
+	project := project.PathArg(root, filepath.Join(dir, filepath.Base(filepath.Dir(path))))
 	return dir, ":" + strings.ReplaceAll(project, "/", ":"), true
 }
 
@@ -180,7 +181,7 @@ var (
 	idleTask    = lazy.Compile(`(?m)^> Task (\S+) (?:UP-TO-DATE|FROM-CACHE)$`)
 )
 
-func (gradle) readLog(log string, in *project) buildLog {
+func (gradle) readLog(log string, in *codebase) buildLog {
 	var b buildLog
 	for _, block := range gradleError.FindAllStringSubmatch(log, -1) {
 		b.failed = true

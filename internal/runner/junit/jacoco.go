@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"fixloop/internal/base/project"
 	"fixloop/internal/event"
 	"fixloop/internal/runner"
 )
@@ -22,7 +23,7 @@ func isJaCoCo(path string) bool {
 }
 
 // reportCoverage reads the JaCoCo reports that a run wrote.
-func (w *watch) reportCoverage(paths []string, in *project, ending runner.Ending) {
+func (w *watch) reportCoverage(paths []string, in *codebase, ending runner.Ending) {
 	// A build that fails stops before its report, and its failures are what matters.
 	if len(paths) == 0 && w.Direct && ending.Code == 0 {
 		w.Emit(event.Event{Type: event.Error, Text: noCoverage})
@@ -30,12 +31,12 @@ func (w *watch) reportCoverage(paths []string, in *project, ending runner.Ending
 	for _, path := range paths {
 		in.moveNear(filepath.Dir(path))
 		if err := readJaCoCo(path, in, w.Emit); err != nil {
-			w.Emit(event.Event{Type: event.Error, Text: fmt.Sprintf("%s: %v", runner.PathArg(w.Workdir, path), err)})
+			w.Emit(event.Event{Type: event.Error, Text: fmt.Sprintf("%s: %v", project.PathArg(w.Workdir, path), err)})
 		}
 	}
 }
 
-func readJaCoCo(path string, in *project, emit func(event.Event)) error {
+func readJaCoCo(path string, in *codebase, emit func(event.Event)) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return err

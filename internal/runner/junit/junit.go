@@ -37,7 +37,7 @@ type buildTool interface {
 	// reportAt says which module and task wrote a file, if this tool usually writes there.
 	reportAt(path string) (dir, task string, usual bool)
 	// readLog finds what went wrong outside the tests.
-	readLog(log string, in *project) buildLog
+	readLog(log string, in *codebase) buildLog
 }
 
 var tools = []buildTool{maven{}, gradle{}}

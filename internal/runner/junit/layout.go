@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"fixloop/internal/base/project"
 	"fixloop/internal/runner"
 )
 
@@ -44,7 +45,7 @@ func holdsBuild(root string) bool {
 // isBuildOutput reports whether dir is where a module's build writes.
 func isBuildOutput(dir string) bool {
 	base := filepath.Base(dir)
-	return (base == "target" || base == "build") && runner.Holds(filepath.Dir(dir), buildFiles...)
+	return (base == "target" || base == "build") && project.Holds(filepath.Dir(dir), buildFiles...)
 }
 
 // detect returns the command that tests the module around a folder.
@@ -58,7 +59,7 @@ func detect(tool buildTool, from string) (runner.Command, bool) {
 
 // buildAround returns the root of the build around a folder, and the nearest module.
 func buildAround(tool buildTool, from string) (root, module string) {
-	for dir := range runner.Upwards(from) {
+	for dir := range project.Upwards(from) {
 		mark := tool.marks(dir)
 		if mark != runner.Unmarked && module == "" {
 			root, module = dir, dir
@@ -74,14 +75,14 @@ func buildAround(tool buildTool, from string) (root, module string) {
 func program(tool buildTool, root, dir string) string {
 	wrapper := tool.programs()[1]
 	for _, suffix := range []string{".cmd", ".bat"} {
-		if runtime.GOOS == "windows" && runner.Holds(root, wrapper+suffix) {
+		if runtime.GOOS == "windows" && project.Holds(root, wrapper+suffix) {
 			wrapper += suffix
 		}
 	}
-	if !runner.Holds(root, wrapper) {
+	if !project.Holds(root, wrapper) {
 		return tool.programs()[0]
 	}
-	path := runner.PathArg(dir, filepath.Join(root, wrapper))
+	path := project.PathArg(dir, filepath.Join(root, wrapper))
 	if !strings.Contains(path, "/") {
 		return "./" + path
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"fixloop/internal/base/lazy"
+	"fixloop/internal/base/project"
 	"fixloop/internal/event"
 	"fixloop/internal/runner"
 )
@@ -29,7 +30,7 @@ func (maven) marks(dir string) runner.Mark {
 	switch {
 	case err != nil:
 		return runner.Unmarked
-	case bytes.Contains(pom, []byte("<module>")) && (runner.Holds(dir, ".git", ".mvn") || !runner.Holds(filepath.Dir(dir), "pom.xml")):
+	case bytes.Contains(pom, []byte("<module>")) && (project.Holds(dir, ".git", ".mvn") || !project.Holds(filepath.Dir(dir), "pom.xml")):
 		return runner.Workspace
 	}
 	return runner.Project
@@ -39,7 +40,7 @@ func (maven) marks(dir string) runner.Mark {
 func (m maven) testCommand(root, dir string, program func(string) string) runner.Command {
 	args := []string{program(root), "test"}
 	if dir != root {
-		args = append(args, "-pl", runner.PathArg(root, dir), "-am")
+		args = append(args, "-pl", project.PathArg(root, dir), "-am")
 	}
 	if m.marks(root) == runner.Workspace {
 		args = append(args, "--fail-at-end")
@@ -69,7 +70,7 @@ func (maven) dir(command runner.Command) string {
 	if strings.HasSuffix(file, ".xml") {
 		file = filepath.Dir(file)
 	}
-	return runner.Abs(command.Dir, file)
+	return project.Abs(command.Dir, file)
 }
 
 // propertyOf returns the name that -D sets, in any of its spellings.
@@ -140,9 +141,9 @@ func (maven) reportAt(path string) (dir, task string, usual bool) {
 	dir = filepath.Dir(filepath.Dir(filepath.Dir(path)))
 	switch filepath.Base(filepath.Dir(path)) {
 	case "failsafe-reports":
-		return dir, failsafe, runner.Holds(dir, "pom.xml")
+		return dir, failsafe, project.Holds(dir, "pom.xml")
 	case "surefire-reports":
-		return dir, surefire, runner.Holds(dir, "pom.xml")
+		return dir, surefire, project.Holds(dir, "pom.xml")
 	}
 	return dir, surefire, false
 }
@@ -162,7 +163,7 @@ var (
 	skippedModule = lazy.Compile(`(?m)^\[INFO\] (.+?) \.* ?SKIPPED$`)
 )
 
-func (maven) readLog(log string, in *project) buildLog {
+func (maven) readLog(log string, in *codebase) buildLog {
 	var b buildLog
 	if cachedTests.MatchString(log) {
 		b.note("Maven's build cache stood in for the tests of some modules; -Dmaven.build.cache.enabled=false runs them")
@@ -202,7 +203,7 @@ func (maven) readLog(log string, in *project) buildLog {
 }
 
 // addDeadForks reports each JVM that died. Surefire writes no report on the class that was running.
-func (b *buildLog) addDeadForks(log string, in *project) {
+func (b *buildLog) addDeadForks(log string, in *codebase) {
 	for _, match := range forkDied.FindAllStringSubmatch(log, -1) {
 		problem := event.Problem{Kind: event.Crash, Message: "the JVM that ran the tests ended early, with status " + match[1] + ": it crashed, or System.exit was called"}
 		classes := strings.Fields(mavenPrefix.ReplaceAllString(match[2], ""))

@@ -13,7 +13,7 @@ import (
 const noMessage = "the test failed with no message"
 
 // problems reads one <failure> or <error>. output is what its test printed.
-func (p *project) problems(d detail, test event.Test, output string) []event.Problem {
+func (p *codebase) problems(d detail, test event.Test, output string) []event.Problem {
 	problems := readOwn(d, test)
 	for _, read := range []func(detail) []event.Problem{readPython, p.readJVM, readGo} {
 		if len(problems) == 0 {
@@ -40,7 +40,7 @@ func (p *project) problems(d detail, test event.Test, output string) []event.Pro
 }
 
 // locate gives a problem the project's paths, and drops the frames that have none.
-func (p *project) locate(problem *event.Problem, test event.Test) {
+func (p *codebase) locate(problem *event.Problem, test event.Test) {
 	find := func(file string) string {
 		if strings.HasSuffix(file, ".go") && !strings.Contains(file, "/") {
 			return p.goFile(test.Suite, file)
@@ -65,7 +65,7 @@ func (p *project) locate(problem *event.Problem, test event.Test) {
 }
 
 // goFile finds a file that Go names without its folder, by the end of its package's path.
-func (p *project) goFile(pkg, name string) string {
+func (p *codebase) goFile(pkg, name string) string {
 	return cmp.Or(p.file(pkg+"/"+name), p.file(name))
 }
 

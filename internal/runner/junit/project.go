@@ -30,7 +30,7 @@ var (
 
 // project finds the files that a report means, though it names them by class or
 // was written on another machine. Its paths are from the root, with forward slashes.
-type project struct {
+type codebase struct {
 	root string
 	// near is the folder of the report being read. It decides between namesakes.
 	near   string
@@ -42,11 +42,11 @@ type project struct {
 	sourceOf, source string
 }
 
-func newProject(root string) *project {
-	return &project{root: root, found: map[string]string{}, declared: map[string]map[string]int{}}
+func newProject(root string) *codebase {
+	return &codebase{root: root, found: map[string]string{}, declared: map[string]map[string]int{}}
 }
 
-func (p *project) moveNear(dir string) {
+func (p *codebase) moveNear(dir string) {
 	relative, _ := filepath.Rel(p.root, dir)
 	if near := filepath.ToSlash(relative); near != p.near {
 		p.near = near
@@ -54,7 +54,7 @@ func (p *project) moveNear(dir string) {
 	}
 }
 
-func (p *project) named(name string) []string {
+func (p *codebase) named(name string) []string {
 	if p.byName == nil {
 		p.byName = map[string][]string{}
 		entries, files := 0, os.DirFS(p.root)
@@ -78,7 +78,7 @@ func isForeignFolder(name string) bool {
 	return name[0] == '.' || slices.Contains(dependencyFolders, name)
 }
 
-func (p *project) cached(key string, find func() string) string {
+func (p *codebase) cached(key string, find func() string) string {
 	file, known := p.found[key]
 	if !known {
 		if file = find(); len(p.found) >= mostCached {
@@ -90,7 +90,7 @@ func (p *project) cached(key string, find func() string) string {
 }
 
 // file returns the project's file for a path from anywhere, or nothing.
-func (p *project) file(written string) string {
+func (p *codebase) file(written string) string {
 	if written == "" {
 		return ""
 	}
@@ -123,7 +123,7 @@ func (p *project) file(written string) string {
 }
 
 // nearest picks the file that shares most folders with the report. A tie picks none.
-func (p *project) nearest(files []string) string {
+func (p *codebase) nearest(files []string) string {
 	best, most := "", -1
 	for _, file := range files {
 		shared, folders := 0, strings.Split(file, "/")
@@ -143,7 +143,7 @@ func (p *project) nearest(files []string) string {
 }
 
 // jvmFile finds a file by the package that it declares, which need not be its folder.
-func (p *project) jvmFile(pkg, name string) string {
+func (p *codebase) jvmFile(pkg, name string) string {
 	return p.cached("jvm "+pkg+" "+name, func() string {
 		return p.nearest(slices.DeleteFunc(slices.Clone(p.named(name)), func(file string) bool {
 			inItsFolder := pkg != "" && strings.HasSuffix("/"+file, "/"+strings.ReplaceAll(pkg, ".", "/")+"/"+name)
@@ -163,7 +163,7 @@ func packageOf(source string) string {
 }
 
 // classFile finds the file of "com.shop.CartTest$Empty", "tests.test_cart.TestEmpty" and their like.
-func (p *project) classFile(class string) string {
+func (p *codebase) classFile(class string) string {
 	return p.cached("class "+class, func() string {
 		if len(class) > longestName || !className.MatchString(class) {
 			return ""
@@ -181,7 +181,7 @@ func (p *project) classFile(class string) string {
 	})
 }
 
-func (p *project) moduleFile(folders []string, name, extension string) string {
+func (p *codebase) moduleFile(folders []string, name, extension string) string {
 	switch candidates := p.named(name + extension); {
 	case len(candidates) == 0:
 		return ""
@@ -195,7 +195,7 @@ func (p *project) moduleFile(folders []string, name, extension string) string {
 }
 
 // testFile finds where a test is declared, from whatever its writer gave.
-func (p *project) testFile(file, class, suite string) string {
+func (p *codebase) testFile(file, class, suite string) string {
 	if file != "" {
 		file, _, _ = strings.Cut(file, "::")
 		return p.file(file)
@@ -213,7 +213,7 @@ func (p *project) testFile(file, class, suite string) string {
 	return ""
 }
 
-func (p *project) read(file string) string {
+func (p *codebase) read(file string) string {
 	if file != p.sourceOf {
 		p.sourceOf, p.source = file, ""
 		name := filepath.Join(p.root, file)

@@ -25,7 +25,7 @@ const (
 
 // results turns the suites and cases of any number of files into events.
 type results struct {
-	project *project
+	project *codebase
 	emit    func(event.Event)
 	// task is the build tool's name for what wrote the current file, if that is known.
 	task string

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"fixloop/internal/base/project"
 	"fixloop/internal/event"
 	"fixloop/internal/runner"
 )
@@ -81,7 +82,7 @@ func (Runner) Narrow(command runner.Command, at runner.Site, to runner.Selection
 	for _, place := range to.Places {
 		found := selectorsAt(place)
 		if len(found) == 0 {
-			return command, fmt.Errorf("%s holds no test that %s runs", runner.PathArg(at.Workdir, place.Path), tool.name())
+			return command, fmt.Errorf("%s holds no test that %s runs", project.PathArg(at.Workdir, place.Path), tool.name())
 		}
 		selectors = append(selectors, found...)
 	}

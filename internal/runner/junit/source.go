@@ -20,7 +20,7 @@ func methodOf(test string) string {
 }
 
 // declaration returns the line on which a file declares a method, or 0.
-func (p *project) declaration(file, name string) int {
+func (p *codebase) declaration(file, name string) int {
 	if file == "" || name == "" {
 		return 0
 	}
@@ -70,7 +70,7 @@ func testAround(source string, line int) string {
 }
 
 // testOnStack finds the test method among the frames of a test's file.
-func (p *project) testOnStack(file string, trace []event.Frame) string {
+func (p *codebase) testOnStack(file string, trace []event.Frame) string {
 	for _, frame := range slices.Backward(trace) {
 		if frame.File != file {
 			continue

@@ -20,7 +20,7 @@ var (
 
 // readJVM reads what Throwable.printStackTrace writes. The failures that
 // assertAll gathers, and other suppressed ones, become further problems.
-func (p *project) readJVM(d detail) []event.Problem {
+func (p *codebase) readJVM(d detail) []event.Problem {
 	// A message may itself quote a trace.
 	body, header := d.body, ""
 	if at := strings.Index(body, d.message); d.message != "" && at >= 0 && at <= len(d.class)+4 && strings.Contains(d.message, "\n") {
@@ -69,7 +69,7 @@ func (p *project) readJVM(d detail) []event.Problem {
 }
 
 // jvmFrameOn reads a frame, and gives it a file only if that is the project's.
-func (p *project) jvmFrameOn(line string) (event.Frame, bool) {
+func (p *codebase) jvmFrameOn(line string) (event.Frame, bool) {
 	if !strings.HasPrefix(strings.TrimSpace(line), "at ") {
 		return event.Frame{}, false
 	}

@@ -17,6 +17,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"fixloop/internal/base/clip"
+	"fixloop/internal/base/project"
 	"fixloop/internal/event"
 	"fixloop/internal/runner"
 )
@@ -66,10 +67,10 @@ func (w *watch) snapshot() (map[string]fs.FileInfo, error) {
 
 // expand takes a pattern, a folder, or the name of a file, whatever characters that has.
 func (w *watch) expand(glob string) ([]string, error) {
-	base, pattern := runner.Abs(w.Workdir, glob), "**/*.xml"
+	base, pattern := project.Abs(w.Workdir, glob), "**/*.xml"
 	if info, err := os.Stat(base); err != nil {
 		base, pattern = doublestar.SplitPattern(filepath.ToSlash(filepath.Clean(glob)))
-		base = runner.Abs(w.Workdir, base)
+		base = project.Abs(w.Workdir, base)
 	} else if !info.IsDir() {
 		return []string{base}, nil
 	}
@@ -95,7 +96,7 @@ func walkReports(root string, found func(path string)) {
 		// In junitreports, TestNG repeats what Surefire has reported.
 		case isForeignFolder(entry.Name()), entry.Name() == "junitreports":
 			return fs.SkipDir
-		case slices.Contains(holdNoReports, entry.Name()) && !holdsModules(path), insideOutput(root, path) && runner.Holds(path, buildFiles...):
+		case slices.Contains(holdNoReports, entry.Name()) && !holdsModules(path), insideOutput(root, path) && project.Holds(path, buildFiles...):
 			return fs.SkipDir
 		}
 		return nil
@@ -104,12 +105,12 @@ func walkReports(root string, found func(path string)) {
 
 // holdsModules tells a "src" that groups a build's modules from a module's own.
 func holdsModules(dir string) bool {
-	return runner.Holds(dir, buildFiles...) || filepath.Base(dir) == "src" && !runner.Holds(dir, "main", "test")
+	return project.Holds(dir, buildFiles...) || filepath.Base(dir) == "src" && !project.Holds(dir, "main", "test")
 }
 
 func insideOutput(root, path string) bool {
 	for dir := filepath.Dir(path); len(dir) > len(root); dir = filepath.Dir(dir) {
-		if isBuildOutput(dir) && !runner.Holds(dir, buildFiles...) {
+		if isBuildOutput(dir) && !project.Holds(dir, buildFiles...) {
 			return true
 		}
 	}
@@ -218,7 +219,7 @@ func (w *watch) readFile(r *results, path string) {
 	if errors.Is(err, errOtherXML) {
 		w.foreign[path] = true
 	} else if err != nil {
-		r.emit(event.Event{Type: event.Error, Text: fmt.Sprintf("%s: %v", runner.PathArg(w.Workdir, path), err)})
+		r.emit(event.Event{Type: event.Error, Text: fmt.Sprintf("%s: %v", project.PathArg(w.Workdir, path), err)})
 	}
 }
 
@@ -232,7 +233,7 @@ func (w *watch) requireGlobs(written []string, ending runner.Ending) {
 		}
 		text := fmt.Sprintf("the command ended (%s) without writing a file that matches --junit %s", ending.Status, glob)
 		if len(fresh) > 0 {
-			text = fmt.Sprintf("--junit %s: %s is not JUnit XML", glob, runner.PathArg(w.Workdir, slices.Min(fresh)))
+			text = fmt.Sprintf("--junit %s: %s is not JUnit XML", glob, project.PathArg(w.Workdir, slices.Min(fresh)))
 		} else if len(matched) > 0 {
 			text += "; those that match are from an earlier run"
 		}

@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	"fixloop/internal/base/redact"
+	"fixloop/internal/base/state"
 	"fixloop/internal/event"
 	"fixloop/internal/heal/locator"
-	"fixloop/internal/loop/store"
 )
 
 const (
@@ -75,8 +75,8 @@ func (s *savedPages) keep(e *event.Event, kind, suffix, content string) {
 		identity += e.Problems[0].Message // a file's hooks share their Test
 	}
 	name := filepath.Join(artifactsFolder, fmt.Sprintf("%.6x%s", sha256.Sum256([]byte(identity)), suffix))
-	folder := store.At(s.run.launch.Root)
-	if folder.Create() != nil || os.MkdirAll(folder.Path(artifactsFolder), 0o755) != nil || folder.Replace(name, store.Content(content)) != nil {
+	folder := state.At(s.run.launch.Root)
+	if folder.Create() != nil || os.MkdirAll(folder.Path(artifactsFolder), 0o755) != nil || folder.Replace(name, state.Content(content)) != nil {
 		return
 	}
 	s.written++
@@ -95,7 +95,7 @@ func (s *savedPages) prune() {
 	if s.written == 0 {
 		return
 	}
-	folder := store.At(s.run.launch.Root).Path(artifactsFolder)
+	folder := state.At(s.run.launch.Root).Path(artifactsFolder)
 	entries, _ := os.ReadDir(folder)
 	var files []fs.FileInfo
 	for _, entry := range entries {

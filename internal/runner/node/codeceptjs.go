@@ -15,6 +15,7 @@ import (
 	"fixloop/internal/base/clip"
 	"fixloop/internal/base/lazy"
 	"fixloop/internal/base/process"
+	"fixloop/internal/base/project"
 	"fixloop/internal/event"
 	"fixloop/internal/runner"
 	"fixloop/internal/source"
@@ -128,7 +129,7 @@ var codeceptGlobSyntax = lazy.Compile(`[*\[\](){},\\]`)
 // codeceptBase is the config's folder, from which patterns for files start.
 func codeceptBase(c call) string {
 	config, _ := codeceptArgs(c.args).Value("-c", "--config")
-	base := runner.Abs(c.dir, config)
+	base := project.Abs(c.dir, config)
 	if config != "" && filepath.Ext(base) != "" {
 		return filepath.Dir(base)
 	}
@@ -140,7 +141,7 @@ func codeceptGlob(c call, files []string) string {
 	base := codeceptBase(c)
 	var patterns []string
 	for _, file := range distinct(files) {
-		patterns = append(patterns, codeceptGlobSyntax.ReplaceAllString(runner.PathArg(base, file), "?"))
+		patterns = append(patterns, codeceptGlobSyntax.ReplaceAllString(project.PathArg(base, file), "?"))
 	}
 	if len(patterns) == 1 {
 		return patterns[0]
@@ -218,7 +219,7 @@ func codeceptFilesAt(c call, path string) ([]string, error) {
 	files, err := listCodecept(context.Background(), c, runner.Site{Environ: os.Environ()})
 	files = slices.DeleteFunc(files, func(file string) bool { return !strings.HasPrefix(file, path+string(filepath.Separator)) })
 	if err == nil && len(files) == 0 {
-		err = fmt.Errorf("%s holds no test of CodeceptJS", runner.PathArg(c.dir, path))
+		err = fmt.Errorf("%s holds no test of CodeceptJS", project.PathArg(c.dir, path))
 	}
 	return files, err
 }
@@ -253,7 +254,7 @@ func listCodecept(ctx context.Context, c call, at runner.Site) ([]string, error)
 		files = append(files, line[1])
 	}
 	if operands := args.Operands(); err == nil && c.args[0] == "run" && len(operands) > 0 {
-		pattern := filepath.ToSlash(runner.Abs(codeceptBase(c), operands[0]))
+		pattern := filepath.ToSlash(project.Abs(codeceptBase(c), operands[0]))
 		files = slices.DeleteFunc(files, func(file string) bool { return !doublestar.MatchUnvalidated(pattern, filepath.ToSlash(file)) })
 	}
 	return distinct(files), err

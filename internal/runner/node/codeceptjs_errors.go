@@ -6,8 +6,8 @@ import (
 
 	"fixloop/internal/base/clip"
 	"fixloop/internal/base/lazy"
+	"fixloop/internal/base/project"
 	"fixloop/internal/event"
-	"fixloop/internal/runner"
 )
 
 // codeceptTest is a scenario as probes/codeceptjs.cjs describes it.
@@ -30,7 +30,7 @@ type codeceptStep struct {
 
 func (l *codeceptListener) identify(t codeceptTest) event.Test {
 	test := event.Test{
-		Suite: runner.PathArg(l.run.launch.Root, t.File), Name: t.Feature + ": " + t.Title + l.variant, Occurrence: t.Occurrence,
+		Suite: project.PathArg(l.run.launch.Root, t.File), Name: t.Feature + ": " + t.Title + l.variant, Occurrence: t.Occurrence,
 		File: t.File, Line: t.Line, Selector: featurePattern(t.Feature) + literal(t.Title) + "$",
 	}
 	_, frames := splitStack(t.Stack)

@@ -8,6 +8,7 @@ import (
 
 	"fixloop/internal/base/clip"
 	"fixloop/internal/base/lazy"
+	"fixloop/internal/base/project"
 	"fixloop/internal/event"
 	"fixloop/internal/runner"
 )
@@ -174,7 +175,7 @@ func (l *codeceptListener) hearOfTest(what event.Type, data codeceptRecord, thre
 func (l *codeceptListener) hookFailed(data codeceptRecord, thread *codeceptThread) {
 	failure := event.Event{Type: event.Failure}
 	if file := data.Test.File; file != "" {
-		failure.Test = event.Test{Suite: runner.PathArg(l.run.launch.Root, file), File: file, Selector: featurePattern(data.Test.Feature)}
+		failure.Test = event.Test{Suite: project.PathArg(l.run.launch.Root, file), File: file, Selector: featurePattern(data.Test.Feature)}
 	}
 	l.explain(&failure, data)
 	failure.Problems[0].Kind = event.Setup
@@ -246,5 +247,5 @@ func codeceptLoadFailure(r *run, data codeceptRecord, log string) event.Event {
 		head, frames := splitStack(codeceptBanner.ReplaceAllString(clip.Colour(log), ""))
 		problem.Message, problem.Trace = ownWords(head), ownFrames(r, frames)
 	}
-	return event.Event{Type: event.Failure, Test: event.Test{Suite: runner.PathArg(r.launch.Root, data.File), File: data.File}, Problems: []event.Problem{problem}}
+	return event.Event{Type: event.Failure, Test: event.Test{Suite: project.PathArg(r.launch.Root, data.File), File: data.File}, Problems: []event.Problem{problem}}
 }

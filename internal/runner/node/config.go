@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 
+	"fixloop/internal/base/project"
 	"fixloop/internal/runner"
 )
 
@@ -15,13 +16,13 @@ func (c call) configHas(args runner.Args, option string) bool {
 	key := regexp.MustCompile(`(?m)(?:^|[\s{,"'])` + option + `["']?\s*[:,]`)
 	for _, flag := range []string{"--config", "-c"} {
 		if path, _ := args.Value(flag); path != "" {
-			return key.MatchString(readSource(runner.Abs(c.dir, path)))
+			return key.MatchString(readSource(project.Abs(c.dir, path)))
 		}
 	}
 	if key.Match(nearestManifest(c.dir).configOf(c.tool)) {
 		return true
 	}
-	for dir := range runner.Upwards(c.dir) {
+	for dir := range project.Upwards(c.dir) {
 		if names := configsIn(dir, slices.Concat(c.tool.configs, c.tool.sharedConfigs)); len(names) > 0 {
 			return slices.ContainsFunc(names, func(name string) bool { return key.MatchString(readSource(filepath.Join(dir, name))) })
 		}

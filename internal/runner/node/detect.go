@@ -12,12 +12,13 @@ import (
 
 	"fixloop/internal/base/lazy"
 	"fixloop/internal/base/process"
+	"fixloop/internal/base/project"
 	"fixloop/internal/runner"
 )
 
 // Marks implements runner.Runner.
 func (Runner) Marks(dir string) runner.Mark {
-	if !runner.Holds(dir, "package.json", "pnpm-workspace.yaml") {
+	if !project.Holds(dir, "package.json", "pnpm-workspace.yaml") {
 		return runner.Unmarked
 	}
 	if m, _ := readManifest(dir); m.isWorkspace() {
@@ -28,7 +29,7 @@ func (Runner) Marks(dir string) runner.Mark {
 
 // Detect implements runner.Runner. In a workspace, the nearest package with tests is the one meant.
 func (Runner) Detect(at runner.Site) []runner.Choice {
-	for dir := range runner.Upwards(at.Workdir) {
+	for dir := range project.Upwards(at.Workdir) {
 		if choices := choicesIn(dir, at.Environ); len(choices) > 0 || dir == at.Root {
 			return choices
 		}
@@ -38,7 +39,7 @@ func (Runner) Detect(at runner.Site) []runner.Choice {
 
 // choicesIn puts the package's test script first, and then each runner that it does not start.
 func choicesIn(dir string, environ []string) []runner.Choice {
-	if !runner.Holds(dir, "package.json", "pnpm-workspace.yaml") {
+	if !project.Holds(dir, "package.json", "pnpm-workspace.yaml") {
 		return nil
 	}
 	m, err := readManifest(dir)
@@ -137,7 +138,7 @@ func everyMember(manager, workspace string) []string {
 	switch {
 	case manager == "pnpm":
 		return []string{"pnpm", "--recursive", "--no-bail", "test"}
-	case manager == "yarn" && runner.Holds(workspace, ".yarnrc.yml"):
+	case manager == "yarn" && project.Holds(workspace, ".yarnrc.yml"):
 		return []string{"yarn", "workspaces", "foreach", "--all", "run", "test"}
 	}
 	return []string{"npm", "test", "--workspaces", "--if-present"} // Yarn 1 fails on a package with no such script

@@ -6,10 +6,10 @@ import (
 	"path/filepath"
 	"strings"
 
+	"fixloop/internal/base/project"
+
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-
-	"fixloop/internal/runner"
 )
 
 // manifest is a package.json.
@@ -37,8 +37,8 @@ func readManifest(dir string) (manifest, error) {
 
 // nearestManifest is the package.json whose scripts a package manager in dir runs.
 func nearestManifest(dir string) manifest {
-	for folder := range runner.Upwards(dir) {
-		if runner.Holds(folder, "package.json") {
+	for folder := range project.Upwards(dir) {
+		if project.Holds(folder, "package.json") {
 			m, _ := readManifest(folder) // the package manager will say what is wrong with it
 			return m
 		}
@@ -61,21 +61,21 @@ func (m manifest) depends(name string) bool {
 }
 
 func (m manifest) isWorkspace() bool {
-	return len(m.Workspaces) > 0 || runner.Holds(m.dir, "pnpm-workspace.yaml")
+	return len(m.Workspaces) > 0 || project.Holds(m.dir, "pnpm-workspace.yaml")
 }
 
 // manager returns the package manager of the project in dir.
 func manager(dir string) string {
-	for folder := range runner.Upwards(dir) {
+	for folder := range project.Upwards(dir) {
 		m, _ := readManifest(folder)
 		switch name, _, _ := strings.Cut(m.PackageManager, "@"); {
 		case isManager(name):
 			return name
-		case runner.Holds(folder, "pnpm-lock.yaml", "pnpm-workspace.yaml"):
+		case project.Holds(folder, "pnpm-lock.yaml", "pnpm-workspace.yaml"):
 			return "pnpm"
-		case runner.Holds(folder, "package-lock.json"):
+		case project.Holds(folder, "package-lock.json"):
 			return "npm"
-		case runner.Holds(folder, "yarn.lock"):
+		case project.Holds(folder, "yarn.lock"):
 			return "yarn"
 		}
 	}
@@ -84,8 +84,8 @@ func manager(dir string) string {
 
 // usesPnP reports whether the packages of the project in dir load only under Yarn.
 func usesPnP(dir string) bool {
-	for folder := range runner.Upwards(dir) {
-		if runner.Holds(folder, ".pnp.cjs") {
+	for folder := range project.Upwards(dir) {
+		if project.Holds(folder, ".pnp.cjs") {
 			return true
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"fixloop/internal/base/project"
 	"fixloop/internal/event"
 	"fixloop/internal/runner"
 )
@@ -104,7 +105,7 @@ func (Runner) Units(ctx context.Context, command runner.Command, at runner.Site)
 	listing.launcher = c.part(nil).Args
 	args, files, err := c.tool.list(ctx, listing.started(at), at)
 	for i := range files {
-		files[i].Suite = runner.PathArg(at.Root, files[i].File)
+		files[i].Suite = project.PathArg(at.Root, files[i].File)
 	}
 	return event.Invocation{Runner: c.tool.name, Tool: c.tool.title, Args: c.command(args).Args, Dir: c.dir, Env: c.env}, files, err
 }
@@ -118,7 +119,7 @@ func (Runner) Rerun(of event.Invocation, root string, tests []event.Test) []runn
 	c.env, tests = of.Env, slices.Clone(tests)
 	for i := range tests {
 		if tests[i].File != "" {
-			tests[i].File = runner.Abs(root, tests[i].File)
+			tests[i].File = project.Abs(root, tests[i].File)
 		}
 	}
 	if len(tests) == 0 || slices.ContainsFunc(tests, func(test event.Test) bool { return test.File == "" }) {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"fixloop/internal/base/lazy"
+	"fixloop/internal/base/project"
 	"fixloop/internal/event"
 	"fixloop/internal/runner"
 	"fixloop/internal/source"
@@ -77,7 +78,7 @@ func narrowNodeTest(c call, to runner.Selection) ([]string, error) {
 			found = nodeTestFiles(c.dir, path) // Node 22 takes no folder
 		}
 		if len(found) == 0 {
-			return nil, fmt.Errorf("%s holds no test file", runner.PathArg(c.dir, path))
+			return nil, fmt.Errorf("%s holds no test file", project.PathArg(c.dir, path))
 		}
 		files = append(files, found...)
 	}
@@ -94,7 +95,7 @@ func nodeTestFiles(dir, folder string) []string {
 		case err != nil:
 		case entry.IsDir() && path != folder && isForeign(entry.Name()):
 			return fs.SkipDir
-		case !entry.IsDir() && nodeTestName.MatchString(runner.PathArg(dir, path)):
+		case !entry.IsDir() && nodeTestName.MatchString(project.PathArg(dir, path)):
 			files = append(files, path)
 		}
 		return nil

@@ -13,6 +13,7 @@ import (
 
 	"fixloop/internal/base/environ"
 	"fixloop/internal/base/process"
+	"fixloop/internal/base/project"
 	"fixloop/internal/runner"
 )
 
@@ -59,7 +60,7 @@ func (c call) started(at runner.Site) call {
 
 func packageBins(dir string) string {
 	var folders []string
-	for folder := range runner.Upwards(dir) {
+	for folder := range project.Upwards(dir) {
 		folders = append(folders, filepath.Join(folder, "node_modules", ".bin"))
 	}
 	return strings.Join(folders, string(os.PathListSeparator))

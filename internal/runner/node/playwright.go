@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"fixloop/internal/base/project"
 	"fixloop/internal/event"
 	"fixloop/internal/runner"
 )
@@ -116,7 +117,7 @@ func rerunPlaywright(c call, tests []event.Test) [][]string {
 
 // playwrightFileFilter is a regular expression for the end of a file's path. Its dots stay bare, for the reader's sake.
 func playwrightFileFilter(dir, file string) string {
-	path := runner.PathArg(dir, file)
+	path := project.PathArg(dir, file)
 	for strings.HasPrefix(path, "../") || strings.HasPrefix(path, "./") {
 		_, path, _ = strings.Cut(path, "/")
 	}
@@ -178,7 +179,7 @@ func listPlaywright(ctx context.Context, c call, at runner.Site) ([]string, []ev
 	}
 	var files []string
 	for _, suite := range list.Suites {
-		files = append(files, runner.Abs(list.Config.RootDir, suite.File))
+		files = append(files, project.Abs(list.Config.RootDir, suite.File))
 	}
 	return c.args, asUnits(files), cmp.Or(failure, err)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"fixloop/internal/base/clip"
+	"fixloop/internal/base/project"
 	"fixloop/internal/event"
 	"fixloop/internal/heal/locator"
 	"fixloop/internal/runner"
@@ -114,7 +115,7 @@ func (l *playwrightListener) begin(rec record) {
 		l.run.emit(event.Event{Type: event.RunStarted})
 	}
 	if only := begin.Only; only != nil {
-		l.run.emit(event.Event{Type: event.Note, Text: fmt.Sprintf(".only at %s:%d kept the other tests from running", runner.PathArg(l.run.launch.Root, only.File), only.Line)})
+		l.run.emit(event.Event{Type: event.Note, Text: fmt.Sprintf(".only at %s:%d kept the other tests from running", project.PathArg(l.run.launch.Root, only.File), only.Line)})
 	}
 }
 
@@ -141,7 +142,7 @@ func (l *playwrightListener) identify(test playwrightTest) event.Test {
 	if selector.pattern != "" {
 		selector.pattern = " " + selector.pattern + end
 	}
-	return event.Test{Suite: runner.PathArg(l.run.launch.Root, test.File), Name: name, Occurrence: test.Repeat, File: test.File, Line: test.Line, Selector: selector.String()}
+	return event.Test{Suite: project.PathArg(l.run.launch.Root, test.File), Name: name, Occurrence: test.Repeat, File: test.File, Line: test.Line, Selector: selector.String()}
 }
 
 // attempted takes one attempt. In a serial group even a pass may be followed by another.

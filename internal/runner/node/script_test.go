@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"fixloop/internal/base/project"
 	"fixloop/internal/casetest"
 	"fixloop/internal/report"
 	"fixloop/internal/run"
@@ -154,7 +155,7 @@ func TestListingWritesNoResults(t *testing.T) {
 		p := s.project(t, flakyTest)
 		command := runner.Command{Args: strings.Fields(s.command + " " + s.results), Dir: p.Root}
 		_, units, err := node.Runner{}.Units(t.Context(), command, runner.Site{Root: p.Root, Workdir: p.Root, Environ: p.Environ})
-		if err != nil || len(units) != 1 || runner.Holds(p.Root, "outcome") {
+		if err != nil || len(units) != 1 || project.Holds(p.Root, "outcome") {
 			t.Errorf("units %+v, error %v", units, err)
 		}
 	})

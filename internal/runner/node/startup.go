@@ -9,6 +9,7 @@ import (
 
 	"fixloop/internal/base/envfile"
 	"fixloop/internal/base/process"
+	"fixloop/internal/base/project"
 	"fixloop/internal/base/redact"
 	"fixloop/internal/event"
 	"fixloop/internal/runner"
@@ -89,7 +90,7 @@ func (s startup) launcher(t *tool, environ []string) []string {
 	case t.name == "nodetest":
 		return slices.Concat(node, flags, []string{"--test"})
 	case len(s.Flags) > 0:
-		return slices.Concat(node, flags, []string{runner.PathArg(s.Dir, s.Program)})
+		return slices.Concat(node, flags, []string{project.PathArg(s.Dir, s.Program)})
 	}
 	for _, wrapper := range jestWrappers {
 		if strings.Contains(s.Program, wrapper) && strings.HasSuffix(s.Program, "test.js") {
@@ -101,8 +102,8 @@ func (s startup) launcher(t *tool, environ []string) []string {
 
 // inPackages returns the words that start a program of the project's packages, or else of PATH, and never download it.
 func inPackages(dir, program string, environ []string) []string {
-	for folder := range runner.Upwards(dir) {
-		if runner.Holds(folder, filepath.Join("node_modules", ".bin", program)) {
+	for folder := range project.Upwards(dir) {
+		if project.Holds(folder, filepath.Join("node_modules", ".bin", program)) {
 			return []string{"npx", program}
 		}
 	}
@@ -116,7 +117,7 @@ func inPackages(dir, program string, environ []string) []string {
 }
 
 func (s startup) envFile(name string) envfile.File {
-	folder, base := filepath.Split(runner.Abs(s.Dir, name))
+	folder, base := filepath.Split(project.Abs(s.Dir, name))
 	return envfile.Read(os.DirFS(folder), base)
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"fixloop/internal/base/clip"
 	"fixloop/internal/base/lazy"
+	"fixloop/internal/base/project"
 	"fixloop/internal/event"
 	"fixloop/internal/runner"
 )
@@ -94,7 +95,7 @@ func (l *ledger) hear(rec record) {
 }
 
 func (l *ledger) suiteOf(test event.Test) string {
-	suite := runner.PathArg(l.run.launch.Root, test.File)
+	suite := project.PathArg(l.run.launch.Root, test.File)
 	if test.Suite != "" {
 		suite += " (" + test.Suite + ")"
 	}
@@ -243,7 +244,7 @@ func (l *ledger) note(text string) { l.run.emit(event.Event{Type: event.Note, Te
 // where names the first frame that is in the project.
 func (l *ledger) where(frames []event.Frame) string {
 	for _, frame := range frames {
-		if path := runner.PathArg(l.run.launch.Root, frame.File); !strings.HasPrefix(path, "../") && !strings.Contains(path, "node_modules/") {
+		if path := project.PathArg(l.run.launch.Root, frame.File); !strings.HasPrefix(path, "../") && !strings.Contains(path, "node_modules/") {
 			return fmt.Sprintf(" at %s:%d", path, frame.Line)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 
 	"fixloop/internal/base/clip"
 	"fixloop/internal/base/process"
+	"fixloop/internal/base/project"
 	"fixloop/internal/event"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/probe"
@@ -71,7 +72,7 @@ func listByOutput(ctx context.Context, c call, args []string, at runner.Site) ([
 		err = c.cannotList(stdout.String() + stderr.String())
 	}
 	lines := strings.FieldsFunc(stdout.String(), func(r rune) bool { return r == '\n' || r == '\r' })
-	return slices.DeleteFunc(lines, func(line string) bool { return !filepath.IsAbs(line) || !runner.Holds(line, ".") }), err
+	return slices.DeleteFunc(lines, func(line string) bool { return !filepath.IsAbs(line) || !project.Holds(line, ".") }), err
 }
 
 func (c call) cannotList(log string) error {

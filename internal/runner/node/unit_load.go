@@ -9,8 +9,8 @@ import (
 
 	"fixloop/internal/base/clip"
 	"fixloop/internal/base/lazy"
+	"fixloop/internal/base/project"
 	"fixloop/internal/event"
-	"fixloop/internal/runner"
 )
 
 var (
@@ -51,7 +51,7 @@ func (l *ledger) loadProblem(err thrown, p event.Problem) event.Problem {
 	}
 	for _, pattern := range placed {
 		if found := pattern.FindStringSubmatch(p.Message); found != nil {
-			p.File, p.Line = runner.Abs(l.run.invocation.Dir, strings.TrimSpace(found[1])), number(found[2])
+			p.File, p.Line = project.Abs(l.run.invocation.Dir, strings.TrimSpace(found[1])), number(found[2])
 			p.Message, p.Trace, p.Causes = excerpt.ReplaceAllString(p.Message, ""), nil, nil
 			break
 		}
@@ -62,7 +62,7 @@ func (l *ledger) loadProblem(err thrown, p event.Problem) event.Problem {
 	}
 	p.Message = strings.TrimSpace(blankLines.ReplaceAllString(p.Message, "\n"))
 	if found := importedFrom.FindStringSubmatch(p.Message); found != nil && p.File == "" && l.where(p.Trace) == "" {
-		p.File = runner.Abs(l.run.invocation.Dir, filePath(found[2]))
+		p.File = project.Abs(l.run.invocation.Dir, filePath(found[2]))
 		var written string
 		if written, p.Line = findImport(l.read(p.File), found[1]); p.Line > 0 {
 			p.Message = strings.Replace(p.Message, found[1], written, 1)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"fixloop/internal/base/lazy"
+	"fixloop/internal/base/project"
 	"fixloop/internal/event"
 	"fixloop/internal/runner"
 	"fixloop/internal/source"
@@ -166,7 +167,7 @@ func joinedTitles(block source.Block, separator string) string {
 func (c call) paths(files []string) []string {
 	var paths []string
 	for _, file := range files {
-		paths = append(paths, runner.PathArg(c.dir, file))
+		paths = append(paths, project.PathArg(c.dir, file))
 	}
 	return paths
 }

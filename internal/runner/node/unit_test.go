@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"fixloop/internal/base/process"
+	"fixloop/internal/base/project"
 	"fixloop/internal/casetest"
 	"fixloop/internal/event"
 	"fixloop/internal/report"
@@ -178,7 +179,7 @@ func TestCoverage(t *testing.T) {
 				plan := planFor(t, p)
 				plan.Cover = cover
 				_, done := passedIn(t, plan)
-				if len(done.Covered) != len(want) || runner.Holds(p.Root, "coverage") {
+				if len(done.Covered) != len(want) || project.Holds(p.Root, "coverage") {
 					t.Fatalf("covered %+v", done.Covered)
 				}
 				for _, e := range done.Covered {

@@ -9,9 +9,9 @@ import (
 
 	"github.com/rogpeppe/go-internal/diff"
 
+	"fixloop/internal/base/project"
 	"fixloop/internal/casetest"
 	"fixloop/internal/report"
-	"fixloop/internal/runner"
 )
 
 // Being in a runner's processes must change no result.
@@ -142,7 +142,7 @@ func TestTestsSeeWhatTheySeeBare(t *testing.T) {
 		marks := regexp.MustCompile(`(?m)^(?:FIXLOOP_RUN|FIXLOOP_INSIDE|_)=.*\n`)
 		seen := func() []byte {
 			defer func() { _ = os.Remove(filepath.Join(p.Root, "later")) }()
-			if !runner.Holds(p.Root, "later") {
+			if !project.Holds(p.Root, "later") {
 				t.Error("the script did not come to its last step")
 			}
 			return []byte(marks.ReplaceAllString(casetest.ReadFile(t, filepath.Join(p.Root, "seen")), ""))

@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"fixloop/internal/base/process"
+	"fixloop/internal/base/project"
 	"fixloop/internal/casetest"
-	"fixloop/internal/runner"
 )
 
 // versions is a set of .ci/npm, and the major version of Node that it runs on, if not the one on PATH.
@@ -36,7 +36,7 @@ func (v versions) use(t *testing.T, p *casetest.Project) {
 	default:
 		// .ci/steps/node.sh installs these beside the sets.
 		bin := filepath.Join(casetest.NodeModules(t, v.set), "..", "..", "node"+v.node, "bin")
-		if !runner.Holds(bin, "node") {
+		if !project.Holds(bin, "node") {
 			casetest.Missing(t, "Node "+v.node+" is not in "+bin)
 		}
 		p.Environ = append(p.Environ, "PATH="+bin+string(os.PathListSeparator)+process.Getenv(p.Environ, "PATH"))

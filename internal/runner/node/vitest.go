@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"fixloop/internal/base/lazy"
+	"fixloop/internal/base/project"
 	"fixloop/internal/event"
 	"fixloop/internal/runner"
 	"fixloop/internal/source"
@@ -83,7 +84,7 @@ func vitestTitles(block source.Block) string { return joinedTitles(block, either
 func narrowVitest(c call, to runner.Selection) ([]string, error) {
 	var filters []string
 	for _, place := range to.Places {
-		filter := runner.PathArg(c.dir, place.Path)
+		filter := project.PathArg(c.dir, place.Path)
 		switch {
 		case place.Line > 0: // Vitest wants the very line of a declaration
 			titles := vitestTitles
@@ -127,7 +128,7 @@ func rerunVitest(c call, tests []event.Test) [][]string {
 // project applies to its own root, so that is given where it can hit no wanted file.
 func excludeFlags(c call, file string, wanted []string) []string {
 	paths := []string{filepath.ToSlash(file)}
-	relative := runner.PathArg(c.dir, file)
+	relative := project.PathArg(c.dir, file)
 	if !slices.ContainsFunc(wanted, func(path string) bool { return strings.HasSuffix(filepath.ToSlash(path), "/"+relative) }) {
 		paths = append(paths, relative)
 	}
@@ -147,7 +148,7 @@ func listVitest(ctx context.Context, c call, at runner.Site) ([]string, []event.
 	units := asUnits(files)
 	lowered := make([]string, len(units))
 	for i, unit := range units {
-		lowered[i] = strings.ToLower(runner.PathArg(c.dir, unit.File))
+		lowered[i] = strings.ToLower(project.PathArg(c.dir, unit.File))
 	}
 	for i := range units {
 		for j, other := range units {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"fixloop/internal/base/project"
 	"fixloop/internal/casetest"
 	"fixloop/internal/report"
 	"fixloop/internal/run"
@@ -86,7 +87,7 @@ func TestVitestCoversOneShard(t *testing.T) {
 		plan := planOfFirstUnit(t, p)
 		plan.Cover = runner.CoverEach
 		names, done := passedIn(t, plan)
-		if len(names) != 2 || len(done.Covered) != 1 || runner.Holds(p.Root, "coverage") {
+		if len(names) != 2 || len(done.Covered) != 1 || project.Holds(p.Root, "coverage") {
 			t.Fatalf("%v ran %q and covered %+v", plan.Commands, names, done.Covered)
 		}
 		if lines := done.Covered[0].Coverage; !slices.Contains(lines.Hit, 3) || !slices.Contains(lines.Missed, 6) {
@@ -161,7 +162,7 @@ func TestCoverKeepsVitestsOwnReport(t *testing.T) {
 	p.Write("vitest.config.js", "export default { test: { coverage: { enabled: true, reporter: 'lcovonly' } } };")
 	vitest5.use(t, p)
 	got := p.Run(run.Request{Cover: true, Target: run.Target{Command: []string{"vitest"}}}).Report
-	if got.Coverage == nil || !runner.Holds(p.Root, "coverage/lcov.info") {
+	if got.Coverage == nil || !project.Holds(p.Root, "coverage/lcov.info") {
 		t.Errorf("%+v", got)
 	}
 }
@@ -187,7 +188,7 @@ func TestOldVitestIsReadThroughJUnit(t *testing.T) {
 	p.LinkNodeModules("vitest1")
 	got := p.Test("vitest")
 	checkCannotFollow(t, got, "1.6.1")
-	if runner.Holds(p.Root, "ran") {
+	if project.Holds(p.Root, "ran") {
 		t.Error("the tests ran, though they could give no verdict")
 	}
 	_, advice, _ := strings.Cut(got.Error, "--junit junit.xml -- ")
@@ -220,7 +221,7 @@ func TestChangedVitestIsAnError(t *testing.T) {
 			}
 			chunks, _ := filepath.Glob(filepath.Join(own, "dist", "chunks", "cli-api.*.js"))
 			for _, chunk := range chunks {
-				p.Write(runner.PathArg(p.Root, chunk), change.Replace(casetest.ReadFile(t, chunk)))
+				p.Write(project.PathArg(p.Root, chunk), change.Replace(casetest.ReadFile(t, chunk)))
 			}
 			checkCannotFollow(t, p.Test("node", "node_modules/vitest/vitest.mjs"), "5.")
 		})

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"fixloop/internal/base/project"
 	"fixloop/internal/event"
-	"fixloop/internal/runner"
 )
 
 // cover emits the coverage that the run was asked for.
@@ -17,14 +17,14 @@ func (r *run) cover() {
 	if r.clover == "" || r.executed == 0 {
 		return
 	}
-	file, err := os.Open(runner.Abs(r.invocation.Dir, r.clover))
+	file, err := os.Open(project.Abs(r.invocation.Dir, r.clover))
 	if err != nil {
 		r.distrust(r.invocation.Tool + " wrote no coverage report: name the code to measure in its configuration, or in composer.json's autoload")
 		return
 	}
 	defer func() { _ = file.Close() }()
 	err = readClover(file, func(coverage event.Coverage) {
-		if r.problems.inProject(coverage.File) && !isTestCode(runner.PathArg(r.problems.root, coverage.File)) {
+		if r.problems.inProject(coverage.File) && !isTestCode(project.PathArg(r.problems.root, coverage.File)) {
 			r.emit(event.Event{Type: event.Covered, Coverage: &coverage})
 		}
 	})

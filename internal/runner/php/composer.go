@@ -13,6 +13,7 @@ import (
 
 	"mvdan.cc/sh/v3/shell"
 
+	"fixloop/internal/base/project"
 	"fixloop/internal/runner"
 )
 
@@ -44,14 +45,14 @@ func (m manifest) binary(name string) string {
 }
 
 func (m manifest) installs(name string) bool {
-	return runner.Holds("", runner.Abs(m.dir, m.binary(name)))
+	return project.Holds("", project.Abs(m.dir, m.binary(name)))
 }
 
 // program returns the words that start the project's own copy of a tool, or else the one on PATH.
 func (m manifest) program(name string) []string {
 	for _, own := range []string{m.binary(name), "bin/" + name, name + ".phar"} {
-		if runner.Holds("", runner.Abs(m.dir, own)) {
-			if isExecutable(runner.Abs(m.dir, own)) && strings.Contains(own, "/") {
+		if project.Holds("", project.Abs(m.dir, own)) {
+			if isExecutable(project.Abs(m.dir, own)) && strings.Contains(own, "/") {
 				return []string{own}
 			}
 			return []string{"php", own}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"fixloop/internal/base/process"
+	"fixloop/internal/base/project"
 	"fixloop/internal/event"
 	"fixloop/internal/runner"
 )
@@ -34,7 +35,7 @@ func programOf(launched record, launch runner.Launch) []string {
 		found, err := process.LookPath(name, launched.Dir, launch.Environ)
 		return err == nil && sameFile(found, file)
 	}
-	interpreter, script := slices.Clone(launched.Interpreter), runner.Abs(launched.Dir, launched.Argv[0])
+	interpreter, script := slices.Clone(launched.Interpreter), project.Abs(launched.Dir, launched.Argv[0])
 	// Composer's @php repeats two settings that PHP has anyway.
 	if at := slices.Index(interpreter, "allow_url_fopen=1"); at > 1 && slices.Index(interpreter, "disable_functions=") == at+2 {
 		interpreter = slices.Delete(interpreter, at-1, at+3)
@@ -46,8 +47,8 @@ func programOf(launched record, launch runner.Launch) []string {
 	if alone && onPath(filepath.Base(script), script) {
 		return []string{filepath.Base(script)}
 	}
-	if runner.Within(launch.Root, script) {
-		script = runner.PathArg(launched.Dir, script)
+	if project.Within(launch.Root, script) {
+		script = project.PathArg(launched.Dir, script)
 	}
 	if alone && strings.Contains(script, "/") {
 		return []string{script}

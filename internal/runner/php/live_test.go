@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"fixloop/internal/base/project"
 	"fixloop/internal/casetest"
 	"fixloop/internal/event"
 	"fixloop/internal/result/collect"
@@ -111,7 +112,7 @@ func TestRerunOfSeveralFiles(t *testing.T) {
 		_, done := ran(t, made)
 		var failed []event.Test
 		for _, failure := range done.Failures {
-			failure.Test.File = runner.PathArg(made.Root, failure.Test.File)
+			failure.Test.File = project.PathArg(made.Root, failure.Test.File)
 			failed = append(failed, failure.Test)
 		}
 		made.Commands = made.Rerun(done.Invocations[0], failed)
@@ -170,7 +171,7 @@ func TestCoverage(t *testing.T) {
 		}
 		var got []string
 		for _, e := range done.Covered {
-			got = append(got, fmt.Sprint(runner.PathArg(made.Root, e.Coverage.File), e.Coverage.Hit, e.Coverage.Missed))
+			got = append(got, fmt.Sprint(project.PathArg(made.Root, e.Coverage.File), e.Coverage.Hit, e.Coverage.Missed))
 		}
 		if slices.Sort(got); strings.Join(got, " ") != "src/Price.php[9] [14] src/Unused.php[] [5]" {
 			t.Errorf("got %v, %v", got, done.Errors)
@@ -224,7 +225,7 @@ func TestAScriptSeesTheSameOutput(t *testing.T) {
 	need(t, "phpunit")
 	p := casetest.Unpack(t, "testdata/shop.txtar")
 	got := p.Test("sh", "-c", "phpunit --testdox | grep -c 'Net of nothing' || touch changed")
-	if got.Summary.Failed != 2 || got.Summary.Passed != 3 || runner.Holds(p.Root, "changed") {
+	if got.Summary.Failed != 2 || got.Summary.Passed != 3 || project.Holds(p.Root, "changed") {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"fixloop/internal/base/project"
 	"fixloop/internal/event"
-	"fixloop/internal/runner"
 )
 
 // namer gives the tests of one run their identities and selectors.
@@ -24,7 +24,7 @@ type namer struct {
 func newNamer(root string, launched record) *namer {
 	n := &namer{root: root, project: launched.Dir, seen: map[event.Identity]int{}, needs: map[string][]string{}}
 	if config, given := parseArgs(codeception, launched.Argv).Value("-c", "--config"); given {
-		if n.project = runner.Abs(launched.Dir, config); strings.HasSuffix(config, ".yml") {
+		if n.project = project.Abs(launched.Dir, config); strings.HasSuffix(config, ".yml") {
 			n.project = filepath.Dir(n.project)
 		}
 	}
@@ -49,7 +49,7 @@ func (n *namer) name(from testRecord, whole bool) event.Test {
 	test := event.Test{Suite: from.Class, Name: from.Method + from.DataSet, File: from.File, Line: from.Line}
 	s := selector{Env: from.Env, Signature: from.Signature, Whole: whole && from.Method != "", Needs: n.allNeeds(from)}
 	if s.Classless = from.Class == "" && from.File != ""; s.Classless {
-		test.Suite = runner.PathArg(n.root, from.File)
+		test.Suite = project.PathArg(n.root, from.File)
 	}
 	if from.Env != "" {
 		test.Suite += " (" + from.Env + ")"

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"fixloop/internal/base/lazy"
+	"fixloop/internal/base/project"
 	"fixloop/internal/event"
 	"fixloop/internal/runner"
 )
@@ -37,13 +38,13 @@ func (r Runner) Narrow(command runner.Command, at runner.Site, to runner.Selecti
 		}
 		more, err := line.patternsAt(place, len(to.Places) > 1)
 		if err != nil {
-			return command, fmt.Errorf("%s: %w", runner.PathArg(command.Dir, place.Path), err)
+			return command, fmt.Errorf("%s: %w", project.PathArg(command.Dir, place.Path), err)
 		}
 		patterns = append(patterns, more...)
 	}
 	// Codeception takes one path, and PHPUnit 9 ignores all but the first.
 	if len(to.Places) == 1 {
-		line = line.on(runner.PathArg(command.Dir, to.Places[0].Path))
+		line = line.on(project.PathArg(command.Dir, to.Places[0].Path))
 	} else if len(to.Places) > 1 && line.args.Has(filterFlags...) {
 		return command, errors.New("several paths need " + tools[line.runner] + "'s filter, which the command already has")
 	}
@@ -72,9 +73,9 @@ func (r Runner) Narrow(command runner.Command, at runner.Site, to runner.Selecti
 func (r Runner) reaches(command runner.Command, at runner.Site, places []runner.Place) error {
 	_, units, _ := r.Units(context.Background(), command, at) // if the tests do not load, the run says why
 	for _, place := range places {
-		within := func(unit event.Test) bool { return runner.Within(place.Path, unit.File) }
+		within := func(unit event.Test) bool { return project.Within(place.Path, unit.File) }
 		if len(units) > 0 && !slices.ContainsFunc(units, within) {
-			return fmt.Errorf("%s: the command runs no test there, so give this path alone", runner.PathArg(command.Dir, place.Path))
+			return fmt.Errorf("%s: the command runs no test there, so give this path alone", project.PathArg(command.Dir, place.Path))
 		}
 	}
 	return nil

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"fixloop/internal/base/project"
 	"fixloop/internal/runner"
 )
 
@@ -37,12 +38,12 @@ func (Runner) AlsoAttaches() {}
 
 // Marks implements runner.Runner.
 func (Runner) Marks(dir string) runner.Mark {
-	if runner.Holds(dir, "composer.json") {
+	if project.Holds(dir, "composer.json") {
 		return runner.Project
 	}
 	// A configuration that is kept with the tests leaves the code in the folder above.
-	withTests := slices.Contains([]string{"tests", "test"}, filepath.Base(dir)) && runner.Holds(filepath.Dir(dir), "composer.json")
-	if !withTests && runner.Holds(dir, slices.Concat(phpunitConfigs, codeceptionConfigs)...) {
+	withTests := slices.Contains([]string{"tests", "test"}, filepath.Base(dir)) && project.Holds(filepath.Dir(dir), "composer.json")
+	if !withTests && project.Holds(dir, slices.Concat(phpunitConfigs, codeceptionConfigs)...) {
 		return runner.Project
 	}
 	return runner.Unmarked
@@ -55,30 +56,30 @@ func (Runner) Detect(at runner.Site) []runner.Choice {
 	offer := func(name string, args ...string) {
 		choices = append(choices, runner.Choice{Runner: name, Command: runner.Command{Args: args, Dir: at.Root}})
 	}
-	project := readManifest(at.Root)
-	if project.faulty {
+	composer := readManifest(at.Root)
+	if composer.faulty {
 		offer(phpunit, "composer", "test") // Composer says what is wrong with its file
 	}
-	if line, plain := project.plainScript("test"); plain {
+	if line, plain := composer.plainScript("test"); plain {
 		offer(line.runner, line.words()...)
 	}
-	if runner.Holds(at.Root, codeceptionConfigs...) {
-		offer(codeception, append(project.program("codecept"), "run")...)
+	if project.Holds(at.Root, codeceptionConfigs...) {
+		offer(codeception, append(composer.program("codecept"), "run")...)
 	}
-	if runner.Holds(at.Root, phpunitConfigs...) {
-		offer(phpunit, project.program(phpunit)...)
+	if project.Holds(at.Root, phpunitConfigs...) {
+		offer(phpunit, composer.program(phpunit)...)
 	}
 	switch {
 	case len(choices) > 0:
-	case project.Scripts["test"] != nil && project.installs("codecept"):
+	case composer.Scripts["test"] != nil && composer.installs("codecept"):
 		offer(codeception, "composer", "test")
-	case project.Scripts["test"] != nil:
+	case composer.Scripts["test"] != nil:
 		offer(phpunit, "composer", "test")
-	case !project.installs(phpunit) && project.RequireDev["phpunit/phpunit"] == "":
-	case runner.Holds(filepath.Join(at.Root, "tests"), phpunitConfigs...):
-		offer(phpunit, append(project.program(phpunit), "-c", "tests")...)
-	case runner.Holds(at.Root, "tests"):
-		offer(phpunit, append(project.program(phpunit), "tests")...)
+	case !composer.installs(phpunit) && composer.RequireDev["phpunit/phpunit"] == "":
+	case project.Holds(filepath.Join(at.Root, "tests"), phpunitConfigs...):
+		offer(phpunit, append(composer.program(phpunit), "-c", "tests")...)
+	case project.Holds(at.Root, "tests"):
+		offer(phpunit, append(composer.program(phpunit), "tests")...)
 	}
 	return choices
 }

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"fixloop/internal/base/lazy"
+	"fixloop/internal/base/project"
 	"fixloop/internal/event"
-	"fixloop/internal/runner"
 )
 
 // refiner turns what PHP and the runners say of an error into a Problem.
@@ -21,15 +21,15 @@ type refiner struct {
 func newRefiner(root string, launched record) refiner {
 	f := refiner{root: root, vendor: launched.Vendor}
 	if len(launched.Argv) > 0 {
-		f.script = runner.Abs(launched.Dir, launched.Argv[0])
+		f.script = project.Abs(launched.Dir, launched.Argv[0])
 	}
 	return f
 }
 
 func (f refiner) inProject(file string) bool {
-	relative := "/" + runner.PathArg(f.root, file)
+	relative := "/" + project.PathArg(f.root, file)
 	foreign := strings.Contains(relative, "/vendor/") || strings.Contains(relative, "/_generated/") || strings.Contains(file, "eval()'d code")
-	return runner.Within(f.root, file) && file != f.script && !foreign && (f.vendor == "" || !runner.Within(f.vendor, file))
+	return project.Within(f.root, file) && file != f.script && !foreign && (f.vendor == "" || !project.Within(f.vendor, file))
 }
 
 var (

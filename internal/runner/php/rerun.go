@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"fixloop/internal/base/project"
 	"fixloop/internal/event"
 	"fixloop/internal/runner"
 )
@@ -85,7 +86,7 @@ func (r rerun) needsOwnCommand(test event.Test, among int) bool {
 }
 
 func (r rerun) inFile(test event.Test) commandLine {
-	file := runner.PathArg(r.dir, runner.Abs(r.root, test.File))
+	file := project.PathArg(r.dir, project.Abs(r.root, test.File))
 	if suite := selectorOf(test).Suite; suite != "" {
 		return r.on(suite, file)
 	}
@@ -97,7 +98,7 @@ func (r rerun) byFilter(tests []event.Test) []commandLine {
 	if len(tests) == 0 {
 		return nil
 	}
-	line, oneFile, named := r.commandLine, runner.Holds("", runner.Abs(r.root, tests[0].File)), true
+	line, oneFile, named := r.commandLine, project.Holds("", project.Abs(r.root, tests[0].File)), true
 	var patterns []string
 	for _, test := range tests {
 		class, _, _ := strings.Cut(test.Suite, " (")

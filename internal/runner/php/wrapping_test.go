@@ -9,10 +9,10 @@ import (
 	"strings"
 	"testing"
 
+	"fixloop/internal/base/project"
 	"fixloop/internal/casetest"
 	"fixloop/internal/report"
 	"fixloop/internal/run"
-	"fixloop/internal/runner"
 )
 
 // output runs a line of shell without fixloop.
@@ -121,7 +121,7 @@ func TestFlagsOfPHPDoNotKeepTheProbeOut(t *testing.T) {
 
 func TestFlagsOfPHPPastTheStandInAreReported(t *testing.T) {
 	need(t, "phpunit")
-	if !runner.Holds("/proc", "self") {
+	if !project.Holds("/proc", "self") {
 		t.Skip("only Linux shows a script's processes")
 	}
 	p := shopWith(t, `function testFails() { $this->fail(); }`)
@@ -172,7 +172,7 @@ func TestAddedRunsLeaveResultFilesAlone(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, file := range files {
-			if !strings.Contains(casetest.ReadFile(t, runner.Abs(p.Root, file)), "Rate") {
+			if !strings.Contains(casetest.ReadFile(t, project.Abs(p.Root, file)), "Rate") {
 				t.Errorf("%s has lost the tests that passed", file)
 			}
 		}

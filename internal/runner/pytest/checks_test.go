@@ -6,10 +6,10 @@ import (
 	"testing"
 	"time"
 
+	"fixloop/internal/base/project"
 	"fixloop/internal/casetest"
 	"fixloop/internal/report"
 	"fixloop/internal/run"
-	"fixloop/internal/runner"
 )
 
 const flakyOnce = `
@@ -102,7 +102,7 @@ func TestAddedRunsLeaveResultFiles(t *testing.T) {
 	t.Parallel()
 	p := casetest.New(t, shop+"-- pytest.ini --\n[pytest]\naddopts = --junitxml=out/j.xml --cov=shop --cov-report=xml --cov-report=html\n")
 	got := p.Run(run.Request{Retry: 1, Suspects: time.Minute}).Report
-	if len(got.Suspects) == 0 || !runner.Holds(p.Root, ".coverage") {
+	if len(got.Suspects) == 0 || !project.Holds(p.Root, ".coverage") {
 		t.Fatalf("got %+v %s", got.Notes, got.Error)
 	}
 	bare(t, p, "coverage report > data.txt")

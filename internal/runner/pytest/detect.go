@@ -9,6 +9,7 @@ import (
 
 	"fixloop/internal/base/lazy"
 	"fixloop/internal/base/process"
+	"fixloop/internal/base/project"
 	"fixloop/internal/runner"
 )
 
@@ -27,16 +28,16 @@ var (
 
 // Marks takes a folder with tests but no project file for a project too, unless it lies in one.
 func (Runner) Marks(dir string) runner.Mark {
-	if runner.Holds(dir, projectFiles...) {
+	if project.Holds(dir, projectFiles...) {
 		return runner.Project
 	}
 	if !hasTestsAtTop(dir) {
 		return runner.Unmarked
 	}
-	for folder := range runner.Upwards(dir) {
+	for folder := range project.Upwards(dir) {
 		parent := filepath.Dir(folder)
-		inTests := slices.Contains(testFolders, filepath.Base(folder)) && !runner.Holds(folder, ".git") && hasTestsAtTop(parent)
-		if inTests || runner.Holds(folder, projectFiles...) {
+		inTests := slices.Contains(testFolders, filepath.Base(folder)) && !project.Holds(folder, ".git") && hasTestsAtTop(parent)
+		if inTests || project.Holds(folder, projectFiles...) {
 			return runner.Unmarked
 		}
 	}
@@ -59,14 +60,14 @@ func (Runner) Detect(at runner.Site) []runner.Choice {
 	}
 	command := runner.Command{Args: programFor(at), Dir: at.Root}
 	if at.Workdir != at.Root {
-		command.Args = append(command.Args, runner.PathArg(at.Root, at.Workdir))
+		command.Args = append(command.Args, project.PathArg(at.Root, at.Workdir))
 		command.Env = []string{partMark}
 	}
 	return []runner.Choice{{Runner: name, Command: command}}
 }
 
 func isConfigured(root string) bool {
-	return runner.Holds(root, ownFiles...) || slices.ContainsFunc(sharedFiles, func(file string) bool {
+	return project.Holds(root, ownFiles...) || slices.ContainsFunc(sharedFiles, func(file string) bool {
 		content, _ := os.ReadFile(filepath.Join(root, file))
 		return pytestSection.Match(content)
 	})
@@ -81,7 +82,7 @@ func hasTestFile(root string) bool {
 		case err != nil || path == root:
 		case !entry.IsDir():
 			found = testFile.MatchString(entry.Name())
-		case strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules" || runner.Holds(path, "pyvenv.cfg"):
+		case strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules" || project.Holds(path, "pyvenv.cfg"):
 			return fs.SkipDir
 		}
 		return nil
@@ -95,18 +96,18 @@ func programFor(at runner.Site) []string {
 		path, _ := process.LookPath(program, at.Root, at.Environ)
 		return path
 	}
-	for folder := range runner.Upwards(at.Root) {
+	for folder := range project.Upwards(at.Root) {
 		for _, venv := range []string{".venv", "venv", "env"} {
 			for _, python := range []string{"bin/python", "Scripts/python.exe"} {
-				if dir := filepath.Join(folder, venv); runner.Holds(dir, "pyvenv.cfg") && runner.Holds(dir, python) {
-					return []string{runner.PathArg(at.Root, filepath.Join(dir, python)), "-m", name}
+				if dir := filepath.Join(folder, venv); project.Holds(dir, "pyvenv.cfg") && project.Holds(dir, python) {
+					return []string{project.PathArg(at.Root, filepath.Join(dir, python)), "-m", name}
 				}
 			}
 		}
 	}
 	if process.Getenv(at.Environ, "VIRTUAL_ENV") == "" {
 		for _, manager := range [][2]string{{"uv", "uv.lock"}, {"poetry", "poetry.lock"}, {"pdm", "pdm.lock"}, {"pipenv", "Pipfile.lock"}} {
-			if runner.Holds(at.Root, manager[1]) && lookPath(manager[0]) != "" {
+			if project.Holds(at.Root, manager[1]) && lookPath(manager[0]) != "" {
 				return []string{manager[0], "run", name}
 			}
 		}

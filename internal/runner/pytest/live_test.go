@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"fixloop/internal/base/project"
 	"fixloop/internal/casetest"
 	"fixloop/internal/report"
 	"fixloop/internal/result/collect"
@@ -85,7 +86,7 @@ func TestPytestThatLosesThePluginStillRuns(t *testing.T) {
 	needModules(t, "pytest")
 	p := casetest.New(t, shop)
 	got := p.Test("sh", "-c", `python=$(python3 -c 'import sys; print(sys.executable)'); PYTHONPATH=. "$python" -m pytest tests/test_other.py && touch ran`)
-	if !runner.Holds(p.Root, "ran") || got.Result != report.Error {
+	if !project.Holds(p.Root, "ran") || got.Result != report.Error {
 		t.Errorf("the result is %s (%s), after:\n%s", got.Result, got.Error, got.Output)
 	}
 }
@@ -111,7 +112,7 @@ func TestCoverage(t *testing.T) {
 		for _, e := range done.Covered {
 			got = append(got, fmt.Sprintf("%s %s %v %v", e.Test.Name, filepath.Base(e.Coverage.File), e.Coverage.Hit, e.Coverage.Missed))
 		}
-		if slices.Sort(got); !slices.Equal(got, c.want) || runner.Holds(p.Root, ".coverage") {
+		if slices.Sort(got); !slices.Equal(got, c.want) || project.Holds(p.Root, ".coverage") {
 			t.Errorf("%v: got %q, want %q, after:\n%s", c.flags, got, c.want, done.Log)
 		}
 	}
@@ -183,7 +184,7 @@ earlier
 	if err != nil {
 		t.Fatal(err)
 	}
-	if runner.Holds(p.Root, "junit.xml", "coverage.xml", "htmlcov", "run.log") || casetest.ReadFile(t, filepath.Join(p.Root, ".coverage")) != "earlier\n" {
+	if project.Holds(p.Root, "junit.xml", "coverage.xml", "htmlcov", "run.log") || casetest.ReadFile(t, filepath.Join(p.Root, ".coverage")) != "earlier\n" {
 		t.Error("the listing has written results")
 	}
 	if shard := (pytest.Runner{}).Rerun(of, p.Root, units[:1])[0]; !slices.Contains(shard.Args, "--cov-fail-under=0") {

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"strings"
 
+	"fixloop/internal/base/project"
 	"fixloop/internal/event"
-	"fixloop/internal/runner"
 )
 
 // workerCrashed is the phase of the report that xdist makes up for a dead worker's test.
@@ -42,7 +42,7 @@ func (a *attempt) fail(problems []event.Problem, output string) {
 
 func (r *run) identify(from item) event.Test {
 	identity := event.Test{Suite: r.suite(from.File), Name: from.Name, File: from.File, Selector: from.Name}
-	if declaredIn := runner.Abs(r.rootdir, from.DeclaredIn); r.owns(declaredIn) && from.Line > 0 {
+	if declaredIn := project.Abs(r.rootdir, from.DeclaredIn); r.owns(declaredIn) && from.Line > 0 {
 		identity.File, identity.Line = declaredIn, from.Line
 	}
 	return identity
@@ -73,7 +73,7 @@ func (r *run) test(id string) *test {
 		return known
 	}
 	file, within, _ := strings.Cut(id, "::")
-	return r.declare(item{ID: id, File: runner.Abs(r.rootdir, file), Name: cmp.Or(within, file)})
+	return r.declare(item{ID: id, File: project.Abs(r.rootdir, file), Name: cmp.Or(within, file)})
 }
 
 func (r *run) begin(t *test) *attempt {
@@ -145,7 +145,7 @@ func (r *run) scope(t *test, scope string) event.Test {
 	if scope != "class" && scope != "module" {
 		return event.Test{}
 	}
-	shared := event.Test{Suite: t.Suite, File: runner.Abs(r.launch.Root, t.Suite)}
+	shared := event.Test{Suite: t.Suite, File: project.Abs(r.launch.Root, t.Suite)}
 	function, _, _ := strings.Cut(t.Name, "[")
 	if end := strings.LastIndex(function, "::"); scope == "class" && end > 0 {
 		shared.Selector = function[:end]

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"fixloop/internal/base/lazy"
+	"fixloop/internal/base/project"
 	"fixloop/internal/event"
-	"fixloop/internal/runner"
 )
 
 // briefValue is the longest value that stands in a message for its code.
@@ -101,8 +101,8 @@ func (r *run) problem(from exception) event.Problem {
 func (r *run) place(problem *event.Problem, from exception) {
 	placed := slices.IndexFunc(problem.Causes, func(cause event.Problem) bool { return cause.File != "" })
 	switch {
-	case from.File != "" && r.owns(runner.Abs(r.dir, from.File)):
-		problem.File, problem.Line = runner.Abs(r.dir, from.File), from.Line
+	case from.File != "" && r.owns(project.Abs(r.dir, from.File)):
+		problem.File, problem.Line = project.Abs(r.dir, from.File), from.Line
 	case len(problem.Trace) > 0:
 		problem.File, problem.Line = problem.Trace[0].File, problem.Trace[0].Line
 	case placed >= 0:
@@ -114,7 +114,7 @@ func (r *run) ownFrames(frames []event.Frame) []event.Frame {
 	var own []event.Frame
 	for _, frame := range frames {
 		generated := frame.File == "" || strings.HasPrefix(frame.File, "<")
-		if frame.File = runner.Abs(r.dir, frame.File); !generated && r.owns(frame.File) {
+		if frame.File = project.Abs(r.dir, frame.File); !generated && r.owns(frame.File) {
 			own = append(own, frame)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"fixloop/internal/base/project"
 	"fixloop/internal/event"
 	"fixloop/internal/runner"
 )
@@ -73,7 +74,7 @@ func (r *run) add(from record) {
 
 // suite is the path from the root of a file that pytest collects.
 func (r *run) suite(file string) string {
-	if suite := strings.TrimPrefix(runner.PathArg(r.launch.Root, file), "./"); suite != "." {
+	if suite := strings.TrimPrefix(project.PathArg(r.launch.Root, file), "./"); suite != "." {
 		return suite
 	}
 	return ""

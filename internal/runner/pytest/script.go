@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"fixloop/internal/base/process"
+	"fixloop/internal/base/project"
 	"fixloop/internal/event"
-	"fixloop/internal/runner"
 )
 
 // invocation says how to repeat a session.
@@ -47,7 +47,7 @@ func isInstalledFor(variables []string) bool {
 func (d *decoder) program(from record) []string {
 	path, module := from.Python, []string{"-m", name}
 	if argumentsStart([]string{from.Script}) == 1 {
-		path, module = runner.Abs(from.Dir, from.Script), nil
+		path, module = project.Abs(from.Dir, from.Script), nil
 	}
 	if onPath, _ := process.LookPath(filepath.Base(path), from.Dir, d.launch.Environ); onPath == path {
 		path = filepath.Base(path)
@@ -59,8 +59,8 @@ func (d *decoder) program(from record) []string {
 
 // portable writes a path inside the project so that it is the same in any checkout.
 func (d *decoder) portable(dir, path string) string {
-	if runner.Within(d.launch.Root, path) {
-		return runner.PathArg(dir, path)
+	if project.Within(d.launch.Root, path) {
+		return project.PathArg(dir, path)
 	}
 	return path
 }

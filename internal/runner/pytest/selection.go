@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"fixloop/internal/base/process"
+	"fixloop/internal/base/project"
 	"fixloop/internal/event"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/probe"
@@ -44,7 +45,7 @@ var subsetting = []string{
 func (Runner) Narrow(command runner.Command, at runner.Site, to runner.Selection) (runner.Command, error) {
 	line, isPytest := parseCommandLine(command.Args, func(word string) bool {
 		path, _, _ := strings.Cut(word, "::")
-		info, err := os.Stat(runner.Abs(command.Dir, path))
+		info, err := os.Stat(project.Abs(command.Dir, path))
 		return err == nil && (info.IsDir() || filepath.Ext(path) == ".py")
 	})
 	if !isPytest {
@@ -54,7 +55,7 @@ func (Runner) Narrow(command runner.Command, at runner.Site, to runner.Selection
 	for _, place := range to.Places {
 		within, err := nodeAt(place)
 		if err != nil {
-			return command, fmt.Errorf("%s: %w", runner.PathArg(at.Workdir, place.Path), err)
+			return command, fmt.Errorf("%s: %w", project.PathArg(at.Workdir, place.Path), err)
 		}
 		operands = append(operands, nodeID(command.Dir, place.Path, within))
 	}
@@ -94,7 +95,7 @@ func nodeAt(place runner.Place) (string, error) {
 }
 
 func nodeID(dir, file, within string) string {
-	return strings.TrimSuffix(runner.PathArg(dir, file)+"::"+within, "::")
+	return strings.TrimSuffix(project.PathArg(dir, file)+"::"+within, "::")
 }
 
 // outermost sorts node ids and drops those that another one includes, which some
@@ -129,7 +130,7 @@ func (Runner) Rerun(of event.Invocation, root string, tests []event.Test) []runn
 		if within == "" && test.Name != filepath.Base(file) {
 			within = test.Name
 		}
-		file = runner.Abs(root, file)
+		file = project.Abs(root, file)
 		ids, files = append(ids, nodeID(of.Dir, file, within)), append(files, nodeID(of.Dir, file, ""))
 		allNamed = allNamed && test.Name != ""
 	}
@@ -189,7 +190,7 @@ func (Runner) Units(ctx context.Context, command runner.Command, at runner.Site)
 		case e.Type == event.Failure && e.Test.Suite == "":
 			refusal = errors.New("pytest cannot collect the tests: " + e.Problems[0].Message)
 		case e.Test.Suite != "" && e.Status != event.Excluded:
-			units[e.Test.Suite] = event.Test{Suite: e.Test.Suite, File: runner.Abs(at.Root, e.Test.Suite)}
+			units[e.Test.Suite] = event.Test{Suite: e.Test.Suite, File: project.Abs(at.Root, e.Test.Suite)}
 		}
 	}
 	session, err := attach(launch, true)

@@ -9,8 +9,8 @@ import (
 	"path"
 	"slices"
 
-	"fixloop/internal/loop/store"
-	"fixloop/internal/runner"
+	"fixloop/internal/base/project"
+	"fixloop/internal/base/state"
 )
 
 // A batch's journal lies in the store while the batch is written. Its name says how far the batch has come.
@@ -86,7 +86,7 @@ func (b *batch) undo() error {
 	for i, change := range b.Changes {
 		var err error
 		if b.isStaged(i) {
-			err = b.disk.remove(runner.Abs(b.root, b.staged(i)))
+			err = b.disk.remove(project.Abs(b.root, b.staged(i)))
 		}
 		if err == nil && begun && b.holds(change.Path, change.After) {
 			err = b.restore(i)
@@ -106,18 +106,18 @@ func (b *batch) restore(i int) error {
 }
 
 func (b *batch) stage(i int, text []byte) error {
-	info, err := os.Stat(runner.Abs(b.root, b.Changes[i].Path))
+	info, err := os.Stat(project.Abs(b.root, b.Changes[i].Path))
 	if err != nil {
 		return err
 	}
 	if info.Mode().Perm()&0o222 == 0 {
 		return errors.New("it is read-only")
 	}
-	return b.disk.create(runner.Abs(b.root, b.staged(i)), text, info)
+	return b.disk.create(project.Abs(b.root, b.staged(i)), text, info)
 }
 
 func (b *batch) install(i int) error {
-	return b.disk.rename(runner.Abs(b.root, b.staged(i)), runner.Abs(b.root, b.Changes[i].Path))
+	return b.disk.rename(project.Abs(b.root, b.staged(i)), project.Abs(b.root, b.Changes[i].Path))
 }
 
 func (b *batch) staged(i int) string {
@@ -136,13 +136,13 @@ func (b *batch) holds(file string, texts ...[]byte) bool {
 	return err == nil && resolved == file && slices.ContainsFunc(texts, func(text []byte) bool { return bytes.Equal(text, found) })
 }
 
-func (b *batch) journalPath() string { return store.At(b.root).Path(b.journal) }
+func (b *batch) journalPath() string { return state.At(b.root).Path(b.journal) }
 
 func (b *batch) setJournal(name string) error {
 	if b.journal == name {
 		return nil
 	}
-	if err := b.disk.rename(b.journalPath(), store.At(b.root).Path(name)); err != nil {
+	if err := b.disk.rename(b.journalPath(), state.At(b.root).Path(name)); err != nil {
 		return err
 	}
 	b.journal = name

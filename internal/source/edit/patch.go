@@ -6,17 +6,17 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
+	"fixloop/internal/base/project"
 
-	"fixloop/internal/runner"
+	"github.com/aymanbagabas/go-udiff"
 )
 
 // Patch writes changes as `git diff` would: the paths start at git's top level, or at the root
 // where there is no repository.
 func Patch(root string, changes []Change) string {
 	prefix := ""
-	for folder := range runner.Upwards(root) {
-		if below, err := filepath.Rel(folder, root); err == nil && runner.Holds(folder, ".git") {
+	for folder := range project.Upwards(root) {
+		if below, err := filepath.Rel(folder, root); err == nil && project.Holds(folder, ".git") {
 			prefix = filepath.ToSlash(below)
 		}
 	}

@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"fixloop/internal/runner"
+	"fixloop/internal/base/project"
 	"fixloop/internal/source/syntax"
 )
 
@@ -27,8 +27,8 @@ func IsForeign(folder string) bool { return slices.Contains(foreignFolders, stri
 // Resolve follows the links in a path, which is absolute or starts at the root, and returns the real
 // one from the root, with forward slashes. The root must be free of links.
 func Resolve(root, path string) (string, error) {
-	target, err := filepath.EvalSymlinks(runner.Abs(root, path))
-	shown := runner.PathArg(root, runner.Abs(root, path))
+	target, err := filepath.EvalSymlinks(project.Abs(root, path))
+	shown := project.PathArg(root, project.Abs(root, path))
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", fmt.Errorf("%s: %w", shown, fs.ErrNotExist)
 	} else if err != nil {
@@ -53,7 +53,7 @@ func Read(root, path string) (string, []byte, error) {
 	if err != nil {
 		return "", nil, err
 	}
-	info, err := os.Stat(runner.Abs(root, path))
+	info, err := os.Stat(project.Abs(root, path))
 	switch {
 	case err != nil:
 		return "", nil, err
@@ -62,7 +62,7 @@ func Read(root, path string) (string, []byte, error) {
 	case info.Size() > syntax.MaxBytes:
 		return "", nil, fmt.Errorf("%s is %w", path, syntax.ErrTooLarge)
 	}
-	text, err := os.ReadFile(runner.Abs(root, path))
+	text, err := os.ReadFile(project.Abs(root, path))
 	if bytes.HasPrefix(text, []byte("\xff\xfe")) || bytes.HasPrefix(text, []byte("\xfe\xff")) {
 		return "", nil, fmt.Errorf("%s is saved as UTF-16: save it as UTF-8", path)
 	}

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"fixloop/internal/base/lazy"
-	"fixloop/internal/loop/store"
-	"fixloop/internal/runner"
+	"fixloop/internal/base/project"
+	"fixloop/internal/base/state"
 )
 
 var batchID = lazy.Compile(`^\w+$`)
@@ -18,12 +18,12 @@ var batchID = lazy.Compile(`^\w+$`)
 // Recover finishes or undoes what a killed Write has left in any project that holds a folder,
 // and returns a line on each. The folder must be free of links.
 func Recover(folder string) (notes []string) {
-	for root := range runner.Upwards(folder) {
+	for root := range project.Upwards(folder) {
 		if journalIn(root) == "" {
 			continue
 		}
 		// A writer that is still alive holds the lock, and leaves no journal.
-		err := store.At(root).Locked(func() error {
+		err := state.At(root).Locked(func() error {
 			note, err := recoverBatch(root, realDisk{})
 			if note != "" {
 				notes = append(notes, note)
@@ -39,7 +39,7 @@ func Recover(folder string) (notes []string) {
 
 func journalIn(root string) string {
 	for _, name := range []string{stagingJournal, finishJournal, undoJournal} {
-		if info, err := os.Lstat(store.At(root).Path(name)); err == nil && info.Mode().IsRegular() {
+		if info, err := os.Lstat(state.At(root).Path(name)); err == nil && info.Mode().IsRegular() {
 			return name
 		}
 	}

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"fixloop/internal/loop/store"
+	"fixloop/internal/base/state"
 )
 
 var errStopped = errors.New("stopped")
@@ -59,7 +59,7 @@ func must(t *testing.T, errs ...error) {
 func newProject(t *testing.T) string {
 	t.Helper()
 	root, err := filepath.EvalSymlinks(t.TempDir())
-	must(t, err, os.Mkdir(root+"/sub", 0o755), store.At(root).Create())
+	must(t, err, os.Mkdir(root+"/sub", 0o755), state.At(root).Create())
 	for _, c := range threeFiles {
 		must(t, os.WriteFile(filepath.Join(root, c.Path), c.Before, 0o644))
 	}
@@ -207,7 +207,7 @@ func TestRecoveryStaysInTheRoot(t *testing.T) {
 				planted = change(path, "old", "planted")
 			}
 			text, err := json.Marshal(batch{ID: "X", Changes: []Change{planted}})
-			must(t, err, os.WriteFile(store.At(root).Path(journal), text, 0o600))
+			must(t, err, os.WriteFile(state.At(root).Path(journal), text, 0o600))
 			Recover(root)
 			wantText(t, root, ".git/config", "old")
 			if got := contents(t, outside); got != want || journalIn(root) != "" {

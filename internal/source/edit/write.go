@@ -9,9 +9,9 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/natefinch/atomic"
+	"fixloop/internal/base/state"
 
-	"fixloop/internal/loop/store"
+	"github.com/natefinch/atomic"
 )
 
 // ErrStale is the error for a file that is no longer the one which an edit was made for.
@@ -49,7 +49,7 @@ func Check(root string, changes []Change) error {
 // Write makes all the changes or none, while no other fixloop writes in the project.
 // If it is killed, Recover sees to that.
 func Write(ctx context.Context, root string, changes []Change) error {
-	folder := store.At(root)
+	folder := state.At(root)
 	if err := folder.Create(); err != nil {
 		return fmt.Errorf("cannot take the project's lock: %w", err)
 	}

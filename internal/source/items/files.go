@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"fixloop/internal/runner"
+	"fixloop/internal/base/project"
 	"fixloop/internal/source/edit"
 	"fixloop/internal/source/syntax"
 )
@@ -19,7 +19,7 @@ var generatedFolders = []string{"dist", "coverage", "playwright-report", "test-r
 // It follows no link, and leaves out hidden folders, dependencies and generated folders.
 func SourceFiles(ctx context.Context, root, folder string) ([]string, error) {
 	var files []string
-	top := runner.Abs(root, folder)
+	top := project.Abs(root, folder)
 	err := filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
 		switch {
 		case ctx.Err() != nil:
@@ -28,7 +28,7 @@ func SourceFiles(ctx context.Context, root, folder string) ([]string, error) {
 			return err
 		case entry.IsDir():
 			name := entry.Name()
-			if err != nil || strings.HasPrefix(name, ".") || edit.IsForeign(name) || slices.Contains(generatedFolders, name) || runner.Holds(path, "pyvenv.cfg") {
+			if err != nil || strings.HasPrefix(name, ".") || edit.IsForeign(name) || slices.Contains(generatedFolders, name) || project.Holds(path, "pyvenv.cfg") {
 				return fs.SkipDir
 			}
 		case entry.Type().IsRegular() && syntax.LanguageOf(path) != "" && !strings.HasSuffix(path, ".min.js"):

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"unicode"
 
-	"fixloop/internal/runner"
+	"fixloop/internal/base/project"
 	"fixloop/internal/source"
 	"fixloop/internal/source/edit"
 	"fixloop/internal/source/outline"
@@ -77,10 +77,10 @@ func (p Project) expand(ctx context.Context, paths []string) (files []string, na
 	}
 	named = map[string]bool{}
 	for _, path := range paths {
-		if path, err = edit.Resolve(p.Root, runner.Abs(p.Workdir, strings.TrimSuffix(path, "..."))); err != nil {
+		if path, err = edit.Resolve(p.Root, project.Abs(p.Workdir, strings.TrimSuffix(path, "..."))); err != nil {
 			return nil, nil, err
 		}
-		if info, err := os.Stat(runner.Abs(p.Root, path)); err != nil || !info.IsDir() {
+		if info, err := os.Stat(project.Abs(p.Root, path)); err != nil || !info.IsDir() {
 			files, named[path] = append(files, path), true
 			continue
 		}

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"fixloop/internal/base/project"
 	"fixloop/internal/run"
-	"fixloop/internal/runner"
 	"fixloop/internal/source"
 	"fixloop/internal/source/edit"
 	"fixloop/internal/source/outline"
@@ -67,12 +67,12 @@ func (p Project) open(target Target) (*outline.Outline, outline.Query, error) {
 	for range 2 {
 		colon := strings.LastIndexByte(path, ':')
 		number, err := strconv.Atoi(path[colon+1:])
-		if colon < 0 || err != nil || number < 1 || runner.Holds(p.Workdir, path) {
+		if colon < 0 || err != nil || number < 1 || project.Holds(p.Workdir, path) {
 			break
 		}
 		path, query.Line, query.Column = path[:colon], number, query.Line
 	}
-	path, text, err := edit.Read(p.Root, runner.Abs(p.Workdir, path))
+	path, text, err := edit.Read(p.Root, project.Abs(p.Workdir, path))
 	if err != nil {
 		return nil, query, err
 	}

@@ -1,0 +1,58 @@
+// Package project answers questions about a project's files and folders.
+package project
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// PathArg writes path for a command that runs in dir: relative, with forward
+// slashes, and never in a form that could be read as a flag.
+func PathArg(dir, path string) string {
+	relative, err := filepath.Rel(dir, path)
+	if err != nil {
+		return filepath.ToSlash(path)
+	}
+	if strings.HasPrefix(relative, "-") || strings.HasPrefix(relative, "@") {
+		return "./" + filepath.ToSlash(relative)
+	}
+	return filepath.ToSlash(relative)
+}
+
+// Within reports whether a path is a folder, or lies below it. It follows no link.
+func Within(folder, path string) bool {
+	relative, err := filepath.Rel(folder, path)
+	return err == nil && filepath.IsLocal(relative)
+}
+
+// Abs resolves a path that may be relative to dir.
+func Abs(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(dir, path)
+}
+
+// Upwards yields dir and its parents, as far as git's top level.
+func Upwards(dir string) func(yield func(string) bool) {
+	return func(yield func(string) bool) {
+		for folder := dir; yield(folder) && !Holds(folder, ".git"); {
+			parent := filepath.Dir(folder)
+			if parent == folder {
+				return
+			}
+			folder = parent
+		}
+	}
+}
+
+// Holds reports whether dir has an entry with any of the names.
+func Holds(dir string, names ...string) bool {
+	for _, name := range names {
+		if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
+			return true
+		}
+	}
+	return false
+}

@@ -211,7 +211,7 @@ func (s *session) rerun(failures ...*failure) []runner.Command {
 			switch file := s.suite.files[s.accountant.Path(f.Test.File)]; {
 			case !f.From.RepeatsAs(from):
 				others = append(others, f)
-			case file != nil && serial.Match(file.Text):
+			case file != nil && serial().Match(file.Text):
 				tests = append(tests, event.Test{Suite: f.Test.Suite, File: f.Test.File})
 			default:
 				tests = append(tests, f.Test)

@@ -56,7 +56,7 @@ var (
 
 func isBrowserTest(path string, text []byte) bool {
 	return bytes.Contains(text, []byte("Scenario")) && bytes.Contains(text, []byte("Feature")) ||
-		specName.MatchString(path) && browserAPI.Match(text) && !unitAPI.Match(text)
+		specName().MatchString(path) && browserAPI().Match(text) && !unitAPI().Match(text)
 }
 
 // load returns the suite as a program.

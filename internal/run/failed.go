@@ -64,7 +64,7 @@ func (p Plan) restore(stored runner.Command) (command runner.Command, complete b
 	expand := func(words []string) (expanded []string) {
 		for _, word := range words {
 			word, set := runner.Expand(word, func(name string) (string, bool) { return environ.Lookup(variables, name) })
-			complete = complete && set && !marker.MatchString(word)
+			complete = complete && set && !marker().MatchString(word)
 			expanded = append(expanded, word)
 		}
 		return expanded
@@ -173,9 +173,9 @@ func (p Plan) restoreTest(test event.Test) event.Test {
 	test.Suite = reveal(test.Suite, p.Environ)
 	test.Name = reveal(test.Name, p.Environ)
 	test.Selector = reveal(test.Selector, p.Environ)
-	if marker.MatchString(test.Selector) {
+	if marker().MatchString(test.Selector) {
 		test.Name, test.Selector = "", ""
-	} else if marker.MatchString(test.Name) {
+	} else if marker().MatchString(test.Name) {
 		test.Name = ""
 	}
 	return test

@@ -21,7 +21,7 @@ const largestReport = 512 << 20
 // A report starts with its version and result, unless a tool has sorted its keys.
 var reportStart = lazy.Compile(`(?s)^\s*\{\s*"(?:version"\s*:\s*\d+\s*,\s*"result"\s*:|(?:changes|coverage|failures|flaky)"\s*:\s*[\[{]|(?:error|notes|result)".*"summary"\s*:\s*\{)`)
 
-func isReport(head []byte) bool { return reportStart.Match(head) }
+func isReport(head []byte) bool { return reportStart().Match(head) }
 
 func (in *inputs) readReport(from io.Reader) error {
 	reports, err := decodeReports(from)

@@ -83,7 +83,7 @@ func (a *Accountant) scriptsOwn(of event.Invocation) (own []string) {
 		switch {
 		case name == "PATH":
 			own = append(own, a.projectsPath(value)...)
-		case identifier.MatchString(name) && (!byLauncher || strings.Contains(" "+text, " "+name+"=")):
+		case identifier().MatchString(name) && (!byLauncher || strings.Contains(" "+text, " "+name+"=")):
 			own = append(own, variable)
 		}
 	}
@@ -166,13 +166,13 @@ func (a *Accountant) withoutSecret(word string) (string, bool) {
 	if reveal(hidden, a.plan.Environ) != word {
 		return hidden, false
 	}
-	return marker.ReplaceAllString(hidden, runner.Reference("${1}")), true
+	return marker().ReplaceAllString(hidden, runner.Reference("${1}")), true
 }
 
 // reveal puts back the secrets that an environment holds.
 func reveal(text string, variables []string) string {
-	return marker.ReplaceAllStringFunc(text, func(found string) string {
-		if value, set := environ.Lookup(variables, marker.FindStringSubmatch(found)[1]); set {
+	return marker().ReplaceAllStringFunc(text, func(found string) string {
+		if value, set := environ.Lookup(variables, marker().FindStringSubmatch(found)[1]); set {
 			return value
 		}
 		return found

@@ -80,11 +80,11 @@ func (p Plan) KeepResults(ctx context.Context, done Execution) (*Results, error)
 		mentions := func(name string) bool { return bytes.Contains(text, []byte(name)) }
 		switch {
 		case suspects.IsSource(inProject) || filepath.Ext(path) == ".md":
-		case slices.Contains(named, path) || resultMark.Match(text):
+		case slices.Contains(named, path) || resultMark().Match(text):
 			err = errors.Join(err, results.keep(resultFile{path: path, info: info}))
 		case !isText && !isMedia(path):
 			// It may be a live database's.
-		case (resultPath.MatchString(inProject) || slices.Contains(configured, path) || slices.ContainsFunc(names, mentions)) && !tracked()[inProject]:
+		case (resultPath().MatchString(inProject) || slices.Contains(configured, path) || slices.ContainsFunc(names, mentions)) && !tracked()[inProject]:
 			err = errors.Join(err, results.keep(resultFile{path: path, info: info, doubtful: isText}))
 		}
 	}
@@ -105,7 +105,7 @@ func namedPaths(done Execution) (paths []string) {
 		for _, word := range words {
 			name := word[strings.LastIndexAny(word, "=:")+1:]
 			path, err := filepath.EvalSymlinks(project.Abs(of.Dir, name))
-			if info, _ := os.Stat(path); err == nil && info != nil && (info.Mode().IsRegular() || resultPath.MatchString(filepath.Base(name))) {
+			if info, _ := os.Stat(path); err == nil && info != nil && (info.Mode().IsRegular() || resultPath().MatchString(filepath.Base(name))) {
 				paths = append(paths, path)
 			}
 		}
@@ -122,10 +122,10 @@ func configuredFiles(done Execution) (paths []string) {
 	for _, dir := range slices.Compact(slices.Sorted(slices.Values(dirs))) {
 		entries, _ := os.ReadDir(dir)
 		for _, entry := range entries {
-			if !entry.Type().IsRegular() || !configName.MatchString(entry.Name()) || strings.Contains(entry.Name(), "lock") {
+			if !entry.Type().IsRegular() || !configName().MatchString(entry.Name()) || strings.Contains(entry.Name(), "lock") {
 				continue
 			}
-			for _, word := range pathWord.FindAllString(string(sample(filepath.Join(dir, entry.Name()))), -1) {
+			for _, word := range pathWord().FindAllString(string(sample(filepath.Join(dir, entry.Name()))), -1) {
 				paths = append(paths, project.Abs(dir, word))
 			}
 		}
@@ -138,7 +138,7 @@ func configuredFiles(done Execution) (paths []string) {
 
 func failedNames(done Execution) (names []string) {
 	for _, failure := range done.Failures {
-		if words := plainWords.FindAllString(failure.Test.Name, -1); words != nil && len(names) < mostNames {
+		if words := plainWords().FindAllString(failure.Test.Name, -1); words != nil && len(names) < mostNames {
 			names = append(names, slices.MaxFunc(words, func(a, b string) int { return len(a) - len(b) }))
 		}
 	}

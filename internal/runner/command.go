@@ -78,7 +78,7 @@ func quote(word string) string {
 
 // quoteText uses single quotes alone, the one form that every shell and shlex read alike.
 func quoteText(word string) string {
-	if plainWord.MatchString(word) {
+	if plainWord().MatchString(word) {
 		return word
 	}
 	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"

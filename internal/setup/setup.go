@@ -73,7 +73,7 @@ func instructionFiles(root string) ([]Change, error) {
 		case err != nil:
 			return nil, err
 		case !claude.exists:
-		case claude.path == agents.path || importsAgents.MatchString(claude.before):
+		case claude.path == agents.path || importsAgents().MatchString(claude.before):
 			return []Change{agents}, nil
 		case agents.exists:
 			return []Change{agents, claude}, nil

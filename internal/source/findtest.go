@@ -45,7 +45,7 @@ func (f *File) Tests() *Tests {
 		if block.Computed {
 			title = strings.Trim(title, "`")
 		}
-		if parts := placeholder.Split(title, -1); len(parts) > 1 {
+		if parts := placeholder().Split(title, -1); len(parts) > 1 {
 			for i, part := range parts {
 				c.fixed += len(strings.TrimSpace(part))
 				parts[i] = regexp.QuoteMeta(strings.ToValidUTF8(part, "\uFFFD"))
@@ -76,7 +76,7 @@ func (f *File) Tests() *Tests {
 
 // shortlist returns, in source order, the indexes of all the candidates that may fit a name.
 func (t *Tests) shortlist(name string) []int {
-	bare := dataSet.ReplaceAllString(name, "")
+	bare := dataSet().ReplaceAllString(name, "")
 	found := slices.Concat(t.open, t.bySpelling[letters(bare)])
 	unparametrised, _, _ := strings.Cut(name, "[")
 	for _, form := range append(strings.Split(name, "/"), name, bare, unparametrised) {
@@ -152,7 +152,7 @@ func (t *Tests) fit(c candidate, name string) int {
 	if t.file.Language == syntax.Python {
 		name, _, _ = strings.Cut(name, "[")
 	}
-	for _, form := range []string{name, dataSet.ReplaceAllString(name, "")} {
+	for _, form := range []string{name, dataSet().ReplaceAllString(name, "")} {
 		before, ok := strings.CutSuffix(form, c.Name)
 		if ok && c.Name != "" && (before == "" || strings.ContainsAny(before[len(before)-1:], separators)) {
 			return 2*len(c.Name) + 1
@@ -161,7 +161,7 @@ func (t *Tests) fit(c candidate, name string) int {
 	if c.template != nil && c.fixed > 0 && c.template.MatchString(name) {
 		return 2 * c.fixed
 	}
-	if t.file.Language == syntax.PHP && letters(dataSet.ReplaceAllString(name, "")) == letters(c.Name) {
+	if t.file.Language == syntax.PHP && letters(dataSet().ReplaceAllString(name, "")) == letters(c.Name) {
 		return 1 // Codeception and TestDox spell a method's name out in words
 	}
 	return 0

@@ -85,7 +85,7 @@ func Colour(text string) string {
 	if !strings.Contains(text, "\x1b") {
 		return text
 	}
-	return colourCode.ReplaceAllString(text, "")
+	return colourCode().ReplaceAllString(text, "")
 }
 
 // Indent counts the spaces and tabs with which a line starts.

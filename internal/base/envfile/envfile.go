@@ -34,7 +34,7 @@ func Read(folder fs.FS, name string) File {
 	}
 	text, _ := fs.ReadFile(folder, name)
 	var file File
-	for _, found := range assignment.FindAllStringSubmatch(string(text), -1) {
+	for _, found := range assignment().FindAllStringSubmatch(string(text), -1) {
 		name, bare := found[1], found[5]
 		file = append(file, Variable{name, escapes.Replace(found[2]) + found[3] + found[4] + bare}) // at most one is not empty
 		if beforeHash, _, hasHash := strings.Cut(bare, "#"); hasHash {
@@ -49,7 +49,7 @@ func Of(folder fs.FS) []File {
 	var files []File
 	entries, _ := fs.ReadDir(folder, ".") // as in Read
 	for _, entry := range entries {
-		if name := entry.Name(); fileName.MatchString(name) && !template.MatchString(name) {
+		if name := entry.Name(); fileName().MatchString(name) && !template().MatchString(name) {
 			files = append(files, Read(folder, name))
 		}
 	}

@@ -95,7 +95,7 @@ func parseDiff(diff string) Changes {
 				name = unquoted
 			}
 			file, inHeader = strings.TrimPrefix(name, "b/"), false
-		} else if hunk := hunkHeader.FindStringSubmatch(line); hunk != nil && file != "/dev/null" {
+		} else if hunk := hunkHeader().FindStringSubmatch(line); hunk != nil && file != "/dev/null" {
 			first, _ := strconv.Atoi(hunk[1])
 			count, _ := strconv.Atoi(hunk[2])
 			// A deletion has no lines, and counts as a change of the line before it.

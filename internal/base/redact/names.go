@@ -36,8 +36,8 @@ func IsSecretName(name string) bool {
 }
 
 func namesSecret(words string) bool {
-	words = lookAlike.ReplaceAllString(words, "_X_")
-	return (secretWord.MatchString(words) || secretEnding.MatchString(words)) && !aboutSecret.MatchString(words)
+	words = lookAlike().ReplaceAllString(words, "_X_")
+	return (secretWord().MatchString(words) || secretEnding().MatchString(words)) && !aboutSecret().MatchString(words)
 }
 
 // isPackageField knows the variables that Yarn 1 makes of all that is in package.json.

@@ -56,7 +56,7 @@ func New(environ []string, project fs.FS) *Redactor {
 
 // Learn hides value from now on, also as it is commonly printed: quoted, escaped, encoded or in a test's id.
 func (r *Redactor) Learn(name, value string) {
-	name = unfitInMarker.ReplaceAllString(name, "_")
+	name = unfitInMarker().ReplaceAllString(name, "_")
 	for _, spelling := range spellings(value) {
 		r.secrets.add(secret{spelling, name, isPlain(spelling)})
 	}
@@ -104,8 +104,8 @@ func urlPasswords(text string) []span {
 		if !strings.Contains(rest, "@") {
 			continue
 		}
-		m := urlPassword.FindStringSubmatchIndex(rest)
-		if m != nil && !portThenQuery.MatchString(rest[m[2]:m[3]]) && !reference.MatchString(rest[m[2]:m[3]]) {
+		m := urlPassword().FindStringSubmatchIndex(rest)
+		if m != nil && !portThenQuery().MatchString(rest[m[2]:m[3]]) && !reference().MatchString(rest[m[2]:m[3]]) {
 			spans = append(spans, span{at + m[2], at + m[3], inURL})
 		}
 	}
@@ -117,7 +117,7 @@ func outsideMarkers(text string, spans []span) []span {
 	if len(spans) == 0 || !strings.Contains(text, markerStart) {
 		return spans
 	}
-	markers := marker.FindAllStringIndex(text, -1)
+	markers := marker().FindAllStringIndex(text, -1)
 	return slices.DeleteFunc(spans, func(s span) bool {
 		next, _ := slices.BinarySearchFunc(markers, s.start, func(m []int, start int) int { return m[1] - 1 - start })
 		return next < len(markers) && markers[next][0] < s.end

@@ -41,10 +41,10 @@ func isToken(text string, start, end int) bool {
 	before, after := text[max(0, start-longestPath):start], text[end:]
 	previous, _ := utf8.DecodeLastRuneInString(before)
 	next, _ := utf8.DecodeRuneInString(after)
-	if isInWord(next) || isInWord(previous) && !escape.MatchString(before) {
+	if isInWord(next) || isInWord(previous) && !escape().MatchString(before) {
 		return false
 	}
-	if (previous == '_' || next == '_') && !goSubtestName.MatchString(before) {
+	if (previous == '_' || next == '_') && !goSubtestName().MatchString(before) {
 		return false
 	}
 	isFraction := previous == '.' && start > 1 && isDigit(text[start-2])
@@ -56,7 +56,7 @@ func isToken(text string, start, end int) bool {
 func isInWord(r rune) bool { return unicode.IsDigit(r) || unicode.Is(unicode.Latin, r) }
 
 func isInSourcePath(text string, end int) bool {
-	return restOfSourcePath.MatchString(text[end:min(len(text), end+longestPath)])
+	return restOfSourcePath().MatchString(text[end:min(len(text), end+longestPath)])
 }
 
 // inProjectPath reports whether text[start:end] is part of a path that exists

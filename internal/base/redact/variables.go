@@ -76,7 +76,7 @@ func secretsIn(name, value string) []string {
 	if isSecret(name, value) {
 		secrets = append(items(value), value)
 	}
-	if found := withScheme.FindStringSubmatch(value); found != nil && !isPlain(found[1]) {
+	if found := withScheme().FindStringSubmatch(value); found != nil && !isPlain(found[1]) {
 		secrets = append(secrets, found[1])
 	}
 	parts := slices.Concat(secretFields(value), loginSecrets(name, value), webhookSecrets(name, value))
@@ -90,16 +90,16 @@ func isSample(value string) bool { return value == "password" || value == "secre
 // isSecret takes a name as words gives it.
 func isSecret(name, value string) bool {
 	if !namesSecret(name) {
-		return nearSecret.MatchString(name) && !strings.HasSuffix(name, "_ID") && random.MatchString(value) && randomMix.MatchString(value)
+		return nearSecret().MatchString(name) && !strings.HasSuffix(name, "_ID") && random().MatchString(value) && randomMix().MatchString(value)
 	}
-	isSetting := reference.MatchString(value) || filePath.MatchString(value) || onOrOff.MatchString(value) ||
-		lookupKey.MatchString(name) && fieldName.MatchString(value) || quantity.MatchString(name) && isNumber(value)
+	isSetting := reference().MatchString(value) || filePath().MatchString(value) || onOrOff().MatchString(value) ||
+		lookupKey().MatchString(name) && fieldName().MatchString(value) || quantity().MatchString(name) && isNumber(value)
 	return !isSetting
 }
 
 // items splits "key1,key2" and "user:password", since a test uses one part at a time.
 func items(value string) []string {
-	if !list.MatchString(value) || strings.Contains(value, "://") {
+	if !list().MatchString(value) || strings.Contains(value, "://") {
 		return nil
 	}
 	var parts []string
@@ -114,9 +114,9 @@ func secretFields(value string) []string {
 	if !strings.ContainsAny(value, `="`) {
 		return nil
 	}
-	fields := field.FindAllStringSubmatch(value, -1)
+	fields := field().FindAllStringSubmatch(value, -1)
 	if strings.Contains(value, ";") {
-		fields = append(fields, separatedField.FindAllStringSubmatch(value, -1)...)
+		fields = append(fields, separatedField().FindAllStringSubmatch(value, -1)...)
 	}
 	var secrets []string
 	for _, found := range fields {
@@ -143,16 +143,16 @@ func loginSecrets(name, value string) []string {
 			secrets = append(secrets, password, decoded(password))
 		}
 	}
-	if found := bareLogin.FindStringSubmatch(value); found != nil && found[1] != found[2] && connectionName.MatchString(name) {
+	if found := bareLogin().FindStringSubmatch(value); found != nil && found[1] != found[2] && connectionName().MatchString(name) {
 		secrets = append(secrets, found[2])
 	}
-	if found := slashedPassword.FindStringSubmatch(value); found != nil {
+	if found := slashedPassword().FindStringSubmatch(value); found != nil {
 		secrets = append(secrets, found[1])
 	}
-	if found := loneUser.FindStringSubmatch(value); found != nil {
+	if found := loneUser().FindStringSubmatch(value); found != nil {
 		const shortestToken = 12
 		isSentry := strings.HasPrefix(value, "http") && strings.HasSuffix(name, "DSN")
-		if isSentry || len(found[1]) >= shortestToken && generated.MatchString(found[1]) {
+		if isSentry || len(found[1]) >= shortestToken && generated().MatchString(found[1]) {
 			secrets = append(secrets, found[1])
 		}
 	}
@@ -171,7 +171,7 @@ func webhookSecrets(name, value string) []string {
 	const shortestToken = 8
 	var secrets []string
 	for _, part := range strings.FieldsFunc(address.RequestURI(), func(r rune) bool { return strings.ContainsRune("/?&=@", r) }) {
-		if len(part) >= shortestToken && generated.MatchString(part) {
+		if len(part) >= shortestToken && generated().MatchString(part) {
 			secrets = append(secrets, part, value)
 		}
 	}

@@ -61,10 +61,10 @@ func Of(args []string, dir string) Script {
 // follow adds the files that a text names, from its own folder or from the one where it runs.
 func (s Script) follow(text, home, dir string) {
 	folders := slices.Compact([]string{dir, home})
-	for _, found := range entered.FindAllStringSubmatch(text, -1) {
+	for _, found := range entered().FindAllStringSubmatch(text, -1) {
 		folders = append(folders, filepath.Join(dir, found[1]))
 	}
-	words := slices.Compact(slices.Sorted(slices.Values(word.FindAllString(text, -1))))
+	words := slices.Compact(slices.Sorted(slices.Values(word().FindAllString(text, -1))))
 	for _, folder := range slices.Compact(folders) {
 		for _, name := range words {
 			for _, file := range taskFilesOf(filepath.Base(name)) {
@@ -91,7 +91,7 @@ func pathsOf(name, folder string) []string {
 	if !strings.ContainsAny(name, "./") {
 		return nil
 	}
-	if strings.Contains(name, "*") && scriptName.MatchString(name) {
+	if strings.Contains(name, "*") && scriptName().MatchString(name) {
 		paths, _ := filepath.Glob(filepath.Join(folder, name))
 		return paths
 	}
@@ -107,7 +107,7 @@ func from(dir, path string) string {
 
 func (s Script) add(path, dir string, anyLanguage bool) {
 	name := filepath.Base(path)
-	named := anyLanguage || scriptName.MatchString(name) || envName.MatchString(name)
+	named := anyLanguage || scriptName().MatchString(name) || envName().MatchString(name)
 	if _, known := s.files[path]; known || len(s.files) >= mostFiles || !named && filepath.Ext(name) != "" {
 		return
 	}
@@ -116,7 +116,7 @@ func (s Script) add(path, dir string, anyLanguage bool) {
 	}
 	content, _ := os.ReadFile(path) // the command cannot read it either
 	if text := string(content); (named || strings.HasPrefix(text, "#!")) && !strings.Contains(text, "\x00") {
-		s.files[path] = comment.ReplaceAllString(text, "")
+		s.files[path] = comment().ReplaceAllString(text, "")
 		s.follow(s.files[path], filepath.Dir(path), dir)
 	}
 }
@@ -126,18 +126,18 @@ func (s Script) text() string {
 }
 
 // Holds reports whether a pattern matches the script.
-func (s Script) Holds(pattern *lazy.Regexp) bool { return pattern.MatchString(s.text()) }
+func (s Script) Holds(pattern lazy.Regexp) bool { return pattern().MatchString(s.text()) }
 
 // Mentions reports whether a program's name is among the script's words.
 func (s Script) Mentions(program string) bool {
-	return slices.ContainsFunc(word.FindAllString(s.text(), -1), func(each string) bool { return filepath.Base(each) == program })
+	return slices.ContainsFunc(word().FindAllString(s.text(), -1), func(each string) bool { return filepath.Base(each) == program })
 }
 
 // EnvFiles returns the env files that the script names.
 func (s Script) EnvFiles() []envfile.File {
 	var files []envfile.File
 	for path := range s.files {
-		if folder, name := filepath.Split(path); envName.MatchString(name) {
+		if folder, name := filepath.Split(path); envName().MatchString(name) {
 			files = append(files, envfile.Read(os.DirFS(folder), name))
 		}
 	}

@@ -23,7 +23,7 @@ func (s Script) Reads(name string) bool {
 	texts := []string{s.command}
 	for path, text := range s.files {
 		// Loaders of env files pass over a variable that is set.
-		if envName.MatchString(filepath.Base(path)) && strings.Contains(text, name) {
+		if envName().MatchString(filepath.Base(path)) && strings.Contains(text, name) {
 			return true
 		}
 		texts = append(texts, text)
@@ -49,8 +49,8 @@ func computes(text, name string, visited map[string]bool) bool {
 	visited[name] = true
 	values := regexp.MustCompile(`\b` + regexp.QuoteMeta(name) + `[ \t]*([:+?!]*)=[ \t]*((?:"[^"\n]*"|\$\([^)\n]*\)|\S)*)`)
 	for _, found := range values.FindAllStringSubmatch(text, -1) {
-		value := place.ReplaceAllString(found[2], "")
-		for _, used := range reference.FindAllStringSubmatch(value, -1) {
+		value := place().ReplaceAllString(found[2], "")
+		for _, used := range reference().FindAllStringSubmatch(value, -1) {
 			// In a shell $(mktemp) is a command, and in a Makefile $(NAME) is a variable.
 			if used[1] != "" && (used[1] == strings.ToUpper(used[1]) || regexp.MustCompile(`(?m)^`+used[1]+`\s*[:?]*=`).MatchString(text)) {
 				value = strings.Replace(value, used[0], "", 1)
@@ -59,7 +59,7 @@ func computes(text, name string, visited map[string]bool) bool {
 				return true
 			}
 		}
-		if found[1] == "!" || substitution.MatchString(value) {
+		if found[1] == "!" || substitution().MatchString(value) {
 			return true
 		}
 	}
@@ -68,7 +68,7 @@ func computes(text, name string, visited map[string]bool) bool {
 
 // Assignments returns a NAME=value for each variable that the script sets to a plain text.
 func (s Script) Assignments() (variables []string) {
-	for _, found := range assignment.FindAllStringSubmatch(s.text(), -1) {
+	for _, found := range assignment().FindAllStringSubmatch(s.text(), -1) {
 		if !strings.ContainsAny(found[2], "$`(") {
 			variables = append(variables, found[1]+"="+found[2])
 		}
@@ -79,7 +79,7 @@ func (s Script) Assignments() (variables []string) {
 // Spells reports whether a NAME=value is written out in the script, and not just in an env file.
 func (s Script) Spells(variable string) bool {
 	for path, text := range s.files {
-		if !envName.MatchString(filepath.Base(path)) && strings.Contains(text, variable) {
+		if !envName().MatchString(filepath.Base(path)) && strings.Contains(text, variable) {
 			return true
 		}
 	}

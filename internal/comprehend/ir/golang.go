@@ -19,7 +19,7 @@ func (f *File) readGo() {
 	f.Package = tree.Name.Name
 	for _, spec := range tree.Imports {
 		from, _ := strconv.Unquote(spec.Path.Value)
-		name := strings.TrimPrefix(path.Base(majorVersion.ReplaceAllString(from, "")), "go-")
+		name := strings.TrimPrefix(path.Base(majorVersion().ReplaceAllString(from, "")), "go-")
 		if spec.Name != nil {
 			name = spec.Name.Name
 		}

@@ -30,7 +30,7 @@ func (r *Report) WriteJSON(to io.Writer) error {
 	if err != nil {
 		return err
 	}
-	_, err = io.WriteString(to, jsonString.ReplaceAllStringFunc(document, r.hideInString)+"\n")
+	_, err = io.WriteString(to, jsonString().ReplaceAllStringFunc(document, r.hideInString)+"\n")
 	return err
 }
 

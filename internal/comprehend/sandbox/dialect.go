@@ -121,10 +121,10 @@ func (s *Stage) command() runner.Command {
 	} else {
 		command.Args = append(command.Args, "--testMatch=**/"+s.tools.TestFile())
 	}
-	unconfigured := s.tools.config == "" && !jestSection.Match(manifest)
+	unconfigured := s.tools.config == "" && !jestSection().Match(manifest)
 	if unconfigured && s.tools.Target.File.Language != syntax.JavaScript && nearest(s.tools.dir, "node_modules/ts-jest") != "" {
 		command.Args = append(command.Args, "--preset=ts-jest")
-	} else if moduleType.Match(manifest) || filepath.Ext(s.subject) == ".mjs" {
+	} else if moduleType().Match(manifest) || filepath.Ext(s.subject) == ".mjs" {
 		command.Env = []string{"NODE_OPTIONS=--experimental-vm-modules"}
 	}
 	return command

@@ -103,13 +103,13 @@ func isForeignFolder(name string) bool { return foreignFolders[name] || strings.
 // isSubject tells by its path whether a file is code that someone wrote and maintains.
 func isSubject(path string) bool {
 	inScriptFolder := slices.ContainsFunc(strings.Split(path, "/"), func(name string) bool { return scriptFolders[name] })
-	return !testOrBuilt.MatchString(path) && (strings.HasSuffix(path, ".go") || !inScriptFolder)
+	return !testOrBuilt().MatchString(path) && (strings.HasSuffix(path, ".go") || !inScriptFolder)
 }
 
 // isGenerated goes by the file's header, or by lines so long that they must be minified.
 func isGenerated(text []byte) bool {
 	const header, minifiedLine = 2048, 500
 	head := text[:min(len(text), header)]
-	return bytes.Contains(bytes.ToLower(head), []byte("generated")) && generated.Match(head) ||
+	return bytes.Contains(bytes.ToLower(head), []byte("generated")) && generated().Match(head) ||
 		len(text) > minifiedLine*(bytes.Count(text, []byte("\n"))+1)
 }

@@ -35,7 +35,7 @@ var plainModel = lazy.Compile(`^[\w.:/@\[\]-]*$`)
 // model guards the model of a URL, since a gateway sends each model's prompts to another company.
 // That of a preset is free if it is a plain name: on Windows a preset may be a batch file, whose arguments cmd.exe reads.
 func (r *reader) model(key string, of agent.Settings) string {
-	if value, _ := r.get(key); of.URL == "" && plainModel.MatchString(value) {
+	if value, _ := r.get(key); of.URL == "" && plainModel().MatchString(value) {
 		return value
 	}
 	return r.guarded(key)

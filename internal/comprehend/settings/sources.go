@@ -79,7 +79,7 @@ func readDotenv(dir string) (map[string]string, error) {
 	}
 	values := map[string]string{}
 	for i, line := range strings.Split(newlines.Replace(string(text)), "\n") {
-		if !ourLine.MatchString(line) {
+		if !ourLine().MatchString(line) {
 			continue
 		}
 		pair, err := godotenv.Unmarshal(line + "\n")

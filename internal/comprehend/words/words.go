@@ -18,7 +18,7 @@ var word = lazy.Compile(`[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|\p{Lu}?[\p{Ll
 func Split(text string) []string {
 	var all []string
 	for {
-		at := word.FindStringIndex(text)
+		at := word().FindStringIndex(text)
 		if at == nil {
 			return all
 		}
@@ -81,7 +81,7 @@ var number = lazy.Compile(`(?:^|[^\w.])(-?(?:0[xXoObB][\da-fA-F_]+|(?:\d{1,3}(?:
 func Numbers(text string) []float64 {
 	var all []float64
 	seen := map[float64]bool{}
-	for _, match := range number.FindAllStringSubmatch(text, -1) {
+	for _, match := range number().FindAllStringSubmatch(text, -1) {
 		if value, ok := Number(strings.ReplaceAll(match[1], ",", "")); ok && !seen[value] {
 			all, seen[value] = append(all, value), true
 		}

@@ -40,7 +40,7 @@ func isLocatorOptions(f *source.File, object *syntax.Node) bool {
 	}
 	call := object.Parent.Parent
 	method := f.Code(source.CalledName(call))
-	return finder.MatchString(method) || actorActions[method] != nil && isActor(f, call)
+	return finder().MatchString(method) || actorActions[method] != nil && isActor(f, call)
 }
 
 // splitAction returns the expressions of an action that locate its element, and its other arguments.
@@ -56,7 +56,7 @@ func splitAction(f *source.File, call *syntax.Node) (locators, data nodes) {
 	case method == "dragAndDrop":
 		positions = []int{0, 1}
 	case !takesData && len(arguments) > 0 && !arguments[0].Is("object"),
-		takesData && len(arguments) > 1 && (!arguments[1].Is("object") || pageName.MatchString(f.Code(receiver))):
+		takesData && len(arguments) > 1 && (!arguments[1].Is("object") || pageName().MatchString(f.Code(receiver))):
 		locators, positions = nodes{receiver}, []int{0}
 	default:
 		locators = nodes{receiver}

@@ -97,7 +97,7 @@ func (a *argument) write(f *source.File, n *syntax.Node) {
 	case "pair":
 		key := f.Key(n.Child("key"))
 		a.literal = a.literal && !n.Child("key").Is("computed_property_name")
-		if !plainKey.MatchString(key) {
+		if !plainKey().MatchString(key) {
 			key = source.Quote(key, '\'')
 		}
 		add(key + ": ")
@@ -219,7 +219,7 @@ func (s Step) adoptChain(offered []call) (locator.Mend, Step, error) {
 		return locator.Mend{}, s, errTooMuch
 	}
 	for _, c := range offered {
-		if !finder.MatchString(c.name) {
+		if !finder().MatchString(c.name) {
 			return locator.Mend{}, s, fmt.Errorf("it adds %s() to the locator", c.name)
 		}
 		if slices.ContainsFunc(c.arguments, func(a argument) bool { return !a.literal }) {

@@ -87,17 +87,17 @@ func (t *tracer) inputs(f *source.File, n *syntax.Node) (string, nodes) {
 		return "an assertion", arguments.Items()
 	case len(t.functions(n)) > 0: // what the project's own function does with a value is seen inside it
 		return "", nil
-	case method == "say", readiness.MatchString(method) && !absence.MatchString(f.Code(arguments)):
+	case method == "say", readiness().MatchString(method) && !absence().MatchString(f.Code(arguments)):
 		return "", nil
-	case checkName.MatchString(method) && !strings.HasSuffix(method, "Case") && method != "toString", queryName.MatchString(method):
+	case checkName().MatchString(method) && !strings.HasSuffix(method, "Case") && method != "toString", queryName().MatchString(method):
 		return "an assertion", slices.DeleteFunc(all, func(input *syntax.Node) bool {
 			return input != nil && input.Field == "object" && slices.ContainsFunc(t.values(input), isHolder)
 		})
-	case comparer.MatchString(method):
+	case comparer().MatchString(method):
 		return "a comparison", all
 	case len(locators) > 0, isActor(f, n), method == "goto", method == "insertText":
 		return "the data of a step", data
-	case handOver.MatchString(method):
+	case handOver().MatchString(method):
 		return "other data", arguments.Items()
 	}
 	return "", nil

@@ -90,10 +90,10 @@ var tagThenSelector = lazy.Compile(`^([a-z][a-z0-9]*)(?: [a-z]+)*(?:[#.:][a-zA-Z
 // looksLikeSelector tells CSS from words. CodeceptJS tries a string that starts
 // with a tag as words first, and then as CSS.
 func looksLikeSelector(text string) bool {
-	if tag := tagThenSelector.FindStringSubmatch(text); tag != nil {
+	if tag := tagThenSelector().FindStringSubmatch(text); tag != nil {
 		return atom.Lookup([]byte(tag[1])) != 0
 	}
-	return text != "" && strings.ContainsAny(text[:1], "#.[") || xpathStart.MatchString(text)
+	return text != "" && strings.ContainsAny(text[:1], "#.[") || xpathStart().MatchString(text)
 }
 
 // answersTo joins the searches that CodeceptJS makes in turn for a string of

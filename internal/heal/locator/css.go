@@ -80,7 +80,7 @@ func cssTest(s *scanner) (test, error) {
 		return t, s.unreadable("selector")
 	} else if found[0] == ":visible" {
 		return visibleTest(true), nil
-	} else if cssPosition.MatchString(found[1]) {
+	} else if cssPosition().MatchString(found[1]) {
 		t.trait = byPosition
 	}
 	selector, err := cascadia.Parse(s.text[start:s.at])
@@ -96,14 +96,14 @@ func quoteLike(old, text string) string {
 	switch {
 	case strings.HasPrefix(old, "'"):
 		return quote(text, "'")
-	case !strings.HasPrefix(old, `"`) && plainName.MatchString(text):
+	case !strings.HasPrefix(old, `"`) && plainName().MatchString(text):
 		return text
 	}
 	return quote(text, `"`)
 }
 
 func attributeSelector(name, text string) string {
-	if name == "id" && plainName.MatchString(text) {
+	if name == "id" && plainName().MatchString(text) {
 		return "#" + text
 	}
 	return "[" + name + "=" + quote(text, `"`) + "]"

@@ -42,9 +42,9 @@ var figures = lazy.Compile(`\(\d+\)|[$€£]\s?\d(?:[.,]?\d)*|\b[vV]\d+\b|\B[-+�
 
 // otherFigure finds that the element shows another figure. A step that names one also checks it.
 func (c *comparison) otherFigure() string {
-	shown := figures.FindAllString(c.element.caption(), -1)
+	shown := figures().FindAllString(c.element.caption(), -1)
 	for _, f := range c.query.features {
-		for _, figure := range figures.FindAllString(f.text, -1) {
+		for _, figure := range figures().FindAllString(f.text, -1) {
 			if f.trait.shows() && len(shown) > 0 && !slices.Contains(shown, figure) {
 				return fmt.Sprintf("it says %q where the locator says %q", shown[0], figure)
 			}
@@ -58,8 +58,8 @@ var unrendered = lazy.Compile(`\{\{|[$%]\{|\b(?:undefined|null|NaN)\b|\[object |
 
 // garbling finds that the text which the locator sought has not been reworded, but broken.
 func (c *comparison) garbling() string {
-	asked := slices.ContainsFunc(c.query.features, func(f feature) bool { return unrendered.MatchString(f.text) })
-	if c.query.hop.has(trait.shows) && !asked && unrendered.MatchString(c.element.caption()) {
+	asked := slices.ContainsFunc(c.query.features, func(f feature) bool { return unrendered().MatchString(f.text) })
+	if c.query.hop.has(trait.shows) && !asked && unrendered().MatchString(c.element.caption()) {
 		return "its text looks like a fault of the page"
 	}
 	return ""

@@ -82,7 +82,7 @@ var hidingStyle = lazy.Compile(`(?i)(?:^|;)\s*(?:display\s*:\s*none|visibility\s
 
 func (e *element) hidesItself() bool {
 	return e.has(hiddenMark) || e.has("hidden") || e.has("inert") || e.tag == "head" || e.inputType() == "hidden" ||
-		e.tag == "dialog" && !e.has("open") || hidingStyle.MatchString(e.attr("style"))
+		e.tag == "dialog" && !e.has("open") || hidingStyle().MatchString(e.attr("style"))
 }
 
 func (e *element) disabled() bool {

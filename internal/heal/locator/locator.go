@@ -158,12 +158,12 @@ var (
 // PlaywrightStep returns, for Parse, the step that a Playwright error is about,
 // or nothing if the error names no locator.
 func PlaywrightStep(message string) string {
-	found := playwrightLocator.FindStringSubmatch(message)
+	found := playwrightLocator().FindStringSubmatch(message)
 	if found == nil {
 		return ""
 	}
 	method := "expect"
-	if named := playwrightMethod.FindStringSubmatch(message); named != nil {
+	if named := playwrightMethod().FindStringSubmatch(message); named != nil {
 		method = named[1]
 	}
 	return "page." + found[1] + "." + method + "()"

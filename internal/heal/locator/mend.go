@@ -107,7 +107,7 @@ func (c *comparison) counterparts(t test) []string {
 
 // lastingForms offers a caption first without the count or price at its end.
 func lastingForms(caption string) []string {
-	if at := incidental.FindStringIndex(caption); at != nil && at[1] == len(caption) {
+	if at := incidental().FindStringIndex(caption); at != nil && at[1] == len(caption) {
 		return []string{strings.TrimSpace(caption[:at[0]]), caption}
 	}
 	return []string{caption}
@@ -150,7 +150,7 @@ func robustSelectors(l Lookup, e *element) []string {
 	if name := e.accessibleName(); name != "" && len(name) <= longestCaption {
 		if l.dialect == codeceptJS {
 			spoken = lastingForms(name)
-		} else if e.role() != "" && !incidental.MatchString(name) {
+		} else if e.role() != "" && !incidental().MatchString(name) {
 			spoken = []string{"role=" + e.role() + "[name=" + quote(name, `"`) + "]"}
 		}
 	}
@@ -161,9 +161,9 @@ func robustSelectors(l Lookup, e *element) []string {
 		}
 	}
 	for class := range strings.FieldsSeq(e.attr("class")) {
-		if isHandWrittenClass(class) && plainName.MatchString(class) {
+		if isHandWrittenClass(class) && plainName().MatchString(class) {
 			plain = append(plain, "."+class)
-		} else if written := wrappedName.FindStringSubmatch(class); written != nil {
+		} else if written := wrappedName().FindStringSubmatch(class); written != nil {
 			plain = append(plain, "[class*="+quote(strings.Join(written[1:], ""), `"`)+"]")
 		}
 	}

@@ -74,7 +74,7 @@ func (p *Page) addChildren(parent *element, of *html.Node) {
 var whiteSpace = lazy.Compile(`[\s\p{Zs}]+`)
 
 func (p *Page) addText(text string) {
-	if text = whiteSpace.ReplaceAllString(text, " "); bytes.HasSuffix(p.text, []byte(" ")) {
+	if text = whiteSpace().ReplaceAllString(text, " "); bytes.HasSuffix(p.text, []byte(" ")) {
 		text = strings.TrimPrefix(text, " ")
 	}
 	p.text = append(p.text, text...)

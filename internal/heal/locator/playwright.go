@@ -146,7 +146,7 @@ func textTest(by trait, wanted *value, exact bool, texts func(*element) []string
 		if err != nil {
 			return t, unsupported("the pattern /" + wanted.text + "/")
 		}
-		t.text, matches = regexpSyntax.ReplaceAllString(wanted.text, " "), pattern.MatchString
+		t.text, matches = regexpSyntax().ReplaceAllString(wanted.text, " "), pattern.MatchString
 	default:
 		return t, unsupported("a value that is not text")
 	}
@@ -179,9 +179,9 @@ func selectorPath(literal *value) ([]hop, error) {
 		engine := "css"
 		if named := s.take(engineName); named != nil {
 			engine = named[1]
-		} else if xpathStart.MatchString(s.text[s.at:]) {
+		} else if xpathStart().MatchString(s.text[s.at:]) {
 			engine = "xpath"
-		} else if stringToken.MatchString(s.text[s.at:]) {
+		} else if stringToken().MatchString(s.text[s.at:]) {
 			engine = "text"
 		}
 		start := s.at
@@ -216,7 +216,7 @@ func engineHops(engine string, literal *value, part span) ([]hop, error) {
 		index, err := strconv.Atoi(body)
 		return []hop{{axis: picked, index: index}}, err
 	case "role":
-		found := roleSelector.FindStringSubmatch(body)
+		found := roleSelector().FindStringSubmatch(body)
 		if found == nil {
 			return nil, unsupported("role=" + body)
 		}
@@ -227,7 +227,7 @@ func engineHops(engine string, literal *value, part span) ([]hop, error) {
 		hops[0].tests[1].spelledIn(literal, part, func(name string) string { return found[1] + "[name=" + quote(name, `"`) + "]" })
 		return hops, err
 	case "text":
-		if pattern := regexpToken.FindStringSubmatch(body); pattern != nil {
+		if pattern := regexpToken().FindStringSubmatch(body); pattern != nil {
 			content = &value{kind: regexpValue, text: pattern[1], flags: pattern[2]}
 		}
 		t, err = textTest(byCaption, content, isQuoted, ownText)

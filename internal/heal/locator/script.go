@@ -89,8 +89,8 @@ func (s *scanner) skip(token string) bool {
 }
 
 // take passes over a match of pattern, which must be anchored, and returns its groups.
-func (s *scanner) take(pattern *lazy.Regexp) []string {
-	groups := pattern.FindStringSubmatch(s.text[s.at:])
+func (s *scanner) take(pattern lazy.Regexp) []string {
+	groups := pattern().FindStringSubmatch(s.text[s.at:])
 	if groups != nil {
 		s.at += len(groups[0])
 	}
@@ -177,10 +177,10 @@ func (s *scanner) value() (*value, error) {
 
 // unquote returns the content of a quoted string, and any other text as it is.
 func unquote(token string) string {
-	if token == "" || stringToken.FindString(token) != token {
+	if token == "" || stringToken().FindString(token) != token {
 		return token
 	}
-	return escape.ReplaceAllStringFunc(token[1:len(token)-1], func(sequence string) string {
+	return escape().ReplaceAllStringFunc(token[1:len(token)-1], func(sequence string) string {
 		if plain, err := strconv.Unquote(`"` + sequence + `"`); err == nil {
 			return plain
 		}

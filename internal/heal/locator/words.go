@@ -62,7 +62,7 @@ var (
 	symbols = map[string]string{"+": "plus", "-": "minus", "−": "minus", "×": "close", "✕": "close"}
 )
 
-func isHash(text string) bool { return len(text) >= 5 && hash.MatchString(text) }
+func isHash(text string) bool { return len(text) >= 5 && hash().MatchString(text) }
 
 var (
 	shortLetters = lazy.Compile(`^[a-zA-Z]{5,7}$`)
@@ -71,18 +71,18 @@ var (
 
 // isScrambled recognises the classes of styled-components, such as hGtRwq.
 func isScrambled(class string) bool {
-	return shortLetters.MatchString(class) && !camelCase.MatchString(class)
+	return shortLetters().MatchString(class) && !camelCase().MatchString(class)
 }
 
 // isHandWrittenClass also rules out the classes that only set a style.
 func isHandWrittenClass(class string) bool {
-	return isHandWritten(class) && !isScrambled(class) && !utilityClass.MatchString(class)
+	return isHandWritten(class) && !isScrambled(class) && !utilityClass().MatchString(class)
 }
 
 // isHandWritten reports whether an identifier is likely to outlast the next build.
 func isHandWritten(name string) bool {
-	return name != "" && !wrappedName.MatchString(name) && !generatedName.MatchString(name) &&
-		!slices.ContainsFunc(chunk.FindAllString(name, -1), isHash)
+	return name != "" && !wrappedName().MatchString(name) && !generatedName().MatchString(name) &&
+		!slices.ContainsFunc(chunk().FindAllString(name, -1), isHash)
 }
 
 // tokens splits a text or an identifier into lower-case parts, less what was generated.
@@ -100,15 +100,15 @@ func tokens(by trait, text string) []string {
 		return all
 	case by.shows():
 		text = cmp.Or(symbols[text], strings.NewReplacer("'", "", "’", "").Replace(text))
-	case wrappedName.MatchString(text):
-		text = strings.Join(wrappedName.FindStringSubmatch(text)[1:], " ")
-	case generatedName.MatchString(text), by == byClass && (utilityClass.MatchString(text) || isScrambled(text)):
+	case wrappedName().MatchString(text):
+		text = strings.Join(wrappedName().FindStringSubmatch(text)[1:], " ")
+	case generatedName().MatchString(text), by == byClass && (utilityClass().MatchString(text) || isScrambled(text)):
 		return nil
 	}
 	var parts []string
-	for _, run := range chunk.FindAllString(incidental.ReplaceAllString(text, " "), -1) {
+	for _, run := range chunk().FindAllString(incidental().ReplaceAllString(text, " "), -1) {
 		if by.shows() || !isHash(run) {
-			for _, part := range token.FindAllString(acronymEnd.ReplaceAllString(run, "$1 $2"), -1) {
+			for _, part := range token().FindAllString(acronymEnd().ReplaceAllString(run, "$1 $2"), -1) {
 				parts = append(parts, strings.ToLower(part))
 			}
 		}
@@ -138,7 +138,7 @@ func (c compounds) words(parts []string) words {
 		}
 		if halves, found := c[part]; found {
 			split = append(split, halves...)
-		} else if halves := gluedWidget.FindStringSubmatch(part); halves != nil {
+		} else if halves := gluedWidget().FindStringSubmatch(part); halves != nil {
 			split = append(split, halves[1:]...)
 		} else {
 			split = append(split, part)

@@ -97,7 +97,7 @@ func (h *hop) readPredicates(s *scanner, literal *value) error {
 }
 
 func xpathTest(s *scanner, literal *value) (test, bool) {
-	for _, form := range []*lazy.Regexp{xpathEquals, xpathFunction, xpathHasClass} {
+	for _, form := range []lazy.Regexp{xpathEquals, xpathFunction, xpathHasClass} {
 		start := s.at
 		found := s.take(form)
 		if found == nil {
@@ -105,10 +105,10 @@ func xpathTest(s *scanner, literal *value) (test, bool) {
 		}
 		function, operand, written := found[1], found[2], found[3]
 		t := test{trait: byCaption, text: written[1 : len(written)-1]}
-		if attribute := xpathAttribute.FindStringSubmatch(operand); attribute != nil {
+		if attribute := xpathAttribute().FindStringSubmatch(operand); attribute != nil {
 			t.trait, t.attribute = traitOf(attribute[1]), attribute[1]
 		}
-		t.holds = xpathComparison(function, operand, t.attribute, t.text, form == xpathHasClass)
+		t.holds = xpathComparison(function, operand, t.attribute, t.text, form() == xpathHasClass())
 		start += strings.LastIndex(found[0], written) + 1
 		t.spelledIn(literal, span{start, start + len(t.text)}, func(text string) string { return text })
 		return t, true

@@ -164,7 +164,7 @@ func (u *update) moved(entry *Entry) bool {
 }
 
 func (u *update) weakenUnlessFocused(entry *Entry, how, why string, now Code) {
-	if file, _ := u.sources.File(entry.Test.File); len(focus.FindAllString(file, -1)) > len(focus.FindAllString(u.Texts[newest(entry).File], -1)) {
+	if file, _ := u.sources.File(entry.Test.File); len(focus().FindAllString(file, -1)) > len(focus().FindAllString(u.Texts[newest(entry).File], -1)) {
 		how, why = hidden, "it is hidden by .only"
 	}
 	u.weaken(entry, how, why, now)

@@ -24,7 +24,7 @@ func onlyAddsRows(before, after, name string) bool {
 	}
 	// Rows that begin or end alike leave it open where the insertion starts.
 	for ; added > 0 && start >= 0 && slices.Equal(was[start:], now[start+added:]); start-- {
-		if wholeRows.MatchString(strings.TrimSpace(strings.Join(now[start:start+added], "\n"))) && besideCase(now, start, name) {
+		if wholeRows().MatchString(strings.TrimSpace(strings.Join(now[start:start+added], "\n"))) && besideCase(now, start, name) {
 			return true
 		}
 	}
@@ -40,7 +40,7 @@ func besideCase(lines []string, at int, name string) bool {
 	for end < len(lines) && clip.Indent(lines[end]) >= clip.Indent(lines[at]) {
 		end++
 	}
-	if opensCases.MatchString(strings.Join(lines[:first], "\n")) {
+	if opensCases().MatchString(strings.Join(lines[:first], "\n")) {
 		return true
 	}
 	_, row, isRow := strings.Cut(name, "/")

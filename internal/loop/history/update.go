@@ -210,7 +210,7 @@ var volatile = lazy.Compile(`0x[0-9a-f]{6,}|(?:/tmp|/var/folders|\\Temp)[/\\]\S+
 // symptomOf leaves out the line, which moves with any edit above it.
 func symptomOf(f *report.Failure) string {
 	said := fmt.Sprintln(f.Kind, f.File, f.Type, f.Message, f.Expected, f.Actual, len(f.Errors))
-	return digest(volatile.ReplaceAllString(said[:min(len(said), 64<<10)], ""))
+	return digest(volatile().ReplaceAllString(said[:min(len(said), 64<<10)], ""))
 }
 
 func digest(parts ...any) string {

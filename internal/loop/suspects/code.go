@@ -52,7 +52,7 @@ func (c *code) linesWithCode(name string, ranges []git.Lines) (found []int) {
 	lines := c.file(name).lines
 	for _, r := range ranges {
 		for line := max(r.First, 1); line <= min(r.Last, len(lines)); line++ {
-			if !inert.MatchString(lines[line-1]) {
+			if !inert().MatchString(lines[line-1]) {
 				found = append(found, line)
 			}
 		}
@@ -132,14 +132,14 @@ func functionsByIndent(lines []string) (functions []function) {
 	var inside []open
 	for i, line := range lines {
 		indent := clip.Indent(line)
-		for len(inside) > 0 && indent <= inside[len(inside)-1].indent && !continuation.MatchString(line) {
+		for len(inside) > 0 && indent <= inside[len(inside)-1].indent && !continuation().MatchString(line) {
 			ended := &functions[inside[len(inside)-1].index]
-			if ended.last = i; closing.MatchString(line) {
+			if ended.last = i; closing().MatchString(line) {
 				ended.last++
 			}
 			inside = inside[:len(inside)-1]
 		}
-		if found := heading.FindStringSubmatch(line + " "); found != nil {
+		if found := heading().FindStringSubmatch(line + " "); found != nil {
 			inside = append(inside, open{len(functions), indent})
 			functions = append(functions, function{found[1] + found[2], i + 1, len(lines)})
 		}

@@ -33,7 +33,7 @@ const headSize = 4 << 10
 // MayBeCode reports whether, by its path from the root, a file may be code under test.
 func MayBeCode(file string) bool {
 	name, extension := path.Base(file), path.Ext(file)
-	if !fs.ValidPath(file) || !slices.Contains(codeExtensions, extension) || testName.MatchString(name) || generatedName.MatchString(name) {
+	if !fs.ValidPath(file) || !slices.Contains(codeExtensions, extension) || testName().MatchString(name) || generatedName().MatchString(name) {
 		return false
 	}
 	folders := strings.Split(file, "/")
@@ -50,4 +50,4 @@ func IsForeign(folder string) bool {
 	return strings.HasPrefix(folder, ".") || slices.Contains(foreignFolders, folder)
 }
 
-func isGenerated(text []byte) bool { return generatedMark.Match(text[:min(len(text), headSize)]) }
+func isGenerated(text []byte) bool { return generatedMark().Match(text[:min(len(text), headSize)]) }

@@ -30,7 +30,7 @@ type layout struct {
 
 func (f *file) findByLayout(test event.Test) history.Code {
 	if f.layout == nil {
-		f.layout = readLayout(f.text, testPath.MatchString(f.path))
+		f.layout = readLayout(f.text, testPath().MatchString(f.path))
 	}
 	lines, found := f.layout.lines, -1
 	for _, i := range f.layout.declaring(test.Name) {
@@ -40,16 +40,16 @@ func (f *file) findByLayout(test event.Test) history.Code {
 	}
 	if found >= 0 {
 		first, end := blockAt(lines, found)
-		code := slices.DeleteFunc(slices.Clone(lines[first:end]), comment.MatchString)
+		code := slices.DeleteFunc(slices.Clone(lines[first:end]), comment().MatchString)
 		return history.Code{
 			Found: true, Named: true, File: f.path, Line: found + 1,
 			Text: f.excerpt(first+1, end), Digest: digest(looseTokens(strings.Join(code, "\n"))...),
 		}
 	}
 	// A test in a documentation comment lies beside the code that it tests.
-	if at := test.Line - 1; at >= 0 && at < len(lines) && comment.MatchString(lines[at]) {
+	if at := test.Line - 1; at >= 0 && at < len(lines) && comment().MatchString(lines[at]) {
 		end := at
-		for end < len(lines) && comment.MatchString(lines[end]) {
+		for end < len(lines) && comment().MatchString(lines[end]) {
 			end++
 		}
 		return history.Code{Found: true, File: f.path, Line: test.Line, Text: f.excerpt(at+1, end), Digest: digest(looseTokens(strings.Join(lines[at:end], "\n"))...)}
@@ -61,13 +61,13 @@ func readLayout(text string, inTestFile bool) *layout {
 	l := &layout{lines: strings.Split(text, "\n"), functions: map[string][]int{}, titles: map[string][]int{}}
 	for i, line := range l.lines {
 		// Beside the code under test, only a function with an attribute can be a test.
-		possible := inTestFile || i > 0 && attribute.MatchString(l.lines[i-1])
-		if !possible || comment.MatchString(line) {
+		possible := inTestFile || i > 0 && attribute().MatchString(l.lines[i-1])
+		if !possible || comment().MatchString(line) {
 			continue
 		}
-		if defined := definition.FindStringSubmatch(line); defined != nil {
+		if defined := definition().FindStringSubmatch(line); defined != nil {
 			l.functions[defined[1]] = append(l.functions[defined[1]], i)
-		} else if quoted := title.FindStringSubmatch(strings.TrimSpace(line)); quoted != nil && opensBlock.MatchString(line) {
+		} else if quoted := title().FindStringSubmatch(strings.TrimSpace(line)); quoted != nil && opensBlock().MatchString(line) {
 			words := strings.Join(quoted[1:], "")
 			l.titles[words] = append(l.titles[words], i)
 		}
@@ -77,7 +77,7 @@ func readLayout(text string, inTestFile bool) *layout {
 
 // declaring returns, in order, the lines that name a test which a runner calls name.
 func (l *layout) declaring(name string) []int {
-	function := parameters.ReplaceAllString(name, "")
+	function := parameters().ReplaceAllString(name, "")
 	found := slices.Clone(l.functions[function[strings.LastIndexAny(function, ":. ")+1:]])
 	// A title may follow those of the blocks around it.
 	for more := true; more; _, name, more = strings.Cut(name, " ") {
@@ -90,7 +90,7 @@ func (l *layout) declaring(name string) []int {
 // blockAt returns the lines of a declaration: its attributes, and all that is indented under it.
 func blockAt(lines []string, at int) (first, end int) {
 	first, end = at, at+1
-	for first > 0 && attribute.MatchString(lines[first-1]) {
+	for first > 0 && attribute().MatchString(lines[first-1]) {
 		first--
 	}
 	for i := end; i < len(lines); i++ {
@@ -113,7 +113,7 @@ func distance(a, b int) int { return max(a-b, b-a) }
 // looseTokens splits code so that layout and trailing commas make no difference.
 func looseTokens(code string) []string {
 	var tokens []string
-	for _, token := range looseToken.FindAllString(code, -1) {
+	for _, token := range looseToken().FindAllString(code, -1) {
 		if last := len(tokens) - 1; last >= 0 && tokens[last] == "," && strings.Contains(")]}", token) {
 			tokens = tokens[:last]
 		}

@@ -27,7 +27,7 @@ func tablesOf(f *source.File) map[string]source.Span {
 			if binding.Is("assignment") {
 				name, value = binding.Child("left"), binding.Child("right")
 			}
-			if name.Is("identifier") && value != nil && !source.IsFunction(value) && !loadsModule.MatchString(f.Code(value)) {
+			if name.Is("identifier") && value != nil && !source.IsFunction(value) && !loadsModule().MatchString(f.Code(value)) {
 				tables[f.Code(name)] = source.SpanOf(value)
 			}
 		}

@@ -70,11 +70,11 @@ func (r *Reader) File(name string) (string, bool) {
 // CountTests implements history.Sources.
 func (r *Reader) CountTests(name string) int {
 	f := r.open(name)
-	if f == nil || !testPath.MatchString(name) {
+	if f == nil || !testPath().MatchString(name) {
 		return 0
 	}
 	// Removing the second of two tests of one name is a way to make a file compile.
-	return len(slices.Compact(slices.Sorted(slices.Values(testHeading.FindAllString(f.text, -1)))))
+	return len(slices.Compact(slices.Sorted(slices.Values(testHeading().FindAllString(f.text, -1)))))
 }
 
 func (r *Reader) open(name string) *file {
@@ -148,7 +148,7 @@ func (f *file) bySyntax(span source.Span) history.Code {
 	tokens, text := f.syntax.Tokens(span), f.excerpt(span.Line, span.EndLine)
 	if f.syntax.Language == syntax.Go {
 		// An Example's expected output is a comment, which is no token.
-		tokens = append(tokens, strings.Fields(exampleOutput.FindString(f.text[span.Start:span.End]))...)
+		tokens = append(tokens, strings.Fields(exampleOutput().FindString(f.text[span.Start:span.End]))...)
 	}
 	used := map[string]bool{}
 	for _, token := range tokens {
@@ -167,9 +167,9 @@ func (f *file) whole() history.Code {
 		return code
 	}
 	code = history.Code{Found: true, File: f.path, Text: f.redacted}
-	if f.syntax != nil && testPath.MatchString(f.path) {
+	if f.syntax != nil && testPath().MatchString(f.path) {
 		code.Digest = digest(f.syntax.Tokens(f.syntax.Whole())...)
-	} else if testPath.MatchString(f.path) {
+	} else if testPath().MatchString(f.path) {
 		code.Digest = digest(looseTokens(f.text)...)
 	}
 	f.codes[source.Span{}] = code

@@ -81,7 +81,7 @@ func (x *Explainer) environmentHint(line string) string {
 }
 
 func portIn(line string) string {
-	found := port.FindAllStringSubmatch(line, -1)
+	found := port().FindAllStringSubmatch(line, -1)
 	if found == nil {
 		return "the port"
 	}
@@ -112,8 +112,8 @@ func (x *Explainer) missingModuleHint(name string) string {
 	return name + " is not on the import path: if it is a dependency, install the project's dependencies"
 }
 
-func firstGroup(pattern *lazy.Regexp, text string) string {
-	if groups := pattern.FindStringSubmatch(text); groups != nil {
+func firstGroup(pattern lazy.Regexp, text string) string {
+	if groups := pattern().FindStringSubmatch(text); groups != nil {
 		return cmp.Or(groups[1:]...)
 	}
 	return ""

@@ -88,10 +88,10 @@ func trimLineEnds(text string) string {
 }
 
 func differByRounding(expected, actual string) bool {
-	if number.ReplaceAllString(expected, "0") != number.ReplaceAllString(actual, "0") {
+	if number().ReplaceAllString(expected, "0") != number().ReplaceAllString(actual, "0") {
 		return false
 	}
-	return slices.EqualFunc(number.FindAllString(expected, -1), number.FindAllString(actual, -1), func(a, b string) bool {
+	return slices.EqualFunc(number().FindAllString(expected, -1), number().FindAllString(actual, -1), func(a, b string) bool {
 		x, _ := strconv.ParseFloat(a, 64)
 		y, _ := strconv.ParseFloat(b, 64)
 		gap := math.Abs(x - y)
@@ -115,7 +115,7 @@ var listValue = lazy.Compile(`(?s)^(?:\[\d*\][\w.*\[\]]+|[\w.]*\s?)[\[({](.*)[\]
 
 // listItems splits a printed list at its commas or, if it has none, at its spaces.
 func listItems(value string) []string {
-	list := listValue.FindStringSubmatch(strings.TrimSpace(value))
+	list := listValue().FindStringSubmatch(strings.TrimSpace(value))
 	if list == nil {
 		return nil
 	}

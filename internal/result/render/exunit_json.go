@@ -250,7 +250,7 @@ func tagValue(text string) any {
 		return text == "true"
 	case number != nil:
 		return *number
-	case atom.MatchString(text):
+	case atom().MatchString(text):
 		return text[1:]
 	}
 	return text
@@ -258,13 +258,13 @@ func tagValue(text string) any {
 
 func exunitProblem(p report.Problem, kind report.Kind) exunitFailure {
 	failure := exunitFailure{Kind: "error", Message: p.Message, Stacktrace: []exunitFrame{}}
-	if sides := printedSides.FindStringSubmatch(p.Message); sides != nil {
+	if sides := printedSides().FindStringSubmatch(p.Message); sides != nil {
 		unindent := strings.NewReplacer("\n       ", "\n").Replace
 		failure.Assertion = &exunitAssertion{Expr: unindent(sides[1]), Left: unindent(sides[2]), Right: unindent(sides[3])}
 	} else if p.Expected != "" || p.Actual != "" {
 		failure.Assertion = &exunitAssertion{Expr: p.Expression, Left: p.Actual, Right: p.Expected}
 		isPattern := strings.HasPrefix(p.Message, "match (")
-		isFirst := expectedLeft.MatchString(p.Expression) && !expectedRight.MatchString(p.Expression)
+		isFirst := expectedLeft().MatchString(p.Expression) && !expectedRight().MatchString(p.Expression)
 		if isPattern || isFirst || strings.HasPrefix(p.Expression, "assert "+p.Expected+" =") {
 			failure.Assertion.Left, failure.Assertion.Right = p.Expected, p.Actual
 		}
@@ -284,7 +284,7 @@ func exunitProblem(p report.Problem, kind report.Kind) exunitFailure {
 	}
 	for _, from := range trace {
 		frame := exunitFrame{File: from.File, Line: from.Line}
-		if call := elixirCall.FindStringSubmatch(from.Call); call != nil {
+		if call := elixirCall().FindStringSubmatch(from.Call); call != nil {
 			frame.Module, frame.Function, frame.Arity = &call[1], &call[2], integer(call[3])
 		} else if from.Call != "" {
 			frame.Function = &from.Call

@@ -180,7 +180,7 @@ func byCause(failures []report.Failure) []family {
 		key := cause{f.Kind, f.Place, ""}
 		// One line that compares values is one cause, whatever the values are.
 		if f.Line == 0 || f.Expected+f.Actual == "" {
-			key.message = values.ReplaceAllString(f.FirstLine(), "")
+			key.message = values().ReplaceAllString(f.FirstLine(), "")
 		}
 		at, known := index[key]
 		if !known {

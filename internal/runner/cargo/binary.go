@@ -40,20 +40,20 @@ var (
 
 // take reports whether the line was cargo's own.
 func (b *binary) take(line string) bool {
-	if b.failed && afterFailure.MatchString(line) {
-		if match := exitStatus.FindStringSubmatch(line); match != nil {
+	if b.failed && afterFailure().MatchString(line) {
+		if match := exitStatus().FindStringSubmatch(line); match != nil {
 			b.status = match[1]
 		}
 		return true
 	}
 	if strings.Contains(line, "test failed, to rerun") && !b.run.quoting() {
-		if match := targetFailed.FindStringSubmatch(line); match != nil {
+		if match := targetFailed().FindStringSubmatch(line); match != nil {
 			b.take(match[1])
 			b.failed = true
 			return true
 		}
 	}
-	if match := runStart.FindStringSubmatch(line); match != nil && (b.run == nil || b.kind == doctests && b.run.totals != nil) {
+	if match := runStart().FindStringSubmatch(line); match != nil && (b.run == nil || b.kind == doctests && b.run.totals != nil) {
 		if b.run != nil {
 			b.earlier = append(b.earlier, b.run)
 		}

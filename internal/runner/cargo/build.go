@@ -35,14 +35,14 @@ var (
 	processNoise = lazy.Compile("(process didn't exit successfully):? `.*`| v\\d\\S* \\(.*\\)")
 )
 
-func isStatus(line string) bool { return len(statusLine.FindString(line)) == len("   Compiling ") }
+func isStatus(line string) bool { return len(statusLine().FindString(line)) == len("   Compiling ") }
 
 func (b *buildOutput) take(line string) {
-	if strings.Contains(line, "error") && errorStart.MatchString(line) {
+	if strings.Contains(line, "error") && errorStart().MatchString(line) {
 		if b.open = len(b.errors) < mostErrors; b.open {
 			b.errors = append(b.errors, &clip.Buffer{Limit: longestError})
 		}
-	} else if b.open && (errorEnd.MatchString(line) || isStatus(line)) {
+	} else if b.open && (errorEnd().MatchString(line) || isStatus(line)) {
 		b.open = false
 	}
 	if b.open {
@@ -71,7 +71,7 @@ func compileErrors(text string, in *sources) []event.Problem {
 func (b *buildOutput) problems(in *sources) []event.Problem {
 	var texts, summaries []string
 	for _, buffer := range b.errors {
-		if text := buffer.String(); summary.MatchString(text) {
+		if text := buffer.String(); summary().MatchString(text) {
 			summaries = append(summaries, text)
 		} else {
 			texts = append(texts, text)
@@ -86,7 +86,7 @@ func (b *buildOutput) problems(in *sources) []event.Problem {
 	for _, text := range texts {
 		problem := buildProblem(text, in)
 		title, _, _ := strings.Cut(problem.Message, "\n")
-		if key := title + pointer.FindString(text) + problem.File + strconv.Itoa(problem.Line); !seen[key] {
+		if key := title + pointer().FindString(text) + problem.File + strconv.Itoa(problem.Line); !seen[key] {
 			seen[key], problems = true, append(problems, problem)
 		}
 	}
@@ -94,11 +94,11 @@ func (b *buildOutput) problems(in *sources) []event.Problem {
 }
 
 func buildProblem(text string, in *sources) event.Problem {
-	start := errorStart.FindStringSubmatch(text)
+	start := errorStart().FindStringSubmatch(text)
 	problem := event.Problem{Kind: event.Build, Type: start[3], File: in.resolve(start[1])}
 	problem.Line, _ = strconv.Atoi(start[2])
-	text = commandNoise.ReplaceAllString(text[len(start[0]):], "")
-	for i, at := range pointer.FindAllStringSubmatch(text, -1) {
+	text = commandNoise().ReplaceAllString(text[len(start[0]):], "")
+	for i, at := range pointer().FindAllStringSubmatch(text, -1) {
 		if file := in.resolve(at[1]); !isDependency(file) {
 			problem.File = file
 			if problem.Line, _ = strconv.Atoi(at[2]); i == 0 {
@@ -109,7 +109,7 @@ func buildProblem(text string, in *sources) event.Problem {
 	}
 	if problem.File == "" {
 		// cargo indents what a build script printed.
-		found, rest := panics.Split(strings.ReplaceAll(processNoise.ReplaceAllString(text, "$1"), "\n  ", "\n"))
+		found, rest := panics.Split(strings.ReplaceAll(processNoise().ReplaceAllString(text, "$1"), "\n  ", "\n"))
 		if text = rest; len(found) > 0 {
 			text = strings.TrimSpace(rest) + "\n" + found[0].Message
 			if file := in.resolve(found[0].File); !isDependency(file) {

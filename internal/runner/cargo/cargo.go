@@ -36,7 +36,7 @@ func (Runner) Marks(dir string) runner.Mark {
 	switch {
 	case err != nil:
 		return runner.Unmarked
-	case workspaceTable.Match(content):
+	case workspaceTable().Match(content):
 		return runner.Workspace
 	}
 	return runner.Project

@@ -56,7 +56,7 @@ func (d *decoder) reportCutShort(b *binary) {
 	r := b.run
 	unfinished, text, culprit := d.reportEnded(b), r.all.String(), ""
 	found, _ := panics.Split(text)
-	if match := dyingThread.FindStringSubmatch(text); match != nil && match[1] != "main" && match[1] != "<unknown>" {
+	if match := dyingThread().FindStringSubmatch(text); match != nil && match[1] != "main" && match[1] != "<unknown>" {
 		culprit = match[1]
 	} else if r.open != nil && (d.threads() == 1 || r.total == 1) {
 		culprit = r.open.name
@@ -96,7 +96,7 @@ func (d *decoder) reportDeath(b *binary, test *event.Test, text, when string, hi
 		}
 	}
 	e := event.Event{Type: event.Failure, Test: event.Test{Suite: b.suite(), File: b.source}, Problems: []event.Problem{problem}}
-	if e.Output = strings.Trim(threadNumber.ReplaceAllString(rest, "$1"), "\n"); test != nil {
+	if e.Output = strings.Trim(threadNumber().ReplaceAllString(rest, "$1"), "\n"); test != nil {
 		e.Type, e.Status, e.Test = event.TestEnded, event.Failed, *test
 	}
 	e.Test.Selector, d.anyFailed = d.selector(), true

@@ -119,7 +119,7 @@ func (d *decoder) startsTarget(text string) bool {
 	if !strings.Contains(text, "   Running ") && !strings.Contains(text, "   Doc-tests ") {
 		return false
 	}
-	match := header.FindStringSubmatch(text)
+	match := header().FindStringSubmatch(text)
 	if match == nil || d.current != nil && d.current.run.quoting() {
 		return false
 	}

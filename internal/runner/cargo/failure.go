@@ -27,7 +27,7 @@ func (d *decoder) explain(b *binary, test event.Test, text string, loose ...pani
 		if strings.Contains(text, "Couldn't compile the test.") {
 			return compileErrors(strings.Replace(text, "Couldn't compile the test.", "", 1), d.sources), ""
 		}
-		text = doctestFraming.ReplaceAllString(text, "")
+		text = doctestFraming().ReplaceAllString(text, "")
 	}
 	found, rest := panics.Split(text)
 	if len(found) == 0 {
@@ -38,10 +38,10 @@ func (d *decoder) explain(b *binary, test event.Test, text string, loose ...pani
 		problem = d.fromPanics(found, b, test)
 	}
 	ownPanic := slices.ContainsFunc(found, func(p panics.Panic) bool { return p.Thread == test.Name || p.Thread == "main" })
-	if at := didNotPanic.FindStringIndex(rest); at != nil {
+	if at := didNotPanic().FindStringIndex(rest); at != nil {
 		message, _, _ := strings.Cut(strings.TrimPrefix(rest[at[0]:at[1]], "note: "), " at ")
 		problem, rest = event.Problem{Kind: event.Assertion, Message: message}, rest[:at[0]]
-	} else if at := wrongPanic.FindStringSubmatchIndex(rest); at != nil {
+	} else if at := wrongPanic().FindStringSubmatchIndex(rest); at != nil {
 		problem.Kind, problem.Message, problem.Comparison = event.Assertion, strings.TrimSpace(rest[at[0]+len("note: "):]), nil
 		if at[2] >= 0 {
 			problem.Comparison = &event.Comparison{Actual: rest[at[2]:at[3]], Expected: rest[at[4]:at[5]]}
@@ -54,7 +54,7 @@ func (d *decoder) explain(b *binary, test event.Test, text string, loose ...pani
 		}
 		problem, rest = returned, rest[:at]
 	}
-	return []event.Problem{problem}, strings.Trim(threadNumber.ReplaceAllString(rest, "$1"), "\n")
+	return []event.Problem{problem}, strings.Trim(threadNumber().ReplaceAllString(rest, "$1"), "\n")
 }
 
 // lastError finds what a test prints when it returns Err, which may follow a print! with no newline.
@@ -84,7 +84,7 @@ func (d *decoder) fromPanics(found []panics.Panic, b *binary, test event.Test) e
 			problem.Causes = append(problem.Causes, d.locate(other.Problem, b))
 		}
 	}
-	if len(problem.Causes) > 0 && passedOn.MatchString(problem.Message) {
+	if len(problem.Causes) > 0 && passedOn().MatchString(problem.Message) {
 		first := problem.Causes[0]
 		first.Trace, first.Causes = append(first.Trace, problem.Trace...), problem.Causes[1:]
 		return first
@@ -118,10 +118,10 @@ func (d *decoder) resolved(problem event.Problem, b *binary) event.Problem {
 // withSource lets a panic's line of code settle what its words cannot.
 func (d *decoder) withSource(problem event.Problem) event.Problem {
 	code := d.sources.line(problem.File, problem.Line)
-	if assertMacro.MatchString(code) {
+	if assertMacro().MatchString(code) {
 		problem.Kind = event.Assertion
 	}
-	if sides := problem.Comparison; sides != nil && expectedFirst.MatchString(code) {
+	if sides := problem.Comparison; sides != nil && expectedFirst().MatchString(code) {
 		problem.Comparison = &event.Comparison{Expected: sides.Actual, Actual: sides.Expected}
 	}
 	return problem
@@ -129,7 +129,7 @@ func (d *decoder) withSource(problem event.Problem) event.Problem {
 
 var dependency = lazy.Compile(`^/rustc/|[/\\](?:\.cargo|\.rustup|registry[/\\]src|git[/\\]checkouts|rustlib|rustdoctest\w+)[/\\]`)
 
-func isDependency(file string) bool { return dependency.MatchString(file) }
+func isDependency(file string) bool { return dependency().MatchString(file) }
 
 // doctest is the parts of a name such as "src/lib.rs - Cart::total (line 3)".
 type doctest struct {
@@ -140,7 +140,7 @@ type doctest struct {
 var doctestName = lazy.Compile(`^(.+?) - (?:(.+) )?\(line (\d+)\)`)
 
 func parseDoctest(name string) (doctest, bool) {
-	match := doctestName.FindStringSubmatch(name)
+	match := doctestName().FindStringSubmatch(name)
 	if match == nil {
 		return doctest{}, false
 	}
@@ -169,7 +169,7 @@ func (d *decoder) placeInExample(problem *event.Problem, test event.Test) {
 	var suspects []int
 	end := test.Line + 1
 	for ; end < test.Line+longestExample && !strings.Contains(d.sources.line(test.File, end), "```"); end++ {
-		if sign.MatchString(d.sources.line(test.File, end)) {
+		if sign().MatchString(d.sources.line(test.File, end)) {
 			suspects = append(suspects, end)
 		}
 	}
@@ -178,7 +178,7 @@ func (d *decoder) placeInExample(problem *event.Problem, test event.Test) {
 	code := strings.TrimSpace(d.sources.line(problem.File, problem.Line))
 	// The line may be counted from the example's start, and so be any line of the file.
 	misplaced := problem.File == test.File &&
-		(problem.Line >= test.Line && problem.Line <= end+wrapperLines || strings.HasPrefix(code, "//") || !sign.MatchString(code))
+		(problem.Line >= test.Line && problem.Line <= end+wrapperLines || strings.HasPrefix(code, "//") || !sign().MatchString(code))
 	if inLibrary || !misplaced && (problem.File != "" || len(problem.Trace) > 0) {
 		return
 	}

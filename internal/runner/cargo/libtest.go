@@ -120,7 +120,7 @@ func (r *run) takeTotals(line string) bool {
 		return false
 	}
 	var n [5]int
-	match := totalsLine.FindStringSubmatch(line)
+	match := totalsLine().FindStringSubmatch(line)
 	for i := 1; i < len(match); i++ {
 		n[i-1], _ = strconv.Atoi(match[i])
 	}

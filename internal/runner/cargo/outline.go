@@ -61,7 +61,7 @@ func readOutline(module moduleFile, source string) *outline {
 	type scope struct{ prefix, function string }
 	scopes, line, counted := []scope{{}}, 1, 0
 	pathAttribute, testAttribute, awaitingBody := "", 0, ""
-	for _, at := range token.FindAllStringSubmatchIndex(source, -1) {
+	for _, at := range token().FindAllStringSubmatchIndex(source, -1) {
 		line, counted = line+strings.Count(source[counted:at[0]], "\n"), at[0]
 		group := func(n int) string { return source[max(at[2*n], 0):max(at[2*n+1], 0)] }
 		switch text, inner := group(0), scopes[len(scopes)-1]; {

@@ -49,7 +49,7 @@ func (Runner) Marks(dir string) runner.Mark {
 	switch {
 	case err != nil:
 		return runner.Unmarked
-	case umbrella.Match(project):
+	case umbrella().Match(project):
 		return runner.Workspace
 	}
 	return runner.Project

@@ -83,8 +83,8 @@ func splitBlocks(log string) []*block {
 	var app, file string
 	for line := range strings.Lines(log) {
 		line = strings.TrimRight(line, " \r\n")
-		exception, said := raised.FindStringSubmatch(line), diagnostic.FindStringSubmatch(line)
-		header, place := fileHeader.FindStringSubmatch(line), placeLine.FindStringSubmatch(line)
+		exception, said := raised().FindStringSubmatch(line), diagnostic().FindStringSubmatch(line)
+		header, place := fileHeader().FindStringSubmatch(line), placeLine().FindStringSubmatch(line)
 		switch {
 		case strings.HasPrefix(line, "==> "):
 			app, open = line[len("==> "):], nil
@@ -98,7 +98,7 @@ func splitBlocks(log string) []*block {
 		case said != nil:
 			open = &block{class: said[1], app: app, message: []string{said[2]}}
 			blocks = append(blocks, open)
-		case open == nil, excerptLine.MatchString(line) && place == nil:
+		case open == nil, excerptLine().MatchString(line) && place == nil:
 		case place != nil:
 			number, _ := strconv.Atoi(place[3])
 			open.frames = append(open.frames, frame{App: place[1], File: place[2], Line: number, Call: place[4]})
@@ -126,13 +126,13 @@ func (b *block) problem(root, dir string) event.Problem {
 	} else if b.file != "" {
 		problem.File = locate(root, dir, b.app, b.file)
 	}
-	if found := leadingPlace.FindStringSubmatch(b.message[0]); found != nil {
+	if found := leadingPlace().FindStringSubmatch(b.message[0]); found != nil {
 		if file := locate(root, dir, b.app, found[1]); file != "" && found[2] != "" {
 			problem.File, problem.Message = file, problem.Message[len(found[0]):]
 			problem.Line, _ = strconv.Atoi(found[2])
 		}
 	}
-	problem.Message = withoutNoise(strings.TrimSpace(blankLines.ReplaceAllString(problem.Message, "\n")))
+	problem.Message = withoutNoise(strings.TrimSpace(blankLines().ReplaceAllString(problem.Message, "\n")))
 	return problem
 }
 

@@ -21,12 +21,12 @@ var (
 )
 
 func withoutNoise(text string) string {
-	return functionHash.ReplaceAllString(handle.ReplaceAllString(text, "#$1<…>"), "#Function<…")
+	return functionHash().ReplaceAllString(handle().ReplaceAllString(text, "#$1<…>"), "#Function<…")
 }
 
 // capturedLog drops the clock and the empty lines of Logger's default format.
 func capturedLog(text string) string {
-	return strings.TrimSpace(blankLines.ReplaceAllString(logTime.ReplaceAllString(withoutNoise(text), ""), "\n"))
+	return strings.TrimSpace(blankLines().ReplaceAllString(logTime().ReplaceAllString(withoutNoise(text), ""), "\n"))
 }
 
 func (m *machine) problems(failures []failure) []event.Problem {
@@ -57,7 +57,7 @@ func (m *machine) problem(from failure) event.Problem {
 			problem.Type = "exit"
 		}
 	}
-	if problem.Kind != event.Timeout && slices.ContainsFunc(from.Frames, func(f frame) bool { return hookCall.MatchString(f.Call) }) {
+	if problem.Kind != event.Timeout && slices.ContainsFunc(from.Frames, func(f frame) bool { return hookCall().MatchString(f.Call) }) {
 		problem.Kind = event.Setup
 	}
 	problem.Message = withoutNoise(problem.Message)
@@ -114,7 +114,7 @@ func (a *assertion) comparison() *event.Comparison {
 
 // looksExpected reports whether code is a literal, prints as itself like a sigil, or is named for what it holds.
 func looksExpected(literal bool, code, value string) bool {
-	return literal || code == value || expectedCode.MatchString(code)
+	return literal || code == value || expectedCode().MatchString(code)
 }
 
 // details is the rest of an assertion, under the labels that ExUnit prints.

@@ -55,8 +55,8 @@ func (d *decoder) reportBuild(importPath string) {
 // reportStrayBuilds reports the builds of Go before 1.24, which are plain text.
 func (d *decoder) reportStrayBuilds() {
 	printed := d.stray.String()
-	if failed := buildVerdict.FindStringSubmatch(printed); failed != nil && len(d.builds.reported) == 0 {
-		d.reportDiagnostics(failed[1], buildVerdict.ReplaceAllString(printed, ""))
+	if failed := buildVerdict().FindStringSubmatch(printed); failed != nil && len(d.builds.reported) == 0 {
+		d.reportDiagnostics(failed[1], buildVerdict().ReplaceAllString(printed, ""))
 	}
 }
 
@@ -67,7 +67,7 @@ func (d *decoder) reportDiagnostics(importPath, printed string) {
 	problems, rest := d.parseDiagnostics(printed)
 	switch {
 	case len(problems) > 0:
-	case unbuildable.MatchString(rest):
+	case unbuildable().MatchString(rest):
 		d.emit(event.Event{Type: event.Error, Text: "go test could not start: " + rest})
 		return
 	case strings.Contains(rest, "import cycle not allowed"):
@@ -93,7 +93,7 @@ func (d *decoder) parseDiagnostics(printed string) (problems []event.Problem, re
 	continues := false
 	for line := range strings.Lines(printed) {
 		line = strings.TrimRight(line, "\r\n")
-		found := diagnostic.FindStringSubmatch(line)
+		found := diagnostic().FindStringSubmatch(line)
 		switch {
 		case found != nil && (strings.HasPrefix(found[3], "warning: ") || strings.HasPrefix(found[3], "note: ")):
 			continues = false // the C compiler's asides
@@ -119,7 +119,7 @@ func (d *decoder) parseDiagnostics(printed string) (problems []event.Problem, re
 // cycleProblem words an import cycle the same from whichever package it was
 // reached, and places it at the import in its first package by name.
 func (d *decoder) cycleProblem(printed string) event.Problem {
-	steps := cycleStep.FindAllStringSubmatch(printed, -1)
+	steps := cycleStep().FindAllStringSubmatch(printed, -1)
 	problem := event.Problem{Kind: event.Build, Message: printed}
 	entry := 0
 	for entry < len(steps)-1 && steps[entry][1] != steps[len(steps)-1][1] {

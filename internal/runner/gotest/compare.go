@@ -37,15 +37,15 @@ func compare(text string) *event.Comparison {
 	if len(text) > longestCompared || strings.Contains(text, clip.MarkerEnd) {
 		return nil
 	}
-	whole := side{text, quotedText.ReplaceAllStringFunc(text, func(quoted string) string {
+	whole := side{text, quotedText().ReplaceAllStringFunc(text, func(quoted string) string {
 		return `"` + strings.Repeat("_", len(quoted)-2) + `"`
 	})}
-	wants, gots := wantWord.FindAllStringIndex(whole.masked, 2), gotWord.FindAllStringIndex(whole.masked, 2)
+	wants, gots := wantWord().FindAllStringIndex(whole.masked, 2), gotWord().FindAllStringIndex(whole.masked, 2)
 	if len(wants) != 1 {
 		return nil
 	}
 	if len(gots) == 0 {
-		gots = returns.FindAllStringIndex(whole.masked[:wants[0][0]], 2)
+		gots = returns().FindAllStringIndex(whole.masked[:wants[0][0]], 2)
 	}
 	if len(gots) != 1 {
 		return nil
@@ -63,7 +63,7 @@ func compare(text string) *event.Comparison {
 		first.text, second.text, second.masked = strings.TrimRight(first.text, " "), strings.TrimSuffix(second.text, ")"), strings.TrimSuffix(second.masked, ")")
 		first.masked = first.masked[:len(first.text)]
 	}
-	if wantedFirst && condition.MatchString(first.masked) || !wantedFirst && condition.MatchString(second.masked) {
+	if wantedFirst && condition().MatchString(first.masked) || !wantedFirst && condition().MatchString(second.masked) {
 		return nil
 	}
 	first, second, certain := trimToValues(first, second, strings.Contains(text[late[0]:late[1]], "\n"))
@@ -79,11 +79,11 @@ func compare(text string) *event.Comparison {
 // trimToValues drops the words around two values, where the one shows what the
 // other must look like: "status 200 but got 404", "got 1, want 2 for input 5".
 func trimToValues(first, second side, onTwoLines bool) (_, _ side, certain bool) {
-	if end := len(atom.FindString(second.masked)); end > 0 && remark.MatchString(second.masked[end:]) {
-		if named := lastAtom.FindStringSubmatchIndex(first.masked); named != nil {
+	if end := len(atom().FindString(second.masked)); end > 0 && remark().MatchString(second.masked[end:]) {
+		if named := lastAtom().FindStringSubmatchIndex(first.masked); named != nil {
 			first = first.slice(named[2], named[3])
 		}
-		if len(atom.FindString(first.masked)) == len(first.masked) {
+		if len(atom().FindString(first.masked)) == len(first.masked) {
 			return first, second.slice(0, end), true
 		}
 	}

@@ -27,11 +27,11 @@ type crash struct {
 // cutCrash splits output at the start of the last crash in it. Text that only
 // looks like one has no stacks after it.
 func cutCrash(printed string) (before string, c *crash) {
-	starts := crashStart.FindAllStringIndex(printed, -1)
+	starts := crashStart().FindAllStringIndex(printed, -1)
 	if starts == nil {
 		return printed, nil
 	}
-	stacks := goroutineStart.FindAllStringIndex(printed, -1)
+	stacks := goroutineStart().FindAllStringIndex(printed, -1)
 	for len(starts) > 0 && (stacks == nil || starts[len(starts)-1][0] > stacks[len(stacks)-1][0]) {
 		starts = starts[:len(starts)-1]
 	}
@@ -47,10 +47,10 @@ func cutCrash(printed string) (before string, c *crash) {
 	heading := printed[starts[first][0]:stacks[dump][0]]
 	c = &crash{kind: event.Crash, goroutines: parseGoroutines(printed[stacks[dump][0]:])}
 	// A panic that was recovered and logged is followed by more of the run.
-	if strings.HasPrefix(printed[stacks[dump][1]:], "\nruntime/debug.Stack(") || closingLine.MatchString(printed[stacks[dump][0]:]) {
+	if strings.HasPrefix(printed[stacks[dump][1]:], "\nruntime/debug.Stack(") || closingLine().MatchString(printed[stacks[dump][0]:]) {
 		return printed, nil
 	}
-	c.message = strings.TrimSpace(address.ReplaceAllString(crashNoise.ReplaceAllString(heading, ""), "0x…"))
+	c.message = strings.TrimSpace(address().ReplaceAllString(crashNoise().ReplaceAllString(heading, ""), "0x…"))
 	c.message = strings.ReplaceAll(strings.ReplaceAll(c.message, "\n\t", "\n"), "\n\n", "\n")
 	switch {
 	case strings.HasPrefix(c.message, "panic: test timed out after"):
@@ -158,7 +158,7 @@ func (p *packageRun) panicker(top *testRun, c *crash) *testRun {
 // starter finds the test whose goroutine crashed, by the evidence of the stack.
 // Go files the crash under whichever test it named last.
 func (p *packageRun) starter(c *crash, running []*testRun) (culprit *testRun, ended string) {
-	if late := lateCall.FindStringSubmatch(c.message); late != nil {
+	if late := lateCall().FindStringSubmatch(c.message); late != nil {
 		return nil, late[1]
 	}
 	if len(c.goroutines) > 0 {

@@ -29,7 +29,7 @@ func (p *packageRun) reportFailed(t *testRun, died *death) {
 	}
 	if afterword := t.afterword.String(); strings.HasPrefix(t.name, "Example") && strings.HasPrefix(afterword, "got:\n") {
 		ended.Problems = append(ended.Problems, p.exampleProblem(ended.Test, afterword))
-	} else if died == nil && !crashStart.MatchString(afterword) {
+	} else if died == nil && !crashStart().MatchString(afterword) {
 		printed += afterword // where a benchmark's and a fuzz test's messages are
 	}
 	printed, races := cutRaces(printed)
@@ -59,7 +59,7 @@ func (p *packageRun) reportFailed(t *testRun, died *death) {
 		ended.Problems = []event.Problem{p.silentProblem(ended.Test)}
 	}
 	ended.Artifacts = artifactsIn(t.artifactDir)
-	if input := failingInput.FindStringSubmatch(printed); input != nil {
+	if input := failingInput().FindStringSubmatch(printed); input != nil {
 		ended.Artifacts = map[string]string{"input": filepath.Join(p.project.dirOf(p.path), input[1])}
 	}
 	p.conclude(t, ended)
@@ -140,7 +140,7 @@ func joinLogs(logs []message) string {
 
 func (p *packageRun) problemOf(m message) event.Problem {
 	problem := event.Problem{Kind: event.Assertion, File: m.file, Line: m.line, Message: m.text}
-	if start := goroutineStart.FindStringIndex(m.text); start != nil {
+	if start := goroutineStart().FindStringIndex(m.text); start != nil {
 		// A panic that a framework, or the fuzzer, recovered and logged.
 		if stacks := parseGoroutines(m.text[start[0]:]); len(stacks) > 0 {
 			return event.Problem{Kind: event.Exception, Message: strings.TrimSpace(m.text[:start[0]]), Trace: p.frames(stacks[0].sincePanic())}

@@ -28,7 +28,7 @@ func isTestify(text string) bool {
 func (p *packageRun) readTestify(problem *event.Problem) {
 	sections, label := map[string]string{}, ""
 	for line := range strings.SplitSeq(problem.Message, "\n") {
-		if parts := testifyLabel.FindStringSubmatch(line); parts == nil {
+		if parts := testifyLabel().FindStringSubmatch(line); parts == nil {
 			sections[label] += "\n" + strings.TrimLeft(line, "\t")
 		} else if strings.TrimSpace(parts[1]) == "" {
 			sections[label] += "\n" + parts[2]
@@ -37,18 +37,18 @@ func (p *packageRun) readTestify(problem *event.Problem) {
 			sections[label] = parts[2]
 		}
 	}
-	for _, place := range placeInTrace.FindAllStringSubmatch(sections["Error Trace:"], -1) {
+	for _, place := range placeInTrace().FindAllStringSubmatch(sections["Error Trace:"], -1) {
 		line, _ := strconv.Atoi(place[2])
 		problem.Trace = append(problem.Trace, event.Frame{File: p.project.resolve(place[1], p.path), Line: line})
 	}
 	said := strings.TrimRight(sections["Error:"], "\n")
-	if at := testifyValue.FindStringSubmatchIndex(said); at != nil {
+	if at := testifyValue().FindStringSubmatchIndex(said); at != nil {
 		sides := &event.Comparison{Expected: said[at[2]:at[3]], Actual: said[at[4]:at[5]]}
 		// The diff of two short values only repeats them.
 		if at[6] >= 0 && strings.Count(said[at[6]:], "\n") > 2 {
 			sides.Diff = said[at[6]:]
 		}
-		expected, actual := testifyTyped.FindStringSubmatch(sides.Expected), testifyTyped.FindStringSubmatch(sides.Actual)
+		expected, actual := testifyTyped().FindStringSubmatch(sides.Expected), testifyTyped().FindStringSubmatch(sides.Actual)
 		if expected != nil && actual != nil {
 			sides.ExpectedType, sides.ActualType = expected[1], actual[1]
 		}
@@ -61,12 +61,12 @@ func steadyCmpIndent(text string) string {
 	if !strings.Contains(text, "\u00a0") {
 		return text
 	}
-	return cmpIndent.ReplaceAllStringFunc(text, func(indent string) string { return strings.ReplaceAll(indent, "\u00a0", " ") })
+	return cmpIndent().ReplaceAllStringFunc(text, func(indent string) string { return strings.ReplaceAll(indent, "\u00a0", " ") })
 }
 
 // readCmpDiff rebuilds the two values from a diff whose label says which is which.
 func readCmpDiff(text string) (heading string, sides *event.Comparison) {
-	label := cmpLabel.FindStringSubmatchIndex(text[:min(len(text), 2000)])
+	label := cmpLabel().FindStringSubmatchIndex(text[:min(len(text), 2000)])
 	if label == nil {
 		return "", nil
 	}

@@ -50,7 +50,7 @@ func parseMessages(printed string) []message {
 			next(message{})
 		}
 		if at == nil {
-			if !strings.Contains(line[:min(len(line), 40)], "uzz") || !fuzzNoise.MatchString(line) {
+			if !strings.Contains(line[:min(len(line), 40)], "uzz") || !fuzzNoise().MatchString(line) {
 				text.WriteString(line)
 			}
 			continue
@@ -78,7 +78,7 @@ func findMessageStart(line string) []int {
 	if indent := strings.LastIndex(line[from:suffix], "    "); indent >= 0 {
 		from += len(strings.TrimRight(line[from:from+indent], " "))
 	}
-	at := messageStart.FindStringSubmatchIndex(strings.TrimSuffix(line[from:min(len(line), suffix+16)], "\n"))
+	at := messageStart().FindStringSubmatchIndex(strings.TrimSuffix(line[from:min(len(line), suffix+16)], "\n"))
 	for i := range at {
 		at[i] += from
 	}

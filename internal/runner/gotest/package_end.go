@@ -105,7 +105,7 @@ func (p *packageRun) recoverResults() {
 	}
 	statuses := map[string]event.Status{"PASS": event.Passed, "FAIL": event.Failed, "SKIP": event.Skipped}
 	for _, t := range slices.Backward(p.running()) {
-		for _, result := range buriedResult.FindAllStringSubmatch(t.output.String(), -1) {
+		for _, result := range buriedResult().FindAllStringSubmatch(t.output.String(), -1) {
 			if result[2] == t.name && p.open[t.name] == t {
 				t.replaceOutput(strings.Replace(t.output.String(), result[0], "\n", 1), &p.held)
 				p.finish(t, statuses[result[1]], 0)
@@ -180,7 +180,7 @@ func (p *packageRun) reportCrash(c *crash, filedUnder *testRun) {
 	}
 	p.emit(event.Event{
 		Type: event.Failure, Test: p.whole(), Problems: []event.Problem{problem},
-		Check: p.begun > 0, NotRun: notRun, Output: verdictLines.ReplaceAllString(p.output.String(), ""),
+		Check: p.begun > 0, NotRun: notRun, Output: verdictLines().ReplaceAllString(p.output.String(), ""),
 	})
 }
 
@@ -220,11 +220,11 @@ func (p *packageRun) reportExit(printed string) {
 	if len(running) == 0 {
 		running = p.running()
 	}
-	status, last := exitLine.FindString(printed), running[len(running)-1]
+	status, last := exitLine().FindString(printed), running[len(running)-1]
 	var names []string
 	for _, t := range running {
 		own := t.output.String()
-		if ends := exitLine.FindAllStringIndex(own, -1); ends != nil && ends[len(ends)-1][1] == len(own) {
+		if ends := exitLine().FindAllStringIndex(own, -1); ends != nil && ends[len(ends)-1][1] == len(own) {
 			status = own[ends[len(ends)-1][0]:]
 			t.replaceOutput(strings.TrimSuffix(own, status), &p.held)
 		}
@@ -257,7 +257,7 @@ func (p *packageRun) reportExit(printed string) {
 func (p *packageRun) quoteFatal(t *testRun, problem *event.Problem) {
 	own := strings.TrimSuffix(t.output.String(), "\n")
 	start := strings.LastIndexByte(own, '\n') + 1
-	if stamp := logTime.FindString(own[start:]); stamp != "" {
+	if stamp := logTime().FindString(own[start:]); stamp != "" {
 		said := own[start+len(stamp):]
 		problem.Message += "\nlast logged: " + said
 		problem.File, problem.Line = p.project.fatalCall(p.path, said)
@@ -267,7 +267,7 @@ func (p *packageRun) quoteFatal(t *testRun, problem *event.Problem) {
 
 // reportOwnFailure explains a package that failed although none of its tests did.
 func (p *packageRun) reportOwnFailure(printed string) {
-	if refused := flagRefused.FindString(printed); refused != "" && p.begun == 0 {
+	if refused := flagRefused().FindString(printed); refused != "" && p.begun == 0 {
 		reason := "go test was given a bad flag: " + refused
 		if strings.HasSuffix(refused, "fullpath") {
 			reason = "fixloop needs Go 1.21 or later, for -fullpath"
@@ -275,20 +275,20 @@ func (p *packageRun) reportOwnFailure(printed string) {
 		p.emit(event.Event{Type: event.Error, Text: reason, Output: refused})
 		return
 	}
-	if buildVerdict.MatchString(printed) {
+	if buildVerdict().MatchString(printed) {
 		_, _ = p.stray.Write([]byte(printed)) // the compiler's words are on stderr
 		return
 	}
 	afterTests := p.begun > 0 || strings.Contains(printed, noTestsToRun)
-	printed, races := cutRaces(verdictLines.ReplaceAllString(printed, ""))
-	failure := event.Event{Type: event.Failure, Test: p.whole(), Check: afterTests, Output: exitLine.ReplaceAllString(printed, "")}
+	printed, races := cutRaces(verdictLines().ReplaceAllString(printed, ""))
+	failure := event.Event{Type: event.Failure, Test: p.whole(), Check: afterTests, Output: exitLine().ReplaceAllString(printed, "")}
 	problem := event.Problem{Kind: event.Setup, Message: "the test binary failed although none of its tests did"}
 	if !afterTests && p.redirection() != "" {
 		problem.Message, failure.Check = "the package failed, and none of its tests was heard: "+p.redirection(), true
 	} else if !afterTests {
 		problem.Message, failure.NotRun = "the test binary failed before any test ran", p.neverBegun()
 	}
-	if status := strings.TrimSpace(exitLine.FindString(printed)); cmp.Or(status, "exit status")[0] != 'e' {
+	if status := strings.TrimSpace(exitLine().FindString(printed)); cmp.Or(status, "exit status")[0] != 'e' {
 		problem.Kind, problem.Message = event.Crash, problem.Message+" ("+status+")"
 	}
 	if main, found := p.project.declaration(p.path, "TestMain"); found {

@@ -92,7 +92,7 @@ func (v *plainView) close() {
 
 func (v *plainView) showLine(p *plainPackage, raw []byte) {
 	if !v.fullPath && bytes.Contains(raw, []byte(".go:")) {
-		raw = fullPath.ReplaceAll(raw, []byte("$1$2"))
+		raw = fullPath().ReplaceAll(raw, []byte("$1$2"))
 	}
 	line := string(raw) + "\n"
 	frame := frameOf([]byte(line), p.test)

@@ -176,7 +176,7 @@ var versionedFolder = lazy.Compile(`@v\d|/src/(?:testing|runtime|log)/`)
 
 // inDependency reports whether a file lies in the module cache or in Go's own source.
 func inDependency(file string) bool {
-	return versionedFolder.MatchString(filepath.ToSlash(file))
+	return versionedFolder().MatchString(filepath.ToSlash(file))
 }
 
 // resolveFrame finds the file of a frame in the given package, or nothing if it is not the project's.
@@ -204,14 +204,14 @@ func (p *codebase) withoutRoot(text string) string {
 	if !strings.Contains(text, root) {
 		return text
 	}
-	return sourcePlace.ReplaceAllStringFunc(text, func(place string) string { return strings.TrimPrefix(place, root) })
+	return sourcePlace().ReplaceAllStringFunc(text, func(place string) string { return strings.TrimPrefix(place, root) })
 }
 
 var missingPackage = lazy.Compile(`package (\S+?)[; ]`)
 
 // missingPackageHints tells a mistyped import of the project's own from a missing dependency.
 func (p *codebase) missingPackageHints(message string) []string {
-	missing := missingPackage.FindStringSubmatch(message)
+	missing := missingPackage().FindStringSubmatch(message)
 	if missing == nil {
 		return nil
 	}

@@ -48,7 +48,7 @@ func parseRace(report string) race {
 	var r race
 	for paragraph := range strings.SplitSeq(report, "\n\n") {
 		lines := strings.Split(paragraph, "\n")
-		if heading := raceAccess.FindStringSubmatch(lines[0]); heading != nil {
+		if heading := raceAccess().FindStringSubmatch(lines[0]); heading != nil {
 			a := access{kind: strings.ToLower(heading[1])}
 			for i := 1; i < len(lines); i++ {
 				if frame, found := parseFrame(lines[i-1], lines[i]); found {

@@ -29,11 +29,11 @@ func parseGoroutines(dump string) []goroutine {
 	var all []goroutine
 	previous, inStack := "", false
 	for line := range strings.SplitSeq(dump, "\n") {
-		if start := goroutineStart.FindStringSubmatch(line); start != nil {
+		if start := goroutineStart().FindStringSubmatch(line); start != nil {
 			all, inStack = append(all, goroutine{id: start[1]}), true
 		} else if frame, found := parseFrame(previous, line); found && inStack {
 			current := &all[len(all)-1]
-			if created := creator.FindStringSubmatch(strings.TrimSpace(previous)); created != nil {
+			if created := creator().FindStringSubmatch(strings.TrimSpace(previous)); created != nil {
 				frame.Call = created[1]
 				current.origin, current.parentID = frame, created[2]
 			} else {
@@ -47,7 +47,7 @@ func parseGoroutines(dump string) []goroutine {
 
 // parseFrame reads the two lines of one call.
 func parseFrame(call, place string) (event.Frame, bool) {
-	found := framePlace.FindStringSubmatch(place)
+	found := framePlace().FindStringSubmatch(place)
 	if found == nil {
 		return event.Frame{}, false
 	}

@@ -213,7 +213,7 @@ func (p *packageRun) finish(t *testRun, status event.Status, seconds float64) {
 			t.parent.failedChild = true
 		}
 		p.waiting = append(p.waiting, t)
-		if t.parent == nil && !strings.HasPrefix(t.name, "Example") && !crashStart.MatchString(t.afterword.String()) {
+		if t.parent == nil && !strings.HasPrefix(t.name, "Example") && !crashStart().MatchString(t.afterword.String()) {
 			p.release(t)
 		}
 		return

@@ -79,7 +79,7 @@ func (t *transcript) thin(keep int) {
 func (t *transcript) worthKeeping(line []byte) int {
 	start := line[:min(len(line), 1024)]
 	place, size := "", keptOfMessage
-	if at := crashStart.FindIndex(start[:min(len(start), 40)]); at != nil && at[0] == 0 || bytes.Equal(line, []byte(raceHeading)) {
+	if at := crashStart().FindIndex(start[:min(len(start), 40)]); at != nil && at[0] == 0 || bytes.Equal(line, []byte(raceHeading)) {
 		place, size = string(start[:3]), keptOfCrash
 	} else if end := bytes.Index(start, []byte(".go:")); end >= 0 && bytes.HasPrefix(start, []byte("    ")) {
 		number, _, _ := bytes.Cut(start[end+len(".go:"):], []byte(":"))

@@ -58,14 +58,14 @@ func (b *buildLog) addCompileErrors(log string, in *codebase) bool {
 	type place struct{ file, line, text string }
 	seen, open := map[place]bool{}, -1
 	for line := range strings.SplitSeq(log, "\n") {
-		if detail := compileDetail.FindStringSubmatch(line); detail != nil && open >= 0 {
+		if detail := compileDetail().FindStringSubmatch(line); detail != nil && open >= 0 {
 			b.events[open].Problems[0].Message += "\n  " + detail[1]
 			continue
 		} else if strings.HasPrefix(line, " ") || strings.HasPrefix(line, "\t") {
 			continue // the source line and its caret
 		}
 		open = -1
-		match := compileError.FindStringSubmatch(line)
+		match := compileError().FindStringSubmatch(line)
 		if match == nil || strings.HasPrefix(line, "[W") || strings.HasPrefix(line, "[I") || strings.HasPrefix(line, "w: ") || strings.HasPrefix(match[5], "warning:") {
 			continue
 		}

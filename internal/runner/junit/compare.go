@@ -9,7 +9,7 @@ import (
 )
 
 // comparisons match the messages in which it is certain which side is which.
-var comparisons = []*lazy.Regexp{
+var comparisons = []lazy.Regexp{
 	lazy.Compile(`(?s)expected: ?(?:[\w.$@]+)?<(?P<expected>.*)> but was: ?(?:[\w.$@]+)?<(?P<actual>.*)>`), // JUnit
 	lazy.Compile(`(?s)expected \[(?P<expected>.*)\] but found \[(?P<actual>.*)\]`),                         // TestNG
 	lazy.Compile(`(?s)Expected:<(?P<expected>.*)>\. Actual:<(?P<actual>.*)>\.`),                            // MSTest
@@ -37,7 +37,7 @@ var (
 // compare finds the two sides of a failed comparison in its message.
 func compare(problem *event.Problem) {
 	message := problem.Message
-	at := diffHeader.FindStringIndex(message)
+	at := diffHeader().FindStringIndex(message)
 	if at == nil || strings.Contains(message, "Error Trace:") { // testify states both sides in full
 		problem.Comparison = sidesIn(problem.Type, message)
 		return
@@ -53,24 +53,24 @@ func compare(problem *event.Problem) {
 }
 
 func sidesIn(class, message string) *event.Comparison {
-	if match := googleTest.FindStringSubmatch(message); match != nil {
+	if match := googleTest().FindStringSubmatch(message); match != nil {
 		return fromGoogleTest([2]string(match[1:3]), [2]string(match[3:5]))
 	}
 	for _, form := range comparisons {
-		match := form.FindStringSubmatch(message)
+		match := form().FindStringSubmatch(message)
 		if match == nil {
 			continue
 		}
-		sides := &event.Comparison{Actual: match[form.SubexpIndex("actual")]}
-		for i, name := range form.SubexpNames() {
+		sides := &event.Comparison{Actual: match[form().SubexpIndex("actual")]}
+		for i, name := range form().SubexpNames() {
 			if name == "expected" {
 				sides.Expected += match[i]
 			}
 		}
 		if strings.HasSuffix(class, "ComparisonFailure") {
 			// JUnit 4 marks the part that differs.
-			sides.Expected, sides.Actual = brackets.ReplaceAllString(sides.Expected, "$1$2$3"), brackets.ReplaceAllString(sides.Actual, "$1$2$3")
-		} else if !strings.Contains(match[0], "> but was") && negated.MatchString(sides.Expected) && !strings.ContainsAny(sides.Expected[:1], `"'`) {
+			sides.Expected, sides.Actual = brackets().ReplaceAllString(sides.Expected, "$1$2$3"), brackets().ReplaceAllString(sides.Actual, "$1$2$3")
+		} else if !strings.Contains(match[0], "> but was") && negated().MatchString(sides.Expected) && !strings.ContainsAny(sides.Expected[:1], `"'`) {
 			return nil
 		}
 		return sides
@@ -105,8 +105,8 @@ func fromDiff(lines []string, width int) (sides *event.Comparison, rest []string
 // fromGoogleTest takes each side's code and value. EXPECT_EQ has no order, so the code must tell.
 func fromGoogleTest(first, second [2]string) *event.Comparison {
 	value := func(side [2]string) string { return cmp.Or(side[1], side[0]) }
-	switch firstWanted := wanted.MatchString(first[0]); {
-	case firstWanted == wanted.MatchString(second[0]):
+	switch firstWanted := wanted().MatchString(first[0]); {
+	case firstWanted == wanted().MatchString(second[0]):
 		return nil
 	case firstWanted:
 		return &event.Comparison{Expected: value(first), Actual: value(second)}

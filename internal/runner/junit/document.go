@@ -33,7 +33,7 @@ var root = lazy.Compile(`(?s)^\s*(?:<\?.*?\?>\s*|<!--.*?-->\s*|<!DOCTYPE[^>\[]*(
 
 // rootOf returns the root element of JUnit XML, or nothing for any other text.
 func rootOf(head []byte) string {
-	if match := root.FindSubmatch(head); match != nil {
+	if match := root().FindSubmatch(head); match != nil {
 		return string(match[1])
 	}
 	return ""
@@ -128,7 +128,7 @@ var stackTrace = lazy.Compile(`(?s)<stackTrace>(.*)</stackTrace>`)
 func (d document) detail(e element) (detail, error) {
 	body, err := d.text()
 	if e.name != "failure" && e.name != "error" {
-		if match := stackTrace.FindStringSubmatch(body); match != nil {
+		if match := stackTrace().FindStringSubmatch(body); match != nil {
 			body = match[1]
 		} else if before, _, found := strings.Cut(body, "<system-"); found {
 			body = before
@@ -154,7 +154,7 @@ func plain(text string) string {
 		text = strings.ReplaceAll(text, "\r\n", "\n")
 	}
 	if strings.Contains(text, "#") || strings.Contains(text, "\uFFFD") {
-		text = spelledColour.ReplaceAllString(text, "")
+		text = spelledColour().ReplaceAllString(text, "")
 	}
 	return clip.Colour(text)
 }

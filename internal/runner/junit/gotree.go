@@ -23,7 +23,7 @@ var goTestName = lazy.Compile(`^(?:Test|Fuzz)\S*$`)
 
 // place makes e a group if it is a parent, and does the same for its own parents.
 func (t *goTree) place(e *event.Event, held []*event.Event, emit func(event.Event)) {
-	if len(t.passed)+len(t.parents) >= mostGoTests || len(e.Test.Name) > longestName || !goTestName.MatchString(e.Test.Name) {
+	if len(t.passed)+len(t.parents) >= mostGoTests || len(e.Test.Name) > longestName || !goTestName().MatchString(e.Test.Name) {
 		return
 	}
 	if t.passed == nil {

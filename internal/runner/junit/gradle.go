@@ -88,7 +88,7 @@ func tasksFor(test selector, args []string) []string {
 		return []string{test.task}
 	}
 	tasks := slices.DeleteFunc(parseGradle(args).Operands(), func(task string) bool {
-		return !testTask.MatchString(task) || strings.Contains(task, "clean")
+		return !testTask().MatchString(task) || strings.Contains(task, "clean")
 	})
 	if len(tasks) == 0 {
 		return []string{"test"}
@@ -120,7 +120,7 @@ func (gradle) listen(launch runner.Launch) (runner.Session, error) {
 func asksForTests(args []string) bool {
 	return slices.ContainsFunc(parseGradle(args).Operands(), func(task string) bool {
 		name := task[strings.LastIndexByte(task, ':')+1:]
-		return testTask.MatchString(task) || name == "check" || name == "build"
+		return testTask().MatchString(task) || name == "check" || name == "build"
 	})
 }
 
@@ -183,10 +183,10 @@ var (
 
 func (gradle) readLog(log string, in *codebase) buildLog {
 	var b buildLog
-	for _, block := range gradleError.FindAllStringSubmatch(log, -1) {
+	for _, block := range gradleError().FindAllStringSubmatch(log, -1) {
 		b.failed = true
-		text, task := block[1], failedTask.FindStringSubmatch(block[1])
-		switch died := workerDied.FindStringSubmatch(text); {
+		text, task := block[1], failedTask().FindStringSubmatch(block[1])
+		switch died := workerDied().FindStringSubmatch(text); {
 		case task == nil, strings.Contains(text, "Could not resolve "):
 			b.distrust(text)
 		case died != nil:
@@ -202,8 +202,8 @@ func (gradle) readLog(log string, in *codebase) buildLog {
 			b.fail(event.Test{}, event.Problem{Kind: event.Build, Message: text})
 		}
 	}
-	for _, idle := range idleTask.FindAllStringSubmatch(log, -1) {
-		if testTask.MatchString(idle[1]) && !strings.Contains(idle[1], "clean") && !strings.Contains(idle[1], "ompile") {
+	for _, idle := range idleTask().FindAllStringSubmatch(log, -1) {
+		if testTask().MatchString(idle[1]) && !strings.Contains(idle[1], "clean") && !strings.Contains(idle[1], "ompile") {
 			b.note(didNotRun(idle[1]))
 		}
 	}

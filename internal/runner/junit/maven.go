@@ -62,7 +62,7 @@ var testingGoal = lazy.Compile(`^(?:test|(?:prepare-)?package|(?:pre-|post-)?int
 func (maven) runsTests(args []string) bool {
 	line := parseMaven(args)
 	goals := line.Operands()
-	return !line.Has("-h", "--help", "-v", "--version") && (len(goals) == 0 || slices.ContainsFunc(goals, testingGoal.MatchString))
+	return !line.Has("-h", "--help", "-v", "--version") && (len(goals) == 0 || slices.ContainsFunc(goals, testingGoal().MatchString))
 }
 
 func (maven) dir(command runner.Command) string {
@@ -165,7 +165,7 @@ var (
 
 func (maven) readLog(log string, in *codebase) buildLog {
 	var b buildLog
-	if cachedTests.MatchString(log) {
+	if cachedTests().MatchString(log) {
 		b.note("Maven's build cache stood in for the tests of some modules; -Dmaven.build.cache.enabled=false runs them")
 	}
 	if !strings.Contains(log, "[ERROR] ") && !strings.Contains(log, "Unable to parse command line options") {
@@ -173,12 +173,12 @@ func (maven) readLog(log string, in *codebase) buildLog {
 	}
 	b.failed = strings.Contains(log, "[INFO] BUILD FAILURE") || strings.Contains(log, "[ERROR] [Help 1] http")
 	b.addDeadForks(log, in)
-	forkExplains, goals := len(b.events) > 0, mavenError.FindAllStringSubmatch(log, -1)
+	forkExplains, goals := len(b.events) > 0, mavenError().FindAllStringSubmatch(log, -1)
 	compiled := strings.Contains(log, "ompilation failure") && len(goals) > 0 && b.addCompileErrors(log, in)
 	for _, goal := range goals {
-		text := strings.TrimSpace(mavenAdvice.ReplaceAllString(mavenPrefix.ReplaceAllString(goal[1], ""), ""))
-		switch tests := testPlugin.MatchString(text); {
-		case tests && noTests.MatchString(text):
+		text := strings.TrimSpace(mavenAdvice().ReplaceAllString(mavenPrefix().ReplaceAllString(goal[1], ""), ""))
+		switch tests := testPlugin().MatchString(text); {
+		case tests && noTests().MatchString(text):
 			b.empty = true
 		case tests && (forkExplains || strings.Contains(text, "There are test failures")):
 		case compiled && strings.Contains(text, "ompilation failure"):
@@ -189,11 +189,11 @@ func (maven) readLog(log string, in *codebase) buildLog {
 			b.fail(event.Test{}, event.Problem{Kind: event.Build, Message: text})
 		}
 	}
-	if refusal := mavenRefusal.FindStringSubmatch(log); refusal != nil && len(goals) == 0 {
+	if refusal := mavenRefusal().FindStringSubmatch(log); refusal != nil && len(goals) == 0 {
 		b.distrust(refusal[1] + refusal[2])
 	}
 	var skipped []string
-	for _, match := range skippedModule.FindAllStringSubmatch(log, mostDetails) {
+	for _, match := range skippedModule().FindAllStringSubmatch(log, mostDetails) {
 		skipped = append(skipped, match[1])
 	}
 	if len(skipped) > 0 {
@@ -204,9 +204,9 @@ func (maven) readLog(log string, in *codebase) buildLog {
 
 // addDeadForks reports each JVM that died. Surefire writes no report on the class that was running.
 func (b *buildLog) addDeadForks(log string, in *codebase) {
-	for _, match := range forkDied.FindAllStringSubmatch(log, -1) {
+	for _, match := range forkDied().FindAllStringSubmatch(log, -1) {
 		problem := event.Problem{Kind: event.Crash, Message: "the JVM that ran the tests ended early, with status " + match[1] + ": it crashed, or System.exit was called"}
-		classes := strings.Fields(mavenPrefix.ReplaceAllString(match[2], ""))
+		classes := strings.Fields(mavenPrefix().ReplaceAllString(match[2], ""))
 		if len(classes) == 0 {
 			b.fail(event.Test{}, problem)
 		}
@@ -214,8 +214,8 @@ func (b *buildLog) addDeadForks(log string, in *codebase) {
 			b.fail(event.Test{Suite: class, File: in.classFile(class), Selector: selector{task: pluginOf(class), class: class}.String()}, problem)
 		}
 	}
-	if match := forkFailed.FindStringSubmatch(log); match != nil {
-		problem := event.Problem{Kind: event.Crash, Message: mavenPrefix.ReplaceAllString(match[1], "")}
+	if match := forkFailed().FindStringSubmatch(log); match != nil {
+		problem := event.Problem{Kind: event.Crash, Message: mavenPrefix().ReplaceAllString(match[1], "")}
 		if strings.Contains(match[1], "a timeout") {
 			problem.Kind = event.Timeout
 			problem.Message, _, _ = strings.Cut(problem.Message, "\n")
@@ -228,7 +228,7 @@ func (b *buildLog) addDeadForks(log string, in *codebase) {
 var integrationTest = lazy.Compile(`(?:^|\.)(?:IT\w*|\w*IT|\w*ITCase)(?:\$|$)`)
 
 func pluginOf(class string) string {
-	if integrationTest.MatchString(class) {
+	if integrationTest().MatchString(class) {
 		return failsafe
 	}
 	return surefire

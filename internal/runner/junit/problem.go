@@ -81,11 +81,11 @@ var (
 // kindOf goes by the class where there is one, since many writers file everything under <failure>.
 func kindOf(element string, problem *event.Problem) event.Kind {
 	switch {
-	case timeout.MatchString(problem.Type + " " + problem.Message[:min(len(problem.Message), 200)]):
+	case timeout().MatchString(problem.Type + " " + problem.Message[:min(len(problem.Message), 200)]):
 		return event.Timeout
-	case assertionClass.MatchString(problem.Type), assertionText.MatchString(problem.Message):
+	case assertionClass().MatchString(problem.Type), assertionText().MatchString(problem.Message):
 		return event.Assertion
-	case exceptionClass.MatchString(problem.Type), strings.HasSuffix(strings.ToLower(element), "error"):
+	case exceptionClass().MatchString(problem.Type), strings.HasSuffix(strings.ToLower(element), "error"):
 		return event.Exception
 	}
 	return event.Assertion
@@ -128,10 +128,10 @@ func testOutput(output string) string {
 	output = plain(output)
 	if strings.Contains(output, "running 1 test\n") {
 		_, output = panics.Split(output)
-		output = libtestLine.ReplaceAllString(output, "")
+		output = libtestLine().ReplaceAllString(output, "")
 	}
 	if strings.Contains(output, "- Captured ") {
-		output = pytestRule.ReplaceAllString(output, "")
+		output = pytestRule().ReplaceAllString(output, "")
 	}
 	return strings.Trim(output, "\n")
 }

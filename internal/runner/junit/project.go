@@ -100,7 +100,7 @@ func (p *codebase) file(written string) string {
 		for strings.HasPrefix(name, "../") {
 			name = name[len("../"):]
 		}
-		if foreign.MatchString(name) {
+		if foreign().MatchString(name) {
 			return ""
 		}
 		// One path must be the end of the other, and the longest such match wins.
@@ -156,7 +156,7 @@ func (p *codebase) jvmFile(pkg, name string) string {
 var packageLine = lazy.Compile(`(?m)(?:^|\*/)[\x{FEFF} \t]*package\s+([\pL\pN_.]+)`)
 
 func packageOf(source string) string {
-	if match := packageLine.FindStringSubmatch(source); match != nil {
+	if match := packageLine().FindStringSubmatch(source); match != nil {
 		return match[1]
 	}
 	return ""
@@ -165,7 +165,7 @@ func packageOf(source string) string {
 // classFile finds the file of "com.shop.CartTest$Empty", "tests.test_cart.TestEmpty" and their like.
 func (p *codebase) classFile(class string) string {
 	return p.cached("class "+class, func() string {
-		if len(class) > longestName || !className.MatchString(class) {
+		if len(class) > longestName || !className().MatchString(class) {
 			return ""
 		}
 		outer, _, _ := strings.Cut(strings.ReplaceAll(class, "+", "$"), "$")

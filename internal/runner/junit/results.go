@@ -171,7 +171,7 @@ func (r *results) selectorOf(e *event.Event, s *suite) selector {
 	}
 	// Where a class has a display name, the suite still has the real one.
 	for _, class := range []string{e.Test.Suite, s.name} {
-		if className.MatchString(class) && r.project.classFile(class) != "" {
+		if className().MatchString(class) && r.project.classFile(class) != "" {
 			return selector{task: r.task, class: class, method: method}
 		}
 	}
@@ -208,16 +208,16 @@ func asSuiteFailure(e *event.Event, c *testcase) bool {
 	if len(c.failures) > 0 {
 		said = c.failures[0]
 	}
-	own := ownNonTest.FindStringSubmatch(name)
+	own := ownNonTest().FindStringSubmatch(name)
 	switch {
 	case own != nil:
 		first.Kind = event.Kind(own[1])
-	case loadFailure.MatchString(said.message), loadFailure.MatchString(c.class()), name == "TestMain" && loadFailure.MatchString(said.body):
+	case loadFailure().MatchString(said.message), loadFailure().MatchString(c.class()), name == "TestMain" && loadFailure().MatchString(said.body):
 		if first.Kind = event.Build; said.message == "collection failure" {
 			e.Test.Suite = name // pytest's name for the module
 		}
-	case slices.Contains(suiteHooks, name), mochaHook.MatchString(name),
-		name == c.class() && className.MatchString(name) && strings.Contains(name, "."):
+	case slices.Contains(suiteHooks, name), mochaHook().MatchString(name),
+		name == c.class() && className().MatchString(name) && strings.Contains(name, "."):
 		first.Kind = event.Setup
 	default:
 		return false
@@ -250,7 +250,7 @@ func (s *suite) mergeRepeat(e *event.Event, c *testcase) bool {
 // only once: "name()" of JUnit 5, or a bare name of JUnit 4. TestNG repeats bare names.
 func (s *suite) retriesByRepeating(failed *event.Event) bool {
 	byGradle := s.parent.parent == nil && s.element.name == "testsuite" && s.name == failed.Test.Suite && s.attr("timestamp") != ""
-	match := uniqueMethod.FindStringSubmatch(failed.Test.Name)
+	match := uniqueMethod().FindStringSubmatch(failed.Test.Name)
 	return byGradle && match != nil && (match[1] != "" || s.ranByJUnit4)
 }
 

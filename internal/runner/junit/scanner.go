@@ -58,7 +58,7 @@ func newScanner(file io.Reader) (*scanner, error) {
 	in := bufio.NewReaderSize(file, 64<<10)
 	head, _ := in.Peek(256) // an error comes again with the next read
 	// A declaration that can be read byte by byte is not in UTF-16, whatever it says.
-	if match := declaration.FindSubmatch(head); match != nil && !bytes.HasPrefix(bytes.ToLower(match[1]), []byte("utf")) {
+	if match := declaration().FindSubmatch(head); match != nil && !bytes.HasPrefix(bytes.ToLower(match[1]), []byte("utf")) {
 		decoded, err := charset.NewReaderLabel(string(match[1]), in)
 		if err != nil {
 			return nil, fmt.Errorf("it declares the unknown encoding %q", match[1])

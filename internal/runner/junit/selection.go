@@ -129,7 +129,7 @@ func selectorsAt(place runner.Place) []selector {
 		}
 		content, _ := os.ReadFile(path)
 		source, base := string(content), strings.TrimSuffix(entry.Name(), filepath.Ext(path))
-		if !testAnnotation.MatchString(source) && !strings.Contains(base, "Test") && !strings.HasSuffix(base, "Spec") {
+		if !testAnnotation().MatchString(source) && !strings.Contains(base, "Test") && !strings.HasSuffix(base, "Spec") {
 			return nil
 		}
 		method := testAround(source, place.Line)

@@ -43,7 +43,7 @@ func declaredOn(line string) string {
 	if !strings.Contains(line, "(") {
 		return ""
 	}
-	if match := method.FindStringSubmatch(line); match != nil {
+	if match := method().FindStringSubmatch(line); match != nil {
 		return match[1] + match[2]
 	}
 	return ""
@@ -59,7 +59,7 @@ func testAround(source string, line int) string {
 		if n++; n > line && !annotated {
 			break
 		}
-		annotated = annotated || strings.Contains(text, "@") && testAnnotation.MatchString(text)
+		annotated = annotated || strings.Contains(text, "@") && testAnnotation().MatchString(text)
 		if found := declaredOn(text); found != "" && annotated {
 			name, annotated = found, false
 		} else if found != "" {
@@ -89,7 +89,7 @@ var outerClass = lazy.Compile(`(?m)^(?:@[\w.]+(?:\(.*\))? +|[a-z]+ +)*(?:class|o
 // outerClasses returns the top-level classes of a file, which need not be named as it is, nor be one.
 func outerClasses(source, stem string) []string {
 	classes := []string{stem}
-	for _, match := range outerClass.FindAllStringSubmatch(source, -1) {
+	for _, match := range outerClass().FindAllStringSubmatch(source, -1) {
 		classes = append(classes, match[1])
 	}
 	slices.Sort(classes)

@@ -17,18 +17,18 @@ var (
 
 // readGo reads the transcript that gotestsum and go-junit-report give a failed test.
 func readGo(d detail) []event.Problem {
-	if !goTranscript.MatchString(d.body) {
+	if !goTranscript().MatchString(d.body) {
 		return nil
 	}
 	var problem event.Problem
 	logged := d.body
-	if at := goPanic.FindStringSubmatchIndex(d.body); at != nil {
+	if at := goPanic().FindStringSubmatchIndex(d.body); at != nil {
 		logged = d.body[:at[0]]
 		problem = event.Problem{Kind: event.Exception, Type: "panic", Message: d.body[at[2]:at[3]]}
 		if strings.HasPrefix(problem.Message, "test timed out") {
 			problem.Kind = event.Timeout
 		}
-		for _, match := range goFrame.FindAllStringSubmatch(d.body[at[1]:], mostDetails) {
+		for _, match := range goFrame().FindAllStringSubmatch(d.body[at[1]:], mostDetails) {
 			problem.Trace = append(problem.Trace, event.Frame{File: match[2], Line: number(match[3]), Call: match[1]})
 		}
 	}
@@ -36,11 +36,11 @@ func readGo(d detail) []event.Problem {
 	var file string
 	var last int
 	for line := range strings.SplitSeq(logged, "\n") {
-		if match := goLog.FindStringSubmatch(line); match != nil {
+		if match := goLog().FindStringSubmatch(line); match != nil {
 			// The transcript does not tell t.Log from t.Error; the last line is most often the failure.
 			file, last, line = match[1], number(match[2]), match[3]
 		}
-		if !goNoise.MatchString(line) && strings.TrimSpace(line) != "" {
+		if !goNoise().MatchString(line) && strings.TrimSpace(line) != "" {
 			lines = append(lines, strings.TrimPrefix(line, "        "))
 		}
 	}

@@ -30,7 +30,7 @@ func (p *codebase) readJVM(d detail) []event.Problem {
 	current, text := &problems[0], []string{}
 	finish := func() {
 		current.Message = strings.TrimSpace(header + strings.Join(text, "\n"))
-		if match := jvmClass.FindStringSubmatch(current.Message); match != nil {
+		if match := jvmClass().FindStringSubmatch(current.Message); match != nil {
 			current.Type, current.Message = match[1], current.Message[len(match[0]):]
 		}
 		header, text = "", nil
@@ -40,7 +40,7 @@ func (p *codebase) readJVM(d detail) []event.Problem {
 			if isJVM = true; frame.File != "" {
 				current.Trace = append(current.Trace, frame)
 			}
-		} else if inner := jvmInner.FindStringSubmatch(line); inner != nil && isJVM {
+		} else if inner := jvmInner().FindStringSubmatch(line); inner != nil && isJVM {
 			finish()
 			if text = []string{inner[3]}; inner[2] != "Caused by" {
 				problems = append(problems, event.Problem{})
@@ -50,7 +50,7 @@ func (p *codebase) readJVM(d detail) []event.Problem {
 			owner := &problems[min(len(inner[1]), 1)*(len(problems)-1)] // an indented cause is the suppressed one's
 			owner.Causes = append(owner.Causes, event.Problem{})
 			current = &owner.Causes[len(owner.Causes)-1]
-		} else if !jvmElision.MatchString(line) {
+		} else if !jvmElision().MatchString(line) {
 			text = append(text, line)
 		}
 	}
@@ -62,7 +62,7 @@ func (p *codebase) readJVM(d detail) []event.Problem {
 	if first.Message == "" && d.message != first.Type {
 		first.Message = d.message
 	}
-	if gathers.MatchString(first.Type) && len(problems) > 1 {
+	if gathers().MatchString(first.Type) && len(problems) > 1 {
 		return problems[1:]
 	}
 	return problems
@@ -73,7 +73,7 @@ func (p *codebase) jvmFrameOn(line string) (event.Frame, bool) {
 	if !strings.HasPrefix(strings.TrimSpace(line), "at ") {
 		return event.Frame{}, false
 	}
-	match := jvmFrame.FindStringSubmatch(line)
+	match := jvmFrame().FindStringSubmatch(line)
 	if match == nil {
 		return event.Frame{}, false
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 // frameForms match a line that is one frame and nothing else.
-var frameForms = []*lazy.Regexp{
+var frameForms = []lazy.Regexp{
 	lazy.Compile(`^\s*at (?P<call>.+?)\(.*?\)(?: \[0x\w+\])? in (?P<file>.+):(?:line )?(?P<line>\d+)\s*$`), // .NET
 	lazy.Compile(`^\s*at (?:async )?(?P<call>.+?) \((?P<file>.+?):(?P<line>\d+):\d+\)(?: \{)?$`),           // V8
 	lazy.Compile(`^\s*at (?:async )?(?P<file>.+?):(?P<line>\d+):\d+(?: \{)?$`),
@@ -36,10 +36,10 @@ var (
 
 // readLines reads the many traces that are a message and one frame a line, innermost first.
 func readLines(d detail) event.Problem {
-	if match := nodeTestCause.FindStringSubmatch(d.body); match != nil {
+	if match := nodeTestCause().FindStringSubmatch(d.body); match != nil {
 		d.body, d.message = strings.ReplaceAll(match[1], "\n  ", "\n"), ""
 	}
-	parts := causeStart.Split(phpunitTitle.ReplaceAllString(strings.TrimLeft(d.body, "\n"), ""), mostDetails)
+	parts := causeStart().Split(phpunitTitle().ReplaceAllString(strings.TrimLeft(d.body, "\n"), ""), mostDetails)
 	problem := splitFrames(parts[0])
 	attribute := splitFrames(d.message)
 	if len(problem.Trace) == 0 {
@@ -59,12 +59,12 @@ func splitFrames(text string) event.Problem {
 	for line := range strings.SplitSeq(text, "\n") {
 		if frame, isFrame := frameOn(strings.TrimSuffix(line, "\r")); isFrame {
 			problem.Trace = append(problem.Trace, frame)
-		} else if !placelessFrame.MatchString(line) {
+		} else if !placelessFrame().MatchString(line) {
 			message = append(message, line)
 		}
 	}
 	problem.Message = strings.TrimSpace(strings.Join(message, "\n"))
-	if match := thrownClass.FindStringSubmatch(problem.Message); match != nil {
+	if match := thrownClass().FindStringSubmatch(problem.Message); match != nil {
 		problem.Type, problem.Message = match[1], strings.TrimSpace(problem.Message[len(match[0]):])
 	}
 	return problem
@@ -75,9 +75,9 @@ func frameOn(line string) (event.Frame, bool) {
 		return event.Frame{}, false
 	}
 	for _, form := range frameForms {
-		if match := form.FindStringSubmatch(line); match != nil {
-			frame := event.Frame{File: match[form.SubexpIndex("file")], Line: number(match[form.SubexpIndex("line")])}
-			if call := form.SubexpIndex("call"); call > 0 {
+		if match := form().FindStringSubmatch(line); match != nil {
+			frame := event.Frame{File: match[form().SubexpIndex("file")], Line: number(match[form().SubexpIndex("line")])}
+			if call := form().SubexpIndex("call"); call > 0 {
 				frame.Call = match[call]
 			}
 			return frame, true

@@ -25,13 +25,13 @@ const ownDiff = "diff (- expected, + actual):"
 func readOwn(d detail, test event.Test) []event.Problem {
 	kind := event.Kind(d.class)
 	if !slices.Contains(ownKinds, kind) {
-		if !ownMark.MatchString(d.body) || d.class == "" {
+		if !ownMark().MatchString(d.body) || d.class == "" {
 			return nil
 		}
 		if kind = event.Exception; d.element == "failure" {
 			kind = event.Assertion
 		}
-	} else if !strings.Contains(d.body, d.message) || d.body == "" || !ownMark.MatchString(d.body) && foreignFrame.MatchString(d.body) {
+	} else if !strings.Contains(d.body, d.message) || d.body == "" || !ownMark().MatchString(d.body) && foreignFrame().MatchString(d.body) {
 		return nil
 	}
 	problems := readOwnLines(strings.Split(d.body, "\n"))
@@ -48,9 +48,9 @@ func readOwnLines(lines []string) []event.Problem {
 	for stated := false; len(lines) > 0; {
 		line, first := lines[0], &problems[0]
 		var hanging []string
-		if frame := ownFrame.FindStringSubmatch(line); frame != nil {
+		if frame := ownFrame().FindStringSubmatch(line); frame != nil {
 			first.Trace = append(first.Trace, event.Frame{File: frame[1], Line: number(frame[2]), Call: frame[3]})
-		} else if inner := ownInner.FindStringSubmatch(line); inner != nil {
+		} else if inner := ownInner().FindStringSubmatch(line); inner != nil {
 			hanging = hangingLines(lines[1:])
 			further := readOwnLines(append([]string{inner[4]}, hanging...))[0]
 			if further.File, further.Line = inner[2], number(inner[3]); inner[1] == "also" {
@@ -61,7 +61,7 @@ func readOwnLines(lines []string) []event.Problem {
 		} else if line == ownDiff {
 			hanging = hangingLines(lines[1:])
 			first.Comparison, _ = fromDiff(hanging, 1)
-		} else if !ownExcerpt.MatchString(line) && !ownSection.MatchString(line) && !stated {
+		} else if !ownExcerpt().MatchString(line) && !ownSection().MatchString(line) && !stated {
 			message, lines = append(message, line), lines[1:]
 			continue
 		}
@@ -76,7 +76,7 @@ func hangingLines(lines []string) []string {
 	var hanging []string
 	for _, line := range lines {
 		text, indented := strings.CutPrefix(line, "  ")
-		if !indented && line != "" || ownExcerpt.MatchString(line) {
+		if !indented && line != "" || ownExcerpt().MatchString(line) {
 			break
 		}
 		hanging = append(hanging, text)

@@ -21,16 +21,16 @@ var (
 // the error's own lines alone, since pytest also prints every argument, secrets included.
 func readPython(d detail) []event.Problem {
 	read := readTraceback
-	if pytestError.MatchString(d.body) {
+	if pytestError().MatchString(d.body) {
 		read = readPytest
 	} else if !strings.HasPrefix(strings.TrimSpace(d.body), "Traceback (most recent call last):") {
 		return nil
 	}
 	var chain []event.Problem
-	for _, part := range slices.Backward(pythonChain.Split(d.body, mostDetails)) {
+	for _, part := range slices.Backward(pythonChain().Split(d.body, mostDetails)) {
 		problem := read(part)
 		slices.Reverse(problem.Trace)
-		match := pythonClass.FindStringSubmatch(problem.Message)
+		match := pythonClass().FindStringSubmatch(problem.Message)
 		if match != nil && (problem.Type == "" || strings.HasSuffix(match[1], problem.Type)) {
 			problem.Type, problem.Message = match[1], problem.Message[len(match[0]):]
 		}
@@ -50,13 +50,13 @@ func readPytest(text string) event.Problem {
 	for line := range strings.SplitSeq(text, "\n") {
 		if frame, isFrame := pythonFrameOn(line); isFrame {
 			problem.Trace = append(problem.Trace, frame)
-		} else if pytestError.MatchString(line) {
+		} else if pytestError().MatchString(line) {
 			indent := len(line) - len(strings.TrimLeft(line[1:], " "))
 			if len(message) == 0 || indent < margin && indent < len(line) {
 				margin = indent
 			}
 			message = append(message, line[min(margin, len(line)):])
-		} else if match := pytestPlace.FindStringSubmatch(line); match != nil {
+		} else if match := pytestPlace().FindStringSubmatch(line); match != nil {
 			problem.Type = match[4]
 			problem.Trace = append(problem.Trace, event.Frame{File: match[1], Line: number(match[2]), Call: match[3]})
 		}
@@ -80,7 +80,7 @@ func readTraceback(text string) event.Problem {
 }
 
 func pythonFrameOn(line string) (event.Frame, bool) {
-	match := pythonFrame.FindStringSubmatch(line)
+	match := pythonFrame().FindStringSubmatch(line)
 	if match == nil {
 		return event.Frame{}, false
 	}

@@ -52,8 +52,8 @@ func steadyCallLog(message string) string {
 	var entries []string
 	seen := map[string]bool{}
 	for line := range strings.Lines(log) {
-		entry := strings.TrimSpace(callLogEntry.ReplaceAllString(line, ""))
-		if !callLogRoutine.MatchString(entry) && !seen[entry] {
+		entry := strings.TrimSpace(callLogEntry().ReplaceAllString(line, ""))
+		if !callLogRoutine().MatchString(entry) && !seen[entry] {
 			seen[entry] = true
 			entries = append(entries, "\n  - "+entry)
 		}

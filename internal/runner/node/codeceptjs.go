@@ -141,7 +141,7 @@ func codeceptGlob(c call, files []string) string {
 	base := codeceptBase(c)
 	var patterns []string
 	for _, file := range distinct(files) {
-		patterns = append(patterns, codeceptGlobSyntax.ReplaceAllString(project.PathArg(base, file), "?"))
+		patterns = append(patterns, codeceptGlobSyntax().ReplaceAllString(project.PathArg(base, file), "?"))
 	}
 	if len(patterns) == 1 {
 		return patterns[0]
@@ -167,7 +167,7 @@ func codeceptPatternAt(place runner.Place) (string, error) {
 	}
 	lines := strings.Split(readSource(place.Path), "\n")
 	for _, line := range slices.Backward(lines[:min(place.Line, len(lines))]) {
-		if found := gherkinScenario.FindStringSubmatch(line); found != nil && found[2] != "" {
+		if found := gherkinScenario().FindStringSubmatch(line); found != nil && found[2] != "" {
 			return " " + literal(found[1]), nil
 		} else if found != nil {
 			return " " + literal(strings.TrimSpace(found[1])) + additions, nil
@@ -250,7 +250,7 @@ func listCodecept(ctx context.Context, c call, at runner.Site) ([]string, error)
 		err = c.cannotList(stdout.String() + stderr.String())
 	}
 	var files []string
-	for _, line := range codeceptListed.FindAllStringSubmatch(clip.Colour(stdout.String()), -1) {
+	for _, line := range codeceptListed().FindAllStringSubmatch(clip.Colour(stdout.String()), -1) {
 		files = append(files, line[1])
 	}
 	if operands := args.Operands(); err == nil && c.args[0] == "run" && len(operands) > 0 {

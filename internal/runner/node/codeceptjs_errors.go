@@ -76,7 +76,7 @@ var (
 func (l *codeceptListener) explain(e *event.Event, data codeceptRecord) {
 	problem := data.Error.problem()
 	problem.Message, problem.Trace = steadyCallLog(clip.Colour(problem.Message)), ownFrames(l.run, problem.Trace)
-	if problem.Kind != event.Assertion && (codeceptTimeout.MatchString(problem.Message) || slices.Contains(codeceptTimeouts, problem.Type)) {
+	if problem.Kind != event.Assertion && (codeceptTimeout().MatchString(problem.Message) || slices.Contains(codeceptTimeouts, problem.Type)) {
 		problem.Kind = event.Timeout
 	}
 	// That something was to be true is no news, and such a message is the helper's, not made of the test's values.
@@ -91,7 +91,7 @@ func (l *codeceptListener) explain(e *event.Event, data codeceptRecord) {
 		if step.Story != nil {
 			problem.Trace = append(problem.Trace, event.Frame{File: data.Test.File, Line: step.Story.Line})
 		}
-		if codeceptMissing.MatchString(problem.Message) {
+		if codeceptMissing().MatchString(problem.Message) {
 			seeker = step.Text
 		}
 	}

@@ -225,7 +225,7 @@ func (t *codeceptThread) death(log string) event.Event {
 		e.Type, e.Status, e.Test = event.TestEnded, event.Failed, *t.running
 		return e
 	}
-	if said := codeceptWorkerError.FindStringSubmatch(clip.Colour(log)); said != nil {
+	if said := codeceptWorkerError().FindStringSubmatch(clip.Colour(log)); said != nil {
 		e.Problems[0].Message = "a worker ended before it had run its tests: " + said[1]
 	}
 	return e
@@ -240,11 +240,11 @@ var (
 // codeceptLoadFailure explains a test file that did not load. CodeceptJS only prints the error.
 func codeceptLoadFailure(r *run, data codeceptRecord, log string) event.Event {
 	problem := event.Problem{Kind: event.Build}
-	if found := codeceptSyntaxError.FindStringSubmatch(data.Syntax); found != nil {
+	if found := codeceptSyntaxError().FindStringSubmatch(data.Syntax); found != nil {
 		place, _ := parseLocation(fmt.Sprintf("%s:%s", data.File, found[1]))
 		problem.Type, problem.Message, problem.File, problem.Line = "SyntaxError", found[2], data.File, place.Line
 	} else {
-		head, frames := splitStack(codeceptBanner.ReplaceAllString(clip.Colour(log), ""))
+		head, frames := splitStack(codeceptBanner().ReplaceAllString(clip.Colour(log), ""))
 		problem.Message, problem.Trace = ownWords(head), ownFrames(r, frames)
 	}
 	return event.Event{Type: event.Failure, Test: event.Test{Suite: project.PathArg(r.launch.Root, data.File), File: data.File}, Problems: []event.Problem{problem}}

@@ -53,7 +53,7 @@ func parseCall(words []string, dir string) (call, bool) {
 			}
 		}
 		if end := slices.Index(words[at:], "--"); end > 0 && isEnvLoader(program) {
-			if slices.ContainsFunc(words[at:at+end], inlineVariable.MatchString) {
+			if slices.ContainsFunc(words[at:at+end], inlineVariable().MatchString) {
 				break
 			}
 			at += end + 1

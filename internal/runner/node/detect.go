@@ -179,7 +179,7 @@ var (
 
 // runnerOf names the runner that a test file is written for, if it says.
 func runnerOf(source string) string {
-	found := runnerImport.FindStringSubmatch(source)
+	found := runnerImport().FindStringSubmatch(source)
 	if found == nil {
 		return ""
 	}
@@ -195,7 +195,7 @@ func (t *tool) owns(places []runner.Place) error {
 		}
 		// Other runners' tests borrow the mocks of node:test.
 		meant := runnerOf(readSource(place.Path))
-		if !scriptFile.MatchString(place.Path) || meant != "" && meant != t.name && meant != "nodetest" {
+		if !scriptFile().MatchString(place.Path) || meant != "" && meant != t.name && meant != "nodetest" {
 			return fmt.Errorf("%s is not a test file of %s", filepath.Base(place.Path), cmp.Or(t.title, t.name))
 		}
 	}

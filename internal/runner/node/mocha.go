@@ -81,7 +81,7 @@ func mochaArguments(c call, chosen choice) []string {
 func allBut(files, paths []string) string {
 	var patterns []string
 	for i, path := range paths {
-		pattern := globSpecial.ReplaceAllStringFunc(path, func(special string) string {
+		pattern := globSpecial().ReplaceAllStringFunc(path, func(special string) string {
 			if strings.Contains("{}!", special) {
 				return "?"
 			}

@@ -37,7 +37,7 @@ func nodeTest() *tool {
 			args := c.args
 			flags, operands := splitNode(args)
 			flags = flags.Without("--test-reporter", "--test-reporter-destination", "--experimental-test-coverage")
-			c.args = slices.DeleteFunc(append(flags.Words(), operands...), withoutIsolation.MatchString)
+			c.args = slices.DeleteFunc(append(flags.Words(), operands...), withoutIsolation().MatchString)
 			files, _, err := listByProbe(ctx, c, at)
 			return args, asUnits(files), err
 		},
@@ -95,7 +95,7 @@ func nodeTestFiles(dir, folder string) []string {
 		case err != nil:
 		case entry.IsDir() && path != folder && isForeign(entry.Name()):
 			return fs.SkipDir
-		case !entry.IsDir() && nodeTestName.MatchString(project.PathArg(dir, path)):
+		case !entry.IsDir() && nodeTestName().MatchString(project.PathArg(dir, path)):
 			files = append(files, path)
 		}
 		return nil

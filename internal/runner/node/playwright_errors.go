@@ -43,19 +43,19 @@ func (e playwrightError) problem(r *run) event.Problem {
 	if p.Trace = ownFrames(r, frames); len(p.Trace) == 0 && e.Location != nil {
 		p.Trace = ownFrames(r, []event.Frame{*e.Location})
 	}
-	if class := playwrightClass.FindStringSubmatch(p.Message); class != nil {
+	if class := playwrightClass().FindStringSubmatch(p.Message); class != nil {
 		p.Type, p.Message = class[1], p.Message[len(class[0]):]
 	}
 	switch {
-	case playwrightAssertion.MatchString(p.Message) || p.Type == "AssertionError":
+	case playwrightAssertion().MatchString(p.Message) || p.Type == "AssertionError":
 		p.Kind, p.Type = event.Assertion, ""
 		p.Message, p.Comparison = playwrightComparison(p.Message)
-	case p.Type == "TimeoutError" || playwrightTimeout.MatchString(p.Message):
+	case p.Type == "TimeoutError" || playwrightTimeout().MatchString(p.Message):
 		p.Kind = event.Timeout
 	case strings.HasPrefix(p.Message, "worker process exited unexpectedly"):
 		p.Kind = event.Crash
 	case p.Type == "SyntaxError":
-		p.Message = babelExcerpt.ReplaceAllString(p.Message, "")
+		p.Message = babelExcerpt().ReplaceAllString(p.Message, "")
 	}
 	p.Message = steadyCallLog(p.Message)
 	if e.Cause != nil {
@@ -70,10 +70,10 @@ func (e playwrightError) problem(r *run) event.Problem {
 func playwrightComparison(message string) (string, *event.Comparison) {
 	head, log, _ := strings.Cut(message, "\nCall log:\n")
 	var sides event.Comparison
-	if at := playwrightSides.FindStringSubmatchIndex(head); at != nil && !strings.HasPrefix(head[at[2]:], "not ") {
+	if at := playwrightSides().FindStringSubmatchIndex(head); at != nil && !strings.HasPrefix(head[at[2]:], "not ") {
 		sides.Expected, sides.Actual = head[at[2]:at[3]], strings.TrimRight(head[at[4]:at[5]], "\n")
 		head = head[:at[0]] + head[at[1]:]
-	} else if at := playwrightDiff.FindStringSubmatchIndex(head); at != nil {
+	} else if at := playwrightDiff().FindStringSubmatchIndex(head); at != nil {
 		sides = playwrightDiffSides(head[at[2]:at[3]])
 		head = head[:at[0]] + head[at[1]:]
 	} else {
@@ -134,7 +134,7 @@ func (s *playwrightStep) polls() bool {
 
 // suiteHookOf says whether an error is that of a beforeAll or an afterAll.
 func suiteHookOf(err playwrightError, steps []playwrightStep) string {
-	if hook := playwrightHookLimit.FindStringSubmatch(clip.Colour(err.Message)); hook != nil {
+	if hook := playwrightHookLimit().FindStringSubmatch(clip.Colour(err.Message)); hook != nil {
 		return hook[1]
 	}
 	for _, step := range stepsFailingWith(err, steps) {

@@ -18,7 +18,7 @@ var (
 	anonymous = lazy.Compile(`^(?:\w+\.)?<anonymous>$`)
 )
 
-func isFrame(line string) bool { return frameLine.MatchString(line) }
+func isFrame(line string) bool { return frameLine().MatchString(line) }
 
 // splitStack parts a V8 stack into the text before its frames and those of the
 // frames that name a file, innermost first. It stops where other text follows them.
@@ -49,7 +49,7 @@ func parseFrame(line string) (event.Frame, bool) {
 		call, text, _ = strings.Cut(text[:len(text)-1], " (")
 	}
 	frame, named := parseLocation(text)
-	if !anonymous.MatchString(call) {
+	if !anonymous().MatchString(call) {
 		frame.Call = call
 	}
 	return frame, named
@@ -57,7 +57,7 @@ func parseFrame(line string) (event.Frame, bool) {
 
 // parseLocation reads "file:line" or "file:line:column", where file is absolute or a file URL.
 func parseLocation(text string) (event.Frame, bool) {
-	parts := location.FindStringSubmatch(text)
+	parts := location().FindStringSubmatch(text)
 	if parts == nil {
 		return event.Frame{}, false
 	}
@@ -73,7 +73,7 @@ func filePath(name string) string {
 	if err != nil || parsed.Scheme != "file" {
 		return name
 	}
-	if windowsPath.MatchString(parsed.Path) {
+	if windowsPath().MatchString(parsed.Path) {
 		return filepath.FromSlash(strings.TrimPrefix(parsed.Path, "/"))
 	}
 	return parsed.Path

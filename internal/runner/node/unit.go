@@ -216,11 +216,11 @@ func (l *ledger) finish(ending runner.Ending) {
 	}
 	// The rest is told to no reporter.
 	switch {
-	case !r.started && (l.configured || r.tool.name == "mocha") && noTestsFound.MatchString(ending.Log):
+	case !r.started && (l.configured || r.tool.name == "mocha") && noTestsFound().MatchString(ending.Log):
 		r.emit(event.Event{Type: event.RunEnded, Empty: true})
 	case r.end != nil && r.exit != nil && r.exit.Exit != 0 && strings.Contains(ending.Log, "overage"):
 		var missed []string
-		for _, found := range missedThreshold.FindAllStringSubmatch(clip.Colour(ending.Log), -1) {
+		for _, found := range missedThreshold().FindAllStringSubmatch(clip.Colour(ending.Log), -1) {
 			missed = append(missed, strings.TrimSpace(found[1]))
 		}
 		if len(missed) > 0 {
@@ -234,7 +234,7 @@ var onlyCall = lazy.Compile(`(?m)^(?:[ \t]*[\w}].*?(?:[{;]|=>))?[ \t]*(?:await )
 
 func (l *ledger) noteFocus(path string) {
 	text := l.read(path)
-	if at := onlyCall.FindStringIndex(text); at != nil {
+	if at := onlyCall().FindStringIndex(text); at != nil {
 		l.note(".only" + l.where([]event.Frame{{File: path, Line: lineAt(text, at[0])}}) + " keeps other tests from running")
 	}
 }

@@ -16,7 +16,7 @@ import (
 var (
 	// placed holds the ways in which compilers give a place: TypeScript (two),
 	// esbuild, Babel, and swc or oxc. The groups are the file and the line.
-	placed = []*lazy.Regexp{
+	placed = []lazy.Regexp{
 		lazy.Compile(`(?m)^(.+):(\d+):\d+ - error TS`),
 		lazy.Compile(`(?m)^(.+)\((\d+),\d+\): error TS`),
 		lazy.Compile(`(?m)^(.+):(\d+):\d+: ERROR: `),
@@ -43,25 +43,25 @@ func (l *ledger) loadProblem(err thrown, p event.Problem) event.Problem {
 			break
 		}
 	}
-	if at := arrow.FindStringSubmatchIndex(p.Message); at != nil {
+	if at := arrow().FindStringSubmatchIndex(p.Message); at != nil {
 		p.Message = p.Message[at[6]:]
 	}
-	if found := arrow.FindStringSubmatch(err.Stack); found != nil && !strings.HasPrefix(found[1], "node:") {
+	if found := arrow().FindStringSubmatch(err.Stack); found != nil && !strings.HasPrefix(found[1], "node:") {
 		p.File, p.Line = filePath(found[1]), number(found[2])
 	}
 	for _, pattern := range placed {
-		if found := pattern.FindStringSubmatch(p.Message); found != nil {
+		if found := pattern().FindStringSubmatch(p.Message); found != nil {
 			p.File, p.Line = project.Abs(l.run.invocation.Dir, strings.TrimSpace(found[1])), number(found[2])
-			p.Message, p.Trace, p.Causes = excerpt.ReplaceAllString(p.Message, ""), nil, nil
+			p.Message, p.Trace, p.Causes = excerpt().ReplaceAllString(p.Message, ""), nil, nil
 			break
 		}
 	}
 	p.Message, _, _ = strings.Cut(p.Message, "\nRequire stack:")
-	if head := errorHead.FindStringSubmatch(p.Message); head != nil {
+	if head := errorHead().FindStringSubmatch(p.Message); head != nil {
 		p.Type, p.Message = strings.TrimPrefix(head[1], "Error"), p.Message[len(head[0]):]
 	}
-	p.Message = strings.TrimSpace(blankLines.ReplaceAllString(p.Message, "\n"))
-	if found := importedFrom.FindStringSubmatch(p.Message); found != nil && p.File == "" && l.where(p.Trace) == "" {
+	p.Message = strings.TrimSpace(blankLines().ReplaceAllString(p.Message, "\n"))
+	if found := importedFrom().FindStringSubmatch(p.Message); found != nil && p.File == "" && l.where(p.Trace) == "" {
 		p.File = project.Abs(l.run.invocation.Dir, filePath(found[2]))
 		var written string
 		if written, p.Line = findImport(l.read(p.File), found[1]); p.Line > 0 {
@@ -87,7 +87,7 @@ func findImport(source, module string) (written string, line int) {
 // fatalError reads the error with which Node has ended a process from its stderr,
 // and returns what was printed before it.
 func fatalError(stderr string) (err thrown, before string, found bool) {
-	all := arrow.FindAllStringSubmatchIndex(stderr, -1)
+	all := arrow().FindAllStringSubmatchIndex(stderr, -1)
 	if len(all) == 0 {
 		return thrown{}, stderr, false
 	}
@@ -95,7 +95,7 @@ func fatalError(stderr string) (err thrown, before string, found bool) {
 	err.Stack = stderr[last[0]:]
 	err.Message, _ = splitStack(stderr[last[6]:])
 	err.Message, _, _ = strings.Cut(err.Message, "\n\nNode.js v")
-	if head := errorHead.FindStringSubmatch(err.Message); head != nil {
+	if head := errorHead().FindStringSubmatch(err.Message); head != nil {
 		err.Name, err.Message = head[1], err.Message[len(head[0]):]
 	}
 	return err, stderr[:last[0]], true

@@ -34,7 +34,7 @@ func (l *ledger) interpret(rec record) event.Event {
 	for _, err := range slices.CompactFunc(rec.Errors, func(a, b thrown) bool { return a.Message == b.Message && a.Stack == b.Stack }) {
 		e.Problems = append(e.Problems, l.problem(err, e.Test))
 	}
-	e.Output = consoleFrame.ReplaceAllStringFunc(clip.Colour(e.Output), withoutConsoleFrame)
+	e.Output = consoleFrame().ReplaceAllStringFunc(clip.Colour(e.Output), withoutConsoleFrame)
 	var declared declaration
 	if len(rec.Data) > 0 && l.run.decode(rec, &declared) {
 		e.Test.Line = l.lineOf(declared, e.Test)
@@ -90,11 +90,11 @@ func (l *ledger) problem(err thrown, test event.Test) event.Problem {
 	if p.Type == "Error" {
 		p.Type = ""
 	}
-	switch limit := timedOut.FindString(p.Message); {
+	switch limit := timedOut().FindString(p.Message); {
 	case err.During == duringLoad:
 		return l.loadProblem(err, p)
 	case err.During == duringExit:
-		p.Kind, p.Message = event.Crash, workerNoise.ReplaceAllString(p.Message, "")
+		p.Kind, p.Message = event.Crash, workerNoise().ReplaceAllString(p.Message, "")
 		return p
 	case limit != "":
 		p.Kind, p.Type, p.Message, p.Causes = event.Timeout, "", limit, nil
@@ -120,9 +120,9 @@ var (
 
 // compare moves the two sides of an assertion out of its message.
 func (l *ledger) compare(p *event.Problem, err thrown, test event.Test) {
-	snapshot := snapshotName.FindStringSubmatch(p.Message)
+	snapshot := snapshotName().FindStringSubmatch(p.Message)
 	switch {
-	case err.Code == "JEST_MATCHER" || jestMatcher.MatchString(p.Message) && err.Diff == "":
+	case err.Code == "JEST_MATCHER" || jestMatcher().MatchString(p.Message) && err.Diff == "":
 		p.Kind, p.Type = event.Assertion, ""
 		p.Message, p.Comparison = splitJestMessage(p.Message, p.Comparison)
 	case err.Diff != "":
@@ -135,7 +135,7 @@ func (l *ledger) compare(p *event.Problem, err thrown, test event.Test) {
 	case err.Code == "ERR_ASSERTION" && strings.HasPrefix(p.Message, "The expression evaluated to a falsy value"):
 		p.Comparison = nil
 	case err.Code == "ERR_ASSERTION" && p.Comparison != nil && p.Comparison.Expected != p.Comparison.Actual:
-		p.Message = nodeDiff.ReplaceAllString(p.Message, "$1")
+		p.Message = nodeDiff().ReplaceAllString(p.Message, "$1")
 	case snapshot != nil && strings.HasPrefix(p.Message, "Snapshot `"):
 		p.Kind = event.Assertion
 	}
@@ -160,7 +160,7 @@ func splitJestMessage(message string, whole *event.Comparison) (string, *event.C
 	if rest, shown, found := cutDiff(message, whole); found {
 		return rest, shown
 	}
-	at := jestSides.FindStringSubmatchIndex(message)
+	at := jestSides().FindStringSubmatchIndex(message)
 	if at == nil {
 		return message, nil
 	}
@@ -179,7 +179,7 @@ var diffHead = lazy.Compile(`(?m)^- (?:Expected|Snapshot)(?: properties)?:? *(?:
 
 // cutDiff takes out of a text the diff that jest-diff has printed at its end.
 func cutDiff(text string, whole *event.Comparison) (rest string, shown *event.Comparison, found bool) {
-	at := diffHead.FindStringIndex(text)
+	at := diffHead().FindStringIndex(text)
 	if at == nil {
 		return text, nil, false
 	}

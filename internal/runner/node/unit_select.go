@@ -106,7 +106,7 @@ var startsWithLetter = lazy.Compile(`^\pL`)
 // namePattern cannot be taken for a flag, a number or a /pattern/ with flags.
 func namePattern(name string) string {
 	pattern := strings.ReplaceAll(literal(name), " > ", eitherSeparator)
-	if startsWithLetter.MatchString(pattern) {
+	if startsWithLetter().MatchString(pattern) {
 		return pattern
 	}
 	return "(?:" + pattern + ")"
@@ -138,7 +138,7 @@ func titlePattern(title string, isComputed bool) string {
 	if isComputed {
 		return "[^]*"
 	}
-	parts := placeholder.Split(title, -1)
+	parts := placeholder().Split(title, -1)
 	for i, part := range parts {
 		parts[i] = literal(part)
 	}
@@ -155,7 +155,7 @@ const eitherSeparator = " (?:> )?"
 func joinedTitles(block source.Block, separator string) string {
 	var parts []string
 	for _, suite := range block.Suites {
-		parts = append(parts, titlePattern(suite, computed.MatchString(suite)))
+		parts = append(parts, titlePattern(suite, computed().MatchString(suite)))
 	}
 	pattern := "^" + strings.Join(append(parts, titlePattern(block.Title, block.Computed)), separator)
 	if block.Kind == source.Suite {

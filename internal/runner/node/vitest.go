@@ -48,7 +48,7 @@ var (
 func parseVitest(words []string) runner.Args { return parseLoosely(words, vitestTakes) }
 
 func vitestTakes(flag runner.Arg, word string) bool {
-	return isBare(flag) && (vitestValued.MatchString(flag.Flag) || slices.Contains([]string{"true", "false", "passed-only"}, word))
+	return isBare(flag) && (vitestValued().MatchString(flag.Flag) || slices.Contains([]string{"true", "false", "passed-only"}, word))
 }
 
 // vitestArguments runs the files that the filters match, or with none the call's own.
@@ -134,7 +134,7 @@ func excludeFlags(c call, file string, wanted []string) []string {
 	}
 	var flags []string
 	for _, path := range paths {
-		flags = append(flags, "--exclude="+globSpecial.ReplaceAllString(path, `\$0`))
+		flags = append(flags, "--exclude="+globSpecial().ReplaceAllString(path, `\$0`))
 	}
 	return flags
 }

@@ -47,7 +47,7 @@ var (
 
 // parseCommand reports whether words start PHPUnit or Codeception's run.
 func parseCommand(words []string) (commandLine, bool) {
-	if program, rest, found := cutProgram(words, phpunitName.MatchString); found {
+	if program, rest, found := cutProgram(words, phpunitName().MatchString); found {
 		return commandLine{phpunit, program, parseArgs(phpunit, rest)}, true
 	}
 	program, rest, found := cutProgram(words, func(name string) bool { return name == "codecept" })
@@ -73,7 +73,7 @@ func cutProgram(words []string, named func(string) bool) (program, rest []string
 
 // interpreterOf returns php and its own flags, if the words start with them.
 func interpreterOf(words []string) []string {
-	if len(words) == 0 || !phpName.MatchString(runner.Program(words[0])) {
+	if len(words) == 0 || !phpName().MatchString(runner.Program(words[0])) {
 		return nil
 	}
 	end := 1

@@ -41,7 +41,7 @@ func (d *decoder) finish(ending runner.Ending) {
 	}
 	ending.Log = clip.Colour(ending.Log)
 	// Where each PHPUnit has printed its name once, that tells whose output is whose.
-	starts := append(banner.FindAllStringIndex(ending.Log, -1), []int{len(ending.Log)})
+	starts := append(banner().FindAllStringIndex(ending.Log, -1), []int{len(ending.Log)})
 	for _, r := range d.runs {
 		own := ending
 		if d.launches > 1 && len(starts) == d.launches+1 {
@@ -262,7 +262,7 @@ func (r *run) applyMark(test *event.Event, mark record) {
 		r.unsettled = r.unsettled || selectorOf(test.Test).Needs != nil
 	case mark.Status == "incomplete":
 		test.Status, test.Label = event.Skipped, event.Incomplete
-	case mark.Status == "risky" && timedOut.MatchString(mark.Text):
+	case mark.Status == "risky" && timedOut().MatchString(mark.Text):
 		// PHPUnit lets the run pass, but this test did not.
 		test.Status, test.Label, problem.Kind = event.Skipped, event.Incomplete, event.Timeout
 		r.emit(event.Event{Type: event.Note, Text: test.Test.Suite + "::" + test.Test.Name + " was stopped at its time limit"})

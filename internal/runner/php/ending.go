@@ -79,7 +79,7 @@ func (r *run) abort(aborted record) {
 	inProject := func(p event.Problem) bool { return len(p.Trace) > 0 }
 	switch {
 	case problem.Kind == event.Build, problem.Kind == event.Crash:
-	case inProject(problem), slices.ContainsFunc(problem.Causes, inProject), r.current != nil, invalidTest.MatchString(problem.Type):
+	case inProject(problem), slices.ContainsFunc(problem.Causes, inProject), r.current != nil, invalidTest().MatchString(problem.Type):
 		problem.Kind = event.Setup
 	default:
 		r.distrust("Codeception stopped: " + strings.TrimSpace(problem.Message))
@@ -92,7 +92,7 @@ func (r *run) abort(aborted record) {
 func (r *run) failToLoad(log string) {
 	if problem, found := r.problems.inLog(log); found && (problem.Kind == event.Build || len(problem.Trace) > 0 || problem.File != "") {
 		r.die(problem)
-	} else if r.exited != nil && r.problems.inProject(r.exited.File) && !banner.MatchString(log) {
+	} else if r.exited != nil && r.problems.inProject(r.exited.File) && !banner().MatchString(log) {
 		r.die(event.Problem{Kind: event.Crash, File: r.exited.File,
 			Message: "exit or die ended PHP while the tests were being loaded; this file was the last to be read"})
 	} else {
@@ -102,7 +102,7 @@ func (r *run) failToLoad(log string) {
 
 // complaint returns the start of what the last runner said after its name.
 func complaint(log string) string {
-	if all := banner.FindAllStringIndex(log, -1); all != nil {
+	if all := banner().FindAllStringIndex(log, -1); all != nil {
 		log = log[all[len(all)-1][1]:]
 	}
 	if log = strings.TrimSpace(log); strings.HasPrefix(log, "Usage:") {

@@ -26,10 +26,10 @@ var (
 
 // ofFatal explains an error that ended PHP.
 func (f refiner) ofFatal(fatal fatalError) event.Problem {
-	if m := uncaught.FindStringSubmatch(fatal.Message); m != nil {
+	if m := uncaught().FindStringSubmatch(fatal.Message); m != nil {
 		return f.ofThrown([]thrown{{Class: m[1], Message: m[2], Trace: printedTrace(m[3], m[4], m[5])}})
 	}
-	problem := event.Problem{Kind: event.Crash, Message: quiet(allocated.ReplaceAllString(fatal.Message, ""))}
+	problem := event.Problem{Kind: event.Crash, Message: quiet(allocated().ReplaceAllString(fatal.Message, ""))}
 	if fatal.Type&compileErrors != 0 {
 		problem.Kind = event.Build
 	}
@@ -40,7 +40,7 @@ func (f refiner) ofFatal(fatal fatalError) event.Problem {
 // printedTrace reads a place and then a trace as PHP prints it.
 func printedTrace(file, line, trace string) []event.Frame {
 	frames := []event.Frame{{File: file, Line: number(line)}}
-	for _, m := range traceLine.FindAllStringSubmatch(trace, -1) {
+	for _, m := range traceLine().FindAllStringSubmatch(trace, -1) {
 		frames = append(frames, event.Frame{File: m[1], Line: number(m[2])})
 	}
 	return frames
@@ -48,16 +48,16 @@ func printedTrace(file, line, trace string) []event.Frame {
 
 // inLog finds an exception that PHPUnit caught and only printed.
 func (f refiner) inLog(log string) (event.Problem, bool) {
-	if m := internalError.FindStringSubmatch(log); m != nil {
+	if m := internalError().FindStringSubmatch(log); m != nil {
 		t := thrown{Message: m[1], Trace: printedTrace(m[2], m[3], m[4])}
 		if strings.HasPrefix(t.Message, "syntax error") || strings.HasPrefix(t.Message, "Unclosed ") || strings.HasPrefix(t.Message, "Unmatched ") {
 			t.Class = "ParseError" // PHPUnit does not print the class
 		}
 		return f.ofThrown([]thrown{t}), true
 	}
-	if m := bootstrapError.FindStringSubmatch(log); m != nil {
+	if m := bootstrapError().FindStringSubmatch(log); m != nil {
 		t := thrown{Class: m[1], Message: m[2], Trace: printedTrace("", "", m[3])}
-		if at := placeAtEnd.FindStringSubmatch(t.Message); at != nil {
+		if at := placeAtEnd().FindStringSubmatch(t.Message); at != nil {
 			t.Message, t.Trace = at[1], printedTrace(at[2], at[3], m[3])
 		}
 		problem := f.ofThrown([]thrown{t})
@@ -70,10 +70,10 @@ func (f refiner) inLog(log string) (event.Problem, bool) {
 // ofAbort explains the exception that ended Codeception's run.
 func (f refiner) ofAbort(aborted record) event.Problem {
 	problem := f.ofThrown(aborted.Thrown)
-	if m := unparsedStory.FindStringSubmatch(problem.Message); m != nil {
+	if m := unparsedStory().FindStringSubmatch(problem.Message); m != nil {
 		return event.Problem{Kind: event.Build, Message: problem.Message, File: m[2], Line: number(m[1])}
 	}
-	m := unparsedTest.FindStringSubmatch(problem.Message)
+	m := unparsedTest().FindStringSubmatch(problem.Message)
 	switch {
 	case m == nil:
 		return problem

@@ -18,7 +18,7 @@ import (
 )
 
 // testFile matches the names of the files that each runner loads from a folder.
-var testFile = map[string]*lazy.Regexp{
+var testFile = map[string]lazy.Regexp{
 	phpunit:     lazy.Compile(`Test\.php$|\.phpt$`),
 	codeception: lazy.Compile(`(Test|Cest|Cept)\.php$|\.feature$`),
 }
@@ -88,7 +88,7 @@ func (l commandLine) patternsAt(place runner.Place, amongOthers bool) (patterns 
 	err = filepath.WalkDir(place.Path, func(path string, entry fs.DirEntry, err error) error {
 		// PHPUnit runs a file that is named to it, whatever its suffix.
 		named := path == place.Path && l.runner == phpunit && strings.HasSuffix(path, ".php") && !strings.HasSuffix(path, "Cest.php")
-		if err != nil || entry.IsDir() || !named && !testFile[l.runner].MatchString(path) {
+		if err != nil || entry.IsDir() || !named && !testFile[l.runner]().MatchString(path) {
 			return err
 		}
 		if found = true; !amongOthers && place.Line == 0 {
@@ -152,10 +152,10 @@ func (l commandLine) patternIn(name, source string, line int, amongOthers bool) 
 // classesIn returns the full names of a file's classes, or else of one that is named as the file.
 func classesIn(stem, source string) (classes []string) {
 	prefix := ""
-	if namespace := namespaceLine.FindStringSubmatch(source); namespace != nil {
+	if namespace := namespaceLine().FindStringSubmatch(source); namespace != nil {
 		prefix = namespace[1] + `\`
 	}
-	for _, declared := range classLine.FindAllStringSubmatch(source, -1) {
+	for _, declared := range classLine().FindAllStringSubmatch(source, -1) {
 		classes = append(classes, prefix+declared[1])
 	}
 	if classes == nil {
@@ -165,17 +165,17 @@ func classesIn(stem, source string) (classes []string) {
 }
 
 // declaredAround returns the name in the declaration that a line belongs to, if there is one.
-func declaredAround(source string, line int, declaration *lazy.Regexp) string {
+func declaredAround(source string, line int, declaration lazy.Regexp) string {
 	lines := strings.Split(source, "\n")
 	at, below := min(line, len(lines))-1, line-1
-	for below >= 0 && below < len(lines) && !declaration.MatchString(lines[below]) && leadIn.MatchString(lines[below]) {
+	for below >= 0 && below < len(lines) && !declaration().MatchString(lines[below]) && leadIn().MatchString(lines[below]) {
 		below++
 	}
-	if below >= 0 && below < len(lines) && declaration.MatchString(lines[below]) {
+	if below >= 0 && below < len(lines) && declaration().MatchString(lines[below]) {
 		at = below
 	}
 	for ; at >= 0; at-- {
-		if match := declaration.FindStringSubmatch(lines[at]); match != nil {
+		if match := declaration().FindStringSubmatch(lines[at]); match != nil {
 			return match[1]
 		}
 	}

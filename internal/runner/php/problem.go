@@ -52,7 +52,7 @@ func (f refiner) ofOutcome(outcome record) event.Problem {
 		chain = chain[1:]
 	}
 	problem := f.ofThrown(chain)
-	isHook := func(frame event.Frame) bool { return hookCall.MatchString(frame.Call) }
+	isHook := func(frame event.Frame) bool { return hookCall().MatchString(frame.Call) }
 	switch {
 	case problem.Kind != event.Exception:
 	case outcome.Hook || slices.ContainsFunc(chain[0].Trace, isHook):
@@ -61,7 +61,7 @@ func (f refiner) ofOutcome(outcome record) event.Problem {
 		problem.Kind = event.Assertion
 	}
 	// The exception that came in place of an expected one is only in the message, with its stack.
-	if m := otherException.FindStringSubmatch(problem.Message); m != nil {
+	if m := otherException().FindStringSubmatch(problem.Message); m != nil {
 		if message, frames := cutFrames(m[1]); len(frames) > 0 {
 			problem.Message, problem.Trace = strings.TrimSuffix(message, " at"), append(f.frames(frames), problem.Trace...)
 		}
@@ -78,7 +78,7 @@ func (f refiner) ofThrown(chain []thrown) event.Problem {
 		switch {
 		case link.Class == "ParseError" || link.Class == "CompileError":
 			p.Kind = event.Build
-		case died.MatchString(link.Message):
+		case died().MatchString(link.Message):
 			p = f.ofChildsEnd(p)
 		}
 		if i == 0 {
@@ -94,7 +94,7 @@ var fatalLine = lazy.Compile(`(?s)Fatal error: +(.*?) in (\S[^\n]*?) on line (\d
 
 // ofChildsEnd finds the fatal error in the output of a test's own process.
 func (f refiner) ofChildsEnd(p event.Problem) event.Problem {
-	if m := fatalLine.FindStringSubmatch(p.Message); m != nil {
+	if m := fatalLine().FindStringSubmatch(p.Message); m != nil {
 		p = f.ofFatal(fatalError{Message: m[1], File: m[2], Line: number(m[3])})
 	}
 	p.Kind = event.Crash
@@ -119,7 +119,7 @@ var (
 
 // quiet takes out the parts of generated class names that differ between runs and folders.
 func quiet(text string) string {
-	return mockClass.ReplaceAllString(anonymousClass.ReplaceAllString(text, "@anonymous"), "$1")
+	return mockClass().ReplaceAllString(anonymousClass().ReplaceAllString(text, "@anonymous"), "$1")
 }
 
 const scalar = `(-?[\d.]+(?:E[+-]\d+)?|-?INF|NAN|true|false|null|'[^'\n]*')`
@@ -129,7 +129,7 @@ var sidesInMessage = lazy.Compile(`(?:^|\n)Failed asserting that (?:actual size 
 	` (?:is identical to|matches expected(?: size)?) ` + scalar + `\.$`)
 
 func comparisonOf(t thrown) *event.Comparison {
-	if m := sidesInMessage.FindStringSubmatch(t.Message); m != nil {
+	if m := sidesInMessage().FindStringSubmatch(t.Message); m != nil {
 		return &event.Comparison{Expected: m[2], Actual: m[1]}
 	}
 	if t.Expected == "" || t.Actual == "" {
@@ -146,7 +146,7 @@ func cutFrames(text string) (string, []event.Frame) {
 	var frames []event.Frame
 	for len(lines) > 1 {
 		last := strings.TrimSpace(lines[len(lines)-1])
-		if m := placeLine.FindStringSubmatch(last); m != nil {
+		if m := placeLine().FindStringSubmatch(last); m != nil {
 			frames = append(frames, event.Frame{File: m[1], Line: number(m[2])})
 		} else if last != "" && !strings.Contains(last, " bytes cut …]") {
 			break

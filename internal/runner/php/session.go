@@ -138,7 +138,7 @@ func (Runner) Units(ctx context.Context, command runner.Command, at runner.Site)
 // withoutReports keeps PHPUnit from opening its logs, which empties them. Codeception writes its own after the tests.
 func (l commandLine) withoutReports() commandLine {
 	if l.runner == phpunit {
-		l.args = slices.DeleteFunc(slices.Clone(l.args), func(arg runner.Arg) bool { return reportFlag.MatchString(arg.Flag) })
+		l.args = slices.DeleteFunc(slices.Clone(l.args), func(arg runner.Arg) bool { return reportFlag().MatchString(arg.Flag) })
 		l.args = append(runner.ParseArgs([]string{"--no-logging", "--no-coverage"}, nil), l.args...)
 	}
 	return l

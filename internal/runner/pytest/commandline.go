@@ -79,7 +79,7 @@ func parseArguments(words []string, isOperand func(string) bool) runner.Args {
 				args = append(args, runner.Arg{Value: operand, Words: []string{operand}})
 			}
 			return args
-		case valuedShort.MatchString(word) && i+1 < len(words), open && slices.Contains(pathValued, word):
+		case valuedShort().MatchString(word) && i+1 < len(words), open && slices.Contains(pathValued, word):
 			args = append(args, runner.Arg{Flag: word, Value: next, Words: words[i : i+2]})
 			i++
 		case open && !isOperand(next):
@@ -104,7 +104,7 @@ func argumentsStart(words []string) int {
 	switch {
 	case slices.Contains(ownNames, program):
 		return 1
-	case python.MatchString(program):
+	case python().MatchString(program):
 		return afterOwnFlags(words, 1, []string{"-W", "-X"})
 	case launchers[program] != nil && len(words) > 2 && words[1] == "run":
 		return afterOwnFlags(words, 2, launchers[program])
@@ -144,7 +144,7 @@ func afterFlags(words []string, at int, valued []string) int {
 func (c commandLine) withPlugin() []string {
 	if slices.ContainsFunc(c.program, func(word string) bool {
 		program := runner.Program(word)
-		return isolating.MatchString(word) || program != "uv" && program != "coverage" && launchers[program] != nil
+		return isolating().MatchString(word) || program != "uv" && program != "coverage" && launchers[program] != nil
 	}) {
 		return c.program
 	}

@@ -47,7 +47,7 @@ func (r *run) covered(from record) {
 
 func isTestCode(file string) bool {
 	folders := strings.Split(path.Dir(file), "/")
-	return testFile.MatchString(path.Base(file)) || slices.Contains(supportFiles, path.Base(file)) ||
+	return testFile().MatchString(path.Base(file)) || slices.Contains(supportFiles, path.Base(file)) ||
 		slices.ContainsFunc(folders, func(folder string) bool { return slices.Contains(testFolders, folder) })
 }
 

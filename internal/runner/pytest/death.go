@@ -26,10 +26,10 @@ func (r *run) died(ending runner.Ending) {
 		problem.Message += " (" + ending.Status + ")"
 	}
 	log := clip.Colour(ending.Log)
-	if at := fatalError.FindStringIndex(log); at != nil {
+	if at := fatalError().FindStringIndex(log); at != nil {
 		_, current, _ := strings.Cut(log[at[1]:], "Current thread")
 		problem.Message, problem.Trace = strings.TrimSpace(log[at[0]:at[1]]), r.ownFrames(firstStack(current))
-	} else if at := timeoutDump.FindStringIndex(log); at != nil {
+	} else if at := timeoutDump().FindStringIndex(log); at != nil {
 		problem.Kind, problem.Message = event.Timeout, "the test ran out of time, which ended pytest's process"
 		if _, main, found := strings.Cut(log[at[1]:], "Stack of MainThread"); found {
 			problem.Trace = r.ownFrames(firstStack(main))
@@ -47,7 +47,7 @@ func (r *run) died(ending runner.Ending) {
 func firstStack(dump string) []event.Frame {
 	var frames []event.Frame
 	for line := range strings.Lines(dump) {
-		if found := dumpedFrame.FindStringSubmatch(line); found != nil {
+		if found := dumpedFrame().FindStringSubmatch(line); found != nil {
 			number, _ := strconv.Atoi(found[2])
 			frames = append(frames, event.Frame{File: found[1], Line: number, Call: strings.TrimSpace(found[3])})
 		} else if frames != nil && !strings.HasPrefix(line, " ") {

@@ -60,6 +60,6 @@ func (d *decoder) commandEnded(ending runner.Ending) {
 
 // refusal keeps the words in which pytest says why it will not run.
 func refusal(text string) string {
-	text = locations.ReplaceAllString(usage.ReplaceAllString(clip.Colour(text), ""), "")
+	text = locations().ReplaceAllString(usage().ReplaceAllString(clip.Colour(text), ""), "")
 	return clip.Tail(strings.TrimSpace(text), longestRefusal)
 }

@@ -48,7 +48,7 @@ func hasTestsAtTop(dir string) bool {
 	return slices.ContainsFunc(append([]string{"."}, testFolders...), func(folder string) bool {
 		entries, _ := os.ReadDir(filepath.Join(dir, folder))
 		return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
-			return testFile.MatchString(entry.Name()) || entry.Name() == "conftest.py"
+			return testFile().MatchString(entry.Name()) || entry.Name() == "conftest.py"
 		})
 	})
 }
@@ -69,7 +69,7 @@ func (Runner) Detect(at runner.Site) []runner.Choice {
 func isConfigured(root string) bool {
 	return project.Holds(root, ownFiles...) || slices.ContainsFunc(sharedFiles, func(file string) bool {
 		content, _ := os.ReadFile(filepath.Join(root, file))
-		return pytestSection.Match(content)
+		return pytestSection().Match(content)
 	})
 }
 
@@ -81,7 +81,7 @@ func hasTestFile(root string) bool {
 			return fs.SkipAll
 		case err != nil || path == root:
 		case !entry.IsDir():
-			found = testFile.MatchString(entry.Name())
+			found = testFile().MatchString(entry.Name())
 		case strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules" || project.Holds(path, "pyvenv.cfg"):
 			return fs.SkipDir
 		}

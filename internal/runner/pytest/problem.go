@@ -28,7 +28,7 @@ var (
 
 // noises are what differs between two runs of the same failure.
 var noises = []struct {
-	pattern *lazy.Regexp
+	pattern lazy.Regexp
 	with    string
 }{
 	{lazy.Compile(`\b(at) 0x[0-9a-fA-F]{6,}\b`), "$1 0x…"},
@@ -41,7 +41,7 @@ var noises = []struct {
 
 func withoutNoise(text string) string {
 	for _, noise := range noises {
-		text = noise.pattern.ReplaceAllString(text, noise.with)
+		text = noise.pattern().ReplaceAllString(text, noise.with)
 	}
 	return text
 }
@@ -69,9 +69,9 @@ func (r *run) problem(from exception) event.Problem {
 	}
 	r.place(&problem, from)
 	switch {
-	case from.Class == "Failed" && timedOut.MatchString(from.Message):
+	case from.Class == "Failed" && timedOut().MatchString(from.Message):
 		problem.Kind, problem.Type = event.Timeout, ""
-	case len(problem.Trace) > 0 && unittestHook.MatchString(problem.Trace[len(problem.Trace)-1].Call):
+	case len(problem.Trace) > 0 && unittestHook().MatchString(problem.Trace[len(problem.Trace)-1].Call):
 		problem.Kind = event.Setup
 	case from.Assertion:
 		problem.Kind = event.Assertion
@@ -89,7 +89,7 @@ func (r *run) problem(from exception) event.Problem {
 		problem.Message, problem.Comparison = from.Comparison.shorten(from.Message), from.Comparison.oriented()
 	}
 	if from.Assertion {
-		problem.Message = verbosity.ReplaceAllString(problem.Message, "")
+		problem.Message = verbosity().ReplaceAllString(problem.Message, "")
 	}
 	if problem.Message = withoutNoise(problem.Message); problem.Message == "" {
 		problem.Message, problem.Type = from.Class, ""
@@ -124,7 +124,7 @@ func (r *run) ownFrames(frames []event.Frame) []event.Frame {
 // owns reports whether a file is the project's own.
 func (r *run) owns(file string) bool {
 	relative, err := filepath.Rel(r.launch.Root, file)
-	return err == nil && filepath.IsLocal(relative) && !installed.MatchString("/"+filepath.ToSlash(relative))
+	return err == nil && filepath.IsLocal(relative) && !installed().MatchString("/"+filepath.ToSlash(relative))
 }
 
 // oriented tells the sides apart by their code. Failing that, pytest's custom puts
@@ -148,7 +148,7 @@ func (s side) looksExpected() int {
 	switch {
 	case s.isApproximate(), s.Literal:
 		return 2
-	case expectedCode.MatchString(s.Code):
+	case expectedCode().MatchString(s.Code):
 		return 1
 	}
 	return 0
@@ -184,7 +184,7 @@ func (c *comparison) shorten(message string) string {
 	}
 	lines := []string{message[:start] + "assert " + left.brief() + " == " + right.brief()}
 	for line := range strings.SplitSeq(message[start:], "\n") {
-		if whereLine.MatchString(line) && !strings.HasPrefix(line, "  ") {
+		if whereLine().MatchString(line) && !strings.HasPrefix(line, "  ") {
 			lines = append(lines, line)
 		}
 	}

@@ -32,7 +32,7 @@ func definitionsAround(source string, line int) []string {
 		for len(open) > 0 && open[len(open)-1].indent >= s.indent {
 			open = open[:len(open)-1]
 		}
-		if found := definition.FindStringSubmatch(s.text); found != nil {
+		if found := definition().FindStringSubmatch(s.text); found != nil {
 			open = append(open, scope{found[2], s.indent, found[1] == "class"})
 		}
 		if s.last < line || strings.HasPrefix(s.text, "@") {
@@ -53,7 +53,7 @@ func statements(source string) []statement {
 	source = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(source, "\ufeff")) + "\n"
 	var all []statement
 	start, depth, lines := 0, 0, 0
-	for _, span := range token.FindAllStringIndex(source, -1) {
+	for _, span := range token().FindAllStringIndex(source, -1) {
 		switch char := source[span[0]]; {
 		case strings.IndexByte("([{", char) >= 0:
 			depth++

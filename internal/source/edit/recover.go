@@ -74,7 +74,7 @@ func (b *batch) staysInRoot() bool {
 	isForeign := func(change Change) bool {
 		return !fs.ValidPath(change.Path) || slices.ContainsFunc(strings.Split(change.Path, "/"), IsForeign)
 	}
-	return batchID.MatchString(b.ID) && !slices.ContainsFunc(b.Changes, isForeign)
+	return batchID().MatchString(b.ID) && !slices.ContainsFunc(b.Changes, isForeign)
 }
 
 func (b *batch) describe(outcome string) string {

@@ -171,7 +171,7 @@ func (o *Outline) indentationIn(list *syntax.Node) string {
 		return o.File.Indentation(first.Start)
 	}
 	unit := "  "
-	if match := firstIndentation.FindSubmatch(o.File.Text); match != nil {
+	if match := firstIndentation().FindSubmatch(o.File.Text); match != nil {
 		unit = string(match[1])
 	}
 	return o.File.Indentation(list.Start) + unit
@@ -181,7 +181,7 @@ var identifier = lazy.Compile(`^[\pL_$][\pL\pN_$]*$`)
 
 // Inject returns the file's text with a name added to those that it takes from inject().
 func (o *Outline) Inject(name string) ([]byte, error) {
-	if name = strings.TrimSpace(name); !identifier.MatchString(name) || !o.File.Language.IsScript() {
+	if name = strings.TrimSpace(name); !identifier().MatchString(name) || !o.File.Language.IsScript() {
 		return nil, fmt.Errorf("%q cannot be injected: give one name, for a JavaScript or TypeScript file", name)
 	}
 	if _, err := o.Select(Query{Kind: Injection, Name: name}); !errors.Is(err, source.ErrNotFound) {

@@ -20,7 +20,7 @@ func (o *Outline) addBlocks() {
 			item.body = f.Root
 		}
 		item.Marks = block.Marks()
-		for _, match := range tagInTitle.FindAllStringSubmatch(block.Title, -1) {
+		for _, match := range tagInTitle().FindAllStringSubmatch(block.Title, -1) {
 			item.Tags = append(item.Tags, match[1])
 		}
 		for _, name := range destructured(block.Body.Child("parameters").Item(0)) {
@@ -170,7 +170,7 @@ func (o *Outline) stepName(call *syntax.Node) string {
 			break
 		}
 	}
-	return lineBreak.ReplaceAllString(lineBreakAtSign.ReplaceAllString(code, "$1$2"), " ")
+	return lineBreak().ReplaceAllString(lineBreakAtSign().ReplaceAllString(code, "$1$2"), " ")
 }
 
 var (

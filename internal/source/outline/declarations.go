@@ -67,7 +67,7 @@ func (o *Outline) addObjects() {
 		}
 		if name != "" {
 			kind := source.Class
-			if drivesPage.Match(f.Text[n.Start:n.End]) || pageFolder.MatchString(f.Path) && (name == "default" || strings.HasSuffix(name, "Page")) {
+			if drivesPage().Match(f.Text[n.Start:n.End]) || pageFolder().MatchString(f.Path) && (name == "default" || strings.HasSuffix(name, "Page")) {
 				kind = PageObject
 			}
 			o.addHolder(o.addNode(kind, name, n), n)
@@ -125,7 +125,7 @@ func (o *Outline) classKind(d source.Declaration) source.Kind {
 	case f.Language == syntax.PHP && (strings.HasSuffix(d.Name, "Test") || strings.HasSuffix(d.Name, "Cest")),
 		f.Language == syntax.Python && (strings.HasPrefix(d.Name, "Test") || strings.Contains(f.Code(d.Node.Child("superclasses")), "TestCase")):
 		return source.Suite
-	case drivesPage.Match(f.Text[d.Start:d.End]), pageFolder.MatchString(f.Path) && strings.HasSuffix(d.Name, "Page"):
+	case drivesPage().Match(f.Text[d.Start:d.End]), pageFolder().MatchString(f.Path) && strings.HasSuffix(d.Name, "Page"):
 		return PageObject
 	}
 	return source.Class
@@ -138,11 +138,11 @@ func (o *Outline) functionKind(d source.Declaration) source.Kind {
 	switch f.Language {
 	case syntax.Go:
 		inTests := strings.HasSuffix(f.Path, "_test.go")
-		isTest, isHook = inTests && goTestName.MatchString(d.Name), inTests && hookName.MatchString(d.Name) && (d.Owner != "" || d.Name == "TestMain")
+		isTest, isHook = inTests && goTestName().MatchString(d.Name), inTests && hookName().MatchString(d.Name) && (d.Owner != "" || d.Name == "TestMain")
 	case syntax.Python:
 		inTests := strings.Contains(f.Path, "test")
 		isTest = inTests && strings.HasPrefix(d.Name, "test") && d.Node.Ancestor("function_definition") == nil
-		isHook = inTests && hookName.MatchString(d.Name) || strings.Contains(string(f.Text[d.Start:d.Node.Start]), "fixture")
+		isHook = inTests && hookName().MatchString(d.Name) || strings.Contains(string(f.Text[d.Start:d.Node.Start]), "fixture")
 	default:
 		head := f.Code(d.Node.Child("attributes"))
 		if at := position(d.Node); at > 0 && d.Node.Parent.Children[at-1].IsComment() {
@@ -150,8 +150,8 @@ func (o *Outline) functionKind(d source.Declaration) source.Kind {
 		}
 		isPublic := !slices.ContainsFunc(d.Node.Items(), func(n *syntax.Node) bool { return n.Is("visibility_modifier") && f.Code(n) != "public" })
 		inTest, inCest := strings.HasSuffix(d.Owner, "Test") || strings.HasSuffix(d.Owner, "TestCase"), strings.HasSuffix(d.Owner, "Cest")
-		isTest = isPublic && (inTest && (strings.HasPrefix(d.Name, "test") || phpTest.MatchString(head)) || inCest && !strings.HasPrefix(d.Name, "_"))
-		isHook = (inTest || inCest) && hookName.MatchString(d.Name) || inTest && phpHook.MatchString(head)
+		isTest = isPublic && (inTest && (strings.HasPrefix(d.Name, "test") || phpTest().MatchString(head)) || inCest && !strings.HasPrefix(d.Name, "_"))
+		isHook = (inTest || inCest) && hookName().MatchString(d.Name) || inTest && phpHook().MatchString(head)
 	}
 	switch {
 	case isHook:

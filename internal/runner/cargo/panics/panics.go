@@ -37,13 +37,13 @@ const (
 
 // InBacktrace reports whether a line can follow BacktraceStart.
 func InBacktrace(line string) bool {
-	return call.MatchString(line) || place.MatchString(line) || strings.HasPrefix(line, "      [... omitted ")
+	return call().MatchString(line) || place().MatchString(line) || strings.HasPrefix(line, "      [... omitted ")
 }
 
 // Split takes the panics out of text, in their order, and returns the rest.
 func Split(text string) (panics []Panic, rest string) {
 	if strings.Contains(text, "' panicked at '") {
-		text = oldHeader.ReplaceAllString(text, "${1}${3}:\n${2}")
+		text = oldHeader().ReplaceAllString(text, "${1}${3}:\n${2}")
 	}
 	var others []string
 	for lines := strings.Split(text, "\n"); len(lines) > 0; {
@@ -71,7 +71,7 @@ func matchHeader(line string) []string {
 	if !strings.Contains(line, " panicked at ") {
 		return nil
 	}
-	return header.FindStringSubmatch(line)
+	return header().FindStringSubmatch(line)
 }
 
 func (p *Panic) readMessage(lines []string) []string {
@@ -80,11 +80,11 @@ func (p *Panic) readMessage(lines []string) []string {
 		end++
 	}
 	p.Kind, p.Message = event.Exception, strings.TrimRight(strings.Join(lines[:end], "\n"), "\n")
-	if assertion.MatchString(p.Message) {
+	if assertion().MatchString(p.Message) {
 		p.Kind = event.Assertion
 	}
-	for _, pattern := range []*lazy.Regexp{sides, oldSides} {
-		if match := pattern.FindStringSubmatch(p.Message); match != nil {
+	for _, pattern := range []lazy.Regexp{sides, oldSides} {
+		if match := pattern().FindStringSubmatch(p.Message); match != nil {
 			p.Comparison = &event.Comparison{Actual: match[1], Expected: match[2]}
 		}
 	}
@@ -99,10 +99,10 @@ func (p *Panic) readBacktrace(lines []string) []string {
 	if len(lines) > 0 && lines[0] == BacktraceStart {
 		function := ""
 		for lines = lines[1:]; len(lines) > 0 && InBacktrace(lines[0]); lines = lines[1:] {
-			if match := place.FindStringSubmatch(lines[0]); match != nil {
+			if match := place().FindStringSubmatch(lines[0]); match != nil {
 				line, _ := strconv.Atoi(match[2])
 				p.addFrame(event.Frame{File: match[1], Line: line, Call: function})
-			} else if match := call.FindStringSubmatch(lines[0]); match != nil {
+			} else if match := call().FindStringSubmatch(lines[0]); match != nil {
 				function = match[1]
 			}
 		}

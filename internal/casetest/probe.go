@@ -29,7 +29,7 @@ type Recording struct {
 	Code         int
 }
 
-func (p *Project) attach(to runner.Runner, emit func(event.Event)) (runner.Launch, runner.Session) {
+func (p *Project) attach(to runner.Adapter, emit func(event.Event)) (runner.Launch, runner.Session) {
 	p.t.Helper()
 	scratch := p.t.TempDir()
 	launch := runner.Launch{
@@ -44,7 +44,7 @@ func (p *Project) attach(to runner.Runner, emit func(event.Event)) (runner.Launc
 }
 
 // Record runs the case's command, and leaves this machine's paths out of the result.
-func (p *Project) Record(with runner.Runner) Recording {
+func (p *Project) Record(with runner.Adapter) Recording {
 	p.t.Helper()
 	launch, session := p.attach(with, func(event.Event) {})
 	var output bytes.Buffer
@@ -61,7 +61,7 @@ func (p *Project) Record(with runner.Runner) Recording {
 }
 
 // Play reports on a recording, whose records arrive in chunks of the given size.
-func (p *Project) Play(to runner.Runner, recording Recording, size int) *report.Report {
+func (p *Project) Play(to runner.Adapter, recording Recording, size int) *report.Report {
 	p.t.Helper()
 	return p.Replay(recording.Code, func(emit func(event.Event)) {
 		launch, session := p.attach(to, emit)

@@ -29,9 +29,18 @@ func Missing(t testing.TB, reason string) {
 	t.Skip(reason)
 }
 
-// Need is Missing for each program that is not on PATH.
+// Slow leaves a test out of `go test -short`, which is the quick loop.
+func Slow(t testing.TB) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("it is not part of the quick loop")
+	}
+}
+
+// Need is Missing for each program that is not on PATH. A test that needs one is Slow.
 func Need(t testing.TB, programs ...string) {
 	t.Helper()
+	Slow(t)
 	for _, program := range programs {
 		if _, err := exec.LookPath(program); err != nil {
 			Missing(t, program+" is not on PATH")

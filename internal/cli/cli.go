@@ -18,8 +18,8 @@ import (
 	"fixloop/internal/config"
 	"fixloop/internal/report"
 	"fixloop/internal/result/render"
-	"fixloop/internal/run"
 	"fixloop/internal/runner"
+	"fixloop/internal/runner/known"
 	"fixloop/internal/source/edit"
 )
 
@@ -92,7 +92,7 @@ func (a *app) run(ctx context.Context, args []string) error {
 
 // withoutSecrets is for errors, which may quote an argument or a setting.
 func (a *app) withoutSecrets(text string) string {
-	site := runner.Site{Root: run.NearestRoot(a.workdir), Workdir: a.workdir, Environ: a.environ}
+	site := runner.Site{Root: known.NearestRoot(a.workdir), Workdir: a.workdir, Environ: a.environ}
 	return site.Redactor().Text(text)
 }
 

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"fixloop/internal/runner/known"
 	"fixloop/internal/source/items"
 	"fixloop/internal/source/syntax"
 )
@@ -41,7 +42,7 @@ func (a *app) sourceList() *cobra.Command {
 	cmd := &cobra.Command{Use: "list [flags] [PATH...]", Short: "List suites, tests, steps, hooks and page objects"}
 	kinds := cmd.Flags().StringSlice("kind", nil, "list only these `KINDS`: "+strings.Join(items.KindNames(), ", "))
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
-		listing, err := items.At(a.workdir).List(cmd.Context(), paths, *kinds)
+		listing, err := a.project().List(cmd.Context(), paths, *kinds)
 		return a.answer(cmd, listing, err, func() string {
 			for _, note := range listing.Notes {
 				a.notify(note)
@@ -73,7 +74,7 @@ func targetCommand(name, short string) *cobra.Command {
 func (a *app) sourceRead() *cobra.Command {
 	cmd := targetCommand("read", "Print an item's code, and on stderr its file's hash")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		excerpt, err := items.At(a.workdir).Read(targetOf(cmd, args))
+		excerpt, err := a.project().Read(targetOf(cmd, args))
 		return a.answer(cmd, excerpt, err, func() string {
 			a.notify(fmt.Sprintf("%s at %s:%d-%d, hash %s", excerpt.Kind, excerpt.File, excerpt.Line, excerpt.EndLine, excerpt.Hash))
 			return excerpt.Code + "\n"
@@ -97,7 +98,7 @@ func (a *app) sourceEdit(name, short string, do func(items.Project, context.Cont
 			request.Code, err = a.codeFromStdin(cmd.Context())
 		}
 		if request.Target = targetOf(cmd, args); err == nil {
-			result, err = do(items.At(a.workdir), cmd.Context(), request)
+			result, err = do(a.project(), cmd.Context(), request)
 		}
 		return a.answer(cmd, result, err, func() string {
 			switch {
@@ -156,4 +157,8 @@ func writeRecords(w io.Writer, records any) error {
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(records)
+}
+
+func (a *app) project() items.Project {
+	return items.Project{Root: known.NearestRoot(a.workdir), Workdir: a.workdir}
 }

@@ -36,6 +36,8 @@ const (
 	Healed Type = "healed"
 	// Covered carries the Coverage of one file: of the whole run, or of Test alone.
 	Covered Type = "covered"
+	// Idle says that a command ran no tests and was not meant to, so that its silence is no fault.
+	Idle Type = "idle"
 	// Cached says that the results just given for the suite in Test came from the runner's
 	// cache, and that Replayed of them were passes. Rerun takes that Test.
 	Cached Type = "cached"

@@ -17,7 +17,7 @@ import (
 	"fixloop/internal/base/clip"
 	"fixloop/internal/base/project"
 	"fixloop/internal/result/render"
-	"fixloop/internal/run"
+	"fixloop/internal/runner/known"
 	"fixloop/internal/source/edit"
 )
 
@@ -53,7 +53,7 @@ type server struct {
 // Serve answers one client until it leaves or ctx ends.
 func Serve(ctx context.Context, settings Settings, in io.Reader, out io.Writer) error {
 	life, end := context.WithCancelCause(ctx)
-	root := run.NearestRoot(settings.Workdir)
+	root := known.NearestRoot(settings.Workdir)
 	s := &server{Settings: settings, root: root, life: life, lastRoot: root}
 	protocol := sdk.NewServer(&sdk.Implementation{Name: "fixloop", Version: settings.Version}, &sdk.ServerOptions{
 		Instructions: "Run tests with `test`, and fix the code under test. Do not delete, skip or loosen a failing test: if it is wrong, stop and say so.",

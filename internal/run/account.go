@@ -13,7 +13,6 @@ import (
 	"fixloop/internal/report"
 	"fixloop/internal/result/collect"
 	"fixloop/internal/result/explain"
-	"fixloop/internal/runner"
 	"fixloop/internal/runner/known"
 )
 
@@ -45,7 +44,7 @@ func NewAccountant(plan Plan, contextLines int) *Accountant {
 	a.Explainer = explain.New(plan.Root, os.DirFS(plan.Root), redactor, max(contextLines, storedContext))
 	for _, command := range plan.Commands {
 		a.learn(command.Env)
-		if _, claim := known.Claiming(command.Args); claim != runner.Direct {
+		if !known.IsDirect(command.Args) {
 			a.learn(script.Of(command.Args, command.Dir).Assignments())
 		}
 	}

@@ -40,7 +40,7 @@ func (a *Accountant) stored(of event.Invocation) event.Invocation {
 }
 
 func scriptDigest(origin *event.Origin) string {
-	if _, claim := known.Claiming(origin.Args); claim == runner.Direct {
+	if known.IsDirect(origin.Args) {
 		return ""
 	}
 	return script.Of(origin.Args, origin.Dir).Digest()
@@ -146,7 +146,8 @@ func unknownCommand(stored *event.Origin) error {
 func (p Plan) rerunBatch(batch history.Batch, origin *event.Origin, request Request) ([]runner.Command, error) {
 	from := batch.From
 	command, complete := p.restore(runner.Command{Args: from.Args, Dir: from.Dir, Env: from.Env})
-	if claimant, claim := known.Claiming(request.Command); claim == runner.Direct && request.reflagged() && slices.Contains(claimant.Names(), from.Runner) {
+	owner, given, _ := known.Parse(p.whole)
+	if request.reflagged() && given.IsDirect() && slices.Contains(owner.Names, from.Runner) {
 		if command.Dir != p.Workdir {
 			return nil, fmt.Errorf("the failures came from a run in %s: give --failed a command only there", command.Dir)
 		}

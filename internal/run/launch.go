@@ -113,27 +113,25 @@ func (p Plan) newLaunch(command runner.Command, folder string) *launch {
 
 // attach lets the command's own runner listen, or else all of them.
 func (l *launch) attach() error {
-	claimant, claim := known.Claiming(l.Command.Args)
-	if claim != runner.Direct {
+	_, call, _ := known.Parse(l.Command)
+	if !call.IsDirect() {
 		l.Script = script.Of(l.Command.Args, l.Command.Dir)
 		l.lookout = shim.NewLookout(l.Emit)
 	}
 	if globs := l.Command.Origin.JUnit; len(globs) > 0 {
-		claimant, claim = known.JUnit(globs), runner.Direct
+		call.Attach = func(launch runner.Launch) (runner.Session, error) { return known.JUnit(launch, globs) }
 	}
-	if l.Direct = claim == runner.Direct; l.Direct {
-		return l.add(claimant.Attach)
+	l.Direct = call.IsDirect()
+	if l.Direct {
+		return l.add(call.Attach)
 	}
 	var programs []string
 	for _, r := range known.Runners() {
-		shimmer, needsShim := r.(runner.Shimmer)
-		if needsShim {
-			programs = append(programs, shimmer.Programs()...)
-		}
-		if _, hybrid := r.(runner.Hybrid); needsShim && !hybrid {
+		programs = append(programs, r.StandIns...)
+		if r.Listen == nil {
 			continue
 		}
-		if err := l.add(l.lookout.Counting(r.Attach)); err != nil {
+		if err := l.add(l.lookout.Counting(r.Listen)); err != nil {
 			return err
 		}
 		l.lookout.Listens(r, l.Scratch, l.sessions[len(l.sessions)-1])

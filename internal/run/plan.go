@@ -3,6 +3,7 @@
 package run
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -71,16 +72,20 @@ func NewPlan(target Target) (Plan, error) {
 	plan.whole = command
 	plan.configured = len(target.Command) == 0 || target.CommandDir != ""
 	if plan.narrowed = len(places) > 0 || target.Name != ""; plan.narrowed {
-		claimant, claim := known.Claiming(command.Args)
-		if claim == runner.Unclaimed {
-			return plan, fmt.Errorf("paths and --name cannot narrow `%s`: give the runner's own command after --", command.Shell(command.Dir))
-		}
-		if command, err = claimant.Narrow(command, plan.Site, runner.Selection{Places: places, Name: target.Name}); err != nil {
+		if command, err = narrow(command, plan.Site, runner.Selection{Places: places, Name: target.Name}); err != nil {
 			return plan, err
 		}
 	}
 	plan.Commands = []runner.Command{command}
 	return plan, nil
+}
+
+func narrow(command runner.Command, at runner.Site, to runner.Selection) (runner.Command, error) {
+	_, call, _ := known.Parse(command)
+	if call.Narrow == nil {
+		return command, fmt.Errorf("paths and --name cannot narrow `%s`: give the runner's own command after --", command.Shell(command.Dir))
+	}
+	return call.Narrow(at, to)
 }
 
 func parsePlaces(paths []string, workdir string) ([]runner.Place, error) {
@@ -128,7 +133,7 @@ func (p *Plan) detect(wanted string, places []runner.Place) (runner.Command, err
 	// A file that only one of the runners can run settles the choice.
 	if len(places) > 0 && len(offers) > 1 {
 		able := slices.DeleteFunc(slices.Clone(offers), func(o offer) bool {
-			_, err := o.by.Narrow(o.Command, o.site, runner.Selection{Places: places})
+			_, err := narrow(o.Command, o.site, runner.Selection{Places: places})
 			return err != nil
 		})
 		if len(able) > 0 {
@@ -153,7 +158,6 @@ func (p *Plan) detect(wanted string, places []runner.Place) (runner.Command, err
 // offer is one way to test a project.
 type offer struct {
 	runner.Choice
-	by   runner.Runner
 	site runner.Site
 }
 
@@ -165,12 +169,12 @@ func (p *Plan) nearestOffers(from, wanted string) []offer {
 				continue
 			}
 			site := p.Site
-			if site.Root, _ = runner.FindRoot(r, dir); from != p.Workdir {
+			if site.Root, _ = runner.FindRoot(r.Marks, dir); from != p.Workdir {
 				site.Workdir = dir
 			}
 			for _, choice := range r.Detect(site) {
 				if wanted == "" || choice.Runner == wanted {
-					offers = append(offers, offer{choice, r, site})
+					offers = append(offers, offer{choice, site})
 				}
 			}
 		}
@@ -182,29 +186,12 @@ func (p *Plan) nearestOffers(from, wanted string) []offer {
 }
 
 func rootFor(command runner.Command) string {
-	claimant, claim := known.Claiming(command.Args)
-	if claim == runner.Unclaimed {
-		return NearestRoot(command.Dir)
+	owner, call, found := known.Parse(command)
+	if !found {
+		return known.NearestRoot(command.Dir)
 	}
-	dir := command.Dir
-	if mover, moves := claimant.(runner.Mover); moves {
-		dir = mover.Dir(command)
-	}
-	if root, found := runner.FindRoot(claimant, dir); found {
+	if root, found := runner.FindRoot(owner.Marks, cmp.Or(call.Dir, command.Dir)); found {
 		return root
 	}
 	return command.Dir
-}
-
-// NearestRoot is the root of the nearest project of any kind, or else dir.
-func NearestRoot(dir string) string {
-	for folder := range project.Upwards(dir) {
-		for _, r := range known.Runners() {
-			if r.Marks(folder) != runner.Unmarked {
-				root, _ := runner.FindRoot(r, folder)
-				return root
-			}
-		}
-	}
-	return dir
 }

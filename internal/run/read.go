@@ -38,7 +38,7 @@ type Reading struct {
 
 // Read reports on results that exist, and stores the report as the project's last.
 func Read(ctx context.Context, reading Reading) Result {
-	plan := Plan{Site: runner.Site{Root: NearestRoot(reading.Workdir), Workdir: reading.Workdir, Environ: reading.Environ}}
+	plan := Plan{Site: runner.Site{Root: known.NearestRoot(reading.Workdir), Workdir: reading.Workdir, Environ: reading.Environ}}
 	in := &inputs{Reading: reading, job: begin(plan, reading.Options)}
 	in.collector = collect.New(in.job.observer())
 	for _, name := range reading.Files {
@@ -97,8 +97,8 @@ func (in *inputs) read(ctx context.Context, name string) error {
 			return in.readReport(text)
 		}
 		for _, r := range known.Runners() {
-			if reader, reads := r.(runner.Reader); reads && reader.Reads(head) {
-				return reader.Read(text, in.job.plan.Site, in.add)
+			if r.Reads != nil && r.Reads(head) {
+				return r.Read(text, in.job.plan.Site, in.add)
 			}
 		}
 		switch {

@@ -28,7 +28,11 @@ func (p Plan) rerunOnly(of event.Invocation, tests []event.Test) []runner.Comman
 	if !found || len(tests) == 0 || of.Opaque {
 		return nil
 	}
-	commands := r.Rerun(of, p.Root, tests)
+	call, found := r.Parse(runner.Command{Args: of.Args, Dir: of.Dir, Env: of.Env})
+	if !found || call.Rerun == nil {
+		return nil
+	}
+	commands := call.Rerun(p.Root, tests)
 	for i := range commands {
 		commands[i].Origin = of.Origin
 	}

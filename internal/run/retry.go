@@ -105,9 +105,8 @@ func (p Plan) runsOnlyTests() bool {
 		if command.Origin != nil && len(command.Origin.JUnit) > 0 {
 			return true
 		}
-		claimant, claim := known.Claiming(command.Args)
-		unwrapper, unwraps := claimant.(runner.Unwrapper)
-		return claim != runner.Direct && (!unwraps || !unwrapper.RunsOnlyTests(command))
+		_, call, _ := known.Parse(command)
+		return !call.IsDirect() && (call.OnlyTests == nil || !call.OnlyTests())
 	})
 }
 

@@ -11,7 +11,6 @@ import (
 	"fixloop/internal/event"
 	"fixloop/internal/loop/shard"
 	"fixloop/internal/report"
-	"fixloop/internal/runner"
 	"fixloop/internal/runner/known"
 )
 
@@ -19,9 +18,8 @@ import (
 // that is left without tests has no command.
 func (p Plan) shard(ctx context.Context, part *report.Shard, timesFile string) (Plan, error) {
 	command := p.Commands[0]
-	claimant, _ := known.Claiming(command.Args)
-	lister, lists := claimant.(runner.Lister)
-	if !lists || len(p.junit) > 0 {
+	owner, call, _ := known.Parse(command)
+	if call.List == nil || len(p.junit) > 0 {
 		return p, fmt.Errorf("--shard cannot split `%s`: give the own command of a runner that lists its tests", command.Shell(command.Dir))
 	}
 	times, err := p.readTimes(timesFile)
@@ -29,7 +27,7 @@ func (p Plan) shard(ctx context.Context, part *report.Shard, timesFile string) (
 		return p, fmt.Errorf("--shard-times %s: %w", timesFile, err)
 	}
 	part.Revision = git.Revision(ctx, p.Root)
-	invocation, units, err := lister.Units(ctx, command, p.Site)
+	direct, units, err := call.List(ctx, p.Site)
 	if err != nil {
 		return p, fmt.Errorf("--shard cannot list the tests: %w", err)
 	} else if len(units) == 0 {
@@ -40,6 +38,7 @@ func (p Plan) shard(ctx context.Context, part *report.Shard, timesFile string) (
 			units[i].File = project.PathArg(p.Root, project.Abs(p.Root, unit.File))
 		}
 	}
+	invocation := event.Invocation{Runner: owner.Names[0], Args: direct.Args, Dir: direct.Dir, Env: direct.Env}
 	var own []event.Test
 	if own, part.Split = shard.Split(units, times, *part); len(own) == 0 {
 		p.Commands, p.Notes = nil, append(p.Notes, fmt.Sprintf("shard %d/%d is empty: there are only %d packages or files", part.Index, part.Count, len(units)))

@@ -26,16 +26,15 @@ const (
 
 // measure adds to the spectrum what the tests of one run execute.
 func (s *suspectSearch) measure(ctx context.Context, run *failedRun) error {
-	r, isKnown := known.Named(run.Of.Runner)
-	profiler, profiles := r.(runner.Profiler)
+	r, _ := known.Named(run.Of.Runner)
 	switch {
 	case len(run.Failed) == 0:
 		return errors.New("code that does not build has no coverage")
 	case run.Of.Opaque:
 		return errors.New("only the whole script can run these tests again")
-	case profiles:
-		return s.profile(ctx, profiler, run.Profiling)
-	case !isKnown || run.Of.Origin != nil && len(run.Of.Origin.JUnit) > 0 || len(r.Rerun(run.Of, s.plan.Root, []event.Test{run.Failed[0].Test})) == 0:
+	case r.Profile != nil:
+		return s.profile(ctx, r, run.Profiling)
+	case run.Of.Origin != nil && len(run.Of.Origin.JUnit) > 0 || len(s.plan.rerunOnly(run.Of, []event.Test{run.Failed[0].Test})) == 0:
 		return errors.New("this command gives no coverage")
 	case run.hasArtifacts:
 		return errors.New("running the tests again would replace their artifacts")
@@ -43,12 +42,12 @@ func (s *suspectSearch) measure(ctx context.Context, run *failedRun) error {
 	return s.rerun(ctx, run.Profiling)
 }
 
-func (s *suspectSearch) profile(ctx context.Context, profiler runner.Profiler, request runner.Profiling) (err error) {
+func (s *suspectSearch) profile(ctx context.Context, r runner.Runner, request runner.Profiling) (err error) {
 	if request.Scratch, err = newScratch(); err != nil {
 		return fmt.Errorf("cannot make a temporary folder: %w", err)
 	}
 	defer func() { _ = os.RemoveAll(request.Scratch) }()
-	return profiler.Profile(ctx, request, func(profile runner.Profile) { s.evidence.Spectrum.Add(s.measured(profile)) })
+	return r.Profile(ctx, request, func(profile runner.Profile) { s.evidence.Spectrum.Add(s.measured(profile)) })
 }
 
 func (s *suspectSearch) measured(profile runner.Profile) suspects.Test {

@@ -17,9 +17,19 @@ type Arg struct {
 // Args is a parsed command line that can be put back together as it was typed.
 type Args []Arg
 
-// ParseArgs splits words into flags and operands. valued lists the flags that
-// take the next word. A "--" is a flag whose Words hold all that follows it.
+// ParseArgs splits words into flags and operands. valued lists the flags that take the next word.
 func ParseArgs(words []string, valued []string) Args {
+	return ParseArgsWith(words, func(flag string, _ []string) int {
+		if slices.Contains(valued, flag) {
+			return 1
+		}
+		return 0
+	})
+}
+
+// ParseArgsWith asks takes how many of the following words belong to a flag that has no "=".
+// A "--" is a flag whose Words hold all that follows it.
+func ParseArgsWith(words []string, takes func(flag string, following []string) int) Args {
 	var args Args
 	for i := 0; i < len(words); i++ {
 		word := words[i]
@@ -29,11 +39,12 @@ func ParseArgs(words []string, valued []string) Args {
 			return append(args, Arg{Flag: word, Words: words[i:]})
 		case !strings.HasPrefix(word, "-") || word == "-":
 			args = append(args, Arg{Value: word, Words: words[i : i+1]})
-		case !joined && i+1 < len(words) && slices.Contains(valued, flag):
-			args = append(args, Arg{Flag: flag, Value: words[i+1], Words: words[i : i+2]})
-			i++
-		default:
+		case joined || i+1 == len(words):
 			args = append(args, Arg{Flag: flag, Value: value, Words: words[i : i+1]})
+		default:
+			taken := takes(flag, words[i+1:])
+			args = append(args, Arg{Flag: flag, Value: strings.Join(words[i+1:i+1+taken], " "), Words: words[i : i+1+taken]})
+			i += taken
 		}
 	}
 	return args

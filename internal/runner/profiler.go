@@ -1,22 +1,14 @@
 package runner
 
 import (
-	"context"
-
 	"fixloop/internal/event"
 )
-
-// Profiler is a Runner that can only tell what each test runs by running them one at a time.
-type Profiler interface {
-	// Profile measures failing tests and then the passing ones nearest to them,
-	// until it has enough or ctx ends. It writes only under Scratch.
-	Profile(ctx context.Context, request Profiling, record func(Profile)) error
-}
 
 // Profiling is a failed run whose tests are to be measured.
 type Profiling struct {
 	Site
-	Of      event.Invocation
+	Of event.Invocation
+	// Scratch is the only folder that may be written to.
 	Scratch string
 	// Failed is in the order of the report. One with no Name stands for its suite.
 	Failed []Ran

@@ -2,11 +2,11 @@ package runner
 
 import "fixloop/internal/base/project"
 
-// FindRoot returns the nearest folder at or above dir that r marks, unless a
+// FindRoot returns the nearest folder at or above dir that has a mark, unless a
 // workspace lies further up. It never looks above git's top level.
-func FindRoot(r Runner, dir string) (root string, found bool) {
+func FindRoot(marks func(dir string) Mark, dir string) (root string, found bool) {
 	for folder := range project.Upwards(dir) {
-		switch r.Marks(folder) {
+		switch marks(folder) {
 		case Workspace:
 			return folder, true
 		case Project:

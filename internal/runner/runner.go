@@ -7,32 +7,58 @@ import (
 	"io"
 	"os"
 
-	"fixloop/internal/base/environ"
-	"fixloop/internal/base/process"
 	"fixloop/internal/base/redact"
-	"fixloop/internal/base/script"
 	"fixloop/internal/event"
 )
 
-// Runner adapts one test runner, or a family that shares its way in.
-type Runner interface {
+// Runner adapts one test runner, or a family that is reached in the same way.
+type Runner struct {
 	// Names lists the runners covered, as they appear in event.Invocation.
-	Names() []string
+	Names []string
 	// Marks says what kind of project file dir holds. It decides the root.
-	Marks(dir string) Mark
-	// Detect returns the ways to test the project at root, best first.
-	Detect(at Site) []Choice
-	// Claims says whether a command line is this runner's.
-	Claims(args []string) Claim
-	// Narrow limits a command that this runner detected or claimed.
-	Narrow(command Command, at Site, to Selection) (Command, error)
-	// Rerun returns commands that run the given tests and as little else as the
-	// runner allows. A test with no Name stands for its file or suite. For one
-	// test it returns one command; with none, the whole run is repeated.
-	Rerun(of event.Invocation, root string, tests []event.Test) []Command
-	// Attach prepares to listen to one command.
-	Attach(launch Launch) (Session, error)
+	Marks func(dir string) Mark
+	// Detect returns the ways to test a project, best first.
+	Detect func(at Site) []Choice
+	// Parse recognises a command of this runner's. It is also asked about each process
+	// of a script, with no Dir, so it should do no more than read the arguments.
+	Parse func(command Command) (Call, bool)
+
+	// The rest is optional.
+
+	// StandIns names the programs that get a stand-in on a script's PATH, which attaches to each call of them.
+	StandIns []string
+	// Listen hears the runner anywhere in a script, by adding to the script's environment.
+	Listen func(launch Launch) (Session, error)
+	// Reads says whether a file that starts with head holds results in this runner's format.
+	Reads func(head []byte) bool
+	// Read emits the events in such a file, which is UTF-8 with no byte order mark. A cut-off file is an error.
+	Read func(file io.Reader, at Site, emit func(event.Event)) error
+	// Profile is for a runner that can only tell what each test covers by running them one at a time.
+	// It measures failing tests and then the nearest passing ones, until it has enough or ctx ends.
+	Profile func(ctx context.Context, request Profiling, record func(Profile)) error
 }
+
+// Call is a command that a runner has parsed. A function is nil where the command does not allow it.
+type Call struct {
+	// Dir is the folder in which the command works, if a flag makes that another than the command's own.
+	Dir string
+	// Attach prepares to listen to the runner's own command. It is nil for
+	// a script such as "npm test", which may start any runner.
+	Attach func(launch Launch) (Session, error)
+	// OnlyTests reports whether such a script is one runner and nothing else.
+	OnlyTests func() bool
+	// Narrow limits the command to what the user has chosen.
+	Narrow func(at Site, to Selection) (Command, error)
+	// Rerun returns commands that run the given tests, and as little else as the runner allows.
+	// A test with no Name stands for its file or suite. There is at least one test, and for one it returns one command.
+	Rerun func(root string, tests []event.Test) []Command
+	// List returns the packages or test files that the command would run, each as a Test with
+	// no Name, and the runner's own command, whose Rerun takes them.
+	List func(ctx context.Context, at Site) (Command, []event.Test, error)
+}
+
+// IsDirect reports whether the command is the runner itself.
+func (c Call) IsDirect() bool { return c.Attach != nil }
 
 // Mark is a kind of project file.
 type Mark int
@@ -42,19 +68,6 @@ const (
 	Unmarked Mark = iota
 	Project
 	Workspace
-)
-
-// Claim is how far a runner recognises a command.
-type Claim int
-
-// The claims.
-const (
-	Unclaimed Claim = iota
-	// Script is this ecosystem's way to run anything, such as "npm test". It
-	// settles the root, and every runner listens.
-	Script
-	// Direct is the runner itself. No other runner listens.
-	Direct
 )
 
 // Site is where fixloop was called. Both folders are absolute and free of symlinks.
@@ -89,109 +102,4 @@ type Selection struct {
 type Place struct {
 	Path string
 	Line int
-}
-
-// Cover says which coverage a run is to record, as event.Covered.
-type Cover int
-
-// The kinds of coverage.
-const (
-	NoCover Cover = iota
-	CoverTotal
-	// CoverEach names in every event the test that ran those lines or, failing
-	// that, the test file. A runner that can do neither gives the total.
-	CoverEach
-)
-
-// Launch is a command that is about to run.
-type Launch struct {
-	Site
-	Command Command
-	// Direct says that this runner claimed the command, and so may change its
-	// arguments and streams. Otherwise it may only add to the environment.
-	Direct bool
-	// Shimmed says that a script called the runner and reads its output, which
-	// must therefore look as it would without fixloop.
-	Shimmed bool
-	Cover   Cover
-	// Fresh says that a result from the runner's cache will not do: a test that just failed must really run.
-	Fresh bool
-	// Script is the text of the command, unless that is a runner's own.
-	Script script.Script
-	// Withheld names the variables of loaders that a script reads, and that must stay unset until a stand-in adds them.
-	Withheld []string
-	// Scratch is a private folder of this runner's, removed after the command.
-	Scratch string
-	// Emit may be called from any goroutine.
-	Emit func(event.Event)
-	// Stdout and Stderr take the runner's output, in the form that people read.
-	Stdout, Stderr io.Writer
-}
-
-// Session listens to one command. Every field is optional.
-type Session struct {
-	// Args replaces the command's arguments.
-	Args []string
-	// Env is added to the command's environment.
-	Env []string
-	// Loaders are added to it too, unless a script reads their variables.
-	Loaders []environ.Loader
-	// Path lists folders to put first on its PATH.
-	Path []string
-	// Stdout and Stderr take the command's streams in place of the Launch's.
-	Stdout, Stderr io.Writer
-	// Finish is called once, after the command has ended or failed to start.
-	// No event may follow it.
-	Finish func(Ending)
-}
-
-// Ending is how a command ended.
-type Ending struct {
-	process.Exit
-	// Log is the head and tail of what was written to the Launch's streams.
-	Log string
-}
-
-// Reader is a Runner whose results can be read from a file.
-type Reader interface {
-	// Reads says whether a file that starts with head is in this format.
-	Reads(head []byte) bool
-	// Read emits the events in one file, which has no byte order mark and was
-	// converted to UTF-8 if it had one. A cut-off file is an error.
-	Read(file io.Reader, at Site, emit func(event.Event)) error
-}
-
-// Shimmer is a Runner that needs its own arguments, and so can only be heard
-// inside a script through a stand-in on PATH.
-type Shimmer interface {
-	// Programs names the programs to stand in for.
-	Programs() []string
-}
-
-// Hybrid is a Shimmer that also has a way in through the environment, and so is
-// attached to every script as well.
-type Hybrid interface {
-	Shimmer
-	AlsoAttaches()
-}
-
-// Mover is a Runner with a flag that makes it work in another folder.
-type Mover interface {
-	// Dir returns the folder in which the command does its work.
-	Dir(command Command) string
-}
-
-// Unwrapper is a Runner that can see into the scripts that it claims.
-type Unwrapper interface {
-	// RunsOnlyTests says that a Script command is one runner and nothing else,
-	// so that a failing test cannot have kept any later step from running.
-	RunsOnlyTests(command Command) bool
-}
-
-// Lister is a Runner whose run can be split into shards.
-type Lister interface {
-	// Units lists the packages or test files that a command would run, each as
-	// a Test with no Name whose Suite or File is that of the tests in it.
-	// Rerun takes them.
-	Units(ctx context.Context, command Command, at Site) (event.Invocation, []event.Test, error)
 }

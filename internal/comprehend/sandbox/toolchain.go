@@ -60,7 +60,7 @@ func Find(project string, t *target.Target, environ []string) (Toolchain, error)
 	}
 	tools.root = tools.dir
 	if adapter, found := known.Named(family); found {
-		if root, found := runner.FindRoot(adapter, tools.dir); found {
+		if root, found := runner.FindRoot(adapter.Marks, tools.dir); found {
 			tools.root = root
 		}
 	}

@@ -121,6 +121,7 @@ func (c *Collector) Add(e *event.Event) {
 		c.tellSecrets(e)
 	case event.Healed:
 		c.outcome.Healed = append(c.outcome.Healed, *e)
+	case event.Idle:
 	case event.Cached:
 		c.outcome.Summary.Cached += e.Replayed
 		c.outcome.Cached = append(c.outcome.Cached, Failure{*e, c.runOf(e).invocation})

@@ -51,7 +51,7 @@ func (r Runner) Rerun(of event.Invocation, _ string, tests []event.Test) []runne
 	for _, test := range tests {
 		bySuite[test.Suite] = append(bySuite[test.Suite], test)
 	}
-	root, _ := runner.FindRoot(r, r.Dir(whole))
+	root, _ := runner.FindRoot(r.Marks, r.Dir(whole))
 	namesPackage := line.cargo.Has(packageFlags...) || r.Marks(root) == runner.Workspace
 	var commands []runner.Command
 	for _, suite := range slices.Sorted(maps.Keys(bySuite)) {

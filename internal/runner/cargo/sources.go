@@ -23,7 +23,7 @@ type sources struct {
 
 // newSources takes the folder from which cargo looks for its manifest.
 func newSources(dir string) *sources {
-	workspace, found := runner.FindRoot(Runner{}, dir)
+	workspace, found := runner.FindRoot(Runner{}.Marks, dir)
 	if !found {
 		workspace = dir
 	}

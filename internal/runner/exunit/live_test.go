@@ -94,7 +94,7 @@ func TestRerun(t *testing.T) {
 func TestDetectionInsideAnUmbrella(t *testing.T) {
 	p := casetest.Unpack(t, "testdata/cases/umbrella.txtar")
 	workdir := filepath.Join(p.Root, "apps/cart/lib")
-	root, _ := runner.FindRoot(exunit.Runner{}, workdir)
+	root, _ := runner.FindRoot(exunit.Runner{}.Marks, workdir)
 	got := exunit.Runner{}.Detect(runner.Site{Root: root, Workdir: workdir})[0].Command.Shell(root)
 	if root != p.Root || got != "cd apps/cart && mix test" {
 		t.Errorf("got %s in %s", got, root)

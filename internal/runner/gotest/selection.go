@@ -26,7 +26,7 @@ func (Runner) Narrow(command runner.Command, at runner.Site, to runner.Selection
 	dir := line.dir(command.Dir)
 	// A module that lies inside another, with no workspace, can only be tested from within.
 	if len(to.Places) > 0 && line.chdir == "" && !project.Holds(at.Root, "go.work") {
-		if module, found := runner.FindRoot(Runner{}, to.Places[0].Path); found && module != at.Root && project.Within(at.Root, module) {
+		if module, found := runner.FindRoot(Runner{}.Marks, to.Places[0].Path); found && module != at.Root && project.Within(at.Root, module) {
 			dir, command.Dir = module, module
 		}
 	}

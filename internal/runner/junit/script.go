@@ -59,7 +59,7 @@ func (w *watch) finishStandIn(r *results, paths []string, log string, ending run
 		w.nameIdleTasks(paths, func(report string) string { return tasks[filepath.Dir(report)] })
 	}
 	if len(paths) == 0 && (ending.Code == 0 && len(tasks) == 0 || !mayTest) {
-		w.Emit(event.Event{Type: event.Covered}) // it adds nothing, and a stand-in that says nothing is an error
+		w.Emit(event.Event{Type: event.Idle})
 		return
 	}
 	// At worst the script's session reads these lines too.

@@ -4,6 +4,7 @@ package known
 import (
 	"slices"
 
+	"fixloop/internal/base/project"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/cargo"
 	"fixloop/internal/runner/exunit"
@@ -18,24 +19,26 @@ import (
 // the earlier one is chosen.
 func Runners() []runner.Runner {
 	return []runner.Runner{
-		gotest.Runner{},
-		cargo.Runner{},
-		exunit.Runner{},
-		php.Runner{},
-		junit.Runner{},
-		pytest.Runner{},
-		node.Runner{},
+		runner.FromAdapter(gotest.Runner{}),
+		runner.FromAdapter(cargo.Runner{}),
+		runner.FromAdapter(exunit.Runner{}),
+		runner.FromAdapter(php.Runner{}),
+		runner.FromAdapter(junit.Runner{}),
+		runner.FromAdapter(pytest.Runner{}),
+		runner.FromAdapter(node.Runner{}),
 	}
 }
 
-// JUnit returns the runner that takes any command's results from the given files.
-func JUnit(globs []string) runner.Runner { return junit.Runner{Globs: globs} }
+// JUnit takes any command's results from the given files.
+func JUnit(launch runner.Launch, globs []string) (runner.Session, error) {
+	return junit.Runner{Globs: globs}.Attach(launch)
+}
 
 // Names lists the names of all runners.
 func Names() []string {
 	var names []string
 	for _, r := range Runners() {
-		names = append(names, r.Names()...)
+		names = append(names, r.Names...)
 	}
 	return names
 }
@@ -43,19 +46,42 @@ func Names() []string {
 // Named finds the runner that covers a name.
 func Named(name string) (runner.Runner, bool) {
 	for _, r := range Runners() {
-		if slices.Contains(r.Names(), name) {
+		if slices.Contains(r.Names, name) {
 			return r, true
 		}
 	}
-	return nil, false
+	return runner.Runner{}, false
 }
 
-// Claiming finds the runner with the strongest claim on a command line.
-func Claiming(args []string) (claimant runner.Runner, claim runner.Claim) {
+// Parse finds the runner that a command belongs to. One that it calls directly wins over one whose script it is.
+func Parse(command runner.Command) (owner runner.Runner, call runner.Call, found bool) {
 	for _, r := range Runners() {
-		if its := r.Claims(args); its > claim {
-			claimant, claim = r, its
+		its, parsed := r.Parse(command)
+		if parsed && its.IsDirect() {
+			return r, its, true
+		}
+		if parsed && !found {
+			owner, call, found = r, its, true
 		}
 	}
-	return claimant, claim
+	return owner, call, found
+}
+
+// IsDirect reports whether a command is a runner itself, and not a script.
+func IsDirect(args []string) bool {
+	_, call, _ := Parse(runner.Command{Args: args})
+	return call.IsDirect()
+}
+
+// NearestRoot is the root of the nearest project of any kind, or else dir.
+func NearestRoot(dir string) string {
+	for folder := range project.Upwards(dir) {
+		for _, r := range Runners() {
+			if r.Marks(folder) != runner.Unmarked {
+				root, _ := runner.FindRoot(r.Marks, folder)
+				return root
+			}
+		}
+	}
+	return dir
 }

@@ -97,7 +97,7 @@ func TestDetect(t *testing.T) {
 				p.Write(file, "")
 			}
 			workdir := filepath.Join(p.Root, c.workdir)
-			root, _ := runner.FindRoot(pytest.Runner{}, workdir)
+			root, _ := runner.FindRoot(pytest.Runner{}.Marks, workdir)
 			got := ""
 			for _, choice := range (pytest.Runner{}).Detect(runner.Site{Root: root, Workdir: workdir}) {
 				got += choice.Command.Shell(p.Root)

@@ -49,7 +49,7 @@ func NewLookout(emit func(event.Event)) *Lookout {
 
 // Listens tells of a runner that is attached to the script, with its probe in scratch.
 func (l *Lookout) Listens(r runner.Runner, scratch string, session runner.Session) {
-	l.listening[r.Names()[0]] = listening{scratch, session.Loaders}
+	l.listening[r.Names[0]] = listening{scratch, session.Loaders}
 }
 
 // Counting lets the Lookout count the runs that a runner hears without a stand-in.
@@ -101,11 +101,11 @@ func (l *Lookout) identify(program process.Program) *sighting {
 	if process.Getenv(program.Environ, probe.InsideVariable) != "" {
 		return &sighting{} // a stand-in has started it, or a test
 	}
-	claimant, claim := known.Claiming(program.Args)
-	if claim != runner.Direct {
+	owner, call, _ := known.Parse(runner.Command{Args: program.Args})
+	if !call.IsDirect() {
 		return nil
 	}
-	seen := &sighting{args: program.Args, names: claimant.Names()}
+	seen := &sighting{args: program.Args, names: owner.Names}
 	l.sightings = append(l.sightings, seen)
 	return seen
 }
@@ -136,11 +136,10 @@ func (l *Lookout) Unheard() (event.Event, bool) {
 // a Note if a script names a runner of the project that was not heard.
 func Unseen(text script.Script, root string, heard []string) (event.Event, bool) {
 	for _, r := range known.Runners() {
-		shimmer, needsShim := r.(runner.Shimmer)
-		if !needsShim || r.Marks(root) == runner.Unmarked || anyHeard(r.Names(), heard) || !slices.ContainsFunc(shimmer.Programs(), text.Mentions) {
+		if r.Marks(root) == runner.Unmarked || anyHeard(r.Names, heard) || !slices.ContainsFunc(r.StandIns, text.Mentions) {
 			continue
 		}
-		note := fmt.Sprintf("no run of %s was heard; if the script runs its tests, only the script's exit status speaks for them", shimmer.Programs()[0])
+		note := fmt.Sprintf("no run of %s was heard; if the script runs its tests, only the script's exit status speaks for them", r.StandIns[0])
 		return event.Event{Type: event.Note, Text: note}, true
 	}
 	return event.Event{}, false

@@ -50,9 +50,10 @@ func standIn(scratch string, args []string) (int, error) {
 		return 0, err
 	}
 	folders := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(folder string) bool { return folder == binOf(scratch, args[0]) })
-	claimant, claim := known.Claiming(args)
+	command := runner.Command{Args: args, Dir: dir}
+	_, call, _ := known.Parse(command)
 	current := os.Getenv(probe.RunVariable)
-	if ours := current == "" || current == filepath.Dir(scratch); !ours || claim != runner.Direct || os.Getenv(probe.InsideVariable) != "" {
+	if ours := current == "" || current == filepath.Dir(scratch); !ours || !call.IsDirect() || os.Getenv(probe.InsideVariable) != "" {
 		return 0, becomeReal(args, dir, strings.Join(folders, string(os.PathListSeparator)))
 	}
 
@@ -65,7 +66,7 @@ func standIn(scratch string, args []string) (int, error) {
 	variables := append(script.Wrapping.Unwrap(os.Environ()), probe.RunVariable+"="+script.Wrapping.Folder, probe.InsideVariable+"=shim", "PWD="+dir)
 	launch := runner.Launch{
 		Site:    runner.Site{Root: script.Root, Workdir: dir, Environ: variables},
-		Command: runner.Command{Args: args, Dir: dir},
+		Command: command,
 		Direct:  true, Shimmed: true, Cover: script.Cover, Fresh: script.Fresh,
 	}
 	if launch.Scratch, err = os.MkdirTemp(scratch, "run-"); err != nil {
@@ -75,7 +76,7 @@ func standIn(scratch string, args []string) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	return listen(claimant, launch, &relay{to: json.NewEncoder(events), prefix: filepath.Base(launch.Scratch)})
+	return listen(call, launch, &relay{to: json.NewEncoder(events), prefix: filepath.Base(launch.Scratch)})
 }
 
 // becomeReal replaces this process with the program that the script meant. The
@@ -92,7 +93,7 @@ func becomeReal(args []string, dir, path string) error {
 	return syscall.Exec(program, args, os.Environ())
 }
 
-func listen(to runner.Runner, launch runner.Launch, events *relay) (int, error) {
+func listen(to runner.Call, launch runner.Launch, events *relay) (int, error) {
 	log := &clip.Buffer{Limit: logLimit}
 	launch.Emit, launch.Stdout, launch.Stderr = events.emit, io.MultiWriter(log, os.Stdout), io.MultiWriter(log, os.Stderr)
 	session, err := to.Attach(launch)

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"fixloop/internal/base/project"
-	"fixloop/internal/run"
 	"fixloop/internal/source"
 	"fixloop/internal/source/edit"
 	"fixloop/internal/source/outline"
@@ -21,11 +20,6 @@ type Project struct {
 	Root string
 	// Workdir is the folder that requests name files from.
 	Workdir string
-}
-
-// At returns the project that holds a folder: the nearest that any runner knows, or else the folder itself.
-func At(workdir string) Project {
-	return Project{Root: run.NearestRoot(workdir), Workdir: workdir}
 }
 
 // Target names an item.

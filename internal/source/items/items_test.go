@@ -30,7 +30,8 @@ func TestBroken( {
 `
 
 func TestListLeavesOutDependenciesAndNamesBrokenFiles(t *testing.T) {
-	p := items.At(casetest.New(t, shop).Root)
+	root := casetest.New(t, shop).Root
+	p := items.Project{Root: root, Workdir: root}
 	listing, err := p.List(t.Context(), nil, nil)
 	text := listing.Text()
 	if err != nil || !strings.Contains(text, "    3  test TestTotal\n") || strings.Contains(text, "TestDep") || strings.Contains(text, "function") {
@@ -46,7 +47,7 @@ func TestListLeavesOutDependenciesAndNamesBrokenFiles(t *testing.T) {
 
 func TestAnEditTakesTheHashThatReadReturned(t *testing.T) {
 	files := casetest.New(t, shop)
-	p := items.At(files.Root + "/cart")
+	p := items.Project{Root: root, Workdir: files.Root + "/cart"}
 	target := items.Target{Place: "cart_test.go:3"}
 	excerpt, err := p.Read(target)
 	if err != nil || excerpt.File != "cart/cart_test.go" {
@@ -79,7 +80,7 @@ func TestNothingOutsideTheRootIsRead(t *testing.T) {
 	p := items.Project{Root: root + "/cart", Workdir: root + "/cart"}
 	_, read := p.Read(items.Target{Place: "../broken_test.go"})
 	_, listed := p.List(t.Context(), []string{".."}, nil)
-	_, added := items.At(root).Add(t.Context(), items.Request{Target: items.Target{Place: "vendor/dep/dep_test.go"}, Code: "func A() {}", Apply: true})
+	_, added := items.Project{Root: root, Workdir: root}.Add(t.Context(), items.Request{Target: items.Target{Place: "vendor/dep/dep_test.go"}, Code: "func A() {}", Apply: true})
 	for _, err := range []error{read, listed, added} {
 		if items.ErrorCode(err) != "foreign" {
 			t.Errorf("got %v", err)

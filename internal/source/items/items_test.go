@@ -47,7 +47,7 @@ func TestListLeavesOutDependenciesAndNamesBrokenFiles(t *testing.T) {
 
 func TestAnEditTakesTheHashThatReadReturned(t *testing.T) {
 	files := casetest.New(t, shop)
-	p := items.Project{Root: root, Workdir: files.Root + "/cart"}
+	p := items.Project{Root: files.Root, Workdir: files.Root + "/cart"}
 	target := items.Target{Place: "cart_test.go:3"}
 	excerpt, err := p.Read(target)
 	if err != nil || excerpt.File != "cart/cart_test.go" {

@@ -23,6 +23,9 @@ const (
 	// Failure carries the Problems of something that is not counted as a test: a
 	// build, a suite's hook, a threshold. Test holds what is known of its scope.
 	Failure Type = "failure"
+	// Crashed carries the Problems that ended a runner's process. They fail the test that
+	// was running, if only one was, and are otherwise a Failure. A RunEnded must follow.
+	Crashed Type = "crashed"
 	// Note carries Text that the reader should see even on a green run.
 	Note Type = "note"
 	// Error carries in Text the reason why no verdict can be trusted. Its Output, if

@@ -5,6 +5,7 @@ package collect
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"fixloop/internal/event"
 	"fixloop/internal/report"
@@ -110,6 +111,8 @@ func (c *Collector) Add(e *event.Event) {
 		c.endTest(e, c.runOf(e))
 	case event.Failure:
 		c.addCause(e, c.runOf(e))
+	case event.Crashed:
+		c.addCrash(*e, c.runOf(e))
 	case event.Note:
 		c.outcome.Notes = addOnce(c.outcome.Notes, e.Text)
 	case event.Error:
@@ -152,7 +155,7 @@ func (c *Collector) Summary() report.Summary {
 
 func causedByStop(e *event.Event) bool {
 	crash := len(e.Problems) > 0 && e.Problems[0].Kind == event.Crash
-	return crash || e.Type == event.Error || e.Status == event.NotRun
+	return crash || e.Type == event.Crashed || e.Type == event.Error || e.Status == event.NotRun
 }
 
 func (c *Collector) tellSecrets(e *event.Event) {
@@ -235,6 +238,26 @@ func (c *Collector) countLabels(e *event.Event) {
 	case event.Warning:
 		summary.Warnings++
 	}
+}
+
+// addCrash blames the test that was running. Where there were several, it only names them.
+func (c *Collector) addCrash(e event.Event, r *run) {
+	running := r.unfinished()
+	if len(running) == 1 {
+		e.Type = event.TestEnded
+		e.Status = event.Failed
+		e.Test = running[0]
+		c.endTest(&e, r)
+		return
+	}
+	e.Type = event.Failure
+	if len(e.Problems) > 0 {
+		first := &e.Problems[0]
+		for _, test := range running {
+			first.Hints = addOnce(first.Hints, strings.TrimPrefix(test.Suite+": "+test.Name, ": ")+" was running")
+		}
+	}
+	c.addCause(&e, r)
 }
 
 // withdraw takes back the failure of a test whose status is being replaced.

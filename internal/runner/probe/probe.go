@@ -1,5 +1,5 @@
-// Package probe holds what the adapters with a probe share: putting the probe's
-// files where the runner can load them, and reading the lines that it appends.
+// Package probe hosts a probe: a few files in a runner's own language that record what
+// it does as JSON lines. Attach listens to a command, and List asks one for its tests.
 package probe
 
 import (

@@ -1,0 +1,141 @@
+package probe
+
+import (
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+
+	"fixloop/internal/base/process"
+	"fixloop/internal/event"
+	"fixloop/internal/runner"
+)
+
+// Record is one line that a probe writes.
+type Record interface {
+	// RunID names the runner's process that the record is about.
+	RunID() string
+}
+
+// Run turns the records of one process of a runner into events.
+type Run[R Record] interface {
+	Add(record R)
+	// Finish is called once the command has ended and every record has been added.
+	Finish(ending runner.Ending)
+}
+
+// Probe says what to install for a command, and who reads its records.
+type Probe[R Record] struct {
+	// Files, if there are any, are copied into the launch's Scratch.
+	Files fs.FS
+	// Settings are added to those that every probe gets. See writeSettings.
+	Settings map[string]string
+	// NewRun is given a record of no known run, and a launch whose Emit names that run
+	// in every event. The record is then added to the result, or dropped if that is nil.
+	NewRun func(launch runner.Launch, first R) Run[R]
+	// Silent, if set, is called when the runner's own command has ended by itself and no run has emitted anything.
+	Silent func(ending runner.Ending)
+}
+
+// Attach installs a probe and follows its records. The caller adds to the
+// session whatever makes its runner load the probe.
+func Attach[R Record](launch runner.Launch, p Probe[R]) (runner.Session, error) {
+	if p.Files != nil {
+		if err := Install(launch.Scratch, p.Files); err != nil {
+			return runner.Session{}, err
+		}
+	}
+	settings := commonSettings(launch)
+	maps.Copy(settings, p.Settings)
+	if err := writeSettings(launch.Scratch, settings); err != nil {
+		return runner.Session{}, err
+	}
+	h := &host[R]{launch: launch, probe: p, byID: map[string]Run[R]{}}
+	drain, err := Follow(launch.Scratch, h.add)
+	if err != nil {
+		return runner.Session{}, err
+	}
+	finish := func(ending runner.Ending) {
+		if err := drain(); err != nil {
+			launch.Emit(event.Event{Type: event.Error, Text: err.Error()})
+		}
+		h.finish(ending)
+	}
+	return runner.Session{Finish: finish}, nil
+}
+
+// Folder returns a folder of embedded files, whose name must be a valid path.
+func Folder(embedded fs.FS, name string) fs.FS {
+	files, _ := fs.Sub(embedded, name)
+	return files
+}
+
+// commonSettings are those of every probe. List adds "listing".
+func commonSettings(launch runner.Launch) map[string]string {
+	settings := map[string]string{
+		"root": launch.Root,
+		// InsideVariable has this value in a runner that no test started.
+		"inside": process.Getenv(launch.Environ, InsideVariable),
+		"cover":  map[runner.Cover]string{runner.CoverTotal: "total", runner.CoverEach: "each"}[launch.Cover],
+	}
+	if !launch.Direct || launch.Shimmed {
+		settings["script"] = "yes"
+	}
+	return settings
+}
+
+// writeSettings puts each setting in the file settings/NAME beside the probe,
+// so that no language needs a parser. An empty setting has no file.
+func writeSettings(dir string, settings map[string]string) error {
+	dir = filepath.Join(dir, "settings")
+	err := os.MkdirAll(dir, 0o700)
+	for name, value := range settings {
+		if value != "" {
+			err = errors.Join(err, os.WriteFile(filepath.Join(dir, name), []byte(value), 0o600))
+		}
+	}
+	return err
+}
+
+// host sorts the records of one command, which may start a runner many times, by run.
+type host[R Record] struct {
+	launch runner.Launch
+	probe  Probe[R]
+	runs   []Run[R]
+	byID   map[string]Run[R]
+	heard  bool
+}
+
+func (h *host[R]) add(record R) {
+	id := record.RunID()
+	run := h.byID[id]
+	if run == nil {
+		run = h.probe.NewRun(h.launchOf(id), record)
+		if run == nil {
+			return
+		}
+		h.byID[id] = run
+		h.runs = append(h.runs, run)
+	}
+	run.Add(record)
+}
+
+func (h *host[R]) launchOf(id string) runner.Launch {
+	launch := h.launch
+	launch.Emit = func(e event.Event) {
+		h.heard = true
+		e.Run = id
+		h.launch.Emit(e)
+	}
+	return launch
+}
+
+func (h *host[R]) finish(ending runner.Ending) {
+	for _, run := range h.runs {
+		run.Finish(ending)
+	}
+	if h.probe.Silent != nil && h.launch.Direct && !h.heard && !ending.Stopped {
+		h.probe.Silent(ending)
+	}
+}

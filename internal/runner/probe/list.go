@@ -1,0 +1,75 @@
+package probe
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"fixloop/internal/base/clip"
+	"fixloop/internal/base/process"
+	"fixloop/internal/event"
+	"fixloop/internal/runner"
+)
+
+// Listed is the type of event by which an adapter tells List of a test or a test file.
+const Listed event.Type = "listed"
+
+const longestLog = 1 << 20
+
+// Listing is what came of a command that was run only to list its tests.
+type Listing struct {
+	runner.Ending
+	Events []event.Event
+}
+
+// Tests returns the Test of each event of one type.
+func (l Listing) Tests(of event.Type) []event.Test {
+	var tests []event.Test
+	for _, e := range l.Events {
+		if e.Type == of {
+			tests = append(tests, e.Test)
+		}
+	}
+	return tests
+}
+
+// List runs a runner's own command with the setting "listing", which tells the probe to
+// run no test. attach is the adapter's usual one. Whether the runner succeeded is for the caller to judge.
+func List(
+	ctx context.Context, at runner.Site, command runner.Command, attach func(runner.Launch) (runner.Session, error),
+) (Listing, error) {
+	temporary, err := os.MkdirTemp("", "fixloop-")
+	if err != nil {
+		return Listing{}, err
+	}
+	defer func() { _ = os.RemoveAll(temporary) }()
+	folder, err := filepath.EvalSymlinks(temporary)
+	if err != nil {
+		return Listing{}, err
+	}
+	scratch := filepath.Join(folder, "probe")
+	if err := writeSettings(scratch, map[string]string{"listing": "yes"}); err != nil {
+		return Listing{}, err
+	}
+
+	// A test of another project's may have started this fixloop.
+	at.Environ = slices.DeleteFunc(slices.Concat(at.Environ, command.Env), func(variable string) bool {
+		return strings.HasPrefix(variable, InsideVariable+"=")
+	})
+	at.Environ = append(at.Environ, RunVariable+"="+folder)
+	log := &clip.Buffer{Limit: longestLog}
+	launch := runner.Launch{Site: at, Command: command, Direct: true, Scratch: scratch, Stdout: log, Stderr: log}
+	var listing Listing
+	launch.Emit = func(e event.Event) { listing.Events = append(listing.Events, e) }
+	session, err := attach(launch)
+	if err != nil {
+		return Listing{}, err
+	}
+	listing.Exit, err = process.Run(ctx, launch.Spec(session))
+	listing.Log = log.String()
+	session.Finish(listing.Ending)
+	return listing, cmp.Or(err, context.Cause(ctx))
+}

@@ -45,6 +45,15 @@ func Tracked(ctx context.Context, dir string) map[string]bool {
 	return files
 }
 
+// Files returns the files below dir that are in the index or not ignored, by their slashed paths from there.
+func Files(ctx context.Context, dir string) []string {
+	return splitNames(ask(ctx, dir, "ls-files", "--cached", "--others", "--exclude-standard", "-z"))
+}
+
+func splitNames(answer string) []string {
+	return strings.FieldsFunc(answer, func(r rune) bool { return r == 0 })
+}
+
 // Revision names the code below dir: the commit and, if tracked files differ from it, a digest of how.
 func Revision(ctx context.Context, dir string) string {
 	revision := CurrentHead(ctx, dir).Commit

@@ -1,0 +1,109 @@
+package project
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// Kind says what a file is to the project.
+type Kind int
+
+// Where several kinds fit a file, the last of them counts. All but Dependency belong to the project.
+const (
+	// Own is every file of no other kind, such as the code under test.
+	Own Kind = iota
+	// Generated is the output of a build or a generator.
+	Generated
+	// Test is a test, its helpers and data, or the configuration of its runner.
+	Test
+	// Dependency is other people's code, installed or vendored below the root.
+	Dependency
+)
+
+var (
+	dependencyFolders = strings.Fields(`node_modules bower_components jspm_packages .yarn vendor
+		site-packages dist-packages __pypackages__ .eggs`)
+	testFolders      = strings.Fields(`test tests spec e2e cypress benches __tests__ __mocks__ __fixtures__`)
+	generatedFolders = strings.Fields(`dist _build target venv __generated__ __pycache__`)
+
+	// These are endings of a name without its extension.
+	testEndings      = strings.Fields(`.test _test .spec _spec .e2e-spec .cy`)
+	testClassEndings = strings.Fields(`Test Tests Cest Cept`)
+
+	classExtensions  = strings.Fields(`.php .java .kt .scala .cs .swift`)
+	testNames        = strings.Fields(`conftest.py tests.py tests.rs`)
+	configuredTools  = strings.Fields(`jest vitest vite playwright codecept`)
+	generatedEndings = strings.Fields(`.min.js .d.ts .d.cts .d.mts _pb2.py _pb2_grpc.py`)
+)
+
+// Classify tells a file's kind by its slashed path from the root. It reads nothing.
+func Classify(file string) Kind {
+	folders, name := path.Split(file)
+	extension := path.Ext(name)
+	if strings.HasPrefix(folders, "deps/") && (extension == ".ex" || extension == ".erl") {
+		return Dependency
+	}
+	kind := kindOfName(name)
+	for folder := range strings.SplitSeq(folders, "/") {
+		kind = max(kind, kindOfFolder(folder, extension))
+	}
+	return kind
+}
+
+func kindOfFolder(folder, extension string) Kind {
+	switch {
+	case IsDependencyFolder(folder):
+		return Dependency
+	case folder == "testdata":
+		return Test
+	case extension == ".go":
+		return Own // Go has real packages named test or target
+	case slices.Contains(testFolders, strings.ToLower(folder)):
+		return Test
+	case slices.Contains(generatedFolders, strings.ToLower(folder)):
+		return Generated
+	}
+	return Own
+}
+
+func kindOfName(name string) Kind {
+	switch {
+	case isTestName(name):
+		return Test
+	case endsWithAny(name, generatedEndings):
+		return Generated
+	}
+	return Own
+}
+
+func isTestName(name string) bool {
+	extension := path.Ext(name)
+	stem := strings.TrimSuffix(name, extension)
+	tool, rest, _ := strings.Cut(name, ".")
+	switch {
+	case extension == ".go":
+		return strings.HasSuffix(stem, "_test")
+	case extension == ".feature", extension == ".py" && strings.HasPrefix(name, "test_"):
+		return true
+	case slices.Contains(classExtensions, extension) && endsWithAny(stem, testClassEndings):
+		return true
+	case slices.Contains(configuredTools, tool) && (strings.HasPrefix(rest, "conf") || strings.HasPrefix(rest, "setup")):
+		return true
+	}
+	return slices.Contains(testNames, name) || endsWithAny(stem, testEndings)
+}
+
+func endsWithAny(text string, endings []string) bool {
+	return slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(text, ending) })
+}
+
+// IsDependencyFolder reports whether a folder of this name holds other people's code.
+func IsDependencyFolder(name string) bool { return slices.Contains(dependencyFolders, name) }
+
+// IsForeignFolder reports whether a search of the project leaves out a folder of this name:
+// it is hidden, or holds dependencies.
+func IsForeignFolder(name string) bool {
+	isHidden := strings.HasPrefix(name, ".") && name != "." && name != ".."
+	return isHidden || IsDependencyFolder(name)
+}

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"go/ast"
 
 	"fixloop/internal/source/syntax"
@@ -25,6 +26,8 @@ type Declaration struct {
 	// Owner is a method's class, receiver or object, where that has a name.
 	Owner string
 	Span
+	// HeadingLine is the line that has the name, below any decorators and attributes.
+	HeadingLine int
 	// Node declares it: the function itself, where that is assigned to a name. It is nil for Go.
 	Node *syntax.Node
 	// Go is an *ast.FuncDecl or an *ast.TypeSpec. It is nil for other languages.
@@ -53,16 +56,6 @@ func (f *File) Declarations() []Declaration {
 	return all
 }
 
-// Enclosing returns the innermost named function or method that holds a line.
-func (f *File) Enclosing(line int) (found Declaration, ok bool) {
-	for _, d := range f.Declarations() {
-		if d.Kind != Class && d.Line <= line && line <= d.EndLine {
-			found, ok = d, true
-		}
-	}
-	return found, ok
-}
-
 func (f *File) declaration(n *syntax.Node) (Declaration, bool) {
 	var kind Kind
 	switch {
@@ -76,7 +69,7 @@ func (f *File) declaration(n *syntax.Node) (Declaration, bool) {
 		return Declaration{}, false
 	}
 	name, whole := f.nameOf(n)
-	d := Declaration{Kind: kind, Name: name, Span: SpanOf(whole), Node: n}
+	d := Declaration{Kind: kind, Name: name, Span: SpanOf(whole), HeadingLine: cmp.Or(n.Child("name"), whole).Line, Node: n}
 	if kind == Function {
 		if holder := holderOf(whole); holder != nil {
 			d.Kind = Method
@@ -157,6 +150,9 @@ func (f *File) goDeclarations() []Declaration {
 				}
 			}
 		}
+	}
+	for i := range all {
+		all[i].HeadingLine = all[i].Line
 	}
 	return all
 }

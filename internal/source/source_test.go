@@ -44,15 +44,6 @@ func TestDeclarations(t *testing.T) {
 	}
 }
 
-func TestEnclosingIsTheInnermostNamedFunction(t *testing.T) {
-	f := parse(t, "a.js", "class C {\n m() {\n  function inner() {\n  }\n  go(() => {\n   x()\n  })\n }\n}")
-	for line, want := range map[int]string{1: "", 2: "C.m", 4: "inner", 6: "C.m"} {
-		if d, _ := f.Enclosing(line); d.FullName() != want {
-			t.Errorf("line %d: got %q, want %q", line, d.FullName(), want)
-		}
-	}
-}
-
 func TestFindTest(t *testing.T) {
 	files := map[string]string{
 		"a_test.go": "package a\nfunc TestA(t *T) {}\nfunc TestS(t *T) {}\nfunc (s *S) TestA() {}\n",

@@ -16,7 +16,9 @@ import (
 	"fixloop/internal/result/collect"
 	"fixloop/internal/result/explain"
 	"fixloop/internal/result/view"
-	"fixloop/internal/run"
+	"fixloop/internal/run/execute"
+	"fixloop/internal/run/plan"
+	"fixloop/internal/run/reporter"
 	"fixloop/internal/runner"
 )
 
@@ -40,11 +42,11 @@ func WriteChunks(t testing.TB, to io.Writer, data []byte, size int) {
 
 // Replay returns the report on a command that emitted what play does, and exited with code.
 func (p *Project) Replay(code int, play func(emit func(event.Event))) *report.Report {
-	accountant := run.NewAccountant(run.Plan{Site: runner.Site{Root: p.Root, Workdir: p.Workdir, Environ: p.Environ}}, 0)
-	collector := collect.New(collect.Observer{Secret: accountant.Hide})
+	reports := reporter.New(plan.Plan{Site: runner.Site{Root: p.Root, Workdir: p.Workdir, Environ: p.Environ}}, 0)
+	collector := collect.New(collect.Observer{Secret: reports.Hide})
 	play(func(e event.Event) { collector.Add(&e) })
 	collector.CommandEnded(collect.Exit{Code: code, Status: "replayed"})
-	whole, _ := accountant.Report(run.Execution{Outcome: collector.Outcome()}, false)
+	whole, _ := reports.Report(execute.Execution{Outcome: collector.Outcome()}, false)
 	return whole
 }
 

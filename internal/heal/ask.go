@@ -38,8 +38,8 @@ func (s *session) ask(ctx context.Context, f *failure, sc *scene) (string, error
 	if s.Progress != nil {
 		s.Progress(s.show("asking " + s.Agent.String() + " about " + f.title()))
 	}
-	page := clip.Ends(skeleton(sc.html, s.accountant.Text), longestPage)
-	prompt := fmt.Sprintf(question, agent.Fence("js", s.accountant.Text(sc.step.WithoutData())), agent.Fence("html", page))
+	page := clip.Ends(skeleton(sc.html, s.reports.Text), longestPage)
+	prompt := fmt.Sprintf(question, agent.Fence("js", s.reports.Text(sc.step.WithoutData())), agent.Fence("html", page))
 	answer, err := s.Agent.Ask(ctx, agent.Question{Prompt: prompt})
 	switch code := strings.TrimSpace(agent.Code(answer.Text)); {
 	case ctx.Err() != nil:

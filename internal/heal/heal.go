@@ -13,6 +13,8 @@ import (
 	"fixloop/internal/comprehend/agent"
 	"fixloop/internal/report"
 	"fixloop/internal/run"
+	"fixloop/internal/run/plan"
+	"fixloop/internal/run/reporter"
 	"fixloop/internal/runner"
 	"fixloop/internal/source/edit"
 	"fixloop/internal/source/syntax"
@@ -60,31 +62,31 @@ func Run(ctx context.Context, request Request) Result {
 			request.Progress(note)
 		}
 	}
-	accountant := run.NewAccountant(plan, 0)
-	lab, err := newLab(plan, accountant.Hide)
+	reports := reporter.New(plan, 0)
+	lab, err := newLab(plan, reports.Hide)
 	if err != nil {
 		return Refusal(err)
 	}
 	lab.notify = request.Progress
-	result := newSession(request, plan, accountant, lab.run).heal(ctx)
+	result := newSession(request, plan, reports, lab.run).heal(ctx)
 	if err := lab.close(); err != nil && result.Error == "" {
-		result.Result, result.Error = report.Error, accountant.Text(err.Error())
+		result.Result, result.Error = report.Error, reports.Text(err.Error())
 	}
 	return result
 }
 
 // browserPlan prefers, where the runner is to be detected, one whose tests can be healed.
-func browserPlan(target run.Target) (run.Plan, error) {
+func browserPlan(target run.Target) (plan.Plan, error) {
 	if len(target.Command) == 0 && target.Runner == "" {
 		for _, name := range []string{codeceptjs, playwright} {
 			preferred := target
 			preferred.Runner = name
-			if plan, err := run.NewPlan(preferred); err == nil {
+			if plan, err := plan.New(preferred); err == nil {
 				return plan, nil
 			}
 		}
 	}
-	return run.NewPlan(target)
+	return plan.New(target)
 }
 
 // The runners whose steps can be mended.
@@ -96,10 +98,10 @@ const (
 // session is the state of one Run.
 type session struct {
 	Request
-	plan       run.Plan
-	accountant *run.Accountant
-	execute    func(context.Context, experiment) (*observation, error)
-	suite      *suite
+	plan    plan.Plan
+	reports *reporter.Reporter
+	execute func(context.Context, experiment) (*observation, error)
+	suite   *suite
 
 	// proved holds the repairs that a run of the whole command has borne out.
 	proved []*repair
@@ -110,10 +112,10 @@ type session struct {
 	runs    int
 }
 
-func newSession(request Request, plan run.Plan, accountant *run.Accountant, execute func(context.Context, experiment) (*observation, error)) *session {
+func newSession(request Request, plan plan.Plan, reports *reporter.Reporter, execute func(context.Context, experiment) (*observation, error)) *session {
 	request.Limit = cmp.Or(request.Limit, DefaultLimit)
 	return &session{
-		Request: request, plan: plan, accountant: accountant, execute: execute, suite: newSuite(plan.Root),
+		Request: request, plan: plan, reports: reports, execute: execute, suite: newSuite(plan.Root),
 		reasons: map[failureKey]string{}, harmful: map[editKey]error{},
 	}
 }

@@ -18,7 +18,8 @@ import (
 	"fixloop/internal/event"
 	"fixloop/internal/heal/flow"
 	"fixloop/internal/result/collect"
-	"fixloop/internal/run"
+	"fixloop/internal/run/execute"
+	"fixloop/internal/run/plan"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/probe"
 	"fixloop/internal/source"
@@ -38,16 +39,16 @@ type experiment struct {
 // lab runs experiments with run-time healing off. Edited files exist only in its own folder, so
 // that nothing of the user's is changed even if fixloop is killed.
 type lab struct {
-	plan run.Plan
+	plan plan.Plan
 	hide func(*event.Event)
 	dir  string
 	// results are the files of the last run of the whole command on the real source.
-	results *run.Results
+	results *execute.Results
 	// notify, if set, takes a note for the user.
 	notify func(string)
 }
 
-func newLab(plan run.Plan, hide func(*event.Event)) (*lab, error) {
+func newLab(plan plan.Plan, hide func(*event.Event)) (*lab, error) {
 	dir, err := os.MkdirTemp("", "fixloop-heal-")
 	if err == nil {
 		dir, err = filepath.EvalSymlinks(dir)
@@ -115,12 +116,12 @@ func (l *lab) run(ctx context.Context, e experiment) (*observation, error) {
 	for _, command := range e.commands {
 		plan.Commands = append(plan.Commands, l.withProbe(command, dir))
 	}
-	o.Execution = plan.Execute(ctx, collect.Observer{Secret: l.hide, Test: o.note})
+	o.Execution = execute.Run(ctx, plan, collect.Observer{Secret: l.hide, Test: o.note})
 	if err := finish(); err != nil {
 		return nil, err
 	}
 	if l.isReal(e) {
-		if l.results, err = plan.KeepResults(ctx, o.Execution); err != nil {
+		if l.results, err = execute.KeepResults(ctx, plan, o.Execution); err != nil {
 			return nil, err
 		}
 	}

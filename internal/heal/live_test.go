@@ -9,6 +9,7 @@ import (
 	"fixloop/internal/casetest"
 	"fixloop/internal/report"
 	"fixloop/internal/run"
+	"fixloop/internal/run/plan"
 	"fixloop/internal/runner"
 	"fixloop/internal/source/edit"
 )
@@ -99,7 +100,7 @@ export default 'old' // no line break follows
 		_, text, _ := edit.Read(p.Root, name)
 		changes = append(changes, edit.Change{Path: name, Before: text, After: []byte(strings.TrimSpace(strings.Replace(string(text), "old", "new", 1)))})
 	}
-	lab, err := newLab(run.Plan{Site: runner.Site{Root: p.Root, Workdir: p.Root, Environ: p.Environ}}, nil)
+	lab, err := newLab(plan.Plan{Site: runner.Site{Root: p.Root, Workdir: p.Root, Environ: p.Environ}}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

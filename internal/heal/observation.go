@@ -14,13 +14,13 @@ import (
 	"fixloop/internal/heal/locator"
 	"fixloop/internal/report"
 	"fixloop/internal/result/collect"
-	"fixloop/internal/run"
+	"fixloop/internal/run/execute"
 	"fixloop/internal/runner"
 )
 
 // observation is what one experiment showed.
 type observation struct {
-	run.Execution
+	execute.Execution
 	tests map[event.Identity]outcome
 	// loaded holds the hashes that each project file had when a runner read it.
 	loaded map[string][]string
@@ -168,14 +168,14 @@ func (s *session) examine(o *observation, index int) *failure {
 	var frames []event.Frame
 	f.step, frames = failedStep(f.Failure)
 	for _, frame := range frames {
-		if place := (flow.Place{File: s.accountant.Path(frame.File), Line: frame.Line, Column: frame.Column}); frame.File != "" {
+		if place := (flow.Place{File: s.reports.Path(frame.File), Line: frame.Line, Column: frame.Column}); frame.File != "" {
 			f.stack = append(f.stack, onDisk(place, o.edits))
 		}
 	}
 	for _, r := range o.offers {
 		// The runner's name for a scenario has the feature before the title, and may have a browser after it.
 		named := !f.isTest() || strings.HasSuffix(f.Test.Name, ": "+r.Test) || strings.Contains(f.Test.Name, ": "+r.Test+" [")
-		if named && s.accountant.Path(r.File) == s.accountant.Path(f.Test.File) && strings.HasPrefix(f.step, "I."+r.Method+"(") {
+		if named && s.reports.Path(r.File) == s.reports.Path(f.Test.File) && strings.HasPrefix(f.step, "I."+r.Method+"(") {
 			f.offers = r.Offers
 		}
 	}
@@ -204,7 +204,7 @@ func failedStep(f *collect.Failure) (string, []event.Frame) {
 
 // describe says in a line where and how a test failed.
 func (s *session) describe(f *failure) string {
-	explained := s.accountant.Failure(f.Failure)
+	explained := s.reports.Failure(f.Failure)
 	if explained.File == "" {
 		return explained.FirstLine()
 	}

@@ -248,7 +248,7 @@ func (s *session) checkUnrun(ctx context.Context, whole *observation, r *repair,
 func (s *session) unrun(declared []flow.Test, o *observation) []flow.Test {
 	byFile := map[string][]outcome{}
 	for _, test := range o.tests {
-		if path := s.accountant.Path(test.File); test.status != event.Excluded {
+		if path := s.reports.Path(test.File); test.status != event.Excluded {
 			byFile[path] = append(byFile[path], test)
 		}
 	}

@@ -168,7 +168,7 @@ func (s *search) admits(e flow.Edit, all []flow.Edit) error {
 		return harm
 	case s.trials >= trialsPerStep*s.Limit:
 		return fmt.Errorf("the test has had its %d trials", s.trials)
-	case s.accountant.Text(e.Text) != e.Text && s.accountant.Text(e.Before()) == e.Before():
+	case s.reports.Text(e.Text) != e.Text && s.reports.Text(e.Before()) == e.Before():
 		return errors.New("a secret would be written into the source")
 	}
 	if err := s.suite.fresh(e.File.Path); err != nil {
@@ -180,7 +180,7 @@ func (s *search) admits(e flow.Edit, all []flow.Edit) error {
 
 // judge returns the tests whose passing shows that a failure is gone or, if there are none, the failure that took its place.
 func (s *session) judge(o *observation, f *failure) (passing []event.Identity, next *failure) {
-	inFile := func(test event.Test) bool { return s.accountant.Path(test.File) == s.accountant.Path(f.Test.File) }
+	inFile := func(test event.Test) bool { return s.reports.Path(test.File) == s.reports.Path(f.Test.File) }
 	if next = o.find(f.key); next != nil {
 		return nil, next
 	}
@@ -208,7 +208,7 @@ func (s *session) rerun(failures ...*failure) []runner.Command {
 		var tests []event.Test
 		var others []*failure
 		for _, f := range failures {
-			switch file := s.suite.files[s.accountant.Path(f.Test.File)]; {
+			switch file := s.suite.files[s.reports.Path(f.Test.File)]; {
 			case !f.From.RepeatsAs(from):
 				others = append(others, f)
 			case file != nil && serial().Match(file.Text):

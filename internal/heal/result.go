@@ -61,7 +61,7 @@ const longestReason = 1500
 
 // show makes text from a page, a recipe or an agent fit to print: no secret, no control character, and not too long.
 func (s *session) show(text string) string {
-	return clip.Ends(printable(s.accountant.Text(text)), longestReason)
+	return clip.Ends(printable(s.reports.Text(text)), longestReason)
 }
 
 func printable(text string) string {
@@ -79,7 +79,7 @@ func (s *session) describeRepairs() []Heal {
 		for _, m := range r.mends {
 			top := m.failure.stack[0]
 			heals = append(heals, Heal{
-				Place: report.Place{File: m.File.Path, Line: m.Line()}, Before: s.accountant.Text(m.Before()), After: s.accountant.Text(m.Text),
+				Place: report.Place{File: m.File.Path, Line: m.Line()}, Before: s.reports.Text(m.Before()), After: s.reports.Text(m.Text),
 				By: m.by, Why: s.show(m.why),
 				Step: report.Step{Step: s.show(m.failure.step), Place: report.Place{File: top.File, Line: top.Line}}, Test: s.show(m.failure.title()),
 			})
@@ -91,10 +91,10 @@ func (s *session) describeRepairs() []Heal {
 
 func (s *session) describeLeft(last *observation) []Left {
 	var left []Left
-	for _, finding := range s.accountant.Findings(last.Failures) {
+	for _, finding := range s.reports.Findings(last.Failures) {
 		reason := cmp.Or(s.reasons[keyOf(finding.Origin)], "it did not fail in the runs before this one")
 		left = append(left, Left{
-			ID: finding.ID, Test: s.accountant.Text(finding.Title()), Place: finding.Place, Message: s.show(finding.FirstLine()), Reason: s.show(reason), Rerun: finding.Rerun,
+			ID: finding.ID, Test: s.reports.Text(finding.Title()), Place: finding.Place, Message: s.show(finding.FirstLine()), Reason: s.show(reason), Rerun: finding.Rerun,
 		})
 	}
 	return left

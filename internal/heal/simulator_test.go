@@ -13,7 +13,8 @@ import (
 	"fixloop/internal/casetest"
 	"fixloop/internal/event"
 	"fixloop/internal/result/collect"
-	"fixloop/internal/run"
+	"fixloop/internal/run/plan"
+	"fixloop/internal/run/reporter"
 	"fixloop/internal/runner"
 	"fixloop/internal/source/edit"
 	"fixloop/internal/source/syntax"
@@ -42,11 +43,11 @@ func simulate(t *testing.T, archive string) *simulator {
 }
 
 func (s *simulator) heal(ctx context.Context, request Request, filter ...string) Result {
-	plan := run.Plan{
+	plan := plan.Plan{
 		Site:     runner.Site{Root: s.Root, Workdir: s.Root, Environ: s.Environ},
 		Commands: []runner.Command{{Args: append([]string{"codeceptjs", "run"}, filter...), Dir: s.Root}},
 	}
-	return newSession(request, plan, run.NewAccountant(plan, 0), s.execute).heal(ctx)
+	return newSession(request, plan, reporter.New(plan, 0), s.execute).heal(ctx)
 }
 
 func (s *simulator) text(name string) string {

@@ -6,15 +6,17 @@ import (
 
 	"fixloop/internal/event"
 	"fixloop/internal/result/collect"
+	"fixloop/internal/run/execute"
+	"fixloop/internal/run/plan"
 	"fixloop/internal/runner"
 )
 
 // confirmCached really runs the suites that came from a runner's cache and have an open failure.
 // The cache knows only some of what a test depends on, so its pass cannot outweigh a failure that was seen.
-func (p Plan) confirmCached(ctx context.Context, done Execution, past *past, observer collect.Observer) Execution {
+func confirmCached(ctx context.Context, p plan.Plan, done execute.Execution, earlier *runHistory, observer collect.Observer) execute.Execution {
 	var doubted []collect.Failure
 	done.Cached = slices.DeleteFunc(done.Cached, func(suite collect.Failure) bool {
-		if !past.watch.Doubt(suite.Test.Suite) {
+		if !earlier.watch.Doubt(suite.Test.Suite) {
 			return false
 		}
 		doubted = append(doubted, suite)
@@ -25,12 +27,11 @@ func (p Plan) confirmCached(ctx context.Context, done Execution, past *past, obs
 	if len(doubted) == 0 {
 		return done
 	}
-	p.Commands, p.Cover, p.Fresh = nil, runner.NoCover, true
-	for _, batch := range byInvocation(doubted) {
-		p.Commands = appendNew(p.Commands, p.Rerun(batch.from, batch.tests))
-	}
-	var again Execution
-	notes, err := p.sparingResults(ctx, done, func() { again = p.Execute(ctx, replacing(observer)) })
+	p.Commands = p.RerunFailures(doubted)
+	p.Cover = runner.NoCover
+	p.Fresh = true
+	var again execute.Execution
+	notes, err := execute.SparingResults(ctx, p, done, func() { again = execute.Run(ctx, p, replacing(observer)) })
 	done.Notes = append(done.Notes, notes...)
 	if err != nil {
 		done.Errors = append(done.Errors, err.Error())

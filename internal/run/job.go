@@ -9,6 +9,8 @@ import (
 	"fixloop/internal/loop/store"
 	"fixloop/internal/report"
 	"fixloop/internal/result/collect"
+	"fixloop/internal/run/plan"
+	"fixloop/internal/run/reporter"
 )
 
 // An ordinary report names only the suites that are slow enough to unbalance shards.
@@ -19,16 +21,17 @@ const (
 
 // job is a run between its start and its stored report.
 type job struct {
-	*Accountant
+	*reporter.Reporter
+	plan      plan.Plan
 	options   Options
 	started   time.Time
 	recording *store.Recording
 	clock     shard.Clock
 }
 
-func begin(plan Plan, options Options) *job {
-	j := &job{Accountant: NewAccountant(plan, options.ContextLines), options: options, started: time.Now()}
-	run := j.describe(nil)
+func begin(plan plan.Plan, options Options) *job {
+	j := &job{plan: plan, Reporter: reporter.New(plan, options.ContextLines), options: options, started: time.Now()}
+	run := j.Describe(nil)
 	run.Started = j.started.Truncate(time.Millisecond)
 	j.recording = store.At(plan.Root).Begin(run, options.KeepTests)
 	return j

@@ -14,6 +14,7 @@ import (
 	"fixloop/internal/report"
 	"fixloop/internal/result/collect"
 	"fixloop/internal/result/explain"
+	"fixloop/internal/run/reporter"
 )
 
 const largestReport = 512 << 20
@@ -92,7 +93,7 @@ func (in *inputs) merge(whole *report.Report) {
 	} else if slices.ContainsFunc(in.reports, func(r *report.Report) bool { return r.Coverage != nil }) {
 		whole.Notes = append(whole.Notes, "coverage is not merged: it is in each of the reports")
 	}
-	whole.Run.Runner, whole.Run.Tool = joinDistinct(runners), joinDistinct(tools)
+	whole.Run.Runner, whole.Run.Tool = reporter.JoinNames(runners), reporter.JoinNames(tools)
 	whole.Notes = slices.Compact(slices.Sorted(slices.Values(whole.Notes)))
 
 	// One compile error stops every shard that imports the file.

@@ -16,6 +16,8 @@ import (
 	"fixloop/internal/event"
 	"fixloop/internal/report"
 	"fixloop/internal/result/collect"
+	"fixloop/internal/run/execute"
+	"fixloop/internal/run/plan"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/known"
 )
@@ -38,7 +40,7 @@ type Reading struct {
 
 // Read reports on results that exist, and stores the report as the project's last.
 func Read(ctx context.Context, reading Reading) Result {
-	plan := Plan{Site: runner.Site{Root: known.NearestRoot(reading.Workdir), Workdir: reading.Workdir, Environ: reading.Environ}}
+	plan := plan.Plan{Site: runner.Site{Root: known.NearestRoot(reading.Workdir), Workdir: reading.Workdir, Environ: reading.Environ}}
 	in := &inputs{Reading: reading, job: begin(plan, reading.Options)}
 	in.collector = collect.New(in.job.observer())
 	for _, name := range reading.Files {
@@ -47,7 +49,7 @@ func Read(ctx context.Context, reading Reading) Result {
 		}
 		in.collector.InputEnded(inputName(name))
 	}
-	whole, _ := in.job.Report(Execution{Outcome: in.collector.Outcome()}, reading.AllowEmpty)
+	whole, _ := in.job.Report(execute.Execution{Outcome: in.collector.Outcome()}, reading.AllowEmpty)
 	if len(in.reports) > 0 {
 		in.merge(whole)
 	}

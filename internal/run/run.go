@@ -1,3 +1,5 @@
+// Package run takes a request through planning, executing and reporting, and stores the report.
+// It is what the command line and the MCP server both call.
 package run
 
 import (
@@ -8,6 +10,10 @@ import (
 
 	"fixloop/internal/event"
 	"fixloop/internal/report"
+	"fixloop/internal/run/execute"
+	"fixloop/internal/run/measure"
+	"fixloop/internal/run/plan"
+	"fixloop/internal/run/reporter"
 	"fixloop/internal/runner"
 )
 
@@ -22,6 +28,9 @@ type Options struct {
 	OnTest    func(status event.Status)
 	OnFailure func(report.Failure)
 }
+
+// Target says which tests to run.
+type Target = plan.Target
 
 // Request is one call of `fixloop test`.
 type Request struct {
@@ -68,40 +77,40 @@ func Run(ctx context.Context, request Request) Result {
 
 // run is Run. With whole, --failed repeats the commands that found the failures.
 func run(ctx context.Context, request Request, whole bool) Result {
-	plan, past, err := prepare(ctx, &request, whole)
+	chosen, earlier, err := prepare(ctx, &request, whole)
 	if errors.Is(err, errNothingToRerun) {
 		return Result{Report: report.Refusal(err)} // the last report still stands
 	} else if err != nil {
-		return Refuse(request.Workdir, errors.New(NewAccountant(plan, 0).Text(err.Error())))
+		return Refuse(request.Workdir, errors.New(reporter.New(chosen, 0).Text(err.Error())))
 	}
 
-	job := begin(plan, request.Options)
-	search := &suspectSearch{plan: plan, account: job.Accountant}
-	watchers := []func(*event.Event){past.observe}
+	job := begin(chosen, request.Options)
+	search := measure.New(chosen, job.Reporter)
+	watchers := []func(*event.Event){earlier.observe}
 	if request.Suspects > 0 {
-		watchers = append(watchers, search.observe)
+		watchers = append(watchers, search.Observe)
 	}
 	observer := job.observer(watchers...)
-	done := plan.Execute(ctx, observer)
-	if past.missedTests(done, request) && ctx.Err() == nil {
+	done := execute.Run(ctx, chosen, observer)
+	if earlier.missedTests(done, request) && ctx.Err() == nil {
 		job.recording.Abandon()
 		return run(ctx, request, true)
 	}
-	done = plan.confirmCached(ctx, done, past, observer)
+	done = confirmCached(ctx, chosen, done, earlier, observer)
 	if request.Retry > 0 {
-		done = plan.retry(ctx, done, request.Retry, observer)
+		done = retry(ctx, chosen, done, request.Retry, observer)
 	}
 	coverage := job.cover(ctx, &done, request)
 
-	account, findings := job.Report(done, request.AllowEmpty || len(plan.Commands) == 0)
-	account.Coverage, account.Run.Shard = coverage, request.Shard
-	notices := past.compare(job, request, done, account, findings)
-	if request.Suspects > 0 && account.Result == report.Failed && len(findings) > 0 {
+	full, findings := job.Report(done, request.AllowEmpty || len(chosen.Commands) == 0)
+	full.Coverage, full.Run.Shard = coverage, request.Shard
+	notices := earlier.compare(job, request, done, full, findings)
+	if request.Suspects > 0 && full.Result == report.Failed && len(findings) > 0 {
 		var notes []string
-		account.Suspects, notes = search.find(ctx, done, findings, request.Suspects, past.branch.Green)
-		account.Notes = append(account.Notes, notes...)
+		full.Suspects, notes = search.Find(ctx, done, findings, request.Suspects, earlier.branch.Green)
+		full.Notes = append(full.Notes, notes...)
 	}
-	result := job.finish(account, new(job.Text(done.Log)))
+	result := job.finish(full, new(job.Text(done.Log)))
 	if result.Notices == nil {
 		result.Notices = notices // one word of a store that cannot be written is enough
 	}
@@ -109,41 +118,41 @@ func run(ctx context.Context, request Request, whole bool) Result {
 }
 
 // prepare settles which commands to run.
-func prepare(ctx context.Context, request *Request, whole bool) (Plan, *past, error) {
+func prepare(ctx context.Context, request *Request, whole bool) (plan.Plan, *runHistory, error) {
 	if request.Threshold == nil && !request.narrowed() && !request.Failed {
 		request.Threshold = request.WholeThreshold
 	}
 	if err := request.validate(); err != nil {
-		return Plan{}, nil, err
+		return plan.Plan{}, nil, err
 	}
-	plan, err := NewPlan(request.Target)
+	chosen, err := plan.New(request.Target)
 	if request.Failed && len(request.Command) == 0 {
 		// The earlier run's own commands are used, so none need be found.
-		if dir, lastErr := nearestStored(request.Workdir); lastErr == nil && (err != nil || len(dir) > len(plan.Root)) {
-			plan.Root, err = dir, nil
+		if dir, lastErr := nearestStored(request.Workdir); lastErr == nil && (err != nil || len(dir) > len(chosen.Root)) {
+			chosen.Root, err = dir, nil
 		}
 	}
 	if err != nil {
-		return plan, nil, err
+		return chosen, nil, err
 	}
-	past := recall(ctx, plan, *request)
+	earlier := loadHistory(ctx, chosen, *request)
 	if request.Cover || request.Threshold != nil {
-		plan.Cover = runner.CoverTotal
+		chosen.Cover = runner.CoverTotal
 	}
 	switch {
 	case request.Failed:
-		plan.Commands, err = past.rerunCommands(plan, *request, whole)
-		plan.Notes, plan.Fresh = nil, true
+		chosen.Commands, err = earlier.rerunCommands(chosen, *request, whole)
+		chosen.Notes, chosen.Fresh = nil, true
 		if whole {
-			plan.Notes = []string{"a test that had failed did not run by itself, so the whole command was run"}
+			chosen.Notes = []string{"a test that had failed did not run by itself, so the whole command was run"}
 		}
 		if err == nil && request.Threshold == nil {
-			request.Threshold = plan.Commands[0].Origin.Threshold
+			request.Threshold = chosen.Commands[0].Origin.Threshold
 		}
 	case request.Shard != nil:
-		plan, err = plan.shard(ctx, request.Shard, request.ShardTimes)
+		chosen, err = limitToShard(ctx, chosen, request.Shard, request.ShardTimes)
 	}
-	return plan, past, err
+	return chosen, earlier, err
 }
 
 func (r *Request) validate() error {

@@ -11,18 +11,19 @@ import (
 	"fixloop/internal/event"
 	"fixloop/internal/loop/shard"
 	"fixloop/internal/report"
+	"fixloop/internal/run/plan"
 	"fixloop/internal/runner/known"
 )
 
-// shard limits the plan to one part of its tests, and sets part.Split. A part
+// limitToShard limits the plan to one part of its tests, and sets part.Split. A part
 // that is left without tests has no command.
-func (p Plan) shard(ctx context.Context, part *report.Shard, timesFile string) (Plan, error) {
+func limitToShard(ctx context.Context, p plan.Plan, part *report.Shard, timesFile string) (plan.Plan, error) {
 	command := p.Commands[0]
 	owner, call, _ := known.Parse(command)
-	if call.List == nil || len(p.junit) > 0 {
+	if call.List == nil || len(p.JUnit) > 0 {
 		return p, fmt.Errorf("--shard cannot split `%s`: give the own command of a runner that lists its tests", command.Shell(command.Dir))
 	}
-	times, err := p.readTimes(timesFile)
+	times, err := readTimes(p, timesFile)
 	if err != nil {
 		return p, fmt.Errorf("--shard-times %s: %w", timesFile, err)
 	}
@@ -42,13 +43,13 @@ func (p Plan) shard(ctx context.Context, part *report.Shard, timesFile string) (
 	var own []event.Test
 	if own, part.Split = shard.Split(units, times, *part); len(own) == 0 {
 		p.Commands, p.Notes = nil, append(p.Notes, fmt.Sprintf("shard %d/%d is empty: there are only %d packages or files", part.Index, part.Count, len(units)))
-	} else if p.Commands = p.rerunOnly(invocation, own); len(p.Commands) == 0 {
+	} else if p.Commands = p.RerunOnly(invocation, own); len(p.Commands) == 0 {
 		return p, fmt.Errorf("--shard cannot split `%s`", command.Shell(command.Dir))
 	}
 	return p, nil
 }
 
-func (p Plan) readTimes(name string) ([]report.Time, error) {
+func readTimes(p plan.Plan, name string) ([]report.Time, error) {
 	if name == "" {
 		return nil, nil
 	}

@@ -16,6 +16,7 @@ import (
 	"fixloop/internal/base/lazy"
 	"fixloop/internal/base/project"
 	"fixloop/internal/run"
+	"fixloop/internal/run/plan"
 )
 
 const (
@@ -36,23 +37,23 @@ type Change struct {
 
 // Plan returns the changes that the project of a target needs. It writes nothing.
 func Plan(target run.Target, withMCP bool) ([]Change, error) {
-	plan, err := run.NewPlan(target)
+	chosen, err := plan.New(target)
 	if err != nil {
 		return nil, fmt.Errorf("there is nothing to tell agents yet: no runner was detected, and fixloop.toml has no command (%w)", err)
 	}
 	// Agents work from the root, whichever folder this is called in.
-	if target.Workdir = plan.Root; target.Command == nil {
-		if fromRoot, err := run.NewPlan(target); err == nil {
-			plan = fromRoot
+	if target.Workdir = chosen.Root; target.Command == nil {
+		if fromRoot, err := plan.New(target); err == nil {
+			chosen = fromRoot
 		}
 	}
-	changes, err := instructionFiles(plan.Root)
+	changes, err := instructionFiles(chosen.Root)
 	for i := 0; i < len(changes) && err == nil; i++ {
-		err = changes[i].apply(func(text string) (string, error) { return withBlock(text, plan.Commands[0].Shell(plan.Root)) })
+		err = changes[i].apply(func(text string) (string, error) { return withBlock(text, chosen.Commands[0].Shell(chosen.Root)) })
 	}
 	if withMCP && err == nil {
 		var registry Change
-		if registry, err = open(plan.Root, mcpFile); err == nil {
+		if registry, err = open(chosen.Root, mcpFile); err == nil {
 			err = registry.apply(withServer)
 		}
 		changes = append(changes, registry)

@@ -20,6 +20,8 @@ import (
 	"fixloop/internal/report"
 	"fixloop/internal/result/collect"
 	"fixloop/internal/run"
+	"fixloop/internal/run/execute"
+	"fixloop/internal/run/plan"
 )
 
 // buildTime is allowed for what runs no agent's code, and may have to fill a cold build cache.
@@ -155,7 +157,7 @@ func (s *Stage) run(ctx context.Context, trial Trial, limit time.Duration) (Outc
 		return Outcome{}, err
 	}
 	command, output := s.command(), filepath.Join(s.box.home(), "output")
-	plan, err := run.NewPlan(run.Target{
+	plan, err := plan.New(run.Target{
 		Workdir: command.Dir, Command: command.Args,
 		Environ: slices.Concat(s.environ, command.Env, trial.Env, []string{OutputVariable + "=" + output}),
 	})
@@ -165,7 +167,7 @@ func (s *Stage) run(ctx context.Context, trial Trial, limit time.Duration) (Outc
 	limited, cancel := context.WithTimeoutCause(ctx, limit, errTimeLimit)
 	defer cancel()
 	outcome := Outcome{Passed: map[event.Identity]bool{}}
-	done := plan.Execute(limited, collect.Observer{Test: func(ended *event.Event) {
+	done := execute.Run(limited, plan, collect.Observer{Test: func(ended *event.Event) {
 		if delete(outcome.Passed, ended.Test.Identity()); ended.Status == event.Passed && !ended.Flaky {
 			outcome.Passed[ended.Test.Identity()] = true
 		}

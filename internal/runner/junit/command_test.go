@@ -12,6 +12,7 @@ import (
 	"fixloop/internal/event"
 	"fixloop/internal/report"
 	"fixloop/internal/run"
+	"fixloop/internal/run/plan"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/junit"
 )
@@ -132,7 +133,7 @@ package shop
 internal class CartTest { @Test fun adds() {} }
 @Tag("slow") class TotalTest { @Test fun sums() {} }
 `)
-	plan, err := run.NewPlan(run.Target{Workdir: p.Root, Paths: []string{"src/test"}})
+	plan, err := plan.New(run.Target{Workdir: p.Root, Paths: []string{"src/test"}})
 	if err != nil || !slices.Contains(plan.Commands[0].Args, "shop.CartTest") || !slices.Contains(plan.Commands[0].Args, "shop.TotalTest") {
 		t.Errorf("got %v, %v", plan.Commands, err)
 	}

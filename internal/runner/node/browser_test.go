@@ -15,7 +15,7 @@ import (
 	"fixloop/internal/casetest"
 	"fixloop/internal/event"
 	"fixloop/internal/report"
-	"fixloop/internal/run"
+	"fixloop/internal/run/plan"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/node"
 	"fixloop/internal/runner/probe"
@@ -201,7 +201,7 @@ func TestBrowserSelection(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			p := casetest.New(t, archive)
 			p.LinkNodeModules("browser")
-			check := func(plan run.Plan, want string) {
+			check := func(plan plan.Plan, want string) {
 				t.Helper()
 				if got, _ := passedIn(t, plan); len(got) != 1 || !strings.Contains(got[0], want) {
 					t.Errorf("%v ran %q, not %s", plan.Commands, got, want)

@@ -11,6 +11,7 @@ import (
 	"fixloop/internal/casetest"
 	"fixloop/internal/event"
 	"fixloop/internal/run"
+	"fixloop/internal/run/plan"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/node"
 )
@@ -117,7 +118,7 @@ func TestDetectAndNarrow(t *testing.T) {
 	} {
 		p := casetest.New(t, files+"-- package.json --\n"+c.manifest)
 		target := run.Target{Workdir: filepath.Join(p.Root, c.dir), Name: c.name, Paths: strings.Fields(c.path)}
-		plan, err := run.NewPlan(target)
+		plan, err := plan.New(target)
 		got := fmt.Sprint(err)
 		if err == nil {
 			got = strings.Join(append([]string{strings.Replace(plan.Commands[0].Shell(target.Workdir), "npm_lifecycle_event=test ", "", 1)}, plan.Notes...), " # ")

@@ -17,6 +17,8 @@ import (
 	"fixloop/internal/report"
 	"fixloop/internal/result/collect"
 	"fixloop/internal/run"
+	"fixloop/internal/run/execute"
+	"fixloop/internal/run/plan"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/node"
 )
@@ -104,10 +106,10 @@ it('is a B', () => void grade(50));
 }
 
 // passedIn runs a plan, and returns the names of the tests that passed.
-func passedIn(t *testing.T, plan run.Plan) ([]string, run.Execution) {
+func passedIn(t *testing.T, plan plan.Plan) ([]string, execute.Execution) {
 	t.Helper()
 	var names []string
-	done := plan.Execute(t.Context(), collect.Observer{Test: func(e *event.Event) {
+	done := execute.Run(t.Context(), plan, collect.Observer{Test: func(e *event.Event) {
 		if e.Status == event.Passed {
 			names = append(names, e.Test.Name)
 		}
@@ -119,9 +121,9 @@ func passedIn(t *testing.T, plan run.Plan) ([]string, run.Execution) {
 	return names, done
 }
 
-func planFor(t *testing.T, p *casetest.Project, paths ...string) run.Plan {
+func planFor(t *testing.T, p *casetest.Project, paths ...string) plan.Plan {
 	t.Helper()
-	plan, err := run.NewPlan(run.Target{Workdir: p.Workdir, Environ: p.Environ, Paths: paths})
+	plan, err := plan.New(run.Target{Workdir: p.Workdir, Environ: p.Environ, Paths: paths})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -129,7 +131,7 @@ func planFor(t *testing.T, p *casetest.Project, paths ...string) run.Plan {
 }
 
 // planOfFirstUnit runs one of the two files of a gradeProject, as a shard would.
-func planOfFirstUnit(t *testing.T, p *casetest.Project) run.Plan {
+func planOfFirstUnit(t *testing.T, p *casetest.Project) plan.Plan {
 	t.Helper()
 	plan := planFor(t, p)
 	invocation, units, err := node.Runner{}.Units(t.Context(), plan.Commands[0], plan.Site)

@@ -10,6 +10,7 @@ import (
 	"fixloop/internal/casetest"
 	"fixloop/internal/event"
 	"fixloop/internal/run"
+	"fixloop/internal/run/plan"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/php"
 )
@@ -53,7 +54,7 @@ func TestDetect(t *testing.T) {
 		for _, program := range []string{"vendor/bin/phpunit", "tools/phpunit"} {
 			_ = os.Chmod(filepath.Join(p.Root, program), 0o755)
 		}
-		made, err := run.NewPlan(run.Target{Workdir: p.Root})
+		made, err := plan.New(run.Target{Workdir: p.Root})
 		if err != nil && !strings.HasPrefix(err.Error(), want) || err == nil && made.Commands[0].Shell(p.Root) != want {
 			t.Errorf("got %v, %v; want %s", made.Commands, err, want)
 		}
@@ -62,7 +63,7 @@ func TestDetect(t *testing.T) {
 
 func TestAFaultyManifestIsLeftToComposerToExplain(t *testing.T) {
 	p := casetest.New(t, "-- phpunit.xml --\n-- composer.json --\n{\"scripts\": {\"test\": \"phpunit a\",}}\n")
-	if made, err := run.NewPlan(run.Target{Workdir: p.Root}); err != nil || made.Commands[0].Shell(p.Root) != "composer test" {
+	if made, err := plan.New(run.Target{Workdir: p.Root}); err != nil || made.Commands[0].Shell(p.Root) != "composer test" {
 		t.Errorf("got %v, %v", made.Commands, err)
 	}
 }
@@ -117,7 +118,7 @@ func TestNarrowByLine(t *testing.T) {
 		".":                    `codecept run`,
 		"src/Cart.php":         `src/Cart.php: no test of Codeception is there`,
 	} {
-		made, err := run.NewPlan(run.Target{Workdir: p.Root, Paths: []string{path}})
+		made, err := plan.New(run.Target{Workdir: p.Root, Paths: []string{path}})
 		if err != nil && err.Error() != want || err == nil && made.Commands[0].Shell(p.Root) != want {
 			t.Errorf("%s: got %v, %v", path, made.Commands, err)
 		}

@@ -13,6 +13,8 @@ import (
 	"fixloop/internal/event"
 	"fixloop/internal/result/collect"
 	"fixloop/internal/run"
+	"fixloop/internal/run/execute"
+	"fixloop/internal/run/plan"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/php"
 )
@@ -41,10 +43,10 @@ func TestCases(t *testing.T) {
 	eachRunner(t, func(t *testing.T, name string) { casetest.RunCases(t, filepath.Join("testdata", name), nil) })
 }
 
-func plan(t *testing.T, p *casetest.Project, target run.Target) run.Plan {
+func planOf(t *testing.T, p *casetest.Project, target run.Target) plan.Plan {
 	t.Helper()
 	target.Workdir, target.Environ = p.Workdir, p.Environ
-	made, err := run.NewPlan(target)
+	made, err := plan.New(target)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -52,10 +54,10 @@ func plan(t *testing.T, p *casetest.Project, target run.Target) run.Plan {
 }
 
 // ran executes a plan, and returns its tests as Class::name, less the namespace.
-func ran(t *testing.T, made run.Plan) ([]string, run.Execution) {
+func ran(t *testing.T, made plan.Plan) ([]string, execute.Execution) {
 	t.Helper()
 	var names []string
-	done := made.Execute(t.Context(), collect.Observer{Test: func(e *event.Event) {
+	done := execute.Run(t.Context(), made, collect.Observer{Test: func(e *event.Event) {
 		names = append(names, e.Test.Suite[strings.LastIndex(e.Test.Suite, `\`)+1:]+"::"+e.Test.Name)
 	}})
 	if len(done.Errors) > 0 {
@@ -64,7 +66,7 @@ func ran(t *testing.T, made run.Plan) ([]string, run.Execution) {
 	return slices.Sorted(slices.Values(names)), done
 }
 
-func wantTests(t *testing.T, made run.Plan, want string) {
+func wantTests(t *testing.T, made plan.Plan, want string) {
 	t.Helper()
 	if got, _ := ran(t, made); strings.Join(got, " ") != want {
 		t.Errorf("%v ran %v, not %s", made.Commands, got, want)
@@ -83,7 +85,7 @@ func TestNarrow(t *testing.T) {
 			"":                  {Name: "test.et"},
 		} {
 			target.Runner = name
-			wantTests(t, plan(t, p, target), want)
+			wantTests(t, planOf(t, p, target), want)
 		}
 	})
 }
@@ -92,7 +94,7 @@ func TestAClassNeedNotBeNamedAsItsFile(t *testing.T) {
 	need(t, "codeception")
 	p := casetest.Unpack(t, "testdata/shop.txtar")
 	p.Edit("tests/Unit/TaxTest.php", "class TaxTest", "class DutyTest")
-	wantTests(t, plan(t, p, run.Target{Runner: "codeception", Paths: []string{"tests/Unit/Deep", "tests/Unit/TaxTest.php"}}),
+	wantTests(t, planOf(t, p, run.Target{Runner: "codeception", Paths: []string{"tests/Unit/Deep", "tests/Unit/TaxTest.php"}}),
 		"CartTest::testEmpty CartTest::testNet DutyTest::testRate")
 }
 
@@ -108,7 +110,7 @@ func TestAPathOutsideTheSuitesIsRefusedAmongOthers(t *testing.T) {
 
 func TestRerunOfSeveralFiles(t *testing.T) {
 	eachRunner(t, func(t *testing.T, name string) {
-		made := plan(t, casetest.Unpack(t, "testdata/shop.txtar"), run.Target{Runner: name})
+		made := planOf(t, casetest.Unpack(t, "testdata/shop.txtar"), run.Target{Runner: name})
 		_, done := ran(t, made)
 		var failed []event.Test
 		for _, failure := range done.Failures {
@@ -123,7 +125,7 @@ func TestRerunOfSeveralFiles(t *testing.T) {
 func TestUnitsHoldEveryTestOnce(t *testing.T) {
 	eachRunner(t, func(t *testing.T, name string) {
 		for _, only := range []string{"", "Net"} {
-			made := plan(t, casetest.Unpack(t, "testdata/shop.txtar"), run.Target{Runner: name, Name: only})
+			made := planOf(t, casetest.Unpack(t, "testdata/shop.txtar"), run.Target{Runner: name, Name: only})
 			whole, _ := ran(t, made)
 			invocation, units, err := php.Runner{}.Units(t.Context(), made.Commands[0], made.Site)
 			if err != nil || len(units) < 2 {
@@ -137,14 +139,14 @@ func TestUnitsHoldEveryTestOnce(t *testing.T) {
 
 func TestUnitsRefuseTestsThatDoNotLoad(t *testing.T) {
 	eachRunner(t, func(t *testing.T, name string) {
-		made := plan(t, casetest.Unpack(t, "testdata/"+name+"/parse-error.txtar"), run.Target{})
+		made := planOf(t, casetest.Unpack(t, "testdata/"+name+"/parse-error.txtar"), run.Target{})
 		if units, err := unitsOf(t, made); err == nil || !strings.Contains(err.Error(), "syntax error") {
 			t.Errorf("got %v, %v", units, err)
 		}
 	})
 }
 
-func unitsOf(t *testing.T, made run.Plan) ([]event.Test, error) {
+func unitsOf(t *testing.T, made plan.Plan) ([]event.Test, error) {
 	_, units, err := php.Runner{}.Units(t.Context(), made.Commands[0], made.Site)
 	return units, err
 }
@@ -153,7 +155,7 @@ func TestAShardReportsAFaultyDataProvider(t *testing.T) {
 	need(t, "phpunit")
 	p := casetest.Unpack(t, "testdata/phpunit/data-provider-throws.txtar")
 	p.Write("tests/OtherTest.php", "<?php class OtherTest extends PHPUnit\\Framework\\TestCase { function testIt() { $this->assertTrue(true); } }")
-	made := plan(t, p, run.Target{})
+	made := planOf(t, p, run.Target{})
 	units, err := unitsOf(t, made)
 	made.Commands = made.Rerun(event.Invocation{Runner: "phpunit", Args: []string{"phpunit"}, Dir: p.Root}, units)
 	if _, done := ran(t, made); err != nil || done.Summary.Errors != 1 || done.Summary.Passed != 2 {
@@ -163,9 +165,9 @@ func TestAShardReportsAFaultyDataProvider(t *testing.T) {
 
 func TestCoverage(t *testing.T) {
 	eachRunner(t, func(t *testing.T, name string) {
-		made := plan(t, casetest.Unpack(t, "testdata/shop.txtar"), run.Target{Runner: name})
+		made := planOf(t, casetest.Unpack(t, "testdata/shop.txtar"), run.Target{Runner: name})
 		made.Cover = runner.CoverTotal
-		done := made.Execute(t.Context(), collect.Observer{})
+		done := execute.Run(t.Context(), made, collect.Observer{})
 		if len(done.Errors) > 0 && strings.Contains(done.Errors[0], "install pcov") {
 			casetest.Missing(t, "PHP has no coverage driver")
 		}

@@ -168,7 +168,7 @@ func TestAddedRunsLeaveResultFilesAlone(t *testing.T) {
 			command, files = []string{"codecept", "run", "--xml", "--html"}, []string{"tests/_output/report.xml", "tests/_output/report.html"}
 		}
 		wantResult(t, "--retry", retried(p, command...), report.Passed)
-		if _, err := unitsOf(t, plan(t, p, run.Target{Command: command})); err != nil {
+		if _, err := unitsOf(t, planOf(t, p, run.Target{Command: command})); err != nil {
 			t.Fatal(err)
 		}
 		for _, file := range files {

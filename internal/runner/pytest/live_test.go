@@ -14,6 +14,8 @@ import (
 	"fixloop/internal/report"
 	"fixloop/internal/result/collect"
 	"fixloop/internal/run"
+	"fixloop/internal/run/execute"
+	"fixloop/internal/run/plan"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/pytest"
 )
@@ -102,12 +104,12 @@ func TestCoverage(t *testing.T) {
 		{runner.CoverEach, []string{"--cov=shop"}, []string{"TestPositive::test_one sign.py [2 4 6] []", "test_negative[a or b] sign.py [2 3] []"}},
 	} {
 		p := casetest.New(t, shop)
-		plan, err := run.NewPlan(run.Target{Workdir: p.Root, Environ: p.Environ, Command: append([]string{"python3", "-m", "pytest"}, c.flags...)})
+		plan, err := plan.New(run.Target{Workdir: p.Root, Environ: p.Environ, Command: append([]string{"python3", "-m", "pytest"}, c.flags...)})
 		if err != nil {
 			t.Fatal(err)
 		}
 		plan.Cover = c.cover
-		done := plan.Execute(t.Context(), collect.Observer{})
+		done := execute.Run(t.Context(), plan, collect.Observer{})
 		var got []string
 		for _, e := range done.Covered {
 			got = append(got, fmt.Sprintf("%s %s %v %v", e.Test.Name, filepath.Base(e.Coverage.File), e.Coverage.Hit, e.Coverage.Missed))

@@ -15,13 +15,16 @@ import (
 	"fixloop/internal/loop/store"
 	"fixloop/internal/loop/testcode"
 	"fixloop/internal/report"
+	"fixloop/internal/run/execute"
+	"fixloop/internal/run/plan"
+	"fixloop/internal/run/reporter"
 )
 
 // worthRerunning is how long a run must take before --failed is suggested.
 const worthRerunning = 3 * time.Second
 
-// past is the project's history, as a run found it.
-type past struct {
+// runHistory is the project's history, as a run found it.
+type runHistory struct {
 	head   func() git.Head
 	branch *history.Branch
 	watch  *history.Watch
@@ -33,8 +36,8 @@ type past struct {
 	unreadable error
 }
 
-func recall(ctx context.Context, plan Plan, request Request) *past {
-	p := &past{branch: &history.Branch{}}
+func loadHistory(ctx context.Context, plan plan.Plan, request Request) *runHistory {
+	p := &runHistory{branch: &history.Branch{}}
 	switch {
 	case request.Failed:
 	case request.Shard != nil:
@@ -61,20 +64,20 @@ func recall(ctx context.Context, plan Plan, request Request) *past {
 
 // scopesOf names the kind of a run before it is narrowed. The project's own way to
 // test is one kind whatever its command, so that narrowing fixloop.toml is noticed.
-func scopesOf(plan Plan, request Request) []string {
-	scopes := []string{plan.whole.Shell(plan.Root)}
+func scopesOf(plan plan.Plan, request Request) []string {
+	scopes := []string{plan.Whole.Shell(plan.Root)}
 	if len(request.Command) == 0 || request.CommandDir != "" {
-		scopes = append(scopes, defaultScope(request.Runner, project.PathArg(plan.Root, plan.whole.Dir)))
+		scopes = append(scopes, defaultScope(request.Runner, project.PathArg(plan.Root, plan.Whole.Dir)))
 	}
 	return scopes
 }
 
 func defaultScope(runnerName, dir string) string { return "default " + runnerName + " in " + dir }
 
-func (p *past) observe(ended *event.Event) { p.watch.Observe(ended) }
+func (p *runHistory) observe(ended *event.Event) { p.watch.Observe(ended) }
 
 // compare records the run, and adds to its report what the history makes of it.
-func (p *past) compare(j *job, request Request, done Execution, whole *report.Report, findings []*Finding) (notices []string) {
+func (p *runHistory) compare(j *job, request Request, done execute.Execution, whole *report.Report, findings []*reporter.Finding) (notices []string) {
 	run := history.Run{
 		Failures: j.forHistory(findings), Summary: done.Summary, Watch: p.watch,
 		Trusted: len(done.Errors) == 0, Bailed: done.Bailed, Scopes: p.scopes, Within: p.within, Narrowed: request.narrowed(),
@@ -86,7 +89,7 @@ func (p *past) compare(j *job, request Request, done Execution, whole *report.Re
 	var lost bool
 	whole.Run.Started = j.started.Truncate(time.Millisecond)
 	err := store.At(j.plan.Root).ChangeHistory(whole, func(h *history.History) {
-		changes, whole.Weakened = h.Update(h.On(p.head()), run, testcode.New(j.plan.Root, j.Path, j.redactor))
+		changes, whole.Weakened = h.Update(h.On(p.head()), run, testcode.New(j.plan.Root, j.Path, j.Redactor))
 		lost = h.Lost
 	})
 	if err != nil && p.unreadable == nil {
@@ -112,7 +115,7 @@ func (p *past) compare(j *job, request Request, done Execution, whole *report.Re
 }
 
 // enforce lets --strict pass only what the history can vouch for.
-func (p *past) enforce(whole *report.Report, strict, lost bool) {
+func (p *runHistory) enforce(whole *report.Report, strict, lost bool) {
 	doubt := ""
 	if p.unreadable != nil {
 		doubt = p.unreadable.Error() + "; a weakened test could have gone unnoticed"
@@ -134,7 +137,7 @@ func (p *past) enforce(whole *report.Report, strict, lost bool) {
 	}
 }
 
-func rerunSavesTime(done Execution, took time.Duration) bool {
+func rerunSavesTime(done execute.Execution, took time.Duration) bool {
 	seconds := 0.0
 	for _, failure := range done.Failures {
 		seconds += failure.Seconds
@@ -143,13 +146,13 @@ func rerunSavesTime(done Execution, took time.Duration) bool {
 }
 
 // forHistory makes failures independent of where the project lies.
-func (j *job) forHistory(findings []*Finding) []history.Failure {
+func (j *job) forHistory(findings []*reporter.Finding) []history.Failure {
 	var failures []history.Failure
 	var from, stored event.Invocation
 	for _, finding := range findings {
 		origin := finding.Origin
 		if len(failures) == 0 || !origin.From.RepeatsAs(from) || origin.From.Origin != from.Origin {
-			from, stored = origin.From, j.stored(origin.From)
+			from, stored = origin.From, j.Stored(origin.From)
 		}
 		failure := history.Failure{
 			Failure: &finding.Failure, Identity: origin.Test.Identity(), Of: origin.Test, From: stored,

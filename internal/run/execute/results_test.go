@@ -1,4 +1,4 @@
-package run
+package execute
 
 import (
 	"os"
@@ -10,6 +10,7 @@ import (
 
 	"fixloop/internal/event"
 	"fixloop/internal/result/collect"
+	"fixloop/internal/run/plan"
 	"fixloop/internal/runner"
 )
 
@@ -58,7 +59,7 @@ func TestOnlyResultFilesArePutBack(t *testing.T) {
 	if err := exec.Command("sh", "-c", `cd "$0" && git init -q && git add tracked`, root).Run(); err != nil {
 		t.Skip("git cannot be run: ", err)
 	}
-	notes, err := Plan{Site: runner.Site{Root: root}}.sparingResults(t.Context(), done, func() {
+	notes, err := SparingResults(t.Context(), plan.Plan{Site: runner.Site{Root: root}}, done, func() {
 		for name, file := range files {
 			write(name, file.second)
 		}

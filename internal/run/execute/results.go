@@ -1,4 +1,4 @@
-package run
+package execute
 
 import (
 	"bytes"
@@ -21,6 +21,7 @@ import (
 	"fixloop/internal/base/lazy"
 	"fixloop/internal/base/project"
 	"fixloop/internal/loop/suspects"
+	"fixloop/internal/run/plan"
 )
 
 const (
@@ -60,8 +61,8 @@ type Results struct {
 }
 
 // KeepResults copies the result files of a run, out of those that were written while it went.
-func (p Plan) KeepResults(ctx context.Context, done Execution) (*Results, error) {
-	folder, err := newScratch()
+func KeepResults(ctx context.Context, p plan.Plan, done Execution) (*Results, error) {
+	folder, err := NewScratch()
 	if err != nil {
 		return nil, fmt.Errorf("cannot keep the result files: %w", err)
 	}
@@ -254,10 +255,10 @@ func (f resultFile) restore() error {
 	return errors.Join(os.Chmod(f.path, f.info.Mode()), os.Chtimes(f.path, f.info.ModTime(), f.info.ModTime()))
 }
 
-// sparingResults calls run, which runs some of a finished run's tests again, and leaves that
+// SparingResults calls run, which runs some of a finished run's tests again, and leaves that
 // run's result files as they were. If they cannot be copied, run is not called.
-func (p Plan) sparingResults(ctx context.Context, done Execution, run func()) (notes []string, err error) {
-	results, err := p.KeepResults(ctx, done)
+func SparingResults(ctx context.Context, p plan.Plan, done Execution, run func()) (notes []string, err error) {
+	results, err := KeepResults(ctx, p, done)
 	if err != nil {
 		return nil, err
 	}

@@ -1,4 +1,4 @@
-package run
+package reporter
 
 import (
 	"os"
@@ -44,17 +44,17 @@ var (
 )
 
 // printedEnv returns the variables that a printed rerun starts with, and false if it cannot show them.
-func (a *Accountant) printedEnv(of event.Invocation) ([]string, bool) {
+func (r *Reporter) printedEnv(of event.Invocation) ([]string, bool) {
 	if len(of.Env) == 0 {
 		return nil, true
 	}
 	key := of.Dir + "\x00" + strings.Join(of.Env, "\x00")
-	if _, known := a.printedEnvs[key]; !known {
-		chosen := a.scriptsOwn(of)
-		env, named := a.portableEnv(chosen, of.Dir)
-		a.printedEnvs[key] = shownEnv{env, named && len(chosen) <= mostVariables && !a.loadedEnvFile(of, chosen)}
+	if _, known := r.printedEnvs[key]; !known {
+		chosen := r.scriptsOwn(of)
+		env, named := r.portableEnv(chosen, of.Dir)
+		r.printedEnvs[key] = shownEnv{env, named && len(chosen) <= mostVariables && !r.loadedEnvFile(of, chosen)}
 	}
-	return a.printedEnvs[key].env, a.printedEnvs[key].printable
+	return r.printedEnvs[key].env, r.printedEnvs[key].printable
 }
 
 type shownEnv struct {
@@ -63,8 +63,8 @@ type shownEnv struct {
 }
 
 // scriptsOwn leaves out what launchers have set, unless the script's text sets it too.
-func (a *Accountant) scriptsOwn(of event.Invocation) (own []string) {
-	all := slices.Concat(a.plan.Environ, []string{"PWD=" + of.Dir}, of.Env)
+func (r *Reporter) scriptsOwn(of event.Invocation) (own []string) {
+	all := slices.Concat(r.plan.Environ, []string{"PWD=" + of.Dir}, of.Env)
 	var listed []string
 	for sign, names := range launchersOwn {
 		if _, set := environ.Lookup(all, sign); set {
@@ -75,14 +75,14 @@ func (a *Accountant) scriptsOwn(of event.Invocation) (own []string) {
 	if of.Origin != nil {
 		text += " " + strings.Join(of.Origin.Args, " ")
 	}
-	for _, variable := range environ.Changes(a.plan.Environ, slices.Concat(a.plan.Environ, of.Env)) {
+	for _, variable := range environ.Changes(r.plan.Environ, slices.Concat(r.plan.Environ, of.Env)) {
 		name, value, _ := strings.Cut(variable, "=")
 		byLauncher := slices.ContainsFunc(listed, func(entry string) bool {
 			return entry == name || entry != "_" && strings.HasSuffix(entry, "_") && strings.HasPrefix(name, entry)
 		})
 		switch {
 		case name == "PATH":
-			own = append(own, a.projectsPath(value)...)
+			own = append(own, r.projectsPath(value)...)
 		case identifier().MatchString(name) && (!byLauncher || strings.Contains(" "+text, " "+name+"=")):
 			own = append(own, variable)
 		}
@@ -92,11 +92,11 @@ func (a *Accountant) scriptsOwn(of event.Invocation) (own []string) {
 
 // projectsPath returns a PATH with the project's own folders that a script has added, if there are any.
 // Those of its packages are left out, since a rerun names such a program in full.
-func (a *Accountant) projectsPath(path string) []string {
-	usual, _ := environ.Lookup(a.plan.Environ, "PATH")
+func (r *Reporter) projectsPath(path string) []string {
+	usual, _ := environ.Lookup(r.plan.Environ, "PATH")
 	folders := slices.DeleteFunc(filepath.SplitList(path), func(folder string) bool {
 		ofPackages := filepath.Base(folder) == ".bin" || project.Holds(folder, "../autoload.php", "../pyvenv.cfg") || strings.Contains(folder, "node_modules")
-		return ofPackages || filepath.IsAbs(folder) && !project.Within(a.plan.Root, folder) || slices.Contains(filepath.SplitList(usual), folder)
+		return ofPackages || filepath.IsAbs(folder) && !project.Within(r.plan.Root, folder) || slices.Contains(filepath.SplitList(usual), folder)
 	})
 	if len(folders) == 0 {
 		return nil
@@ -106,20 +106,20 @@ func (a *Accountant) projectsPath(path string) []string {
 
 // loadedEnvFile reports whether variables came from a file such as .env. A copy of
 // them could be confidential, and would outlast an edit of the file.
-func (a *Accountant) loadedEnvFile(of event.Invocation, variables []string) bool {
+func (r *Reporter) loadedEnvFile(of event.Invocation, variables []string) bool {
 	if of.Origin == nil || len(variables) == 0 {
 		return false
 	}
 	text := script.Of(of.Origin.Args, of.Origin.Dir)
-	files := append(envfile.In(of.Dir, of.Origin.Dir, a.plan.Root), text.EnvFiles()...)
-	return envfile.AnyLoaded(files, slices.DeleteFunc(slices.Clone(variables), text.Spells), environ.Resolve(slices.Concat(a.plan.Environ, of.Env)))
+	files := append(envfile.In(of.Dir, of.Origin.Dir, r.plan.Root), text.EnvFiles()...)
+	return envfile.AnyLoaded(files, slices.DeleteFunc(slices.Clone(variables), text.Spells), environ.Resolve(slices.Concat(r.plan.Environ, of.Env)))
 }
 
 // portableEnv writes variables so that they hold in any checkout, and reports whether that could be done without a secret.
-func (a *Accountant) portableEnv(variables []string, dir string) ([]string, bool) {
+func (r *Reporter) portableEnv(variables []string, dir string) ([]string, bool) {
 	var portable []string
 	named := true
-	path, _ := environ.Lookup(a.plan.Environ, "PATH")
+	path, _ := environ.Lookup(r.plan.Environ, "PATH")
 	for _, variable := range variables {
 		name, value, set := strings.Cut(variable, "=")
 		if !set {
@@ -130,8 +130,8 @@ func (a *Accountant) portableEnv(variables []string, dir string) ([]string, bool
 			value = strings.Replace(value, path, runner.Reference("PATH"), 1)
 		}
 		value = replaceFolder(value, dir, runner.Reference("PWD"))
-		value = replaceFolder(value, a.plan.Root, runner.Reference("PWD")+"/"+project.PathArg(dir, a.plan.Root))
-		value, ok := a.withoutSecret(value)
+		value = replaceFolder(value, r.plan.Root, runner.Reference("PWD")+"/"+project.PathArg(dir, r.plan.Root))
+		value, ok := r.withoutSecret(value)
 		named = named && ok
 		portable = append(portable, name+"="+value)
 	}
@@ -146,11 +146,11 @@ func replaceFolder(text, folder, with string) string {
 	return whole.ReplaceAllString(text, "${1}"+strings.ReplaceAll(with, "$", "$$")+"${2}")
 }
 
-// withoutSecrets is withoutSecret for the words of a command.
-func (a *Accountant) withoutSecrets(words []string) (hidden []string, named bool) {
+// WithoutSecrets is withoutSecret for the words of a command.
+func (r *Reporter) WithoutSecrets(words []string) (hidden []string, named bool) {
 	named = true
 	for _, word := range words {
-		word, ok := a.withoutSecret(word)
+		word, ok := r.withoutSecret(word)
 		hidden, named = append(hidden, word), named && ok
 	}
 	return hidden, named
@@ -158,12 +158,12 @@ func (a *Accountant) withoutSecrets(words []string) (hidden []string, named bool
 
 // withoutSecret refers to each secret by the variable that holds it. Where the
 // user's environment has none, it leaves a marker and returns false.
-func (a *Accountant) withoutSecret(word string) (string, bool) {
-	hidden := a.redactor.Text(word)
+func (r *Reporter) withoutSecret(word string) (string, bool) {
+	hidden := r.Redactor.Text(word)
 	if hidden == word {
 		return word, true
 	}
-	if reveal(hidden, a.plan.Environ) != word {
+	if reveal(hidden, r.plan.Environ) != word {
 		return hidden, false
 	}
 	return marker().ReplaceAllString(hidden, runner.Reference("${1}")), true

@@ -1,4 +1,5 @@
-package run
+// Package execute runs a plan's commands with the runners attached, and collects their events.
+package execute
 
 import (
 	"context"
@@ -11,6 +12,7 @@ import (
 	"fixloop/internal/base/clip"
 	"fixloop/internal/event"
 	"fixloop/internal/result/collect"
+	"fixloop/internal/run/plan"
 )
 
 const (
@@ -26,21 +28,21 @@ type Execution struct {
 	Started time.Time
 }
 
-// Execute runs a plan's commands in turn, and stores nothing. If ctx ends, its
+// Run runs a plan's commands in turn, and stores nothing. If ctx ends, its
 // cause is the outcome's first error.
-func (p Plan) Execute(ctx context.Context, observer collect.Observer) Execution {
+func Run(ctx context.Context, p plan.Plan, observer collect.Observer) Execution {
 	started := time.Now()
 	events := &sink{ctx: ctx, collector: collect.New(observer)}
 	whole := clip.Buffer{Limit: 2 * logLimit}
 	for _, command := range p.Commands {
-		ending, err := p.execute(ctx, command, events.emit)
+		ending, err := runCommand(ctx, p, command, events.emit)
 		if err != nil {
 			events.collector.Distrust(err.Error())
 		}
 		if ending.Stopped {
 			events.collector.Stop()
 		}
-		events.collector.CommandEnded(collect.Exit{Code: ending.Code, Status: ending.Status, Tail: tail(ending.Log)})
+		events.collector.CommandEnded(collect.Exit{Code: ending.Code, Status: ending.Status, Tail: Tail(ending.Log)})
 		_, _ = io.WriteString(&whole, ending.Log)
 		events.stopped = events.stopped || ending.Stopped
 	}
@@ -51,7 +53,8 @@ func (p Plan) Execute(ctx context.Context, observer collect.Observer) Execution 
 	return Execution{Outcome: outcome, Log: whole.String(), Started: started}
 }
 
-func tail(log string) string {
+// Tail returns the end of a log, for a report.
+func Tail(log string) string {
 	return strings.TrimSpace(clip.Tail(log, tailSize))
 }
 

@@ -1,4 +1,4 @@
-package run
+package execute
 
 import (
 	"context"
@@ -17,6 +17,7 @@ import (
 	"fixloop/internal/base/process"
 	"fixloop/internal/base/script"
 	"fixloop/internal/event"
+	"fixloop/internal/run/plan"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/known"
 	"fixloop/internal/runner/probe"
@@ -51,15 +52,15 @@ func (l *sharedLog) Write(p []byte) (int, error) {
 	return l.buffer.Write(p)
 }
 
-func (p Plan) execute(ctx context.Context, command runner.Command, emit func(event.Event)) (runner.Ending, error) {
-	folder, err := newScratch()
+func runCommand(ctx context.Context, p plan.Plan, command runner.Command, emit func(event.Event)) (runner.Ending, error) {
+	folder, err := NewScratch()
 	if err != nil {
 		return runner.Ending{}, fmt.Errorf("cannot make a temporary folder: %w", err)
 	}
 	defer func() { _ = os.RemoveAll(folder) }()
 
 	log := &sharedLog{buffer: clip.Buffer{Limit: logLimit}}
-	l := p.newLaunch(command, folder)
+	l := newLaunch(p, command, folder)
 	l.Stdout, l.Stderr = log, log
 	l.Emit = func(e event.Event) {
 		if e.Type == event.RunStarted && e.Invocation != nil {
@@ -88,8 +89,8 @@ func (p Plan) execute(ctx context.Context, command runner.Command, emit func(eve
 	return ending, err
 }
 
-// newScratch resolves symlinks, so that a probe can compare its own real path with the folder's.
-func newScratch() (string, error) {
+// NewScratch resolves symlinks, so that a probe can compare its own real path with the folder's.
+func NewScratch() (string, error) {
 	scratch, err := os.MkdirTemp("", "fixloop-")
 	if err != nil {
 		return "", err
@@ -97,9 +98,9 @@ func newScratch() (string, error) {
 	return filepath.EvalSymlinks(scratch)
 }
 
-func (p Plan) newLaunch(command runner.Command, folder string) *launch {
+func newLaunch(p plan.Plan, command runner.Command, folder string) *launch {
 	if command.Origin == nil {
-		command.Origin = p.originOf(command)
+		command.Origin = p.OriginOf(command)
 	}
 	l := &launch{Launch: runner.Launch{Site: p.Site, Command: command, Cover: p.Cover, Fresh: p.Fresh}, folder: folder}
 	if command.Origin.Threshold != nil {

@@ -1,4 +1,4 @@
-package run
+package measure
 
 import (
 	"cmp"
@@ -12,6 +12,7 @@ import (
 	"fixloop/internal/event"
 	"fixloop/internal/loop/suspects"
 	"fixloop/internal/result/collect"
+	"fixloop/internal/run/execute"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/known"
 )
@@ -25,7 +26,7 @@ const (
 )
 
 // measure adds to the spectrum what the tests of one run execute.
-func (s *suspectSearch) measure(ctx context.Context, run *failedRun) error {
+func (s *Search) measure(ctx context.Context, run *failedRun) error {
 	r, _ := known.Named(run.Of.Runner)
 	switch {
 	case len(run.Failed) == 0:
@@ -34,7 +35,7 @@ func (s *suspectSearch) measure(ctx context.Context, run *failedRun) error {
 		return errors.New("only the whole script can run these tests again")
 	case r.Profile != nil:
 		return s.profile(ctx, r, run.Profiling)
-	case run.Of.Origin != nil && len(run.Of.Origin.JUnit) > 0 || len(s.plan.rerunOnly(run.Of, []event.Test{run.Failed[0].Test})) == 0:
+	case run.Of.Origin != nil && len(run.Of.Origin.JUnit) > 0 || len(s.plan.RerunOnly(run.Of, []event.Test{run.Failed[0].Test})) == 0:
 		return errors.New("this command gives no coverage")
 	case run.hasArtifacts:
 		return errors.New("running the tests again would replace their artifacts")
@@ -42,18 +43,18 @@ func (s *suspectSearch) measure(ctx context.Context, run *failedRun) error {
 	return s.rerun(ctx, run.Profiling)
 }
 
-func (s *suspectSearch) profile(ctx context.Context, r runner.Runner, request runner.Profiling) (err error) {
-	if request.Scratch, err = newScratch(); err != nil {
+func (s *Search) profile(ctx context.Context, r runner.Runner, request runner.Profiling) (err error) {
+	if request.Scratch, err = execute.NewScratch(); err != nil {
 		return fmt.Errorf("cannot make a temporary folder: %w", err)
 	}
 	defer func() { _ = os.RemoveAll(request.Scratch) }()
 	return r.Profile(ctx, request, func(profile runner.Profile) { s.evidence.Spectrum.Add(s.measured(profile)) })
 }
 
-func (s *suspectSearch) measured(profile runner.Profile) suspects.Test {
+func (s *Search) measured(profile runner.Profile) suspects.Test {
 	test := suspects.Test{Failed: profile.Failed, Lines: map[string][]int{}}
 	for _, coverage := range profile.Coverage {
-		file := s.account.Path(coverage.File)
+		file := s.reporter.Path(coverage.File)
 		test.Lines[file] = slices.Compact(slices.Sorted(slices.Values(append(test.Lines[file], coverage.Hit...))))
 	}
 	for _, c := range profile.Cases {
@@ -64,7 +65,7 @@ func (s *suspectSearch) measured(profile runner.Profile) suspects.Test {
 
 // rerun measures passing and failing tests in two runs, so that a runner which counts by
 // the file or in total still tells them apart.
-func (s *suspectSearch) rerun(ctx context.Context, run runner.Profiling) error {
+func (s *Search) rerun(ctx context.Context, run runner.Profiling) error {
 	deadline, _ := ctx.Deadline()
 	share := time.Until(deadline) / 2
 	if passed := s.affordable(s.nearest(run), share); len(passed) > 0 {
@@ -81,12 +82,12 @@ func (s *suspectSearch) rerun(ctx context.Context, run runner.Profiling) error {
 }
 
 // nearest returns the passing tests in the files of the failing ones, and then in the files closest by path.
-func (s *suspectSearch) nearest(run runner.Profiling) []runner.Ran {
+func (s *Search) nearest(run runner.Profiling) []runner.Ran {
 	closeness := map[string]int{}
 	for _, test := range run.Passed {
 		if _, measured := closeness[test.File]; !measured {
 			for _, failed := range run.Failed[:min(len(run.Failed), mostFailedMeasured)] {
-				closeness[test.File] = max(closeness[test.File], sharedPrefix(s.account.Path(test.File), s.account.Path(failed.File)))
+				closeness[test.File] = max(closeness[test.File], sharedPrefix(s.reporter.Path(test.File), s.reporter.Path(failed.File)))
 			}
 		}
 	}
@@ -111,7 +112,7 @@ func sharedPrefix(a, b string) (n int) {
 }
 
 // affordable leaves out the tests that would not end in time, since a run that is stopped gives no coverage.
-func (s *suspectSearch) affordable(tests []runner.Ran, limit time.Duration) (chosen []runner.Ran) {
+func (s *Search) affordable(tests []runner.Ran, limit time.Duration) (chosen []runner.Ran) {
 	left := limit.Seconds() / coverageSlowdown
 	for _, test := range tests {
 		if test.Seconds > left {
@@ -124,14 +125,14 @@ func (s *suspectSearch) affordable(tests []runner.Ran, limit time.Duration) (cho
 }
 
 // cover runs tests that are all expected to fail, or all to pass.
-func (s *suspectSearch) cover(ctx context.Context, of event.Invocation, chosen []runner.Ran, failing bool) error {
+func (s *Search) cover(ctx context.Context, of event.Invocation, chosen []runner.Ran, failing bool) error {
 	tests := make([]event.Test, len(chosen))
 	for i, test := range chosen {
 		tests[i] = test.Test
 	}
 	plan := s.plan
 	plan.Commands, plan.Cover = plan.Rerun(of, tests), runner.CoverEach
-	done := plan.Execute(ctx, collect.Observer{Secret: s.account.Hide})
+	done := execute.Run(ctx, plan, collect.Observer{Secret: s.reporter.Hide})
 
 	// Coverage is of a test, of a test file, or, with neither named, of the whole run.
 	type scope struct {
@@ -142,7 +143,7 @@ func (s *suspectSearch) cover(ctx context.Context, of event.Invocation, chosen [
 		if test.Name != "" {
 			return scope{Identity: test.Identity()}
 		}
-		return scope{file: s.account.Path(test.File)}
+		return scope{file: s.reporter.Path(test.File)}
 	}
 	failed := map[scope]bool{}
 	for _, failure := range done.Failures {
@@ -153,7 +154,7 @@ func (s *suspectSearch) cover(ctx context.Context, of event.Invocation, chosen [
 	covered := map[scope][]event.Coverage{}
 	for _, e := range done.Covered {
 		covered[scopeOf(e.Test)] = append(covered[scopeOf(e.Test)], *e.Coverage)
-		delete(s.evidence.TestFiles, s.account.Path(e.Coverage.File)) // it is code under test, with a doctest in it
+		delete(s.evidence.TestFiles, s.reporter.Path(e.Coverage.File)) // it is code under test, with a doctest in it
 	}
 	for scope, coverage := range covered {
 		// What ends otherwise than before depends on more than the code that it ran.

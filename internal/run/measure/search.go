@@ -1,4 +1,5 @@
-package run
+// Package measure gathers the evidence for --suspects, by running tests again under coverage.
+package measure
 
 import (
 	"cmp"
@@ -16,6 +17,9 @@ import (
 	"fixloop/internal/loop/history"
 	"fixloop/internal/loop/suspects"
 	"fixloop/internal/report"
+	"fixloop/internal/run/execute"
+	"fixloop/internal/run/plan"
+	"fixloop/internal/run/reporter"
 	"fixloop/internal/runner"
 )
 
@@ -25,19 +29,25 @@ const (
 	reasonSize = 400
 )
 
-// suspectSearch gathers the evidence for --suspects.
-type suspectSearch struct {
-	plan Plan
+// Search ranks the suspects of one run.
+type Search struct {
+	plan plan.Plan
 	// passed holds the tests that passed at their first try, by the runner process that ran them.
 	passed map[string]map[event.Identity]runner.Ran
 
-	account  *Accountant
+	reporter *reporter.Reporter
 	evidence suspects.Evidence
 	// hurried says that the time limit left tests unmeasured.
 	hurried bool
 }
 
-func (s *suspectSearch) observe(ended *event.Event) {
+// New returns a Search for the run of a plan.
+func New(p plan.Plan, reporter *reporter.Reporter) *Search {
+	return &Search{plan: p, reporter: reporter}
+}
+
+// Observe takes the end of each test of the run.
+func (s *Search) Observe(ended *event.Event) {
 	if ended.Replaces == event.Passed {
 		delete(s.passed[ended.Run], ended.Test.Identity())
 	}
@@ -53,18 +63,18 @@ func (s *suspectSearch) observe(ended *event.Event) {
 	s.passed[ended.Run][ended.Test.Identity()] = runner.Ran{Test: ended.Test, Seconds: ended.Seconds}
 }
 
-// find ranks the suspects of a failed run. Its notes say what evidence it had to do without.
-func (s *suspectSearch) find(ctx context.Context, done Execution, findings []*Finding, limit time.Duration, green history.Green) (_ []report.Suspect, notes []string) {
+// Find ranks the suspects of a failed run. Its notes say what evidence it had to do without.
+func (s *Search) Find(ctx context.Context, done execute.Execution, findings []*reporter.Finding, limit time.Duration, green history.Green) (_ []report.Suspect, notes []string) {
 	s.evidence.TestFiles = map[string]bool{}
 	for _, finding := range findings {
 		s.evidence.Failures = append(s.evidence.Failures, finding.Failure)
 		if finding.Origin.Type == event.TestEnded {
-			s.evidence.TestFiles[s.account.Path(finding.Origin.Test.File)] = true
+			s.evidence.TestFiles[s.reporter.Path(finding.Origin.Test.File)] = true
 		}
 	}
 	for _, tests := range s.passed {
 		for _, test := range tests {
-			s.evidence.TestFiles[s.account.Path(test.File)] = true
+			s.evidence.TestFiles[s.reporter.Path(test.File)] = true
 		}
 	}
 	// First, since the tests that are run again may write files.
@@ -74,7 +84,7 @@ func (s *suspectSearch) find(ctx context.Context, done Execution, findings []*Fi
 	measuring, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	var obstacles []error
-	notes, err := s.plan.sparingResults(ctx, done, func() {
+	notes, err := execute.SparingResults(ctx, s.plan, done, func() {
 		for _, run := range s.failedRuns(findings) {
 			if err := s.measure(measuring, run); measuring.Err() == nil {
 				obstacles = append(obstacles, err)
@@ -86,7 +96,7 @@ func (s *suspectSearch) find(ctx context.Context, done Execution, findings []*Fi
 
 	ranked := suspects.Rank(s.evidence, os.DirFS(s.plan.Root))
 	if note := s.shortfall(cmp.Or(context.Cause(ctx), cmp.Or(obstacles...)), limit); note != "" {
-		notes = append(notes, s.account.Text(note))
+		notes = append(notes, s.reporter.Text(note))
 	}
 	if len(ranked) == 0 {
 		notes = append(notes, "no suspects: nothing points at the code under test")
@@ -94,11 +104,11 @@ func (s *suspectSearch) find(ctx context.Context, done Execution, findings []*Fi
 	return ranked, notes
 }
 
-func (s *suspectSearch) shortfall(obstacle error, limit time.Duration) string {
+func (s *Search) shortfall(obstacle error, limit time.Duration) string {
 	reason := ""
 	switch {
 	case obstacle != nil:
-		reason = clip.Ends(s.account.Text(obstacle.Error()), reasonSize)
+		reason = clip.Ends(s.reporter.Text(obstacle.Error()), reasonSize)
 	case s.hurried:
 		reason = fmt.Sprintf("the limit of %s (--suspects-time) left tests unmeasured", limit)
 	}
@@ -118,7 +128,7 @@ type failedRun struct {
 	hasArtifacts bool
 }
 
-func (s *suspectSearch) failedRuns(findings []*Finding) (runs []*failedRun) {
+func (s *Search) failedRuns(findings []*reporter.Finding) (runs []*failedRun) {
 	for _, finding := range findings {
 		origin := finding.Origin
 		i := slices.IndexFunc(runs, func(r *failedRun) bool { return r.Of.RepeatsAs(origin.From) })

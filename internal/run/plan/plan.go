@@ -1,6 +1,5 @@
-// Package run takes one run from a request to a report. It is what the
-// command line and the MCP server both call.
-package run
+// Package plan finds a project's root, and the commands that run all or some of its tests.
+package plan
 
 import (
 	"cmp"
@@ -44,16 +43,18 @@ type Plan struct {
 	// Notes say what was chosen on the user's behalf.
 	Notes []string
 
-	// whole is the command before it was narrowed.
-	whole runner.Command
-	// narrowed says that paths or a name did so, and configured that it is the project's own and not one that was typed.
-	narrowed, configured bool
-	junit                []string
+	// Whole is the command before paths or a name narrowed it, and Narrowed says that they did.
+	Whole    runner.Command
+	Narrowed bool
+	// Configured says that the command is the project's own, and not one that was typed.
+	Configured bool
+	// JUnit is as in Target.
+	JUnit []string
 }
 
-// NewPlan finds the root and the command for a target.
-func NewPlan(target Target) (Plan, error) {
-	plan := Plan{Site: runner.Site{Root: target.Workdir, Workdir: target.Workdir, Environ: target.Environ}, junit: target.JUnit}
+// New finds the root and the command for a target.
+func New(target Target) (Plan, error) {
+	plan := Plan{Site: runner.Site{Root: target.Workdir, Workdir: target.Workdir, Environ: target.Environ}, JUnit: target.JUnit}
 	places, err := parsePlaces(target.Paths, target.Workdir)
 	if err != nil {
 		return plan, err
@@ -69,9 +70,9 @@ func NewPlan(target Target) (Plan, error) {
 	} else {
 		plan.Root = rootFor(command)
 	}
-	plan.whole = command
-	plan.configured = len(target.Command) == 0 || target.CommandDir != ""
-	if plan.narrowed = len(places) > 0 || target.Name != ""; plan.narrowed {
+	plan.Whole = command
+	plan.Configured = len(target.Command) == 0 || target.CommandDir != ""
+	if plan.Narrowed = len(places) > 0 || target.Name != ""; plan.Narrowed {
 		if command, err = narrow(command, plan.Site, runner.Selection{Places: places, Name: target.Name}); err != nil {
 			return plan, err
 		}

@@ -1,0 +1,176 @@
+// Package reporter writes the report on a plan's outcome, with no secret in it.
+package reporter
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"fixloop/internal/base/redact"
+	"fixloop/internal/base/script"
+	"fixloop/internal/event"
+	"fixloop/internal/report"
+	"fixloop/internal/result/collect"
+	"fixloop/internal/result/explain"
+	"fixloop/internal/run/execute"
+	"fixloop/internal/run/plan"
+	"fixloop/internal/runner/known"
+)
+
+// storedContext is how many lines of source a stored report has on either side
+// of a place, so that `show` can widen the excerpt without reading a changed file.
+const storedContext = 10
+
+// Reporter writes the report on a plan's outcome.
+type Reporter struct {
+	*explain.Explainer
+	plan     plan.Plan
+	Redactor *redact.Redactor
+	// printedEnvs spares working out the same variables for each failure.
+	printedEnvs map[string]shownEnv
+	// suite is the last one that was named, and hiddenSuite its public form.
+	suite, hiddenSuite string
+}
+
+// Finding is a failure in both its forms.
+type Finding struct {
+	report.Failure
+	Origin *collect.Failure
+}
+
+// New returns a Reporter whose excerpts have at least contextLines.
+func New(plan plan.Plan, contextLines int) *Reporter {
+	redactor := plan.Redactor()
+	r := &Reporter{plan: plan, Redactor: redactor, printedEnvs: map[string]shownEnv{}}
+	r.Explainer = explain.New(plan.Root, os.DirFS(plan.Root), redactor, max(contextLines, storedContext))
+	for _, command := range plan.Commands {
+		r.learn(command.Env)
+		if !known.IsDirect(command.Args) {
+			r.learn(script.Of(command.Args, command.Dir).Assignments())
+		}
+	}
+	return r
+}
+
+func (r *Reporter) learn(variables []string) {
+	for _, variable := range variables {
+		r.Redactor.LearnVariable(variable)
+	}
+}
+
+// Hide keeps the secrets that an event tells of out of all that follows.
+func (r *Reporter) Hide(e *event.Event) {
+	switch {
+	case e.Type == event.Secret:
+		r.Redactor.Learn("password", e.Text)
+	case e.Type == event.Variable:
+		r.Redactor.LearnVariable(e.Text)
+	case e.Invocation != nil:
+		r.learn(e.Invocation.Env)
+		if filepath.IsAbs(e.Invocation.Dir) {
+			r.Redactor.LearnEnvFiles(os.DirFS(e.Invocation.Dir)) // a package of a workspace has its own
+		}
+	}
+}
+
+// Explain gives one failure its public form.
+func (r *Reporter) Explain(from *collect.Failure) report.Failure {
+	failure := r.Failure(from)
+	failure.Rerun = r.printedRerun(from)
+	return failure
+}
+
+// Findings explains failures, in the order of the report.
+func (r *Reporter) Findings(failures []collect.Failure) []*Finding {
+	findings := make([]*Finding, len(failures))
+	for i := range failures {
+		findings[i] = &Finding{r.Explain(&failures[i]), &failures[i]}
+	}
+	explain.Arrange(findings, func(f *Finding) *report.Failure { return &f.Failure })
+	return findings
+}
+
+// Report writes the whole report, with no field cut.
+func (r *Reporter) Report(done execute.Execution, allowEmpty bool) (*report.Report, []*Finding) {
+	whole := &report.Report{Version: report.Version, Run: r.Describe(done.Invocations), Summary: done.Summary}
+	whole.Result, whole.Error = collect.Verdict(done.Summary, done.Errors, allowEmpty)
+	whole.Error = r.Text(whole.Error)
+	explained := len(done.Running) > 0 || len(done.Errors) == 0 && done.Summary.Skipped > 0
+	if whole.Result == report.Error && !explained {
+		if output := r.Text(cmp.Or(done.ErrorOutput, execute.Tail(done.Log))); !strings.Contains(whole.Error, output) {
+			whole.Output = output
+		}
+	}
+	for _, note := range slices.Concat(r.plan.Notes, done.Notes) {
+		whole.Notes = append(whole.Notes, r.Text(note))
+	}
+	for _, suite := range done.Cached {
+		whole.Cached = append(whole.Cached, r.Name(suite.Test.Suite))
+	}
+	whole.Cached = slices.Compact(slices.Sorted(slices.Values(whole.Cached)))
+	findings := r.Findings(done.Failures)
+	for _, finding := range findings {
+		whole.Failures = append(whole.Failures, finding.Failure)
+	}
+	for _, finding := range r.Findings(done.Flaky) {
+		whole.Flaky = append(whole.Flaky, finding.Failure)
+	}
+	for _, test := range done.Running {
+		whole.Running = append(whole.Running, r.Test(&event.Event{Test: test}))
+	}
+	for _, healed := range done.Healed {
+		for _, step := range r.Steps(healed.Steps) {
+			whole.Healed = append(whole.Healed, report.Healed{Suite: r.Name(healed.Test.Suite), Test: r.Name(healed.Test.Name), Step: step.Step, Place: step.Place, Snippet: step.Snippet})
+		}
+	}
+	slices.SortStableFunc(whole.Healed, func(x, y report.Healed) int {
+		return cmp.Or(cmp.Compare(x.File, y.File), x.Line-y.Line, cmp.Compare(x.Test, y.Test))
+	})
+	return whole, findings
+}
+
+// Test gives the end of one test its public form.
+func (r *Reporter) Test(ended *event.Event) report.Test {
+	if ended.Test.Suite != r.suite {
+		r.suite, r.hiddenSuite = ended.Test.Suite, r.Name(ended.Test.Suite)
+	}
+	test := report.Test{
+		Suite: r.hiddenSuite, Test: r.Name(ended.Test.Name), Occurrence: ended.Test.Occurrence,
+		Place:  r.Place(ended.Test.File, ended.Test.Line),
+		Status: string(ended.Status), Label: string(ended.Label), Reason: r.Text(ended.Text),
+		Seconds: ended.Seconds, Tags: r.Tags(ended.Tags),
+	}
+	if ended.Flaky {
+		test.Label = "flaky"
+	}
+	return test
+}
+
+// Describe says what was run.
+func (r *Reporter) Describe(invocations []event.Invocation) report.Run {
+	run := report.Run{Root: r.plan.Root}
+	if len(r.plan.Commands) > 0 {
+		for _, word := range r.plan.Commands[0].Args {
+			run.Command = append(run.Command, r.Redactor.Text(word))
+		}
+	}
+	var runners, tools []string
+	for _, invocation := range invocations {
+		runners = append(runners, invocation.Runner)
+		tools = append(tools, cmp.Or(invocation.Tool, invocation.Runner))
+		run.Seed = cmp.Or(run.Seed, invocation.Seed)
+	}
+	run.Runner = JoinNames(runners)
+	if tool := JoinNames(tools); tool != run.Runner {
+		run.Tool = tool
+	}
+	return run
+}
+
+// JoinNames writes the names of several runners as one.
+func JoinNames(names []string) string {
+	slices.Sort(names)
+	return strings.Join(slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" }), "+")
+}

@@ -1,0 +1,64 @@
+package reporter
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"fixloop/internal/event"
+	"fixloop/internal/result/collect"
+	"fixloop/internal/run/plan"
+	"fixloop/internal/runner"
+)
+
+// printedRerun returns the narrowest command that repeats a failure and can be shown.
+func (r *Reporter) printedRerun(failure *collect.Failure) string {
+	of, test := failure.From, failure.Test
+	if env, printable := r.printedEnv(of); printable && (of.Origin == nil || !failure.ChecksCommand()) {
+		of.Env = env
+		// A test whose name holds a secret may have to be run with its whole file.
+		for _, part := range []event.Test{test, {Suite: test.Suite, File: test.File, Selector: test.Selector}, {Suite: test.Suite, File: test.File}} {
+			if line, ok := r.printed(r.plan.RerunOnly(of, []event.Test{part})); ok {
+				return line
+			}
+		}
+	}
+	if of.Origin == nil {
+		line, _ := r.printed(r.plan.Commands)
+		return line
+	}
+	whole := plan.CommandOf(r.shownOrigin(of.Origin))
+	if threshold := of.Origin.Threshold; threshold != nil && of.Runner == "" {
+		whole.Args = slices.Concat([]string{"fixloop", "test", "--cover-threshold", strconv.FormatFloat(*threshold, 'g', -1, 64), "--"}, whole.Args)
+	}
+	whole.Env, _ = r.printedEnv(event.Invocation{Dir: whole.Dir, Env: whole.Env})
+	line, runnable := r.printed([]runner.Command{whole})
+	if !runnable && r.plan.Configured && slices.Equal(of.Origin.Args, r.plan.Whole.Args) {
+		return "fixloop test"
+	}
+	return line
+}
+
+// printed joins commands whose Env is fit to show, and reports whether the line can be run as it is.
+func (r *Reporter) printed(commands []runner.Command) (line string, runnable bool) {
+	var lines []string
+	runnable = len(commands) > 0
+	for _, command := range commands {
+		var named bool
+		command.Args, named = r.WithoutSecrets(command.Args)
+		runnable = runnable && named
+		lines = append(lines, command.Shell(r.plan.Workdir))
+	}
+	return strings.Join(lines, " && "), runnable
+}
+
+// shownOrigin goes back to the whole script where narrowing it has spelled out one of its secrets.
+func (r *Reporter) shownOrigin(origin *event.Origin) *event.Origin {
+	whole := r.plan.Whole
+	if _, named := r.WithoutSecrets(slices.Concat(origin.Args, origin.Env)); named || !r.plan.Narrowed {
+		return origin
+	}
+	shown := *origin
+	shown.Args, shown.Dir, shown.Env = whole.Args, whole.Dir, whole.Env
+	return &shown
+}

@@ -3,7 +3,6 @@
 package git
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -24,7 +23,11 @@ type Head struct {
 
 // Follows reports whether a commit is among the head's ancestors.
 func (h Head) Follows(commit string) bool {
-	return h.Commit != "" && commit != "" && strings.TrimSpace(ask(context.Background(), h.dir, "merge-base", "--end-of-options", commit, h.Commit)) == commit
+	if h.Commit == "" || commit == "" {
+		return false
+	}
+	base := ask(context.Background(), h.dir, "merge-base", "--end-of-options", commit, h.Commit)
+	return strings.TrimSpace(base) == commit
 }
 
 // CurrentHead returns the head of the repository around dir.
@@ -39,7 +42,7 @@ func CurrentHead(ctx context.Context, dir string) Head {
 // Tracked returns the files below dir that are in the index, by their slashed paths from there.
 func Tracked(ctx context.Context, dir string) map[string]bool {
 	files := map[string]bool{}
-	for file := range strings.SplitSeq(ask(ctx, dir, "ls-files", "-z"), "\x00") {
+	for _, file := range splitNames(ask(ctx, dir, "ls-files", "-z")) {
 		files[file] = true
 	}
 	return files
@@ -83,10 +86,8 @@ func (c Changes) Has(file string, line int) bool {
 func ChangedSince(ctx context.Context, dir, commit string) Changes {
 	changes := parseDiff(ask(ctx, dir, "-c", "core.quotePath=false", "diff", "--unified=0", "--inter-hunk-context=0", "--relative",
 		"--no-ext-diff", "--no-textconv", "--no-color", "--src-prefix=a/", "--dst-prefix=b/", "--end-of-options", commit, "--"))
-	for file := range strings.SplitSeq(ask(ctx, dir, "ls-files", "--others", "--exclude-standard", "-z"), "\x00") {
-		if file != "" {
-			changes[file] = []Lines{{1, math.MaxInt}}
-		}
+	for _, file := range splitNames(ask(ctx, dir, "ls-files", "--others", "--exclude-standard", "-z")) {
+		changes[file] = []Lines{{1, math.MaxInt}}
 	}
 	return changes
 }
@@ -94,7 +95,9 @@ func ChangedSince(ctx context.Context, dir, commit string) Changes {
 var hunkHeader = lazy.Compile(`^@@ -\S+ \+(\d+)(?:,(\d+))? @@`)
 
 func parseDiff(diff string) Changes {
-	changes, file, inHeader := Changes{}, "", false
+	changes := Changes{}
+	var file string
+	var inHeader bool
 	for line := range strings.SplitSeq(diff, "\n") {
 		if strings.HasPrefix(line, "diff --git ") {
 			inHeader = true
@@ -103,7 +106,8 @@ func parseDiff(diff string) Changes {
 			if unquoted, err := strconv.Unquote(name); err == nil {
 				name = unquoted
 			}
-			file, inHeader = strings.TrimPrefix(name, "b/"), false
+			file = strings.TrimPrefix(name, "b/")
+			inHeader = false
 		} else if hunk := hunkHeader().FindStringSubmatch(line); hunk != nil && file != "/dev/null" {
 			first, _ := strconv.Atoi(hunk[1])
 			count, _ := strconv.Atoi(hunk[2])
@@ -115,11 +119,11 @@ func parseDiff(diff string) Changes {
 }
 
 func ask(ctx context.Context, dir string, args ...string) string {
-	var answer bytes.Buffer
 	cmd := exec.CommandContext(ctx, "git", append([]string{"--no-optional-locks"}, args...)...)
-	cmd.Dir, cmd.Stdout = dir, &answer
-	if cmd.Run() != nil {
+	cmd.Dir = dir
+	answer, err := cmd.Output()
+	if err != nil {
 		return ""
 	}
-	return answer.String()
+	return string(answer)
 }

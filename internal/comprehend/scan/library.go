@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"context"
 	"go/build"
 	"io"
 	"os"
@@ -18,14 +19,25 @@ type library struct {
 	root  *os.Root
 	files map[string]*ir.File
 	built map[string]bool
-	// private holds the files that have been looked up in .gitignore, and those that were listed for the scan.
-	private map[string]bool
+	// private holds the files that were listed for the scan, and those that isIgnored was asked about.
+	private   map[string]bool
+	isIgnored func(file string) bool
 	// scopes holds the units of each script, and each Go package, by their names.
 	scopes map[string]map[string][]*ir.Unit
 }
 
-func newLibrary(root *os.Root, listing []listed) *library {
-	l := &library{root, map[string]*ir.File{}, map[string]bool{}, map[string]bool{}, map[string]map[string][]*ir.Unit{}}
+func newLibrary(ctx context.Context, root *os.Root, listing []listed) *library {
+	l := &library{
+		root:    root,
+		files:   map[string]*ir.File{},
+		built:   map[string]bool{},
+		private: map[string]bool{},
+		scopes:  map[string]map[string][]*ir.Unit{},
+	}
+	l.isIgnored = func(file string) bool {
+		found, err := ignored(ctx, root.Name(), []string{file})
+		return err != nil || found[file]
+	}
 	for _, file := range listing {
 		l.private[file.path] = false
 	}
@@ -35,7 +47,7 @@ func newLibrary(root *os.Root, listing []listed) *library {
 // Private is true of what git ignores, which is where people keep their keys.
 func (l *library) Private(file *ir.File) bool {
 	if _, known := l.private[file.Path]; !known {
-		l.private[file.Path] = isIgnored(l.root.Name(), file.Path)
+		l.private[file.Path] = l.isIgnored(file.Path)
 	}
 	return l.private[file.Path]
 }

@@ -56,7 +56,7 @@ type survey struct {
 
 // Scan reads the project and chooses its targets.
 func Scan(ctx context.Context, request Request) (Found, error) {
-	files, err := list(request)
+	files, err := list(ctx, request)
 	if err != nil {
 		return Found{}, err
 	}
@@ -80,9 +80,11 @@ func Scan(ctx context.Context, request Request) (Found, error) {
 		if s.read {
 			found.Files++
 		}
-		candidates, leftOut = append(candidates, s.candidates...), append(leftOut, s.leftOut...)
+		candidates = append(candidates, s.candidates...)
+		leftOut = append(leftOut, s.leftOut...)
 	}
-	if found.Total = len(candidates); len(leftOut) > 0 {
+	found.Total = len(candidates)
+	if len(leftOut) > 0 {
 		const shown = 3
 		note := "left out " + strings.Join(leftOut[:min(shown, len(leftOut))], "; ")
 		if len(leftOut) > shown {
@@ -94,7 +96,7 @@ func Scan(ctx context.Context, request Request) (Found, error) {
 	if request.Limit > 0 {
 		candidates = candidates[:min(request.Limit, len(candidates))]
 	}
-	found.Targets, err = load(candidates, newLibrary(root, files))
+	found.Targets, err = load(candidates, newLibrary(ctx, root, files))
 	return found, err
 }
 

@@ -1,8 +1,10 @@
 package scan
 
 import (
+	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -180,5 +182,44 @@ func load() string { return os.Getenv("A") }
 	}
 	if _, found = names(t, Request{Root: root, Files: []string{"a/a.go", "a/local.go"}, Limit: 1}); !strings.Contains(found.Targets[0].Listing(), "hunter-22") {
 		t.Errorf("a file that was named is missing from %s", found.Targets[0].Listing())
+	}
+}
+
+func TestGitignoreHoldsForTrackedFilesAndInAnIgnoredProject(t *testing.T) {
+	casetest.Need(t, "git")
+	root := casetest.New(t, `-- .gitignore --
+/trial/
+app/*
+!app/a.go
+-- app/tracked.go --
+package a
+func tracked() {}
+-- app/a.go --
+package a
+func shown() {}
+-- trial/.gitignore --
+local.go
+-- trial/local.go --
+package a
+func local() {}
+-- trial/a.go --
+package a
+func shown() {}
+`).Root
+	for _, args := range []string{"init", "add --force app"} {
+		git := exec.CommandContext(t.Context(), "git", strings.Fields(args)...)
+		git.Dir = root
+		if out, err := git.CombinedOutput(); err != nil {
+			t.Fatalf("%v: %s", err, out)
+		}
+	}
+	for _, folder := range []string{".", "app", "trial"} {
+		if got, _ := names(t, Request{Root: filepath.Join(root, folder)}); !slices.Equal(got, []string{"shown"}) {
+			t.Errorf("%s: got %q", folder, got)
+		}
+	}
+	t.Setenv("PATH", "")
+	if _, err := Scan(t.Context(), Request{Root: root}); !errors.Is(err, exec.ErrNotFound) {
+		t.Errorf("without git, got %v", err)
 	}
 }

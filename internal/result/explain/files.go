@@ -3,10 +3,10 @@ package explain
 import (
 	"io/fs"
 	"path"
-	"slices"
 	"strings"
 
 	"fixloop/internal/base/clip"
+	"fixloop/internal/base/project"
 	"fixloop/internal/report"
 )
 
@@ -24,8 +24,8 @@ type files struct {
 	byName  map[string][]string // by lower-case base name; filled on first use
 }
 
-func newFiles(project fs.FS) *files {
-	return &files{project: project, lines: map[string][]string{}}
+func newFiles(root fs.FS) *files {
+	return &files{project: root, lines: map[string][]string{}}
 }
 
 func (f *files) linesOf(file string) []string {
@@ -49,11 +49,12 @@ func (f *files) named(name string) []string {
 		f.byName = map[string][]string{}
 		entries := 0
 		_ = fs.WalkDir(f.project, ".", func(file string, entry fs.DirEntry, err error) error {
-			switch entries++; {
+			entries++
+			switch {
 			case entries > mostEntries:
 				return fs.SkipAll
 			case err != nil || file == ".":
-			case entry.IsDir() && (entry.Name()[0] == '.' || slices.Contains(dependencyFolders, entry.Name())):
+			case entry.IsDir() && project.IsForeignFolder(entry.Name()):
 				return fs.SkipDir
 			case !entry.IsDir():
 				key := strings.ToLower(entry.Name())

@@ -3,14 +3,11 @@ package explain
 import (
 	"io/fs"
 	"path/filepath"
-	"slices"
 	"strings"
 
+	"fixloop/internal/base/project"
 	"fixloop/internal/report"
 )
-
-// dependencyFolders hold code that lies under the root but is not the project's.
-var dependencyFolders = []string{"node_modules", "vendor", "site-packages", "dist-packages", ".yarn"}
 
 // Place returns a line of a file as reports write it.
 func (x *Explainer) Place(file string, line int) report.Place {
@@ -32,17 +29,9 @@ func (x *Explainer) Path(file string) string {
 	return filepath.ToSlash(file)
 }
 
-// inProject reports whether a path made by Path is the project's own code.
+// inProject reports whether a path made by Path is the project's, be it code, a test or a build.
 func inProject(path string) bool {
-	if !fs.ValidPath(path) || strings.Contains(path, ":") {
-		return false
-	}
-	for folder := range strings.SplitSeq(path, "/") {
-		if slices.Contains(dependencyFolders, folder) {
-			return false
-		}
-	}
-	return true
+	return fs.ValidPath(path) && !strings.Contains(path, ":") && project.Classify(path) != project.Dependency
 }
 
 // withoutRoot makes the paths in a runner's text read the same in any checkout.

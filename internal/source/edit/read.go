@@ -9,7 +9,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"fixloop/internal/base/project"
@@ -19,10 +18,16 @@ import (
 // ErrForeign is the error for a file that is not the project's own.
 var ErrForeign = errors.New("not the project's own code")
 
-var foreignFolders = []string{"node_modules", "bower_components", "vendor", "site-packages", "dist-packages", ".yarn", ".git", ".fixloop"}
-
-// IsForeign reports whether a folder of this name holds dependencies, or a tool's own files.
-func IsForeign(folder string) bool { return slices.Contains(foreignFolders, strings.ToLower(folder)) }
+// foreignFolder returns the first folder on a slashed path that holds dependencies or a tool's own files.
+func foreignFolder(path string) string {
+	for folder := range strings.SplitSeq(path, "/") {
+		name := strings.ToLower(folder) // a file system may ignore case
+		if project.IsDependencyFolder(name) || name == ".git" || name == ".fixloop" {
+			return folder
+		}
+	}
+	return ""
+}
 
 // Resolve follows the links in a path, which is absolute or starts at the root, and returns the real
 // one from the root, with forward slashes. The root must be free of links.
@@ -39,10 +44,8 @@ func Resolve(root, path string) (string, error) {
 		return "", fmt.Errorf("%s is %w: it lies outside the root", shown, ErrForeign)
 	}
 	relative = filepath.ToSlash(relative)
-	for folder := range strings.SplitSeq(relative, "/") {
-		if IsForeign(folder) {
-			return "", fmt.Errorf("%s is %w: it lies in %s", shown, ErrForeign, folder)
-		}
+	if folder := foreignFolder(relative); folder != "" {
+		return "", fmt.Errorf("%s is %w: it lies in %s", shown, ErrForeign, folder)
 	}
 	return relative, nil
 }

@@ -72,7 +72,7 @@ func recoverBatch(root string, d disk) (note string, err error) {
 // staysInRoot distrusts a journal, since it may have come with a clone.
 func (b *batch) staysInRoot() bool {
 	isForeign := func(change Change) bool {
-		return !fs.ValidPath(change.Path) || slices.ContainsFunc(strings.Split(change.Path, "/"), IsForeign)
+		return !fs.ValidPath(change.Path) || foreignFolder(change.Path) != ""
 	}
 	return batchID().MatchString(b.ID) && !slices.ContainsFunc(b.Changes, isForeign)
 }

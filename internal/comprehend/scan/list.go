@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"context"
 	"fmt"
 	"io/fs"
 	"os"
@@ -27,33 +28,17 @@ func isSource(name string) bool {
 	return language == syntax.Go || language.IsScript()
 }
 
-// walk follows no link, since one could lead to files that are not the project's to send.
-func walk(root, dir string, ignored rules, found *[]string) error {
-	abs := filepath.Join(root, dir)
-	entries, err := os.ReadDir(abs)
+func list(ctx context.Context, request Request) ([]listed, error) {
+	all, err := project.Files(ctx, request.Root)
 	if err != nil {
-		return err
-	}
-	ignored = ignored.with(abs, ".gitignore")
-	for _, entry := range entries {
-		name := path.Join(dir, entry.Name())
-		switch {
-		case entry.IsDir() && !isForeignFolder(entry.Name()) && !ignored.ignore(filepath.Join(root, name), true):
-			if err := walk(root, name, ignored, found); err != nil && !os.IsPermission(err) {
-				return err
-			}
-		case entry.Type().IsRegular() && isSource(name) && isSubject(name) && !ignored.ignore(filepath.Join(root, name), false):
-			*found = append(*found, name)
-		}
-	}
-	return nil
-}
-
-func list(request Request) ([]listed, error) {
-	var all []string
-	if err := walk(request.Root, ".", rulesAbove(request.Root), &all); err != nil {
 		return nil, err
 	}
+	all = slices.DeleteFunc(all, func(file string) bool { return !isSubject(file) })
+	isIgnored, err := ignored(ctx, request.Root, all)
+	if err != nil {
+		return nil, err
+	}
+	all = slices.DeleteFunc(all, func(file string) bool { return isIgnored[file] })
 	chosen := map[string]bool{}
 	wishes := request.Files
 	if len(wishes) == 0 {

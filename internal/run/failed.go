@@ -18,10 +18,10 @@ import (
 var errNothingToRerun = errors.New("nothing to rerun: no failure is on record; run `fixloop test` without --failed")
 
 // rerunCommands returns the commands for --failed. With whole, they are those that found the failures.
-func (p *runHistory) rerunCommands(chosen plan.Plan, request Request, whole bool) ([]runner.Command, error) {
-	batches := p.branch.Open()
-	if p.unreadable != nil {
-		return nil, fmt.Errorf("--failed does not know what failed: %w", p.unreadable)
+func (h *runHistory) rerunCommands(chosen plan.Plan, request Request, whole bool) ([]runner.Command, error) {
+	batches := h.branch.Open()
+	if h.unreadable != nil {
+		return nil, fmt.Errorf("--failed does not know what failed: %w", h.unreadable)
 	} else if len(batches) == 0 {
 		return nil, errNothingToRerun
 	}
@@ -40,7 +40,8 @@ func (p *runHistory) rerunCommands(chosen plan.Plan, request Request, whole bool
 				return nil, err
 			}
 		}
-		if parts = plan.AppendNew(parts, narrowed); len(narrowed) > 0 {
+		parts = plan.AppendNew(parts, narrowed)
+		if len(narrowed) > 0 {
 			continue
 		}
 		if command := []runner.Command{plan.CommandOf(origin)}; origin.Threshold != nil {
@@ -52,7 +53,7 @@ func (p *runHistory) rerunCommands(chosen plan.Plan, request Request, whole bool
 	parts = slices.DeleteFunc(parts, func(part runner.Command) bool {
 		return slices.ContainsFunc(wholes, func(c runner.Command) bool { return c.Shell("") == plan.CommandOf(part.Origin).Shell("") })
 	})
-	p.partial = len(parts) > 0
+	h.partial = len(parts) > 0
 	return plan.AppendNew(wholes, parts), nil
 }
 
@@ -101,7 +102,10 @@ func rerunBatch(p plan.Plan, batch history.Batch, origin *event.Origin, request 
 	if !complete || len(command.Args) == 0 || from.Origin != nil && from.Origin.Script != reporter.ScriptDigest(origin) {
 		return nil, nil
 	}
-	from.Args, from.Dir, from.Env, from.Origin = command.Args, command.Dir, command.Env, origin
+	from.Args = command.Args
+	from.Dir = command.Dir
+	from.Env = command.Env
+	from.Origin = origin
 	if len(batch.Tests) == 0 && !from.Opaque {
 		command.Origin = origin
 		return []runner.Command{command}, nil
@@ -114,11 +118,11 @@ func rerunBatch(p plan.Plan, batch history.Batch, origin *event.Origin, request 
 
 // missedTests reports whether the narrowed commands of --failed have not done their job: a runner refused
 // them, or passed over a test with no failure to stop it. Only the whole command can tell what became of that test.
-func (p *runHistory) missedTests(done execute.Execution, request Request) bool {
+func (h *runHistory) missedTests(done execute.Execution, request Request) bool {
 	// Flags given with --failed may be meant to leave tests out.
-	if !p.partial || request.reflagged() && len(done.Errors) == 0 {
+	if !h.partial || request.reflagged() && len(done.Errors) == 0 {
 		return false
 	}
 	stopped := done.Bailed && done.Summary.Failed > 0 || done.Summary.Errors > 0
-	return len(done.Errors) > 0 || !stopped && (done.Summary.Passed+done.Summary.Failed == 0 || !p.watch.ExecutedAll())
+	return len(done.Errors) > 0 || !stopped && (done.Summary.Passed+done.Summary.Failed == 0 || !h.watch.ExecutedAll())
 }

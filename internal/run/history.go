@@ -55,7 +55,8 @@ func loadHistory(ctx context.Context, plan plan.Plan, request Request) *runHisto
 	p.head = sync.OnceValue(func() git.Head { return git.CurrentHead(context.WithoutCancel(ctx), plan.Root) })
 	go p.head()
 	var h *history.History
-	if h, p.unreadable = store.At(plan.Root).History(); h.HasEntries() || request.Suspects > 0 {
+	h, p.unreadable = store.At(plan.Root).History()
+	if h.HasEntries() || request.Suspects > 0 {
 		p.branch = h.On(p.head())
 	}
 	p.watch = history.NewWatch(p.branch)
@@ -74,28 +75,25 @@ func scopesOf(plan plan.Plan, request Request) []string {
 
 func defaultScope(runnerName, dir string) string { return "default " + runnerName + " in " + dir }
 
-func (p *runHistory) observe(ended *event.Event) { p.watch.Observe(ended) }
-
 // compare records the run, and adds to its report what the history makes of it.
-func (p *runHistory) compare(j *job, request Request, done execute.Execution, whole *report.Report, findings []*reporter.Finding) (notices []string) {
+func (h *runHistory) compare(j *job, request Request, done execute.Execution, whole *report.Report, findings []*reporter.Finding) (notices []string) {
 	run := history.Run{
-		Failures: j.forHistory(findings), Summary: done.Summary, Watch: p.watch,
-		Trusted: len(done.Errors) == 0, Bailed: done.Bailed, Scopes: p.scopes, Within: p.within, Narrowed: request.narrowed(),
-		Rerun: request.Failed, Whole: !p.partial,
+		Failures: j.forHistory(findings), Summary: done.Summary, Watch: h.watch,
+		Trusted: len(done.Errors) == 0, Bailed: done.Bailed, Scopes: h.scopes, Within: h.within, Narrowed: request.narrowed(),
+		Rerun: request.Failed, Whole: !h.partial,
 		Reflagged: request.reflagged(), Threshold: request.Threshold != nil,
-		Green: whole.Result == report.Passed, Commit: p.head().Commit, Time: j.started,
+		Green: whole.Result == report.Passed, Commit: h.head().Commit, Time: j.started,
 	}
 	var changes report.Changes
 	var lost bool
-	whole.Run.Started = j.started.Truncate(time.Millisecond)
-	err := store.At(j.plan.Root).ChangeHistory(whole, func(h *history.History) {
-		changes, whole.Weakened = h.Update(h.On(p.head()), run, testcode.New(j.plan.Root, j.Path, j.Redactor))
-		lost = h.Lost
+	err := store.At(j.plan.Root).ChangeHistory(whole, func(stored *history.History) {
+		changes, whole.Weakened = stored.Update(stored.On(h.head()), run, testcode.New(j.plan.Root, j.Path, j.Redactor))
+		lost = stored.Lost
 	})
-	if err != nil && p.unreadable == nil {
+	if err != nil && h.unreadable == nil {
 		notices = append(notices, "the history is not stored: "+err.Error())
 		if request.Strict {
-			p.unreadable = fmt.Errorf("the history cannot be stored: %w", err)
+			h.unreadable = fmt.Errorf("the history cannot be stored: %w", err)
 		}
 	}
 	if len(changes.New)+len(changes.Same)+len(changes.Changed)+changes.Fixed+changes.Due > 0 {
@@ -104,21 +102,22 @@ func (p *runHistory) compare(j *job, request Request, done execute.Execution, wh
 
 	switch {
 	case whole.Result == report.Passed && request.Failed && changes.Due > 0 && !request.reflagged():
-		whole.Result, whole.Error = report.Error, "--failed could not repeat every failure: run the command that found them, without --failed"
+		whole.Result = report.Error
+		whole.Error = "--failed could not repeat every failure: run the command that found them, without --failed"
 	case whole.Result == report.Passed && request.Failed && len(j.plan.Notes) == 0:
 		whole.Notes = append(whole.Notes, "only the earlier failures were run: a full run is still due")
 	case whole.Result == report.Failed && !request.Failed && rerunSavesTime(done, time.Since(j.started)):
 		whole.Notes = append(whole.Notes, "`fixloop test --failed` runs only the failures, which is quicker")
 	}
-	p.enforce(whole, request.Strict, lost)
+	h.enforce(whole, request.Strict, lost)
 	return notices
 }
 
 // enforce lets --strict pass only what the history can vouch for.
-func (p *runHistory) enforce(whole *report.Report, strict, lost bool) {
+func (h *runHistory) enforce(whole *report.Report, strict, lost bool) {
 	doubt := ""
-	if p.unreadable != nil {
-		doubt = p.unreadable.Error() + "; a weakened test could have gone unnoticed"
+	if h.unreadable != nil {
+		doubt = h.unreadable.Error() + "; a weakened test could have gone unnoticed"
 	} else if lost && strict {
 		doubt = "an earlier history could not be read, so a weakened test could have gone unnoticed"
 	}
@@ -127,7 +126,8 @@ func (p *runHistory) enforce(whole *report.Report, strict, lost bool) {
 	}
 	switch {
 	case strict && doubt != "" && whole.Result == report.Passed:
-		whole.Result, whole.Error = report.Error, doubt
+		whole.Result = report.Error
+		whole.Error = doubt
 		return
 	case strict && len(whole.Weakened) > 0 && whole.Result == report.Passed:
 		whole.Result = report.Failed

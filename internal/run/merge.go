@@ -58,8 +58,10 @@ func decodeReports(from io.Reader) (reports []*report.Report, _ error) {
 func (in *inputs) merge(whole *report.Report) {
 	problems := in.collector.Outcome().Errors
 	var shards []report.Shard
-	runners, tools := strings.Split(whole.Run.Runner, "+"), strings.Split(cmp.Or(whole.Run.Tool, whole.Run.Runner), "+")
-	anyFailed, allAcceptedEmpty := false, true
+	runners := strings.Split(whole.Run.Runner, "+")
+	tools := strings.Split(cmp.Or(whole.Run.Tool, whole.Run.Runner), "+")
+	anyFailed := false
+	allAcceptedEmpty := true
 	for _, part := range in.reports {
 		in.keepTests(part)
 		whole.Weakened = append(whole.Weakened, part.Weakened...)

@@ -97,7 +97,8 @@ func runsOnlyTests(p plan.Plan) bool {
 // runAgain repeats a run that its flaky tests cut short. Nothing else can show
 // that what they kept from running passes.
 func runAgain(ctx context.Context, p plan.Plan, first execute.Execution, observer collect.Observer) execute.Execution {
-	record, passed := observer.Test, map[event.Identity]bool{}
+	record := observer.Test
+	passed := map[event.Identity]bool{}
 	for _, flake := range first.Flaky {
 		passed[flake.Test.Identity()] = false
 	}

@@ -86,7 +86,7 @@ func run(ctx context.Context, request Request, whole bool) Result {
 
 	job := begin(chosen, request.Options)
 	search := measure.New(chosen, job.Reporter)
-	watchers := []func(*event.Event){earlier.observe}
+	watchers := []func(*event.Event){earlier.watch.Observe}
 	if request.Suspects > 0 {
 		watchers = append(watchers, search.Observe)
 	}
@@ -103,7 +103,9 @@ func run(ctx context.Context, request Request, whole bool) Result {
 	coverage := job.cover(ctx, &done, request)
 
 	full, findings := job.Report(done, request.AllowEmpty || len(chosen.Commands) == 0)
-	full.Coverage, full.Run.Shard = coverage, request.Shard
+	full.Coverage = coverage
+	full.Run.Shard = request.Shard
+	full.Run.Started = job.started.Truncate(time.Millisecond)
 	notices := earlier.compare(job, request, done, full, findings)
 	if request.Suspects > 0 && full.Result == report.Failed && len(findings) > 0 {
 		var notes []string
@@ -129,7 +131,8 @@ func prepare(ctx context.Context, request *Request, whole bool) (plan.Plan, *run
 	if request.Failed && len(request.Command) == 0 {
 		// The earlier run's own commands are used, so none need be found.
 		if dir, lastErr := nearestStored(request.Workdir); lastErr == nil && (err != nil || len(dir) > len(chosen.Root)) {
-			chosen.Root, err = dir, nil
+			chosen.Root = dir
+			err = nil
 		}
 	}
 	if err != nil {
@@ -142,7 +145,8 @@ func prepare(ctx context.Context, request *Request, whole bool) (plan.Plan, *run
 	switch {
 	case request.Failed:
 		chosen.Commands, err = earlier.rerunCommands(chosen, *request, whole)
-		chosen.Notes, chosen.Fresh = nil, true
+		chosen.Notes = nil
+		chosen.Fresh = true
 		if whole {
 			chosen.Notes = []string{"a test that had failed did not run by itself, so the whole command was run"}
 		}

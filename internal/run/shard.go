@@ -41,7 +41,8 @@ func limitToShard(ctx context.Context, p plan.Plan, part *report.Shard, timesFil
 	}
 	invocation := event.Invocation{Runner: owner.Names[0], Args: direct.Args, Dir: direct.Dir, Env: direct.Env}
 	var own []event.Test
-	if own, part.Split = shard.Split(units, times, *part); len(own) == 0 {
+	own, part.Split = shard.Split(units, times, *part)
+	if len(own) == 0 {
 		p.Commands, p.Notes = nil, append(p.Notes, fmt.Sprintf("shard %d/%d is empty: there are only %d packages or files", part.Index, part.Count, len(units)))
 	} else if p.Commands = p.RerunOnly(invocation, own); len(p.Commands) == 0 {
 		return p, fmt.Errorf("--shard cannot split `%s`", command.Shell(command.Dir))

@@ -63,6 +63,7 @@ func bulk(n int) int {
 `
 
 func goPricesWith(t *testing.T, tests string) *casetest.Project {
+	casetest.Slow(t)
 	t.Parallel()
 	return casetest.New(t, goPrices+"-- cart/cart_test.go --\npackage cart_test\n\nimport (\n\t\"testing\"\n\n\t\"shop/price\"\n)\n\n"+tests)
 }

@@ -37,7 +37,8 @@ func Resolve(environ []string) []string {
 
 // Changes returns the entries that turn one environment into another, sorted.
 func Changes(before, after []string) []string {
-	was, now := byName(before), byName(after)
+	was := byName(before)
+	now := byName(after)
 	var changes []string
 	for name, variable := range now {
 		if was[name] != variable {

@@ -74,7 +74,8 @@ func (p *pipes) pipeTo(to io.Writer, heir *os.File, batched bool) (io.Writer, er
 // handOver keeps a pipe readable after we have gone, since a server that still writes to it would otherwise die.
 func handOver(pipe, to *os.File) {
 	cat := exec.Command("cat")
-	cat.Stdin, cat.Stdout = pipe, to
+	cat.Stdin = pipe
+	cat.Stdout = to
 	_ = cat.Start()
 }
 
@@ -83,10 +84,12 @@ func (p *pipes) copy(to io.Writer, from outlet) bool {
 	buffer := make([]byte, 64<<10)
 	for gathered := 0; p.tree.Err() == nil; {
 		n, err := from.readWithin(pipeGrace, buffer)
-		if p.write(to, buffer[:n]); err != nil && !errors.Is(err, os.ErrDeadlineExceeded) {
+		p.write(to, buffer[:n])
+		if err != nil && !errors.Is(err, os.ErrDeadlineExceeded) {
 			return true
 		}
-		if gathered += n; gathered > pipeCapacity/2 {
+		gathered += n
+		if gathered > pipeCapacity/2 {
 			from.rest = 0 // a writer this fast would have to wait for us
 		}
 		if n < len(buffer) && from.rest > 0 {
@@ -101,7 +104,8 @@ func (p *pipes) copy(to io.Writer, from outlet) bool {
 		asked := time.Now()
 		n, err := from.readWithin(max(patience, time.Millisecond), buffer)
 		left, patience = left-n, patience-time.Since(asked)
-		if p.write(to, buffer[:n]); err != nil {
+		p.write(to, buffer[:n])
+		if err != nil {
 			return !errors.Is(err, os.ErrDeadlineExceeded)
 		}
 	}

@@ -33,7 +33,8 @@ func spellings(value string) []string {
 		}
 	}
 	for line := range strings.Lines(value) {
-		if line = strings.TrimSpace(line); len(line) >= shortestSecretLine || line == strings.TrimSpace(value) {
+		line = strings.TrimSpace(line)
+		if len(line) >= shortestSecretLine || line == strings.TrimSpace(value) {
 			forms = append(forms, line)
 		}
 	}

@@ -38,7 +38,8 @@ func isWord(text string) bool {
 
 // isToken reports whether text[start:end] is no part of a longer word, name or number.
 func isToken(text string, start, end int) bool {
-	before, after := text[max(0, start-longestPath):start], text[end:]
+	before := text[max(0, start-longestPath):start]
+	after := text[end:]
 	previous, _ := utf8.DecodeLastRuneInString(before)
 	next, _ := utf8.DecodeRuneInString(after)
 	if isInWord(next) || isInWord(previous) && !escape().MatchString(before) {
@@ -62,7 +63,8 @@ func isInSourcePath(text string, end int) bool {
 // inProjectPath reports whether text[start:end] is part of a path that exists
 // in the project, perhaps after some prefix such as the root or a module's name.
 func (r *Redactor) inProjectPath(text string, start, end int) bool {
-	from, to := start, end
+	from := start
+	to := end
 	for from > 0 && start-from < longestPath && isPathByte(text[from-1]) {
 		from--
 	}

@@ -120,8 +120,9 @@ func secretFields(value string) []string {
 	}
 	var secrets []string
 	for _, found := range fields {
-		name, text := words(found[1]), strings.Join(found[2:], "") // at most one is not empty
-		if name == "PWD" {                                         // a password here, and no folder
+		name := words(found[1])
+		text := strings.Join(found[2:], "") // at most one is not empty
+		if name == "PWD" {                  // a password here, and no folder
 			name = "PASSWORD"
 		}
 		if len(text) >= shortestSecret && isSecret(name, text) {

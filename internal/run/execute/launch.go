@@ -2,7 +2,6 @@ package execute
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -31,8 +30,8 @@ type launch struct {
 	// bare is the command's environment without fixloop.
 	bare     []string
 	sessions []runner.Session
-	// lookout is set unless the command is a runner's own.
-	lookout *shim.Lookout
+	// monitor is set unless the command is a runner's own.
+	monitor *shim.Monitor
 
 	mu       sync.Mutex
 	wrapping environ.Wrapping
@@ -61,7 +60,8 @@ func runCommand(ctx context.Context, p plan.Plan, command runner.Command, emit f
 
 	log := &sharedLog{buffer: clip.Buffer{Limit: logLimit}}
 	l := newLaunch(p, command, folder)
-	l.Stdout, l.Stderr = log, log
+	l.Stdout = log
+	l.Stderr = log
 	l.Emit = func(e event.Event) {
 		if e.Type == event.RunStarted && e.Invocation != nil {
 			e.Invocation = l.started(*e.Invocation)
@@ -71,8 +71,8 @@ func runCommand(ctx context.Context, p plan.Plan, command runner.Command, emit f
 	var ending runner.Ending
 	if err = l.attach(); err == nil {
 		spec := l.Spec(l.sessions...)
-		if l.lookout != nil {
-			spec.Watch = l.lookout.See
+		if l.monitor != nil {
+			spec.Watch = l.monitor.See
 		}
 		ending.Exit, err = process.Run(ctx, spec)
 	}
@@ -107,7 +107,8 @@ func newLaunch(p plan.Plan, command runner.Command, folder string) *launch {
 		l.Cover = max(l.Cover, runner.CoverTotal)
 	}
 	// An outer fixloop's marks are taken off, so that this one's probes speak.
-	l.bare = environ.Resolve(slices.Concat(p.Environ, command.Env, []string{"PWD=" + command.Dir, probe.InsideVariable, probe.WithheldVariable}))
+	unset := []string{probe.InsideVariable, probe.WithheldVariable}
+	l.bare = environ.Resolve(slices.Concat(p.Environ, command.Env, unset, []string{"PWD=" + command.Dir}))
 	l.Environ = append(slices.Clone(l.bare), probe.RunVariable+"="+folder)
 	return l
 }
@@ -117,13 +118,14 @@ func (l *launch) attach() error {
 	_, call, _ := known.Parse(l.Command)
 	if !call.IsDirect() {
 		l.Script = script.Of(l.Command.Args, l.Command.Dir)
-		l.lookout = shim.NewLookout(l.Emit)
+		l.monitor = shim.NewMonitor(l.Emit)
 	}
 	if globs := l.Command.Origin.JUnit; len(globs) > 0 {
 		call.Attach = func(launch runner.Launch) (runner.Session, error) { return known.JUnit(launch, globs) }
 	}
 	l.Direct = call.IsDirect()
 	if l.Direct {
+		defer l.wrap()
 		return l.add(call.Attach)
 	}
 	var programs []string
@@ -132,10 +134,10 @@ func (l *launch) attach() error {
 		if r.Listen == nil {
 			continue
 		}
-		if err := l.add(l.lookout.Counting(r.Listen)); err != nil {
+		listen := func(launch runner.Launch) (runner.Session, error) { return l.monitor.Listen(r, launch) }
+		if err := l.add(listen); err != nil {
 			return err
 		}
-		l.lookout.Listens(r, l.Scratch, l.sessions[len(l.sessions)-1])
 	}
 	l.wrap()
 	return l.add(func(launch runner.Launch) (runner.Session, error) { return shim.Attach(launch, programs, l.wrapping) })
@@ -147,13 +149,7 @@ func (l *launch) add(attach func(runner.Launch) (runner.Session, error)) error {
 		return err
 	}
 	session, err := attach(l.Launch)
-	if !l.Direct {
-		err = errors.Join(err, shim.AddLoaders(&session, l.Launch))
-	}
 	l.sessions = append(l.sessions, session)
-	if l.Direct {
-		l.wrap()
-	}
 	return err
 }
 
@@ -164,11 +160,9 @@ func (l *launch) wrap() {
 	for _, session := range l.sessions {
 		loaders = append(loaders, session.Loaders...)
 	}
-	if !l.Direct {
-		for _, loader := range loaders {
-			if process.Getenv(l.bare, loader.Variable) == "" && l.Script.Reads(loader.Variable) {
-				l.Withheld = append(l.Withheld, loader.Variable)
-			}
+	for _, loader := range loaders {
+		if !l.Direct && process.Getenv(l.bare, loader.Variable) == "" && l.Script.Reads(loader.Variable) {
+			l.Withheld = append(l.Withheld, loader.Variable)
 		}
 	}
 	if l.Withheld != nil {
@@ -191,7 +185,8 @@ func (l *launch) started(invocation event.Invocation) *event.Invocation {
 	// Each launch sets these anew.
 	ours := []string{"PWD=" + l.Command.Dir, probe.InsideVariable}
 	seen := append(l.wrapping.Unwrap(invocation.Environ), ours...)
-	invocation.Env, invocation.Environ = slices.Clone(l.Command.Env), nil
+	invocation.Env = slices.Clone(l.Command.Env)
+	invocation.Environ = nil
 	for _, change := range environ.Changes(l.bare, seen) {
 		name, _, _ := strings.Cut(change, "=")
 		switch {
@@ -217,7 +212,7 @@ func (l *launch) finish(ending runner.Ending) {
 	if l.Direct {
 		return
 	}
-	unheard, found := l.lookout.Unheard()
+	unheard, found := l.monitor.Unheard()
 	if !process.Watches {
 		unheard, found = shim.Unseen(l.Script, l.Root, l.heard)
 	}

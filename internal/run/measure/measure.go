@@ -97,7 +97,8 @@ func (s *Search) nearest(run runner.Profiling) []runner.Ran {
 	})
 	files := map[string]bool{}
 	for i, test := range run.Passed {
-		if files[test.File] = true; i == mostPassedMeasured || len(files) > mostFilesMeasured {
+		files[test.File] = true
+		if i == mostPassedMeasured || len(files) > mostFilesMeasured {
 			return run.Passed[:i]
 		}
 	}
@@ -119,7 +120,8 @@ func (s *Search) affordable(tests []runner.Ran, limit time.Duration) (chosen []r
 			s.hurried = true
 			continue
 		}
-		chosen, left = append(chosen, test), left-test.Seconds
+		chosen = append(chosen, test)
+		left = left - test.Seconds
 	}
 	return chosen
 }
@@ -131,7 +133,8 @@ func (s *Search) cover(ctx context.Context, of event.Invocation, chosen []runner
 		tests[i] = test.Test
 	}
 	plan := s.plan
-	plan.Commands, plan.Cover = plan.Rerun(of, tests), runner.CoverEach
+	plan.Commands = plan.Rerun(of, tests)
+	plan.Cover = runner.CoverEach
 	done := execute.Run(ctx, plan, collect.Observer{Secret: s.reporter.Hide})
 
 	// Coverage is of a test, of a test file, or, with neither named, of the whole run.

@@ -5,14 +5,15 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io/fs"
 	"math"
 	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
 	"fixloop/internal/base/clip"
 	"fixloop/internal/base/git"
+	"fixloop/internal/base/project"
 	"fixloop/internal/event"
 	"fixloop/internal/loop/history"
 	"fixloop/internal/loop/suspects"
@@ -23,11 +24,7 @@ import (
 	"fixloop/internal/runner"
 )
 
-const (
-	// mostWalked bounds the search for modified files in a project without git.
-	mostWalked = 50_000
-	reasonSize = 400
-)
+const reasonSize = 400
 
 // Search ranks the suspects of one run.
 type Search struct {
@@ -133,7 +130,8 @@ func (s *Search) failedRuns(findings []*reporter.Finding) (runs []*failedRun) {
 		origin := finding.Origin
 		i := slices.IndexFunc(runs, func(r *failedRun) bool { return r.Of.RepeatsAs(origin.From) })
 		if i < 0 {
-			i, runs = len(runs), append(runs, &failedRun{Profiling: runner.Profiling{Site: s.plan.Site, Of: origin.From}})
+			i = len(runs)
+			runs = append(runs, &failedRun{Profiling: runner.Profiling{Site: s.plan.Site, Of: origin.From}})
 		}
 		run := runs[i]
 		run.hasArtifacts = run.hasArtifacts || len(finding.Artifacts) > 0
@@ -156,27 +154,17 @@ func changedSince(ctx context.Context, root string, green history.Green) git.Cha
 	if green.Time.IsZero() {
 		return nil
 	}
-	project := os.DirFS(root)
 	changes := git.Changes{}
 	if green.Commit != "" {
 		changes = git.ChangedSince(ctx, root, green.Commit)
 	} else {
-		walked := 0
-		_ = fs.WalkDir(project, ".", func(file string, entry fs.DirEntry, err error) error {
-			switch walked++; {
-			case err != nil:
-			case walked > mostWalked:
-				return fs.SkipAll
-			case entry.IsDir() && file != "." && suspects.IsForeign(entry.Name()):
-				return fs.SkipDir
-			case suspects.MayBeCode(file):
-				changes[file] = []git.Lines{{First: 1, Last: math.MaxInt}}
-			}
-			return nil
-		})
+		files, _ := project.Walk(ctx, root) // what was listed is evidence enough
+		for _, file := range files {
+			changes[file] = []git.Lines{{First: 1, Last: math.MaxInt}}
+		}
 	}
 	for file := range changes {
-		if info, err := fs.Stat(project, file); err != nil || !info.ModTime().After(green.Time) {
+		if info, err := os.Stat(filepath.Join(root, file)); err != nil || !info.ModTime().After(green.Time) {
 			delete(changes, file)
 		}
 	}

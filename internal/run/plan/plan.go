@@ -72,7 +72,8 @@ func New(target Target) (Plan, error) {
 	}
 	plan.Whole = command
 	plan.Configured = len(target.Command) == 0 || target.CommandDir != ""
-	if plan.Narrowed = len(places) > 0 || target.Name != ""; plan.Narrowed {
+	plan.Narrowed = len(places) > 0 || target.Name != ""
+	if plan.Narrowed {
 		if command, err = narrow(command, plan.Site, runner.Selection{Places: places, Name: target.Name}); err != nil {
 			return plan, err
 		}
@@ -102,10 +103,12 @@ func parsePlaces(paths []string, workdir string) ([]runner.Place, error) {
 }
 
 func parsePlace(text, workdir string) (runner.Place, error) {
-	path, line := strings.TrimSuffix(text, "..."), 0 // "./..." is a habit worth honouring
+	path := strings.TrimSuffix(text, "...")
+	line := 0 // "./..." is a habit worth honouring
 	if colon := strings.LastIndexByte(path, ':'); colon > 0 && !project.Holds(workdir, path) {
 		if n, err := strconv.Atoi(path[colon+1:]); err == nil && n > 0 {
-			path, line = path[:colon], n
+			path = path[:colon]
+			line = n
 		}
 	}
 	resolved, err := filepath.EvalSymlinks(project.Abs(workdir, path))
@@ -170,7 +173,8 @@ func (p *Plan) nearestOffers(from, wanted string) []offer {
 				continue
 			}
 			site := p.Site
-			if site.Root, _ = runner.FindRoot(r.Marks, dir); from != p.Workdir {
+			site.Root, _ = runner.FindRoot(r.Marks, dir)
+			if from != p.Workdir {
 				site.Workdir = dir
 			}
 			for _, choice := range r.Detect(site) {

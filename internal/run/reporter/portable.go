@@ -95,8 +95,9 @@ func (r *Reporter) scriptsOwn(of event.Invocation) (own []string) {
 func (r *Reporter) projectsPath(path string) []string {
 	usual, _ := environ.Lookup(r.plan.Environ, "PATH")
 	folders := slices.DeleteFunc(filepath.SplitList(path), func(folder string) bool {
-		ofPackages := filepath.Base(folder) == ".bin" || project.Holds(folder, "../autoload.php", "../pyvenv.cfg") || strings.Contains(folder, "node_modules")
-		return ofPackages || filepath.IsAbs(folder) && !project.Within(r.plan.Root, folder) || slices.Contains(filepath.SplitList(usual), folder)
+		ofPackages := strings.Contains(folder, "node_modules") || project.Holds(folder, "../autoload.php", "../pyvenv.cfg")
+		outside := filepath.IsAbs(folder) && !project.Within(r.plan.Root, folder)
+		return ofPackages || outside || slices.Contains(filepath.SplitList(usual), folder)
 	})
 	if len(folders) == 0 {
 		return nil
@@ -112,7 +113,8 @@ func (r *Reporter) loadedEnvFile(of event.Invocation, variables []string) bool {
 	}
 	text := script.Of(of.Origin.Args, of.Origin.Dir)
 	files := append(envfile.In(of.Dir, of.Origin.Dir, r.plan.Root), text.EnvFiles()...)
-	return envfile.AnyLoaded(files, slices.DeleteFunc(slices.Clone(variables), text.Spells), environ.Resolve(slices.Concat(r.plan.Environ, of.Env)))
+	unexplained := slices.DeleteFunc(slices.Clone(variables), text.Spells)
+	return envfile.AnyLoaded(files, unexplained, environ.Resolve(slices.Concat(r.plan.Environ, of.Env)))
 }
 
 // portableEnv writes variables so that they hold in any checkout, and reports whether that could be done without a secret.
@@ -151,7 +153,8 @@ func (r *Reporter) WithoutSecrets(words []string) (hidden []string, named bool) 
 	named = true
 	for _, word := range words {
 		word, ok := r.withoutSecret(word)
-		hidden, named = append(hidden, word), named && ok
+		hidden = append(hidden, word)
+		named = named && ok
 	}
 	return hidden, named
 }

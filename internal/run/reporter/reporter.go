@@ -122,7 +122,10 @@ func (r *Reporter) Report(done execute.Execution, allowEmpty bool) (*report.Repo
 	}
 	for _, healed := range done.Healed {
 		for _, step := range r.Steps(healed.Steps) {
-			whole.Healed = append(whole.Healed, report.Healed{Suite: r.Name(healed.Test.Suite), Test: r.Name(healed.Test.Name), Step: step.Step, Place: step.Place, Snippet: step.Snippet})
+			whole.Healed = append(whole.Healed, report.Healed{
+				Suite: r.Name(healed.Test.Suite), Test: r.Name(healed.Test.Name),
+				Step: step.Step, Place: step.Place, Snippet: step.Snippet,
+			})
 		}
 	}
 	slices.SortStableFunc(whole.Healed, func(x, y report.Healed) int {

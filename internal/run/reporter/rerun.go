@@ -13,11 +13,13 @@ import (
 
 // printedRerun returns the narrowest command that repeats a failure and can be shown.
 func (r *Reporter) printedRerun(failure *collect.Failure) string {
-	of, test := failure.From, failure.Test
+	of := failure.From
+	test := failure.Test
 	if env, printable := r.printedEnv(of); printable && (of.Origin == nil || !failure.ChecksCommand()) {
 		of.Env = env
 		// A test whose name holds a secret may have to be run with its whole file.
-		for _, part := range []event.Test{test, {Suite: test.Suite, File: test.File, Selector: test.Selector}, {Suite: test.Suite, File: test.File}} {
+		file := event.Test{Suite: test.Suite, File: test.File}
+		for _, part := range []event.Test{test, {Suite: test.Suite, File: test.File, Selector: test.Selector}, file} {
 			if line, ok := r.printed(r.plan.RerunOnly(of, []event.Test{part})); ok {
 				return line
 			}
@@ -59,6 +61,8 @@ func (r *Reporter) shownOrigin(origin *event.Origin) *event.Origin {
 		return origin
 	}
 	shown := *origin
-	shown.Args, shown.Dir, shown.Env = whole.Args, whole.Dir, whole.Env
+	shown.Args = whole.Args
+	shown.Dir = whole.Dir
+	shown.Env = whole.Env
 	return &shown
 }

@@ -21,7 +21,9 @@ func (r *Reporter) Stored(of event.Invocation) event.Invocation {
 	args, argsNamed := r.WithoutSecrets(of.Args)
 	env, envNamed := r.portableEnv(of.Env, of.Dir)
 	if printable && argsNamed && envNamed && !of.Opaque {
-		stored.Args, stored.Env, stored.Opaque = args, env, false
+		stored.Args = args
+		stored.Env = env
+		stored.Opaque = false
 	}
 	if of.Origin == nil {
 		return stored
@@ -55,7 +57,8 @@ func MovePatterns(patterns []string, from, to string) (moved []string) {
 
 // Restore undoes what Stored did to a command, and reports whether the environment had all that it needs.
 func Restore(p plan.Plan, stored runner.Command) (command runner.Command, complete bool) {
-	command.Dir, complete = project.Abs(p.Root, stored.Dir), true
+	command.Dir = project.Abs(p.Root, stored.Dir)
+	complete = true
 	variables := append(slices.Clone(p.Environ), "PWD="+command.Dir)
 	expand := func(words []string) (expanded []string) {
 		for _, word := range words {
@@ -76,7 +79,8 @@ func RestoreTest(p plan.Plan, test event.Test) event.Test {
 	test.Name = reveal(test.Name, p.Environ)
 	test.Selector = reveal(test.Selector, p.Environ)
 	if marker().MatchString(test.Selector) {
-		test.Name, test.Selector = "", ""
+		test.Name = ""
+		test.Selector = ""
 	} else if marker().MatchString(test.Name) {
 		test.Name = ""
 	}

@@ -78,13 +78,14 @@ PATH=${PATH%%:}
 exec %[5]s "$@"
 `
 
-// AddLoaders gives a session, in the "bin" of its launch's folder, the stand-ins that
+// addLoaders gives a session, in the "bin" of its launch's folder, the stand-ins that
 // load its probe after a script has replaced the variable, or where that is withheld.
-func AddLoaders(session *runner.Session, launch runner.Launch) (err error) {
+func addLoaders(session *runner.Session, launch runner.Launch) (err error) {
 	bin := filepath.Join(launch.Scratch, "bin")
 	for _, loader := range session.Loaders {
 		for _, program := range loader.Programs {
-			script := fmt.Sprintf(loaderScript, words(bin), words(loader.Text), loader.Variable, words(loader.Separator), words(program), words(cmp.Or(loader.IfEmpty, loader.Text)))
+			script := fmt.Sprintf(loaderScript, words(bin), words(loader.Text), loader.Variable, words(loader.Separator),
+				words(program), words(cmp.Or(loader.IfEmpty, loader.Text)))
 			err = errors.Join(err, install(session, launch, bin, program, script))
 		}
 	}

@@ -129,7 +129,8 @@ type relay struct {
 func (r *relay) emit(e event.Event) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	e.Run, r.heard = r.prefix+"/"+e.Run, true
+	e.Run = r.prefix + "/" + e.Run
+	r.heard = true
 	if e.Invocation != nil {
 		e.Invocation.Environ = os.Environ()
 	}

@@ -10,7 +10,7 @@ import (
 	"fixloop/internal/event"
 )
 
-func TestLookoutTellsAScriptsRunnerFromATests(t *testing.T) {
+func TestMonitorTellsAScriptsRunnerFromATests(t *testing.T) {
 	goTest := []string{"/usr/local/go/bin/go", "test"}
 	for name, c := range map[string]struct {
 		programs []process.Program
@@ -22,11 +22,11 @@ func TestLookoutTellsAScriptsRunnerFromATests(t *testing.T) {
 		"by a stand-in":    {[]process.Program{{PID: 2, Parent: 1, Args: goTest, Environ: []string{"FIXLOOP_INSIDE=shim"}}}, false},
 		"by a test, alone": {[]process.Program{{PID: 2, Parent: 1, Args: []string{"a.test"}, Environ: []string{"FIXLOOP_INSIDE=shim"}}, {PID: 3, Parent: 2, Args: goTest}}, false},
 	} {
-		lookout := NewLookout(func(event.Event) {})
+		monitor := NewMonitor(func(event.Event) {})
 		for _, program := range c.programs {
-			lookout.See(program)
+			monitor.See(program)
 		}
-		if _, unheard := lookout.Unheard(); unheard != c.unheard {
+		if _, unheard := monitor.Unheard(); unheard != c.unheard {
 			t.Errorf("%s: got %v", name, unheard)
 		}
 	}

@@ -1,6 +1,7 @@
 package shim
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,12 +17,12 @@ import (
 	"fixloop/internal/runner/probe"
 )
 
-// Lookout finds, among a script's processes, the runners that were reached past both stand-in and probe.
-type Lookout struct {
+// Monitor finds, among a script's processes, the runners that were reached past both stand-in and probe.
+type Monitor struct {
 	listening map[string]listening // by the runner's first name
 	// belongsTo holds the runner that each process is, or descends from.
-	belongsTo map[int]*sighting
-	sightings []*sighting
+	belongsTo map[int]*runnerProcess
+	runners   []*runnerProcess
 	// starts counts the runs that probes have told of, by runner.
 	starts map[string]int
 	mu     sync.Mutex
@@ -35,78 +36,77 @@ type listening struct {
 	loaders []environ.Loader
 }
 
-type sighting struct {
+type runnerProcess struct {
 	args, names []string
 	// loaded says that the runner's probe was given to one of its processes.
 	loaded bool
 }
 
-// NewLookout returns a Lookout that knows of no listener yet. It also emits the secrets
+// NewMonitor returns a Monitor that knows of no listener yet. It also emits the secrets
 // that the script gives to any of its steps, since their output is in the log.
-func NewLookout(emit func(event.Event)) *Lookout {
-	return &Lookout{emit: emit, starts: map[string]int{}, variables: map[string]bool{}, listening: map[string]listening{}, belongsTo: map[int]*sighting{}}
-}
-
-// Listens tells of a runner that is attached to the script, with its probe in scratch.
-func (l *Lookout) Listens(r runner.Runner, scratch string, session runner.Session) {
-	l.listening[r.Names[0]] = listening{scratch, session.Loaders}
-}
-
-// Counting lets the Lookout count the runs that a runner hears without a stand-in.
-func (l *Lookout) Counting(attach func(runner.Launch) (runner.Session, error)) func(runner.Launch) (runner.Session, error) {
-	return func(launch runner.Launch) (runner.Session, error) {
-		emit := launch.Emit
-		launch.Emit = func(e event.Event) {
-			if e.Type == event.RunStarted && e.Invocation != nil {
-				l.mu.Lock()
-				l.starts[e.Invocation.Runner]++
-				l.mu.Unlock()
-			}
-			emit(e)
-		}
-		return attach(launch)
+func NewMonitor(emit func(event.Event)) *Monitor {
+	return &Monitor{
+		emit: emit, listening: map[string]listening{}, belongsTo: map[int]*runnerProcess{},
+		starts: map[string]int{}, variables: map[string]bool{},
 	}
+}
+
+// Listen attaches a runner to the script, and counts the runs that it hears.
+func (m *Monitor) Listen(r runner.Runner, launch runner.Launch) (runner.Session, error) {
+	launch.Emit = func(e event.Event) {
+		if e.Type == event.RunStarted && e.Invocation != nil {
+			m.mu.Lock()
+			m.starts[e.Invocation.Runner]++
+			m.mu.Unlock()
+		}
+		m.emit(e)
+	}
+	session, err := r.Listen(launch)
+	m.listening[r.Names[0]] = listening{launch.Scratch, session.Loaders}
+	err = errors.Join(err, addLoaders(&session, launch))
+	return session, err
 }
 
 // See suits process.Spec's Watch.
-func (l *Lookout) See(program process.Program) {
-	seen := l.belongsTo[program.PID]
+func (m *Monitor) See(program process.Program) {
+	seen := m.belongsTo[program.PID]
 	if seen == nil {
-		seen = l.belongsTo[program.Parent]
+		seen = m.belongsTo[program.Parent]
 	}
 	if seen == nil {
-		if seen = l.identify(program); seen == nil {
-			l.tellSecrets(program)
+		seen = m.identify(program)
+		if seen == nil {
+			m.tellSecrets(program)
 			return
 		}
 	}
-	l.belongsTo[program.PID] = seen
+	m.belongsTo[program.PID] = seen
 	if seen.names != nil && !seen.loaded {
-		listener, attached := l.listening[seen.names[0]]
+		listener, attached := m.listening[seen.names[0]]
 		seen.loaded = attached && listener.reaches(program)
 	}
 }
 
 // tellSecrets is only for a script's own steps. What a test gives to a process is the test's data.
-func (l *Lookout) tellSecrets(program process.Program) {
+func (m *Monitor) tellSecrets(program process.Program) {
 	for _, variable := range program.Environ {
-		if !l.variables[variable] && redact.HoldsSecret(variable) {
-			l.emit(event.Event{Type: event.Variable, Text: variable})
+		if !m.variables[variable] && redact.HoldsSecret(variable) {
+			m.emit(event.Event{Type: event.Variable, Text: variable})
 		}
-		l.variables[variable] = true
+		m.variables[variable] = true
 	}
 }
 
-func (l *Lookout) identify(program process.Program) *sighting {
+func (m *Monitor) identify(program process.Program) *runnerProcess {
 	if process.Getenv(program.Environ, probe.InsideVariable) != "" {
-		return &sighting{} // a stand-in has started it, or a test
+		return &runnerProcess{} // a stand-in has started it, or a test
 	}
 	owner, call, _ := known.Parse(runner.Command{Args: program.Args})
 	if !call.IsDirect() {
 		return nil
 	}
-	seen := &sighting{args: program.Args, names: owner.Names}
-	l.sightings = append(l.sightings, seen)
+	seen := &runnerProcess{args: program.Args, names: owner.Names}
+	m.runners = append(m.runners, seen)
 	return seen
 }
 
@@ -119,10 +119,10 @@ func (l listening) reaches(program process.Program) bool {
 }
 
 // Unheard returns an Error for a runner that did not get its probe, or for which no probe has spoken.
-func (l *Lookout) Unheard() (event.Event, bool) {
-	for _, seen := range l.sightings {
-		if i := slices.IndexFunc(seen.names, func(name string) bool { return l.starts[name] > 0 }); i >= 0 && seen.loaded {
-			l.starts[seen.names[i]]--
+func (m *Monitor) Unheard() (event.Event, bool) {
+	for _, seen := range m.runners {
+		if i := slices.IndexFunc(seen.names, func(name string) bool { return m.starts[name] > 0 }); i >= 0 && seen.loaded {
+			m.starts[seen.names[i]]--
 			continue
 		}
 		text := fmt.Sprintf("the script ran `%s`, and fixloop could not hear it. Have the script call the runner by its name,"+
@@ -132,7 +132,7 @@ func (l *Lookout) Unheard() (event.Event, bool) {
 	return event.Event{}, false
 }
 
-// Unseen stands in for a Lookout on a system that shows no processes. It returns
+// Unseen stands in for a Monitor on a system that shows no processes. It returns
 // a Note if a script names a runner of the project that was not heard.
 func Unseen(text script.Script, root string, heard []string) (event.Event, bool) {
 	for _, r := range known.Runners() {

@@ -42,10 +42,15 @@ func (v versions) use(t *testing.T, p *casetest.Project) {
 		p.Environ = append(p.Environ, "PATH="+bin+string(os.PathListSeparator)+process.Getenv(p.Environ, "PATH"))
 	}
 	if strings.HasSuffix(v.set, "browser") {
-		casetest.Need(t, "chromium")
-		chromium, _ := exec.LookPath("chromium")
-		p.Environ = append(p.Environ, "CHROMIUM="+chromium)
+		useChromium(t, p)
 	}
+}
+
+func useChromium(t *testing.T, p *casetest.Project) {
+	t.Helper()
+	casetest.Need(t, "chromium")
+	chromium, _ := exec.LookPath("chromium")
+	p.Environ = append(p.Environ, "CHROMIUM="+chromium)
 }
 
 // The sets js and browser run every case. These run the cases that lean most on a runner's insides.

@@ -167,6 +167,14 @@ func TestCoverKeepsVitestsOwnReport(t *testing.T) {
 	}
 }
 
+func TestVitestInABrowser(t *testing.T) {
+	t.Parallel()
+	p := casetest.Unpack(t, filepath.Join("testdata", "vitest", "browser", "places.txtar"))
+	vitest5.use(t, p)
+	useChromium(t, p)
+	p.Check(p.Test(p.Expect.Command...))
+}
+
 const passingVitest = `-- package.json --
 {"type": "module"}
 -- a.test.js --

@@ -14,9 +14,17 @@ const { bounded, thrown } = require('./common.cjs');
  */
 function describe(error, during) {
   const compared = error?.diff ? { expected: bounded(error.expected), actual: bounded(error.actual), diff: bounded(error.diff) } : {};
-  const [place] = error?.name === 'TypeCheckError' ? (error.stacks ?? []) : [];
-  const stack = place && { stack: `    at ${place.file}:${place.line}:${place.column}` }; // its own is empty
-  return { ...thrown(error), expected: undefined, actual: undefined, ...compared, ...stack, during };
+  const described = { ...thrown(error), expected: undefined, actual: undefined, ...compared, during };
+  // The stack of a type error is empty, and in a browser it holds addresses on Vite's server. Vitest knows the places.
+  const hasNoPaths = error?.name === 'TypeCheckError' || /^ +at (?:.* \()?https?:|@https?:/m.test(described.stack ?? '');
+  if (hasNoPaths && error.stacks?.length) described.stack = error.stacks.map(frameOf).join('\n');
+  return described;
+}
+
+/** @type {(frame: {method?: string, file: string, line: number, column: number}) => string} */
+function frameOf({ method, file, line, column }) {
+  const place = `${file}:${line}:${column}`;
+  return method ? `    at ${method} (${place})` : `    at ${place}`;
 }
 
 /**

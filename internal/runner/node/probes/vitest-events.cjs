@@ -48,6 +48,13 @@ function scopeOf({ filepath: file, projectName, meta }) {
 /** @type {(task: any, types: string[]) => string | undefined} The type of the hook that began and did not pass. */
 const failedHook = (task, types) => types.find((each) => ['run', 'fail'].includes(task.result?.hooks?.[each]));
 
+/** @type {(task: any) => {screenshot: string} | undefined} What browser mode has kept of a failure. */
+function artifactsOf({ meta, artifacts }) {
+  const taken = artifacts?.findLast((/** @type {any} */ { type }) => type === 'internal:failureScreenshot');
+  const screenshot = taken?.attachments[0]?.originalPath ?? meta?.failScreenshotPath;
+  return screenshot && { screenshot };
+}
+
 /** The reporters of Vitest's own, none of which fails a run. */
 const ownReporter = /^(?:default|basic|agent|minimal|verbose|dot|tree|tap|tap-flat|json|junit|html|blob|github-actions|hanging-process)$/;
 
@@ -178,8 +185,9 @@ class Reporter {
       const described = errors.map((/** @type {unknown} */ error) => describe(error, hook && `a ${hook} hook`));
       // In older versions a timeout has no stack in the project, so the test is looked up by its title.
       const data = described.some((/** @type {any} */ { stack }) => stack?.includes(known.test.file)) ? undefined : { body: task.name };
+      const artifacts = artifactsOf(task);
       this.failed ||= !flaky;
-      return { ...record, status: flaky ? 'passed' : 'failed', flaky, errors: described, output: known.printed?.text, data };
+      return { ...record, status: flaky ? 'passed' : 'failed', flaky, errors: described, output: known.printed?.text, data, artifacts };
     }
     if (known.excluded) return { ...record, status: 'excluded' };
     if (known.due && !this.skippedItself(task)) return { ...record, status: 'not-run' };

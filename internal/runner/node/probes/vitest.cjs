@@ -38,8 +38,8 @@ exports.start = async () => {
   try {
     if (/^(?:[01]\.|2\.0\.[0-4])/.test(version)) throw new Error('it is older than 2.0.5');
     if (major === 2) {
-      const { Reporter, onConstruction } = require('./vitest2.cjs');
-      onConstruction((prototype) => join(prototype, new Reporter(major)));
+      const vitest2 = require('./vitest2.cjs');
+      vitest2.onConstruction((prototype) => join(prototype, new vitest2.Reporter(major)));
     } else {
       const { Reporter } = require('./vitest-events.cjs');
       join((await mainClass()).prototype, new Reporter(major));

@@ -28,7 +28,7 @@ const (
 	focused event.Type = "focused"
 	// ignored carries an error that the runner lets pass.
 	ignored event.Type = "ignored"
-	// configured says that Jest has accepted its config.
+	// configured says that Jest or Vitest has accepted its config.
 	configured event.Type = "configured"
 )
 

@@ -12,7 +12,11 @@ import (
 func BenchmarkProbeCost(b *testing.B) {
 	for _, s := range samples {
 		b.Run(s.name, func(b *testing.B) {
-			casetest.ProbeCost(b, 4000, 100, func(b *testing.B, passing, failing int) *casetest.Project {
+			failures := 100
+			if s.name == "playwright" {
+				failures = 3 // each one restarts its worker
+			}
+			casetest.ProbeCost(b, 4000, failures, func(b *testing.B, passing, failing int) *casetest.Project {
 				var tests strings.Builder
 				for i := range passing + failing {
 					fmt.Fprintf(&tests, "test('adds %d', () => { assert.strictEqual(%[1]d, %d); });\n", i, i+min(max(failing-i, 0), 1))

@@ -5,7 +5,7 @@ const { openSync, readFileSync, writeFileSync, writeSync } = require('node:fs');
 const Module = require('node:module');
 const path = require('node:path');
 const { inspect, types } = require('node:util');
-const { dropFolders, settings, withdraw } = require('./options.cjs');
+const { settings, unwrap, withdraw } = require('./options.cjs');
 
 // Tests replace globals, so all that is needed later is taken now.
 const { stringify } = JSON;
@@ -88,7 +88,7 @@ function launched(name, args = process.argv.slice(2)) {
   if (!process.env.FIXLOOP_RUN) emit({ type: 'error', text: `the script ran ${name} without fixloop's variables: have it pass on FIXLOOP_*` });
   process.env.FIXLOOP_INSIDE = run;
   withdraw();
-  dropFolders();
+  unwrap();
   onExit((exit, errors) => emit({ type: 'exited', exit, errors }));
 }
 

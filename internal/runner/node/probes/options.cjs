@@ -1,6 +1,7 @@
 // Keeps fixloop out of the variables and flags that a process sees, and gives the preload to those of its children that need it.
 'use strict';
 
+const { existsSync, readFileSync, readdirSync } = require('node:fs');
 const path = require('node:path');
 const { getEnvironmentData, setEnvironmentData } = require('node:worker_threads');
 
@@ -48,9 +49,25 @@ function conceal() {
   return !process.env.NODE_OPTIONS;
 }
 
-/** @returns {void} Takes all of fixloop's folders out of lists such as PATH and PYTHONPATH. Tests have no use for them. */
-function dropFolders() {
+/**
+ * Takes back what loads the other runners' probes, where a script has not changed it.
+ * @param {string} folder The command's. Package shim writes an environ.Wrapping below it.
+ * @returns {void}
+ */
+function undoLoaders(folder) {
+  const files = readdirSync(folder).map((name) => path.join(folder, name, 'settings.json')).filter(existsSync);
+  const wrapping = files.map((file) => JSON.parse(readFileSync(file, 'utf8')).Wrapping).find(Boolean);
+  for (const { Variable: name } of wrapping?.Loaders ?? []) {
+    const undo = wrapping.Undo[wrapping.Added.indexOf(`${name}=${process.env[name]}`)];
+    if (undo === name) delete process.env[name];
+    else if (undo) process.env[name] = undo.slice(name.length + 1);
+  }
+}
+
+/** @returns {void} Takes the stand-ins and the other runners' probes out of the variables. Tests have no use for them. */
+function unwrap() {
   const folder = path.dirname(__dirname) + path.sep;
+  undoLoaders(folder);
   for (const [name, value] of Object.entries(process.env)) {
     const entries = value?.includes(folder) ? value.split(path.delimiter) : undefined;
     if (entries) setOrDelete(name, entries.filter((entry) => !entry.startsWith(folder)).join(path.delimiter));
@@ -134,7 +151,7 @@ function withdraw() {
   prepare = undefined;
 }
 
-module.exports = { conceal, dropFolders, followChildren, followWorkers, ownFlag, ownOption, setForRunner, settings, withdraw };
+module.exports = { conceal, followChildren, followWorkers, ownFlag, ownOption, setForRunner, settings, unwrap, withdraw };
 
 // Node's coverage passes over a script that has no file URL.
 //# sourceURL=node:fixloop/options

@@ -38,7 +38,7 @@ var samples = map[string]sample{
 	"mocha":       {tests: "test/shop.test.js", results: "out.data", npm: "js"},
 	"nodetest":    {tests: "shop.test.js", results: "out.data", npm: "js"},
 	"playwright":  {tests: "shop.spec.js", results: "out.data", npm: "browser"},
-	"codeceptjs":  {tests: "shop_test.js", results: "output/out.data", npm: "browser"},
+	"codeceptjs":  {tests: "shop_test.js", results: "out.data", npm: "browser"},
 }
 
 type project struct {

@@ -20,10 +20,14 @@ const (
 )
 
 var (
+	// keywords spare most lines the two slow patterns below.
+	keywords = strings.Fields("class object def fn fun void Task public protected private static")
+
 	classHeading    = lazy.Compile(modifiersPattern + `(?:class|object) +` + namePattern)
 	functionHeading = lazy.Compile(modifiersPattern +
-		`(?:(?:defp?|defmacrop?|fn|func?|function) +&?(?:self\.)?` + namePattern + `(?:[\s(<,\[]|$)` +
-		`|(?:void|Task|(?:public|protected|private|static)(?: [^=({]*?)??) +` + namePattern + ` *\()`)
+		`(?:(?:defp?|defmacrop?|fn|func?|function) +&?(?:self\.)?` + namePattern + `(?:[\s(<,:\[]|$)` +
+		`|(?:public|protected|private|static)(?: [^=({]*?)?? +` + namePattern + ` *\()` +
+		`|\b(?:function|void|Task) +` + namePattern + ` *\(`)
 	testHeading = lazy.Compile(`^(?:Scenario|Example)(?: Outline| Template)?: *(.+)` +
 		`|^(?:test|it|specify|property|Scenario)\b.*?(?:"((?:[^"\\]|\\.)+)"|'([^']+)'|` + "`([^`]+)`)")
 
@@ -81,12 +85,16 @@ func (s statement) declarations() []Declaration {
 	if match := testHeading().FindStringSubmatch(s.text); match != nil {
 		return []Declaration{{Kind: Test, Name: strings.Join(match[1:], "")}}
 	}
+	if !slices.ContainsFunc(keywords, func(word string) bool { return strings.Contains(s.code, word) }) {
+		return nil
+	}
 	var found []Declaration
 	if match := classHeading().FindStringSubmatch(s.code); match != nil {
 		found = append(found, Declaration{Kind: Class, Name: match[1]})
 	}
 	if match := functionHeading().FindStringSubmatch(s.code); match != nil {
-		found = append(found, Declaration{Kind: Function, Name: strings.Trim(match[1]+match[2], "`")})
+		name := strings.Trim(strings.Join(match[1:], ""), "`")
+		found = append(found, Declaration{Kind: Function, Name: name})
 	}
 	return found
 }

@@ -5,7 +5,6 @@ import (
 	"path"
 	"strings"
 
-	"fixloop/internal/base/clip"
 	"fixloop/internal/base/git"
 	"fixloop/internal/base/lazy"
 	"fixloop/internal/report"
@@ -81,11 +80,14 @@ func (c *code) read(name string) *codeFile {
 	if err != nil || isGenerated(text) {
 		return &codeFile{}
 	}
-	file := &codeFile{lines: strings.Split(strings.TrimPrefix(string(text), "\ufeff"), "\n")}
-	file.innermost = make([]function, len(file.lines))
-	for _, f := range functionsOf(name, text, file.lines) {
-		for line := f.first; line <= min(f.last, len(file.lines)); line++ {
-			file.innermost[line-1] = f
+	outline := source.OutlineOf(name, string(text))
+	file := &codeFile{lines: outline.Lines, innermost: make([]function, len(outline.Lines))}
+	for _, d := range outline.Declarations {
+		if d.Kind != source.Function && d.Kind != source.Method {
+			continue
+		}
+		for line := d.Line; line <= min(d.EndLine, len(file.lines)); line++ {
+			file.innermost[line-1] = function{d.FullName(), d.Line, d.EndLine}
 		}
 	}
 	if isRust {
@@ -101,48 +103,4 @@ func beforeTestModule(lines []string) []string {
 		}
 	}
 	return lines
-}
-
-// functionsOf lists a file's functions, each before those inside it.
-func functionsOf(name string, text []byte, lines []string) (functions []function) {
-	parsed, err := source.Parse(name, text)
-	if err != nil {
-		return functionsByIndent(lines)
-	}
-	for _, d := range parsed.Declarations() {
-		if d.Kind != source.Class {
-			functions = append(functions, function{d.FullName(), d.Line, d.EndLine})
-		}
-	}
-	return functions
-}
-
-var (
-	// heading matches a function that starts with a keyword, or as in Java with a modifier.
-	heading = lazy.Compile(`^\s*(?:(?:[\w()]+ )*?(?:def|defp|defmacrop?|fn|fun|func|function) +(?:self\.)?([\pL_][\pL\d_]*[?!]?)[\s(<,]` +
-		`|(?:public|protected|private|static) [^=(]*?([\pL_][\pL\d_]*) *\()`)
-	// continuation matches the lines of a function that stand as far out as its heading.
-	continuation = lazy.Compile(`^\s*(?:$|[{)]|(?:where|rescue|catch|after|else|ensure)\b)`)
-	closing      = lazy.Compile(`^\s*(?:}|end\b)`)
-)
-
-// functionsByIndent finds the functions of a language for which there is no grammar.
-func functionsByIndent(lines []string) (functions []function) {
-	type open struct{ index, indent int }
-	var inside []open
-	for i, line := range lines {
-		indent := clip.Indent(line)
-		for len(inside) > 0 && indent <= inside[len(inside)-1].indent && !continuation().MatchString(line) {
-			ended := &functions[inside[len(inside)-1].index]
-			if ended.last = i; closing().MatchString(line) {
-				ended.last++
-			}
-			inside = inside[:len(inside)-1]
-		}
-		if found := heading().FindStringSubmatch(line + " "); found != nil {
-			inside = append(inside, open{len(functions), indent})
-			functions = append(functions, function{found[1] + found[2], i + 1, len(lines)})
-		}
-	}
-	return functions
 }

@@ -3,17 +3,19 @@ package testcode
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"fixloop/internal/base/clip"
 	"fixloop/internal/base/lazy"
 	"fixloop/internal/event"
 	"fixloop/internal/loop/history"
+	"fixloop/internal/source"
 )
 
-// This file finds tests in the languages that have no grammar here.
+// This file finds tests in the languages that have no grammar here. Stored histories hold its digests,
+// so any change in the lines that it takes for a test would report unchanged tests as edited.
 
 var (
-	title      = lazy.Compile("\"((?:[^\"\\\\]|\\\\.){3,})\"|'([^']{3,})'|`([^`]{3,})`|^\\s*Scenario(?: Outline)?: *(.+)")
 	opensBlock = lazy.Compile(`^\s*(?:test|it|specify|property|fun|Scenario)\b`)
 	definition = lazy.Compile(`\b(?:fn|def|fun|void|function|Task) +(\w+)`)
 	parameters = lazy.Compile(`\s*[(\[].*`)
@@ -21,6 +23,8 @@ var (
 	comment    = lazy.Compile(`^\s*(?://|#(?:[^\[]|$))`)
 	looseToken = lazy.Compile(`"(?:[^"\\\n]|\\.)*"|\w+|\S`)
 )
+
+const shortestTitle = 3
 
 // layout is a file's lines, and the indexes of those that may declare a test, by its name.
 type layout struct {
@@ -30,9 +34,10 @@ type layout struct {
 
 func (f *file) findByLayout(test event.Test) history.Code {
 	if f.layout == nil {
-		f.layout = readLayout(f.text, testPath().MatchString(f.path))
+		f.layout = f.readLayout()
 	}
-	lines, found := f.layout.lines, -1
+	lines := f.layout.lines
+	found := -1
 	for _, i := range f.layout.declaring(test.Name) {
 		if found < 0 || distance(i+1, test.Line) < distance(found+1, test.Line) {
 			found = i
@@ -52,24 +57,25 @@ func (f *file) findByLayout(test event.Test) history.Code {
 		for end < len(lines) && comment().MatchString(lines[end]) {
 			end++
 		}
-		return history.Code{Found: true, File: f.path, Line: test.Line, Text: f.excerpt(at+1, end), Digest: digest(looseTokens(strings.Join(lines[at:end], "\n"))...)}
+		tokens := looseTokens(strings.Join(lines[at:end], "\n"))
+		return history.Code{Found: true, File: f.path, Line: test.Line, Text: f.excerpt(at+1, end), Digest: digest(tokens...)}
 	}
 	return f.whole()
 }
 
-func readLayout(text string, inTestFile bool) *layout {
-	l := &layout{lines: strings.Split(text, "\n"), functions: map[string][]int{}, titles: map[string][]int{}}
-	for i, line := range l.lines {
+func (f *file) readLayout() *layout {
+	l := &layout{lines: strings.Split(f.text, "\n"), functions: map[string][]int{}, titles: map[string][]int{}}
+	inTestFile := testPath().MatchString(f.path)
+	for _, d := range source.OutlineOf(f.path, f.text).Declarations {
+		i := min(d.HeadingLine, len(l.lines)) - 1
 		// Beside the code under test, only a function with an attribute can be a test.
-		possible := inTestFile || i > 0 && attribute().MatchString(l.lines[i-1])
-		if !possible || comment().MatchString(line) {
+		if !inTestFile && (i == 0 || !attribute().MatchString(l.lines[i-1])) {
 			continue
 		}
-		if defined := definition().FindStringSubmatch(line); defined != nil {
+		if defined := definition().FindStringSubmatch(l.lines[i]); defined != nil {
 			l.functions[defined[1]] = append(l.functions[defined[1]], i)
-		} else if quoted := title().FindStringSubmatch(strings.TrimSpace(line)); quoted != nil && opensBlock().MatchString(line) {
-			words := strings.Join(quoted[1:], "")
-			l.titles[words] = append(l.titles[words], i)
+		} else if opensBlock().MatchString(l.lines[i]) && utf8.RuneCountInString(d.Name) >= shortestTitle {
+			l.titles[d.Name] = append(l.titles[d.Name], i)
 		}
 	}
 	return l
@@ -87,7 +93,8 @@ func (l *layout) declaring(name string) []int {
 	return found
 }
 
-// blockAt returns the lines of a declaration: its attributes, and all that is indented under it.
+// blockAt returns the lines that go into a digest: a test's attributes, and all that is indented under it.
+// The outline would go on past a `rescue`, or a string that reaches the margin.
 func blockAt(lines []string, at int) (first, end int) {
 	first, end = at, at+1
 	for first > 0 && attribute().MatchString(lines[first-1]) {

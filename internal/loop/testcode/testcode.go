@@ -24,11 +24,13 @@ import (
 const largestFile = 4 << 20
 
 // testPath matches the files that hold tests alone. Any other may hold the code under test too.
+// It is not project.Classify, because the digests and counts in stored histories depend on it.
 var testPath = lazy.Compile(`(?i)test|spec|cest|\.feature$`)
 
 var (
 	exampleOutput = lazy.Compile(`(?si)//\s*(?:unordered )?output:.*`)
-	testHeading   = lazy.Compile(`(?m)^[ \t]*(?:func (?:Test|Example|Fuzz)\w*|(?:async )?def test\w*|(?:public )?function test\w*|(?:it|test|Scenario)(?:\.\w+)*[( ]\s*(?:"[^"]*"|'[^']*'))`)
+	testHeading   = lazy.Compile(`(?m)^[ \t]*(?:func (?:Test|Example|Fuzz)\w*|(?:async )?def test\w*` +
+		`|(?:public )?function test\w*|(?:it|test|Scenario)(?:\.\w+)*[( ]\s*(?:"[^"]*"|'[^']*'))`)
 )
 
 // Reader implements history.Sources. It reads and parses each file once.
@@ -133,7 +135,9 @@ func (f *file) parse() bool {
 	if f.tables == nil {
 		f.tables = map[string]source.Span{}
 		if parsed, err := source.Parse(f.path, []byte(f.text)); err == nil {
-			f.syntax, f.tests, f.tables = parsed, parsed.Tests(), tablesOf(parsed)
+			f.syntax = parsed
+			f.tests = parsed.Tests()
+			f.tables = tablesOf(parsed)
 		}
 	}
 	return f.syntax != nil
@@ -145,7 +149,8 @@ func (f *file) bySyntax(span source.Span) history.Code {
 	if known {
 		return code
 	}
-	tokens, text := f.syntax.Tokens(span), f.excerpt(span.Line, span.EndLine)
+	tokens := f.syntax.Tokens(span)
+	text := f.excerpt(span.Line, span.EndLine)
 	if f.syntax.Language == syntax.Go {
 		// An Example's expected output is a comment, which is no token.
 		tokens = append(tokens, strings.Fields(exampleOutput().FindString(f.text[span.Start:span.End]))...)
@@ -154,7 +159,8 @@ func (f *file) bySyntax(span source.Span) history.Code {
 	for _, token := range tokens {
 		if table, isTable := f.tables[token]; isTable && !used[token] {
 			used[token] = true
-			tokens, text = append(tokens, f.syntax.Tokens(table)...), text+"\n\n\n"+f.excerpt(table.Line, table.EndLine)
+			tokens = append(tokens, f.syntax.Tokens(table)...)
+			text += "\n\n\n" + f.excerpt(table.Line, table.EndLine)
 		}
 	}
 	f.codes[span] = history.Code{Found: true, Named: true, File: f.path, Line: span.Line, Text: text, Digest: digest(tokens...)}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"fixloop/internal/base/lazy"
+	"fixloop/internal/source"
 )
 
 const (
@@ -39,7 +40,9 @@ type codebase struct {
 	// declared has the line of each method of each file that holds tests.
 	declared map[string]map[string]int
 	// The last file read is kept, since failures come in runs.
-	sourceOf, source string
+	lastFile, lastText string
+	outlinedFile       string
+	lastOutline        source.Outline
 }
 
 func newProject(root string) *codebase {
@@ -155,8 +158,8 @@ func (p *codebase) jvmFile(pkg, name string) string {
 // packageLine passes over a comment's line that starts with the word.
 var packageLine = lazy.Compile(`(?m)(?:^|\*/)[\x{FEFF} \t]*package\s+([\pL\pN_.]+)`)
 
-func packageOf(source string) string {
-	if match := packageLine().FindStringSubmatch(source); match != nil {
+func packageOf(text string) string {
+	if match := packageLine().FindStringSubmatch(text); match != nil {
 		return match[1]
 	}
 	return ""
@@ -214,13 +217,14 @@ func (p *codebase) testFile(file, class, suite string) string {
 }
 
 func (p *codebase) read(file string) string {
-	if file != p.sourceOf {
-		p.sourceOf, p.source = file, ""
+	if file != p.lastFile {
+		p.lastFile = file
+		p.lastText = ""
 		name := filepath.Join(p.root, file)
 		if info, err := os.Stat(name); err == nil && info.Mode().IsRegular() && info.Size() <= largestSource {
 			content, _ := os.ReadFile(name) // a test without source is still reported
-			p.source = string(content)
+			p.lastText = string(content)
 		}
 	}
-	return p.source
+	return p.lastText
 }

@@ -11,6 +11,7 @@ import (
 	"fixloop/internal/base/project"
 	"fixloop/internal/event"
 	"fixloop/internal/runner"
+	"fixloop/internal/source"
 )
 
 // selector chooses tests in a build. An empty field leaves the choice open.
@@ -124,26 +125,33 @@ func selectorsAt(place runner.Place) []selector {
 		if err == nil && entry.IsDir() && path != place.Path && (isForeignFolder(entry.Name()) || isBuildOutput(path)) {
 			return fs.SkipDir
 		}
-		if err != nil || !slices.Contains(jvmExtensions, filepath.Ext(path)) {
-			return nil
-		}
-		content, _ := os.ReadFile(path)
-		source, base := string(content), strings.TrimSuffix(entry.Name(), filepath.Ext(path))
-		if !testAnnotation().MatchString(source) && !strings.Contains(base, "Test") && !strings.HasSuffix(base, "Spec") {
-			return nil
-		}
-		method := testAround(source, place.Line)
-		if strings.ContainsAny(method, special) {
-			method = ""
-		}
-		classes, prefix := outerClasses(source, base), strings.TrimPrefix(packageOf(source)+".", ".")
-		nests := strings.Count(source, "class ") > 1
-		for _, class := range classes {
-			if selectors = append(selectors, selector{class: prefix + class, method: method}); nests {
-				selectors = append(selectors, selector{class: prefix + class + "$*", method: method})
-			}
+		if err == nil && slices.Contains(jvmExtensions, filepath.Ext(path)) {
+			selectors = append(selectors, selectorsInFile(path, place.Line)...)
 		}
 		return nil
 	})
+	return selectors
+}
+
+func selectorsInFile(path string, line int) []selector {
+	content, _ := os.ReadFile(path)
+	text := string(content)
+	stem := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+	if !testAnnotation().MatchString(text) && !strings.Contains(stem, "Test") && !strings.HasSuffix(stem, "Spec") {
+		return nil
+	}
+	outline := source.OutlineOf(path, text)
+	method := testAround(outline, line)
+	if strings.ContainsAny(method, special) {
+		method = ""
+	}
+	prefix := strings.TrimPrefix(packageOf(text)+".", ".")
+	var selectors []selector
+	for _, class := range outerClasses(outline, stem) {
+		selectors = append(selectors, selector{class: prefix + class, method: method})
+		if strings.Count(text, "class ") > 1 {
+			selectors = append(selectors, selector{class: prefix + class + "$*", method: method})
+		}
+	}
 	return selectors
 }

@@ -1,15 +1,15 @@
 package junit
 
 import (
+	"path"
 	"slices"
 	"strings"
 
+	"fixloop/internal/base/clip"
 	"fixloop/internal/base/lazy"
 	"fixloop/internal/event"
+	"fixloop/internal/source"
 )
-
-// method matches the declaration of a function that could be a test.
-var method = lazy.Compile("\\b(?:void|fun|def|function|Task)\\s+(?:([\\pL_$][\\pL\\pN_$]*)|`([^`\n]+)`)\\s*\\(")
 
 // methodOf takes the parameters and their number off a test's name.
 func methodOf(test string) string {
@@ -19,19 +19,26 @@ func methodOf(test string) string {
 	return strings.TrimSpace(test)
 }
 
-// declaration returns the line on which a file declares a method, or 0.
+// outline keeps that of the last file, since a file's tests come together.
+func (p *codebase) outline(file string) source.Outline {
+	if file != p.outlinedFile {
+		p.outlinedFile = file
+		p.lastOutline = source.OutlineOf(file, p.read(file))
+	}
+	return p.lastOutline
+}
+
+// declaration returns the line on which a file first declares a method, or 0.
 func (p *codebase) declaration(file, name string) int {
-	if file == "" || name == "" {
+	if !slices.Contains(extensions, path.Ext(file)) {
 		return 0
 	}
 	lines, known := p.declared[file]
 	if !known {
 		lines = map[string]int{}
-		n := 0
-		for line := range strings.Lines(p.read(file)) {
-			n++
-			if found := declaredOn(line); found != "" && lines[found] == 0 {
-				lines[strings.Clone(found)] = n
+		for _, d := range slices.Backward(p.outline(file).Declarations) {
+			if d.Kind == source.Function || d.Kind == source.Method {
+				lines[strings.Clone(d.Name)] = d.HeadingLine
 			}
 		}
 		p.declared[file] = lines
@@ -39,34 +46,17 @@ func (p *codebase) declaration(file, name string) int {
 	return lines[name]
 }
 
-func declaredOn(line string) string {
-	if !strings.Contains(line, "(") {
-		return ""
-	}
-	if match := method().FindStringSubmatch(line); match != nil {
-		return match[1] + match[2]
-	}
-	return ""
-}
-
 var testAnnotation = lazy.Compile(`@(?:[\w.]+\.)?(?:\w*Test|TestFactory|TestTemplate|Property)\b`)
 
-// testAround returns the test method that is declared last at or before a line,
-// or nothing if the last method there is not annotated as a test.
-func testAround(source string, line int) string {
-	name, n, annotated := "", 0, false
-	for text := range strings.Lines(source) {
-		if n++; n > line && !annotated {
-			break
-		}
-		annotated = annotated || strings.Contains(text, "@") && testAnnotation().MatchString(text)
-		if found := declaredOn(text); found != "" && annotated {
-			name, annotated = found, false
-		} else if found != "" {
-			name = ""
+// testAround returns the method around a line that is annotated as a test, or nothing.
+func testAround(outline source.Outline, line int) string {
+	for _, d := range outline.Around(line) {
+		annotations := outline.Lines[d.Line-1 : d.HeadingLine]
+		if d.Kind != source.Class && slices.ContainsFunc(annotations, testAnnotation().MatchString) {
+			return d.Name
 		}
 	}
-	return name
+	return ""
 }
 
 // testOnStack finds the test method among the frames of a test's file.
@@ -75,7 +65,7 @@ func (p *codebase) testOnStack(file string, trace []event.Frame) string {
 		if frame.File != file {
 			continue
 		}
-		if name := testAround(p.read(file), frame.Line); name != "" && strings.HasSuffix(frame.Call, "."+name) {
+		if name := testAround(p.outline(file), frame.Line); strings.HasSuffix(frame.Call, "."+name) {
 			return name
 		}
 		break
@@ -83,14 +73,13 @@ func (p *codebase) testOnStack(file string, trace []event.Frame) string {
 	return ""
 }
 
-// outerClass matches a class that is declared at the start of a line.
-var outerClass = lazy.Compile(`(?m)^(?:@[\w.]+(?:\(.*\))? +|[a-z]+ +)*(?:class|object) +([\pL_][\pL\pN_]*)`)
-
 // outerClasses returns the top-level classes of a file, which need not be named as it is, nor be one.
-func outerClasses(source, stem string) []string {
+func outerClasses(outline source.Outline, stem string) []string {
 	classes := []string{stem}
-	for _, match := range outerClass().FindAllStringSubmatch(source, -1) {
-		classes = append(classes, match[1])
+	for _, d := range outline.Declarations {
+		if d.Kind == source.Class && clip.Indent(outline.Lines[d.HeadingLine-1]) == 0 {
+			classes = append(classes, d.Name)
+		}
 	}
 	slices.Sort(classes)
 	return slices.Compact(classes)

@@ -8,7 +8,6 @@ import (
 
 	"fixloop/internal/base/lazy"
 	"fixloop/internal/base/project"
-	"fixloop/internal/event"
 	"fixloop/internal/runner"
 )
 
@@ -19,19 +18,14 @@ const (
 	backtraceVariable = "RUST_BACKTRACE"
 )
 
-// Runner is `cargo test`.
-type Runner struct{}
-
-// Names implements runner.Runner.
-func (Runner) Names() []string { return []string{name} }
-
-// Programs implements runner.Shimmer.
-func (Runner) Programs() []string { return []string{name} }
+// New returns the runner for `cargo test`.
+func New() runner.Runner {
+	return runner.Runner{Names: []string{name}, Marks: marks, Detect: detect, Parse: parse, StandIns: []string{name}}
+}
 
 var workspaceTable = lazy.Compile(`(?m)^[\x{FEFF} \t]*\[\s*workspace\s*[\].]`)
 
-// Marks implements runner.Runner.
-func (Runner) Marks(dir string) runner.Mark {
+func marks(dir string) runner.Mark {
 	content, err := os.ReadFile(filepath.Join(dir, manifest))
 	switch {
 	case err != nil:
@@ -42,43 +36,45 @@ func (Runner) Marks(dir string) runner.Mark {
 	return runner.Project
 }
 
-// Detect tests the package around the working directory, or at a workspace's root all its members.
-func (r Runner) Detect(at runner.Site) []runner.Choice {
+// detect tests the package around the working directory, or at a workspace's root all its members.
+func detect(at runner.Site) []runner.Choice {
 	args := []string{name, "test"}
 	for dir := range project.Upwards(at.Workdir) {
-		if mark := r.Marks(dir); mark == runner.Workspace && readManifest(dir).Workspace.DefaultMembers == nil {
+		mark := marks(dir)
+		if mark == runner.Workspace && readManifest(dir).Workspace.DefaultMembers == nil {
 			args = append(args, "--workspace")
-			break
-		} else if mark != runner.Unmarked {
+		}
+		if mark != runner.Unmarked {
 			break
 		}
 	}
 	return []runner.Choice{{Runner: name, Command: runner.Command{Args: args, Dir: at.Workdir}}}
 }
 
-// Claims implements runner.Runner.
-func (Runner) Claims(args []string) runner.Claim {
-	if line, isTest := parseCommandLine(args); isTest && line.runsTests() {
-		return runner.Direct
-	}
-	return runner.Unclaimed
+// call is a `cargo test` command that runs tests.
+type call struct {
+	command runner.Command
+	line    commandLine
+	// dir is where cargo starts to look for its manifest.
+	dir string
 }
 
-// Dir implements runner.Mover.
-func (Runner) Dir(command runner.Command) string {
-	line, _ := parseCommandLine(command.Args)
+func parse(command runner.Command) (runner.Call, bool) {
+	line, isTest := parseCommandLine(command.Args)
+	if !isTest || !line.runsTests() {
+		return runner.Call{}, false
+	}
+	c := call{command: command, line: line, dir: command.Dir}
 	if path, given := line.cargo.Value("--manifest-path"); given {
-		return filepath.Dir(project.Abs(command.Dir, path))
+		c.dir = filepath.Dir(project.Abs(command.Dir, path))
 	}
-	return command.Dir
+	return runner.Call{Dir: c.dir, Attach: c.attach, Narrow: c.narrow, Rerun: c.rerun, List: c.list}, true
 }
 
-// Attach implements runner.Runner.
-func (r Runner) Attach(launch runner.Launch) (runner.Session, error) {
-	line, _ := parseCommandLine(launch.Command.Args)
-	d := newDecoder(launch, line, r.Dir(launch.Command))
+func (c call) attach(launch runner.Launch) (runner.Session, error) {
+	d := newDecoder(launch, c.line, c.dir)
 	// One pipe keeps cargo's name for each binary, on stderr, in order with its results, on stdout.
-	session := runner.Session{Args: line.forListening(launch.Shimmed, d.settings), Stdout: d.lines, Stderr: d.lines, Finish: d.finish}
+	session := runner.Session{Args: c.line.forListening(launch.Shimmed, d.settings), Stdout: d.lines, Stderr: d.lines, Finish: d.finish}
 	if !d.settings.variables[backtraceVariable] {
 		session.Env = append(session.Env, backtraceVariable+"=1")
 		// Errors that capture a backtrace must read as they would have, since tests compare them.
@@ -90,8 +86,4 @@ func (r Runner) Attach(launch runner.Launch) (runner.Session, error) {
 		return d.withCoverage(session)
 	}
 	return session, nil
-}
-
-func invocationOf(command runner.Command) event.Invocation {
-	return event.Invocation{Runner: name, Tool: "cargo test", Args: command.Args, Dir: command.Dir, Env: command.Env}
 }

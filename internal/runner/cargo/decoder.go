@@ -105,7 +105,7 @@ func (d *decoder) takeMessage(raw []byte) bool {
 		}
 	case "build-finished":
 		d.built, d.started = m.Success, true
-		invocation := invocationOf(d.Command)
+		invocation := event.Invocation{Runner: name, Tool: "cargo test", Args: d.Command.Args, Dir: d.Command.Dir, Env: d.Command.Env}
 		d.Emit(event.Event{Type: event.RunStarted, Invocation: &invocation})
 	}
 	return true

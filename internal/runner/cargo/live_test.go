@@ -12,7 +12,6 @@ import (
 	"fixloop/internal/report"
 	"fixloop/internal/run"
 	"fixloop/internal/runner"
-	"fixloop/internal/runner/cargo"
 )
 
 func TestCases(t *testing.T) {
@@ -122,8 +121,7 @@ func TestOneProject(t *testing.T) {
 	})
 
 	t.Run("units", func(t *testing.T) {
-		command := runner.Command{Args: []string{"cargo", "test"}, Dir: p.Root}
-		_, units, err := cargo.Runner{}.Units(t.Context(), command, runner.Site{Root: p.Root, Workdir: p.Root, Environ: p.Environ})
+		_, units, err := parse(p.Root, "cargo", "test").List(t.Context(), runner.Site{Root: p.Root, Workdir: p.Root, Environ: p.Environ})
 		var suites []string
 		for _, unit := range units {
 			suites = append(suites, unit.Suite)

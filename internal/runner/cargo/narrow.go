@@ -25,40 +25,40 @@ type choice struct {
 	wholePackage, wholeTarget bool
 }
 
-// Narrow implements runner.Runner.
-func (r Runner) Narrow(command runner.Command, at runner.Site, to runner.Selection) (runner.Command, error) {
-	line, _ := parseCommandLine(command.Args)
+func (c call) narrow(at runner.Site, to runner.Selection) (runner.Command, error) {
+	command := c.command
+	line := c.line
 	if strings.HasPrefix(to.Name, "-") {
 		return command, errors.New("cargo test cannot look for a name that starts with a dash")
 	}
-	var c choice
+	var chosen choice
 	if len(to.Places) > 0 {
 		cargo := toolFor(command, at)
 		m, err := cargo.metadata(context.Background(), line)
 		if err != nil {
 			return command, err
 		}
-		in := newSources(r.Dir(command))
+		in := newSources(c.dir)
 		for _, place := range to.Places {
-			if !c.add(place, m, in) {
+			if !chosen.add(place, m, in) {
 				return command, fmt.Errorf("%s holds no test that cargo runs", project.PathArg(at.Workdir, place.Path))
 			}
 		}
-		line.cargo = append(flags(c.targetFlags()...), line.cargo.Without(targetFlags...)...)
+		line.cargo = append(flags(chosen.targetFlags()...), line.cargo.Without(targetFlags...)...)
 		if len(m.Packages) > 1 {
-			line = cargo.choosing(context.Background(), line, m, slices.Compact(slices.Sorted(slices.Values(c.packages))))
+			line = cargo.choosing(context.Background(), line, m, slices.Compact(slices.Sorted(slices.Values(chosen.packages))))
 		}
 	}
-	switch partial := len(c.filters) > 0 && !c.wholePackage && !c.wholeTarget; {
+	switch partial := len(chosen.filters) > 0 && !chosen.wholePackage && !chosen.wholeTarget; {
 	case partial && to.Name != "":
 		// libtest runs what matches any filter, so the tests that match both are named.
-		named := slices.DeleteFunc(c.tests, func(test string) bool { return !strings.Contains(test, to.Name) })
+		named := slices.DeleteFunc(chosen.tests, func(test string) bool { return !strings.Contains(test, to.Name) })
 		if len(named) == 0 {
 			return command, fmt.Errorf("no test at that place has %q in its name", to.Name)
 		}
 		line = line.filtered(named)
 	case partial:
-		line = line.filtered(c.filters)
+		line = line.filtered(chosen.filters)
 	case to.Name != "":
 		line = line.filtered([]string{to.Name})
 	}
@@ -76,7 +76,8 @@ func (c *choice) targetFlags() []string {
 	seen := map[string]bool{}
 	for _, t := range c.targets {
 		if key := strings.Join(t.flags(), " "); !seen[key] {
-			seen[key], words = true, append(words, t.flags()...)
+			seen[key] = true
+			words = append(words, t.flags()...)
 		}
 	}
 	return words
@@ -87,7 +88,8 @@ func (c *choice) add(place runner.Place, m metadata, in *sources) bool {
 	before := len(c.packages)
 	for _, p := range m.Packages {
 		if project.Within(place.Path, p.dir()) {
-			c.packages, c.wholePackage = append(c.packages, p.Name), true
+			c.packages = append(c.packages, p.Name)
+			c.wholePackage = true
 			continue
 		}
 		for _, info := range p.Targets {
@@ -144,7 +146,9 @@ func (c *choice) choose(t target) {
 func (c *choice) addFile(o *outline, prefix string, line int, mayHaveTests bool) {
 	for _, name := range slices.Sorted(maps.Keys(o.functions)) {
 		if f := o.functions[name]; f.isTest && (line == 0 || f.first <= line && line <= f.last) {
-			if c.tests, mayHaveTests = append(c.tests, prefix+name), true; line > 0 {
+			c.tests = append(c.tests, prefix+name)
+			mayHaveTests = true
+			if line > 0 {
 				c.filters = append(c.filters, prefix+name)
 			}
 		}

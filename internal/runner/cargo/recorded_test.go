@@ -23,9 +23,14 @@ var unsteady = regexp.MustCompile(`in \d+\.\d+s|\(\d+\) (panicked|has)`)
 
 func steady(output string) string { return unsteady.ReplaceAllString(output, "$1") }
 
+func parse(dir string, args ...string) runner.Call {
+	call, _ := cargo.New().Parse(runner.Command{Args: args, Dir: dir})
+	return call
+}
+
 func attach(t testing.TB, root string, args []string, emit func(event.Event)) runner.Session {
 	t.Helper()
-	session, err := cargo.Runner{}.Attach(runner.Launch{
+	session, err := parse(root, args...).Attach(runner.Launch{
 		Site: runner.Site{Root: root, Workdir: root}, Command: runner.Command{Args: args, Dir: root},
 		Direct: true, Emit: emit, Stdout: io.Discard, Stderr: io.Discard,
 	})
@@ -124,22 +129,22 @@ func TestOddStreams(t *testing.T) {
 	}
 }
 
-func TestClaims(t *testing.T) {
-	for command, want := range map[string]runner.Claim{
-		"cargo test": runner.Direct, "cargo +nightly --offline t -qp shop": runner.Direct, "cargo --config test build": runner.Unclaimed,
-		"cargo test --no-run": runner.Unclaimed, "cargo test -- --list": runner.Unclaimed, "cargo run -- test": runner.Unclaimed,
-		"cargo nextest run": runner.Unclaimed, "cargo": runner.Unclaimed,
+func TestParse(t *testing.T) {
+	for command, want := range map[string]bool{
+		"cargo test": true, "cargo +nightly --offline t -qp shop": true, "cargo --config test build": false,
+		"cargo test --no-run": false, "cargo test -- --list": false, "cargo run -- test": false,
+		"cargo nextest run": false, "cargo": false,
 	} {
-		if got := (cargo.Runner{}).Claims(strings.Fields(command)); got != want {
+		if got := parse("", strings.Fields(command)...).IsDirect(); got != want {
 			t.Errorf("%s: got %v, want %v", command, got, want)
 		}
 	}
 }
 
 func TestRerunKeepsFlagsAndReplacesFilters(t *testing.T) {
-	of := event.Invocation{Args: strings.Fields("cargo +stable test --workspace --tests --release cart -- --include-ignored more"), Dir: t.TempDir()}
+	of := runner.Command{Args: strings.Fields("cargo +stable test --workspace --tests --release cart -- --include-ignored more"), Dir: t.TempDir()}
 	var got []string
-	for _, command := range (cargo.Runner{}).Rerun(of, of.Dir, []event.Test{
+	for _, command := range parse(of.Dir, of.Args...).Rerun(of.Dir, []event.Test{
 		{Suite: "shop", Name: "a::b"}, {Suite: "shop::test/orders", Name: "c"}, {Suite: "shop", Name: "d"},
 	}) {
 		got = append(got, command.Shell(of.Dir))
@@ -156,9 +161,9 @@ func TestRerunTakesTheWholeTargetWhereNamesCannotBeGiven(t *testing.T) {
 	for i := range 5000 {
 		many = append(many, event.Test{Suite: "shop", Name: fmt.Sprint("cart::case_", i)})
 	}
-	of := event.Invocation{Args: []string{"cargo", "test"}, Dir: t.TempDir()}
+	of := runner.Command{Args: []string{"cargo", "test"}, Dir: t.TempDir()}
 	for _, tests := range [][]event.Test{many, {{Suite: "shop", Name: "--list"}}} {
-		if got := (cargo.Runner{}).Rerun(of, of.Dir, tests)[0].Shell(of.Dir); got != "cargo test --lib" {
+		if got := parse(of.Dir, of.Args...).Rerun(of.Dir, tests)[0].Shell(of.Dir); got != "cargo test --lib" {
 			t.Errorf("got %.80q", got)
 		}
 	}
@@ -171,7 +176,7 @@ func TestDetect(t *testing.T) {
 		"[package]\nname = \"shop\"\n# [workspace]":      "cargo test",
 	} {
 		p := casetest.New(t, "-- Cargo.toml --\n"+manifest)
-		if got := (cargo.Runner{}).Detect(runner.Site{Root: p.Root, Workdir: p.Root})[0].Command.Shell(p.Root); got != want {
+		if got := cargo.New().Detect(runner.Site{Root: p.Root, Workdir: p.Root})[0].Command.Shell(p.Root); got != want {
 			t.Errorf("%q: got %s", manifest, got)
 		}
 	}

@@ -38,25 +38,22 @@ func anyMarked(tests []event.Test, word string) bool {
 	return slices.ContainsFunc(tests, func(t event.Test) bool { return slices.Contains(strings.Fields(t.Selector), word) })
 }
 
-// Rerun implements runner.Runner, with one command for each target.
-func (r Runner) Rerun(of event.Invocation, _ string, tests []event.Test) []runner.Command {
-	line, isTest := parseCommandLine(of.Args)
-	whole := runner.Command{Args: of.Args, Dir: of.Dir, Env: of.Env}
-	if !isTest {
-		return nil
-	} else if len(tests) == 0 || slices.ContainsFunc(tests, func(t event.Test) bool { return t.Suite == "" }) {
-		return []runner.Command{whole}
-	}
+// rerun gives one command for each target.
+func (c call) rerun(_ string, tests []event.Test) []runner.Command {
 	bySuite := map[string][]event.Test{}
 	for _, test := range tests {
+		if test.Suite == "" {
+			return []runner.Command{c.command}
+		}
 		bySuite[test.Suite] = append(bySuite[test.Suite], test)
 	}
-	root, _ := runner.FindRoot(r.Marks, r.Dir(whole))
-	namesPackage := line.cargo.Has(packageFlags...) || r.Marks(root) == runner.Workspace
+	root, _ := runner.FindRoot(marks, c.dir)
+	namesPackage := c.line.cargo.Has(packageFlags...) || marks(root) == runner.Workspace
 	var commands []runner.Command
 	for _, suite := range slices.Sorted(maps.Keys(bySuite)) {
-		whole.Args = line.rerun(parseSuite(suite), bySuite[suite], namesPackage).words()
-		commands = append(commands, whole)
+		command := c.command
+		command.Args = c.line.rerun(parseSuite(suite), bySuite[suite], namesPackage).words()
+		commands = append(commands, command)
 	}
 	return commands
 }
@@ -79,7 +76,8 @@ func (l commandLine) rerun(t target, tests []event.Test, namesPackage bool) comm
 		filters = append(filters, filter)
 	}
 	slices.Sort(filters)
-	switch filters = slices.Compact(filters); {
+	filters = slices.Compact(filters)
+	switch {
 	case anyMarked(tests, wholeTarget), len(strings.Join(filters, " ")) > longestFilters:
 		return l
 	case t.kind != doctests:

@@ -23,7 +23,7 @@ type sources struct {
 
 // newSources takes the folder from which cargo looks for its manifest.
 func newSources(dir string) *sources {
-	workspace, found := runner.FindRoot(Runner{}.Marks, dir)
+	workspace, found := runner.FindRoot(marks, dir)
 	if !found {
 		workspace = dir
 	}
@@ -67,7 +67,8 @@ func read(path string) string {
 
 func (s *sources) line(file string, n int) string {
 	if file != s.linesOf {
-		s.linesOf, s.lines = file, strings.Split(read(file), "\n")
+		s.linesOf = file
+		s.lines = strings.Split(read(file), "\n")
 	}
 	if n < 1 || n > len(s.lines) {
 		return ""

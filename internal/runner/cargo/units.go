@@ -13,27 +13,21 @@ import (
 	"fixloop/internal/runner"
 )
 
-// Units implements runner.Lister. A unit is a test binary, or the doctests of a
-// library. Those without tests are left out, since a shard of them would be an error.
-func (Runner) Units(ctx context.Context, command runner.Command, at runner.Site) (event.Invocation, []event.Test, error) {
-	line, isTest := parseCommandLine(command.Args)
-	if !isTest {
-		return event.Invocation{}, nil, errors.New("only `cargo test` can be split into shards")
-	}
-	at.Environ = slices.Concat(at.Environ, command.Env)
-	launch := runner.Launch{Site: at, Command: command, Emit: func(event.Event) {}, Stdout: io.Discard, Stderr: io.Discard}
-	d := newDecoder(launch, line, command.Dir)
+// list gives each test binary, and the doctests of each library.
+// Those without tests are left out, since a shard of them would be an error.
+func (c call) list(ctx context.Context, at runner.Site) (runner.Command, []event.Test, error) {
+	at.Environ = slices.Concat(at.Environ, c.command.Env)
+	launch := runner.Launch{Site: at, Command: c.command, Emit: func(event.Event) {}, Stdout: io.Discard, Stderr: io.Discard}
+	d := newDecoder(launch, c.line, c.command.Dir)
 	targets, err := d.testBinaries(ctx)
 	// cargo leaves the doctests out once a target is chosen, or a filter comes before the "--".
-	if err == nil && (line.cargo.Has("--doc") || !line.cargo.Has(targetFlags...) && len(line.cargo.Operands()) == 0) {
+	given := c.line.cargo
+	if err == nil && (given.Has("--doc") || !given.Has(targetFlags...) && len(given.Operands()) == 0) {
 		var documented []target
 		documented, err = d.documentedLibraries(ctx)
 		targets = append(targets, documented...)
 	}
-	if err != nil {
-		return event.Invocation{}, nil, err
-	}
-	return invocationOf(command), unitsOf(targets, d.featured), nil
+	return c.command, unitsOf(targets, d.featured), err
 }
 
 // unitsOf makes one unit of the targets that only -p tells apart, where -p could change their features.
@@ -45,14 +39,16 @@ func unitsOf(targets []target, featured bool) []event.Test {
 		if key := strings.Join(t.flags(), " "); !featured {
 			units = append(units, event.Test{Suite: t.suite()})
 		} else if !seen[key] {
-			seen[key], units = true, append(units, event.Test{Suite: t.suite(), Selector: samePackages})
+			seen[key] = true
+			units = append(units, event.Test{Suite: t.suite(), Selector: samePackages})
 		}
 	}
 	return units
 }
 
 func (d *decoder) runCargo(ctx context.Context, line commandLine, output io.Writer) (process.Exit, error) {
-	return process.Run(ctx, process.Spec{Args: line.forListening(true, d.settings), Dir: d.Command.Dir, Env: d.Environ, Stdout: output, Stderr: output})
+	args := line.forListening(true, d.settings)
+	return process.Run(ctx, process.Spec{Args: args, Dir: d.Command.Dir, Env: d.Environ, Stdout: output, Stderr: output})
 }
 
 // testBinaries builds, since only that tells which targets the features and flags select. Every shard needs the build anyway.
@@ -84,7 +80,8 @@ func (d *decoder) documentedLibraries(ctx context.Context) ([]target, error) {
 	list := d.line
 	list.cargo = append(flags("--doc"), list.cargo.Without("--doc")...)
 	list.harness = append(flags("--list"), list.harness...)
-	hasTests, current := map[string]bool{}, ""
+	hasTests := map[string]bool{}
+	current := ""
 	exit, err := d.runCargo(ctx, list, clip.NewLines(longestLine, func(raw []byte) {
 		text := strings.TrimSpace(clip.Colour(resetCodes.Replace(string(raw))))
 		if name, starts := strings.CutPrefix(text, "Doc-tests "); starts {

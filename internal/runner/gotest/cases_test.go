@@ -14,6 +14,7 @@ import (
 )
 
 func TestCases(t *testing.T) {
+	casetest.Slow(t)
 	casetest.RunCases(t, "testdata/cases", func(t *testing.T, p *casetest.Project) {
 		if slices.Contains(p.Expect.Command, "-race") {
 			casetest.Need(t, "gcc")
@@ -32,6 +33,7 @@ func TestCases(t *testing.T) {
 }
 
 func TestRerunOfAParallelTestAddsNoFlag(t *testing.T) {
+	casetest.Slow(t)
 	t.Parallel()
 	p := casetest.Unpack(t, "testdata/cases/parallel-interleaved.txtar")
 	if got, want := p.Test(p.Expect.Command...).Failures[0].Rerun, "go test . -run '^TestLeft$' -parallel=4"; got != want {
@@ -40,6 +42,7 @@ func TestRerunOfAParallelTestAddsNoFlag(t *testing.T) {
 }
 
 func TestNarrow(t *testing.T) {
+	casetest.Slow(t)
 	t.Parallel()
 	p := casetest.Unpack(t, "testdata/cases/table-subtests.txtar")
 	for _, tc := range []struct{ path, name, want string }{

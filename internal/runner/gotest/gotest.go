@@ -16,17 +16,15 @@ import (
 
 const name = "go"
 
-// Runner is `go test`.
-type Runner struct{}
+// New returns the runner for `go test`.
+func New() runner.Runner {
+	return runner.Runner{
+		Names: []string{name}, Marks: marks, Detect: detect, Parse: parse,
+		StandIns: []string{"go"}, Reads: isStream, Read: readStream, Profile: profileTests,
+	}
+}
 
-// Names implements runner.Runner.
-func (Runner) Names() []string { return []string{name} }
-
-// Programs implements runner.Shimmer.
-func (Runner) Programs() []string { return []string{"go"} }
-
-// Marks implements runner.Runner.
-func (Runner) Marks(dir string) runner.Mark {
+func marks(dir string) runner.Mark {
 	switch {
 	case project.Holds(dir, "go.work"):
 		return runner.Workspace
@@ -36,8 +34,8 @@ func (Runner) Marks(dir string) runner.Mark {
 	return runner.Unmarked
 }
 
-// Detect tests all that lies in and below the working directory.
-func (Runner) Detect(at runner.Site) []runner.Choice {
+// detect tests all that lies in and below the working directory.
+func detect(at runner.Site) []runner.Choice {
 	args := append([]string{"go", "test"}, patternsBelow(at.Workdir, at.Workdir, at.Root)...)
 	return []runner.Choice{{Runner: name, Command: runner.Command{Args: args, Dir: at.Workdir}}}
 }
@@ -69,35 +67,45 @@ func packageArg(dir, folder string) string {
 	return "./" + path
 }
 
-// Claims implements runner.Runner.
-func (Runner) Claims(args []string) runner.Claim {
-	if line, isTest := parseCommandLine(args); isTest && !line.has("c", "n", "list", "h", "help") {
-		return runner.Direct
+// call is a `go test` command that runs tests.
+type call struct {
+	command runner.Command
+	line    commandLine
+	// dir is where go works, after any -C.
+	dir string
+}
+
+func parse(command runner.Command) (runner.Call, bool) {
+	line, isTest := parseCommandLine(command.Args)
+	if !isTest || line.has("c", "n", "list", "h", "help") {
+		return runner.Call{}, false
 	}
-	return runner.Unclaimed
+	c := call{command: command, line: line, dir: line.dir(command.Dir)}
+	return runner.Call{Dir: c.dir, Attach: c.attach, Narrow: c.narrow, Rerun: c.rerun, List: c.list}, true
 }
 
-// Dir implements runner.Mover.
-func (Runner) Dir(command runner.Command) string {
-	line, _ := parseCommandLine(command.Args)
-	return line.dir(command.Dir)
+func (c call) withArgs(args []string) runner.Command {
+	command := c.command
+	command.Args = args
+	return command
 }
 
-// Attach implements runner.Runner.
-func (Runner) Attach(launch runner.Launch) (runner.Session, error) {
-	line, _ := parseCommandLine(launch.Command.Args)
-	d := newDecoder(newProject(launch.Root, line.dir(launch.Command.Dir)), invocationOf(launch.Command), launch.Emit)
-	effective := line.withDefaults(launch.Environ)
-	d.line, d.log = &effective, launch.Stdout
-	flags, profile := coverFlags(line, launch)
+func (c call) attach(launch runner.Launch) (runner.Session, error) {
+	d := newDecoder(newProject(launch.Root, c.dir), invocationOf(launch.Command), launch.Emit)
+	effective := c.line.withDefaults(launch.Environ)
+	d.line = &effective
+	flags, profile := coverFlags(c.line, launch)
 	if launch.Fresh && !effective.has("count") {
 		flags = append(flags, "-count=1")
 	}
-	session := runner.Session{Args: line.forListening(flags...), Stdout: d.lines, Stderr: io.MultiWriter(launch.Stderr, &d.stray)}
-	if launch.Shimmed && effective.enabled("json") {
-		d.log, session.Stdout = nil, io.MultiWriter(launch.Stdout, d.lines)
-	} else if launch.Shimmed {
-		d.log, d.plain = nil, newPlainView(launch.Stdout, launch.Stderr, effective)
+	session := runner.Session{Args: c.line.forListening(flags...), Stdout: d.lines, Stderr: io.MultiWriter(launch.Stderr, &d.stray)}
+	switch {
+	case !launch.Shimmed:
+		d.log = launch.Stdout
+	case effective.enabled("json"):
+		session.Stdout = io.MultiWriter(launch.Stdout, d.lines)
+	default:
+		d.plain = newPlainView(launch.Stdout, launch.Stderr, effective)
 	}
 	session.Finish = func(ending runner.Ending) { d.commandEnded(ending, profile) }
 	return session, nil
@@ -107,8 +115,7 @@ func invocationOf(command runner.Command) event.Invocation {
 	return event.Invocation{Runner: name, Tool: "go test", Args: command.Args, Dir: command.Dir, Env: command.Env}
 }
 
-// Reads implements runner.Reader.
-func (Runner) Reads(head []byte) bool {
+func isStream(head []byte) bool {
 	if bytes.HasPrefix(bytes.TrimSpace(head), []byte("<")) {
 		return false // XML may quote a stream
 	}
@@ -120,8 +127,7 @@ func (Runner) Reads(head []byte) bool {
 	return false
 }
 
-// Read implements runner.Reader.
-func (Runner) Read(file io.Reader, at runner.Site, emit func(event.Event)) error {
+func readStream(file io.Reader, at runner.Site, emit func(event.Event)) error {
 	invocation := invocationOf(runner.Command{Args: []string{"go", "test"}, Dir: at.Workdir})
 	d := newDecoder(newProject(at.Root, at.Workdir), invocation, emit)
 	_, err := io.Copy(d.lines, file)

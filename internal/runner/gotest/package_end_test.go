@@ -17,12 +17,14 @@ import (
 // hear runs a command with the adapter attached, and returns its events by type.
 func hear(t *testing.T, p *casetest.Project, launch runner.Launch) map[event.Type][]event.Event {
 	t.Helper()
+	casetest.Slow(t)
 	events := map[event.Type][]event.Event{}
 	launch.Site = runner.Site{Root: p.Root, Workdir: p.Root, Environ: p.Environ}
 	launch.Command.Dir, launch.Direct = p.Root, true
 	launch.Stdout, launch.Stderr = io.Discard, io.Discard
 	launch.Emit = func(e event.Event) { events[e.Type] = append(events[e.Type], e) }
-	session, err := gotest.Runner{}.Attach(launch)
+	call, _ := gotest.New().Parse(launch.Command)
+	session, err := call.Attach(launch)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -65,7 +67,8 @@ func TestCachedPackage(t *testing.T) {
 	if len(cached) != 1 || cached[0].Replayed != 2 {
 		t.Fatalf("got %+v, want one package with two passes", cached)
 	}
-	again := gotest.Runner{}.Rerun(*events[event.RunStarted][0].Invocation, p.Root, []event.Test{cached[0].Test})
+	call, _ := gotest.New().Parse(goTest("./...").Command)
+	again := call.Rerun(p.Root, []event.Test{cached[0].Test})
 	if want := []string{"go", "test", "./cart"}; len(again) != 1 || !slices.Equal(again[0].Args, want) {
 		t.Errorf("got %v, want %v", again, want)
 	}
@@ -74,7 +77,7 @@ func TestCachedPackage(t *testing.T) {
 	saving.Dir, saving.Env = p.Root, p.Environ
 	saved, _ := saving.Output()
 	replayed := 0
-	err := gotest.Runner{}.Read(bytes.NewReader(saved), runner.Site{Root: p.Root, Workdir: p.Root}, func(e event.Event) { replayed += e.Replayed })
+	err := gotest.New().Read(bytes.NewReader(saved), runner.Site{Root: p.Root, Workdir: p.Root}, func(e event.Event) { replayed += e.Replayed })
 	if err != nil || replayed != 2 {
 		t.Errorf("a saved stream has %d cached passes (%v), want 2", replayed, err)
 	}

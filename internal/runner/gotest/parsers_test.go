@@ -136,7 +136,7 @@ func FuzzStream(f *testing.F) {
 				t.Fatalf("%q is read as %v and as %v", line, fast, slow)
 			}
 		}
-		_ = Runner{}.Read(bytes.NewReader(stream), nowhere, func(event.Event) {})
+		_ = readStream(bytes.NewReader(stream), nowhere, func(event.Event) {})
 
 		// Text reaches the parsers of messages and crashes more easily without JSON around it.
 		failures := 0

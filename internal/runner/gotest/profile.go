@@ -35,9 +35,8 @@ type trial struct {
 	outcome event.Status
 }
 
-// Profile implements runner.Profiler. It takes a package at a time, so that what
-// the time limit leaves is whole.
-func (Runner) Profile(ctx context.Context, request runner.Profiling, record func(runner.Profile)) error {
+// profileTests finishes one package before the next, so that the time limit leaves no package half measured.
+func profileTests(ctx context.Context, request runner.Profiling, record func(runner.Profile)) error {
 	line, _ := parseCommandLine(request.Of.Args)
 	sources := newProject(request.Root, line.dir(request.Of.Dir))
 	var problems []error

@@ -98,6 +98,9 @@ func TestTrialsAreTheFailuresAndThenTheNearest(t *testing.T) {
 }
 
 func TestALongTableIsCutIntoFewSpans(t *testing.T) {
+	if testing.Short() { // casetest imports this package
+		t.Skip("it builds and runs a test binary")
+	}
 	root := writeFiles(t, map[string]string{
 		"go.mod": "module shop\n",
 		"a.go":   "package shop\n\nfunc Same(n int) int {\n\tif n == 7777 {\n\t\treturn 0\n\t}\n\treturn n\n}\n",
@@ -119,7 +122,7 @@ func TestSame(t *testing.T) {
 		Failed: []runner.Ran{{Test: event.Test{Suite: "shop", Name: "TestSame"}, Seconds: 60}},
 	}
 	var cases []runner.Profile
-	if err := (Runner{}).Profile(t.Context(), request, func(p runner.Profile) { cases = p.Cases }); err != nil {
+	if err := profileTests(t.Context(), request, func(p runner.Profile) { cases = p.Cases }); err != nil {
 		t.Fatal(err)
 	}
 	var got []string

@@ -16,7 +16,7 @@ import (
 // deepestModule is how far below the root a module is looked for.
 const deepestModule = 4
 
-// project maps import paths and printed file names to the files on disk. It reads
+// codebase maps import paths and printed file names to the files on disk. It reads
 // nothing until a failure needs it.
 type codebase struct {
 	root string

@@ -27,8 +27,10 @@ var recorded = []string{
 const recordedIn = "/home/ci/shop"
 
 func attach(t *testing.T, p *casetest.Project, emit func(event.Event)) runner.Session {
-	session, err := gotest.Runner{}.Attach(runner.Launch{
-		Site: runner.Site{Root: p.Root, Workdir: p.Root}, Command: runner.Command{Args: p.Expect.Command, Dir: p.Root},
+	command := runner.Command{Args: p.Expect.Command, Dir: p.Root}
+	call, _ := gotest.New().Parse(command)
+	session, err := call.Attach(runner.Launch{
+		Site: runner.Site{Root: p.Root, Workdir: p.Root}, Command: command,
 		Direct: true, Emit: emit, Stdout: io.Discard, Stderr: io.Discard,
 	})
 	if err != nil {

@@ -20,33 +20,35 @@ const longestPattern = 24_000
 // namedFiles is the import path that go gives a package which was listed as files.
 const namedFiles = "command-line-arguments"
 
-// Narrow implements runner.Runner.
-func (Runner) Narrow(command runner.Command, at runner.Site, to runner.Selection) (runner.Command, error) {
-	line, _ := parseCommandLine(command.Args)
-	dir := line.dir(command.Dir)
+func (c call) narrow(at runner.Site, to runner.Selection) (runner.Command, error) {
 	// A module that lies inside another, with no workspace, can only be tested from within.
-	if len(to.Places) > 0 && line.chdir == "" && !project.Holds(at.Root, "go.work") {
-		if module, found := runner.FindRoot(Runner{}.Marks, to.Places[0].Path); found && module != at.Root && project.Within(at.Root, module) {
-			dir, command.Dir = module, module
+	if len(to.Places) > 0 && c.line.chdir == "" && !project.Holds(at.Root, "go.work") {
+		module, found := runner.FindRoot(marks, to.Places[0].Path)
+		if found && module != at.Root && project.Within(at.Root, module) {
+			c.dir = module
+			c.command.Dir = module
 		}
 	}
-	sources := newProject(at.Root, dir)
+	sources := newProject(at.Root, c.dir)
 	var packages, tests []string
 	wholePackage := len(to.Places) == 0
 	for _, place := range to.Places {
 		if info, err := os.Stat(place.Path); err == nil && info.IsDir() {
-			packages, wholePackage = append(packages, patternsBelow(place.Path, dir, at.Root)...), true
+			packages = append(packages, patternsBelow(place.Path, c.dir, at.Root)...)
+			wholePackage = true
 			continue
 		}
 		inFile, err := sources.testsAt(place)
 		if err != nil {
-			return command, fmt.Errorf("%s: %w", project.PathArg(at.Workdir, place.Path), err)
+			return c.command, fmt.Errorf("%s: %w", project.PathArg(at.Workdir, place.Path), err)
 		}
-		packages = append(packages, packageArg(dir, filepath.Dir(place.Path)))
-		tests, wholePackage = append(tests, inFile...), wholePackage || inFile == nil
+		packages = append(packages, packageArg(c.dir, filepath.Dir(place.Path)))
+		tests = append(tests, inFile...)
+		wholePackage = wholePackage || inFile == nil
 	}
-	if packages = slices.Compact(slices.Sorted(slices.Values(packages))); packages == nil {
-		packages = line.packages
+	packages = slices.Compact(slices.Sorted(slices.Values(packages)))
+	if packages == nil {
+		packages = c.line.packages
 	}
 	if wholePackage {
 		tests = nil
@@ -59,12 +61,10 @@ func (Runner) Narrow(command runner.Command, at runner.Site, to runner.Selection
 			}
 		}
 	}
-	if pattern != "" {
-		command.Args = line.with(packages, line.flags.Without("run"), "-run", pattern)
-	} else {
-		command.Args = line.with(packages, line.flags)
+	if pattern == "" {
+		return c.withArgs(c.line.with(packages, c.line.flags)), nil
 	}
-	return command, nil
+	return c.withArgs(c.line.with(packages, c.line.flags.Without("run"), "-run", pattern)), nil
 }
 
 // narrowPattern selects those of tests, or of all if there are none, whose name contains part.
@@ -101,13 +101,12 @@ func exactly(test string) string {
 	return strings.Join(levels, "/")
 }
 
-// Rerun gives one command for each package with chosen tests, and one for all whole packages.
-func (Runner) Rerun(of event.Invocation, _ string, tests []event.Test) []runner.Command {
-	line, isTest := parseCommandLine(of.Args)
+// rerun gives one command for each package with chosen tests, and one for all whole packages.
+func (c call) rerun(_ string, tests []event.Test) []runner.Command {
 	names := map[string][]string{}
 	for _, test := range tests {
-		if !isTest || test.Selector == "" {
-			return []runner.Command{{Args: of.Args, Dir: of.Dir, Env: of.Env}}
+		if test.Selector == "" {
+			return []runner.Command{c.command}
 		}
 		names[test.Selector] = append(names[test.Selector], test.Name)
 	}
@@ -116,18 +115,17 @@ func (Runner) Rerun(of event.Invocation, _ string, tests []event.Test) []runner.
 	for _, selector := range slices.Sorted(maps.Keys(names)) {
 		packages := []string{selector}
 		if selector == namedFiles {
-			packages = line.packages
+			packages = c.line.packages
 		}
 		if slices.Contains(names[selector], "") {
 			whole = append(whole, packages...)
 			continue
 		}
-		added := selectFlags(names[selector])
-		args := line.with(packages, line.flags.Without("run", "bench", "fuzz", "fuzztime", "fuzzminimizetime"), added...)
-		commands = append(commands, runner.Command{Args: args, Dir: of.Dir, Env: of.Env})
+		flags := c.line.flags.Without("run", "bench", "fuzz", "fuzztime", "fuzzminimizetime")
+		commands = append(commands, c.withArgs(c.line.with(packages, flags, selectFlags(names[selector])...)))
 	}
 	if whole != nil {
-		commands = append(commands, runner.Command{Args: line.with(whole, line.flags), Dir: of.Dir, Env: of.Env})
+		commands = append(commands, c.withArgs(c.line.with(whole, c.line.flags)))
 	}
 	return commands
 }
@@ -149,7 +147,8 @@ func anyOf(names []string) string {
 	var exact, parents []string
 	for _, name := range names {
 		outermost, _, _ := strings.Cut(name, "/")
-		exact, parents = append(exact, exactly(name)), append(parents, exactly(outermost))
+		exact = append(exact, exactly(name))
+		parents = append(parents, exactly(outermost))
 	}
 	for _, patterns := range [][]string{exact, parents} {
 		slices.Sort(patterns)

@@ -43,6 +43,7 @@ func TestCount(t *testing.T) { %s }
 `
 
 func TestPackageThatSaysNothingOfItsTests(t *testing.T) {
+	casetest.Slow(t)
 	for name, tc := range map[string]struct {
 		main, test, flag string
 		want             report.Result

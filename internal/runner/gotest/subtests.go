@@ -10,6 +10,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"fixloop/internal/base/project"
 )
 
 // subtestPatterns selects the subtests, in the packages given, whose name may contain
@@ -41,9 +43,7 @@ func (p *codebase) subtestPatterns(packages []string, part string) []string {
 	return patterns
 }
 
-func isIgnoredFolder(name string) bool {
-	return name[0] == '.' || name == "vendor" || name == "testdata" || name == "node_modules"
-}
+func isIgnoredFolder(name string) bool { return name == "testdata" || project.IsForeignFolder(name) }
 
 func (f *sourceFile) subtestPatterns(part string) (patterns []string) {
 	if f == nil {

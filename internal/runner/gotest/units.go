@@ -16,15 +16,18 @@ import (
 // selectingFlags are the flags of go test that change which files a package has.
 var selectingFlags = []string{"tags", "mod", "modfile", "overlay", "race", "msan", "asan"}
 
-// Units lists every package, with tests or without, since each is built and vetted.
-func (Runner) Units(ctx context.Context, command runner.Command, at runner.Site) (event.Invocation, []event.Test, error) {
-	line, _ := parseCommandLine(command.Args)
-	dir := line.dir(command.Dir)
-	flags := slices.DeleteFunc(slices.Clone(line.flags), func(arg runner.Arg) bool { return !slices.Contains(selectingFlags, arg.Flag) })
+// list gives every package, with tests or without, since each is built and vetted.
+func (c call) list(ctx context.Context, at runner.Site) (runner.Command, []event.Test, error) {
+	args := []string{c.command.Args[0], "list", "-e", "-f", "{{.ImportPath}}\t{{.Dir}}"}
+	for _, arg := range c.line.flags {
+		if slices.Contains(selectingFlags, arg.Flag) {
+			args = append(args, arg.Words...)
+		}
+	}
 	var listing, complaint bytes.Buffer
 	exit, err := process.Run(ctx, process.Spec{
-		Args: slices.Concat([]string{command.Args[0], "list", "-e", "-f", "{{.ImportPath}}\t{{.Dir}}"}, flags.Words(), line.packages),
-		Dir:  dir, Env: slices.Concat(at.Environ, command.Env, []string{"PWD=" + dir}), Stdout: &listing, Stderr: &complaint,
+		Args: append(args, c.line.packages...), Dir: c.dir, Stdout: &listing, Stderr: &complaint,
+		Env: slices.Concat(at.Environ, c.command.Env, []string{"PWD=" + c.dir}),
 	})
 	if err == nil && exit.Code != 0 {
 		err = fmt.Errorf("go list: %s: %s", exit.Status, strings.TrimSpace(complaint.String()))
@@ -34,9 +37,9 @@ func (Runner) Units(ctx context.Context, command runner.Command, at runner.Site)
 		importPath, folder, _ := strings.Cut(strings.TrimRight(row, "\r\n"), "\t")
 		unit := event.Test{Suite: importPath, Selector: importPath}
 		if project.Within(at.Root, folder) && importPath != namedFiles {
-			unit.Selector = packageArg(dir, folder)
+			unit.Selector = packageArg(c.dir, folder)
 		}
 		units = append(units, unit)
 	}
-	return invocationOf(command), units, err
+	return c.command, units, err
 }

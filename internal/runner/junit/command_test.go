@@ -104,7 +104,8 @@ func TestRerun(t *testing.T) {
 		for selector := range strings.FieldsSeq(c.selectors) {
 			tests = append(tests, event.Test{Selector: selector})
 		}
-		got := junit.Runner{}.Rerun(event.Invocation{Args: strings.Fields(c.command)}, "", tests)
+		call, _ := junit.New().Parse(runner.Command{Args: strings.Fields(c.command)})
+		got := call.Rerun("", tests)
 		if len(got) != 1 || strings.Join(got[0].Args, " ") != c.want {
 			t.Errorf("%s: got %v", c.command, got)
 		}
@@ -117,7 +118,8 @@ func TestRerunOfThousandsOfTestsWidensToFit(t *testing.T) {
 		for i := range 20_000 {
 			tests = append(tests, event.Test{Selector: fmt.Sprintf(pattern, i)})
 		}
-		if got := (junit.Runner{}).Rerun(event.Invocation{Args: []string{"gradle", "check"}}, "", tests)[0].Shell(""); got != want {
+		call, _ := junit.New().Parse(runner.Command{Args: []string{"gradle", "check"}})
+		if got := call.Rerun("", tests)[0].Shell(""); got != want {
 			t.Errorf("got %.80q, want %q", got, want)
 		}
 	}
@@ -145,7 +147,7 @@ func TestDetectionFromInsideAModule(t *testing.T) {
 	p.Write("gradlew", "")
 	workdir := filepath.Join(p.Root, "cart")
 	var got []string
-	for _, choice := range (junit.Runner{}).Detect(runner.Site{Root: p.Root, Workdir: workdir}) {
+	for _, choice := range junit.New().Detect(runner.Site{Root: p.Root, Workdir: workdir}) {
 		got = append(got, choice.Command.Shell(workdir))
 	}
 	if want := "cd .. && ./mvnw test -pl cart -am --fail-at-end; cd .. && ./gradlew test --continue"; strings.Join(got, "; ") != want {

@@ -37,33 +37,31 @@ func (gradle) marks(dir string) runner.Mark {
 	return runner.Unmarked
 }
 
-func (gradle) testCommand(_, dir string, program func(string) string) runner.Command {
-	return runner.Command{Args: []string{program(dir), "test", "--continue"}, Dir: dir}
+func (g gradle) testCommand(root, dir string) runner.Command {
+	return runner.Command{Args: []string{program(g, root, dir), "test", "--continue"}, Dir: dir}
 }
 
-func parseGradle(args []string) runner.Args {
-	return runner.ParseArgs(args[1:], []string{
-		"--tests", "-x", "--exclude-task", "-p", "--project-dir", "-P", "--project-prop", "-D", "--system-prop", "-I", "--init-script",
-		"-g", "--gradle-user-home", "-b", "--build-file", "-c", "--settings-file", "--console", "--warning-mode", "--max-workers",
-		"--include-build", "--project-cache-dir", "--priority", "-F", "--dependency-verification", "--configuration-cache-problems",
-	})
+var gradleValuedFlags = strings.Fields(`--tests -x --exclude-task -p --project-dir -P --project-prop -D --system-prop
+	-I --init-script -g --gradle-user-home -b --build-file -c --settings-file --console --warning-mode --max-workers
+	--include-build --project-cache-dir --priority -F --dependency-verification --configuration-cache-problems`)
+
+func (gradle) parse(words []string) (runner.Args, string) {
+	line := runner.ParseArgs(words, gradleValuedFlags)
+	dir, _ := line.Value("-p", "--project-dir")
+	return line, dir
 }
 
-func (gradle) runsTests(args []string) bool {
-	return !parseGradle(args).Has("-h", "-?", "--help", "-v", "--version", "-m", "--dry-run", "--stop", "--status")
-}
-
-func (gradle) dir(command runner.Command) string {
-	dir, _ := parseGradle(command.Args).Value("-p", "--project-dir")
-	return project.Abs(command.Dir, dir)
+func (gradle) runsTests(line runner.Args) bool {
+	return !line.Has("-h", "-?", "--help", "-v", "--version", "-m", "--dry-run", "--stop", "--status")
 }
 
 // selecting replaces the tasks, since --tests belongs to the one before it and `check` takes none.
-func (gradle) selecting(args []string, tests []selector) []string {
-	filters, whole := map[string][]string{}, map[string]bool{}
+func (gradle) selecting(line runner.Args, tests []selector) []string {
+	filters := map[string][]string{}
+	whole := map[string]bool{}
 	var tasks []string
 	for _, test := range tests {
-		for _, task := range tasksFor(test, args) {
+		for _, task := range tasksFor(test, line) {
 			if !slices.Contains(tasks, task) {
 				tasks = append(tasks, task)
 			}
@@ -71,23 +69,24 @@ func (gradle) selecting(args []string, tests []selector) []string {
 			whole[task] = whole[task] || test.class == ""
 		}
 	}
-	selected := []string{args[0]}
+	var selected []string
 	for _, task := range tasks {
-		if selected = append(selected, task); !whole[task] {
+		selected = append(selected, task)
+		if !whole[task] {
 			selected = append(selected, filters[task]...)
 		}
 	}
-	return append(selected, parseGradle(args).Without("", "--tests").Words()...)
+	return append(selected, line.Without("", "--tests").Words()...)
 }
 
 var testTask = lazy.Compile(`(?:^|:)(?:test\w*Test|[a-z]\w*Test|test)$`)
 
 // tasksFor returns a selector's own task, or else the test tasks of the command.
-func tasksFor(test selector, args []string) []string {
+func tasksFor(test selector, line runner.Args) []string {
 	if test.task != "" {
 		return []string{test.task}
 	}
-	tasks := slices.DeleteFunc(parseGradle(args).Operands(), func(task string) bool {
+	tasks := slices.DeleteFunc(line.Operands(), func(task string) bool {
 		return !testTask().MatchString(task) || strings.Contains(task, "clean")
 	})
 	if len(tasks) == 0 {
@@ -96,7 +95,7 @@ func tasksFor(test selector, args []string) []string {
 	return tasks
 }
 
-func (gradle) listen(launch runner.Launch) (runner.Session, error) {
+func (gradle) listen(launch runner.Launch, _ string) (runner.Session, error) {
 	scripts := []string{"record.init.gradle"}
 	if !launch.Shimmed || launch.Fresh {
 		scripts = append(scripts, "fresh.init.gradle")
@@ -117,8 +116,8 @@ func (gradle) listen(launch runner.Launch) (runner.Session, error) {
 }
 
 // asksForTests goes by the usual names of tasks, for a build that failed before it knew its own.
-func asksForTests(args []string) bool {
-	return slices.ContainsFunc(parseGradle(args).Operands(), func(task string) bool {
+func asksForTests(line runner.Args) bool {
+	return slices.ContainsFunc(line.Operands(), func(task string) bool {
 		name := task[strings.LastIndexByte(task, ':')+1:]
 		return testTask().MatchString(task) || name == "check" || name == "build"
 	})
@@ -141,8 +140,8 @@ func (g gradle) reportAt(path string) (dir, task string, usual bool) {
 	if root == "" || filepath.Base(results) != "test-results" {
 		return dir, "", false
 	}
-	project := project.PathArg(root, filepath.Join(dir, filepath.Base(filepath.Dir(path))))
-	return dir, ":" + strings.ReplaceAll(project, "/", ":"), true
+	folders := project.PathArg(root, filepath.Join(dir, filepath.Base(filepath.Dir(path))))
+	return dir, ":" + strings.ReplaceAll(folders, "/", ":"), true
 }
 
 // gradleRecords is what the init script wrote.
@@ -185,15 +184,13 @@ func (gradle) readLog(log string, in *codebase) buildLog {
 	var b buildLog
 	for _, block := range gradleError().FindAllStringSubmatch(log, -1) {
 		b.failed = true
-		text, task := block[1], failedTask().FindStringSubmatch(block[1])
+		text := block[1]
+		task := failedTask().FindStringSubmatch(text)
 		switch died := workerDied().FindStringSubmatch(text); {
 		case task == nil, strings.Contains(text, "Could not resolve "):
 			b.distrust(text)
 		case died != nil:
-			b.fail(event.Test{Selector: selector{task: task[1]}.String()}, event.Problem{
-				Kind:    event.Crash,
-				Message: "the JVM that ran " + task[1] + " ended early, with status " + died[1] + ": it crashed, or System.exit was called",
-			})
+			b.fail(event.Test{Selector: selector{task: task[1]}.String()}, jvmDied(task[1], died[1]))
 		case strings.Contains(text, gradleTestsFailed):
 		case strings.Contains(text, "No tests found for given includes"):
 			b.empty = true

@@ -8,16 +8,23 @@ import (
 	"slices"
 	"time"
 
+	"fixloop/internal/base/project"
 	"fixloop/internal/event"
 	"fixloop/internal/runner"
 )
 
 const name = "junit"
 
-// Runner is Maven, Gradle, and any command that writes JUnit XML.
-type Runner struct {
-	// Globs name the result files of a command, in place of the usual ones.
-	Globs []string
+// New returns the runner for Maven and Gradle, which also reads JUnit XML from a file.
+func New() runner.Runner {
+	return runner.Runner{
+		Names:  []string{maven{}.name(), gradle{}.name(), name},
+		Marks:  func(dir string) runner.Mark { return max(maven{}.marks(dir), gradle{}.marks(dir)) },
+		Detect: detect, Parse: parse,
+		// A script calls the wrappers by their paths, where no stand-in can catch them, so it needs Listen too.
+		StandIns: []string{"mvn", "mvnd", "gradle"}, Listen: listenToScript,
+		Reads: func(head []byte) bool { return rootOf(head) != "" }, Read: readXML,
+	}
 }
 
 // buildTool is what differs between Maven and Gradle.
@@ -27,13 +34,14 @@ type buildTool interface {
 	programs() []string
 	marks(dir string) runner.Mark
 	// testCommand tests the module in dir, of the build at root.
-	testCommand(root, dir string, program func(from string) string) runner.Command
-	runsTests(args []string) bool
-	dir(command runner.Command) string
-	// selecting limits a command to the given tests.
-	selecting(args []string, tests []selector) []string
-	// listen prepares a command that is this tool's own.
-	listen(launch runner.Launch) (runner.Session, error)
+	testCommand(root, dir string) runner.Command
+	// parse takes apart the words after the program. It also returns the folder that they name, if any.
+	parse(words []string) (line runner.Args, dir string)
+	runsTests(line runner.Args) bool
+	// selecting returns the words after the program for a run of the given tests alone.
+	selecting(line runner.Args, tests []selector) []string
+	// listen prepares a command that is this tool's own, and works in dir.
+	listen(launch runner.Launch, dir string) (runner.Session, error)
 	// reportAt says which module and task wrote a file, if this tool usually writes there.
 	reportAt(path string) (dir, task string, usual bool)
 	// readLog finds what went wrong outside the tests.
@@ -42,70 +50,64 @@ type buildTool interface {
 
 var tools = []buildTool{maven{}, gradle{}}
 
-func toolOf(args []string) buildTool {
-	for _, tool := range tools {
-		if len(args) > 0 && slices.Contains(tool.programs(), runner.Program(args[0])) {
-			return tool
-		}
-	}
-	return nil
-}
-
-// Names implements runner.Runner.
-func (Runner) Names() []string { return []string{maven{}.name(), gradle{}.name(), name} }
-
-// Programs implements runner.Shimmer.
-func (Runner) Programs() []string { return []string{"mvn", "mvnd", "gradle"} }
-
-// AlsoAttaches implements runner.Hybrid, for the wrappers, which a script calls by their paths.
-func (Runner) AlsoAttaches() {}
-
-// Marks implements runner.Runner.
-func (Runner) Marks(dir string) runner.Mark { return max(maven{}.marks(dir), gradle{}.marks(dir)) }
-
-// Detect tests the module that holds the working directory, with the project's wrapper if it has one.
-func (Runner) Detect(at runner.Site) []runner.Choice {
+// detect tests the module that holds the working directory, with the project's wrapper if it has one.
+func detect(at runner.Site) []runner.Choice {
 	var choices []runner.Choice
 	for _, tool := range tools {
-		if command, found := detect(tool, at.Workdir); found {
-			choices = append(choices, runner.Choice{Runner: tool.name(), Command: command})
+		if root, module := buildAround(tool, at.Workdir); root != "" {
+			choices = append(choices, runner.Choice{Runner: tool.name(), Command: tool.testCommand(root, module)})
 		}
 	}
 	return choices
 }
 
-// Claims implements runner.Runner.
-func (Runner) Claims(args []string) runner.Claim {
-	if tool := toolOf(args); tool != nil && tool.runsTests(args) {
-		return runner.Direct
-	}
-	return runner.Unclaimed
+// call is a command of Maven or Gradle. For any other command it is zero.
+type call struct {
+	tool    buildTool
+	command runner.Command
+	line    runner.Args
+	dir     string
 }
 
-// Dir implements runner.Mover.
-func (Runner) Dir(command runner.Command) string {
-	if tool := toolOf(command.Args); tool != nil {
-		return tool.dir(command)
+func callOf(command runner.Command) call {
+	for _, tool := range tools {
+		if len(command.Args) > 0 && slices.Contains(tool.programs(), runner.Program(command.Args[0])) {
+			line, dir := tool.parse(command.Args[1:])
+			return call{tool: tool, command: command, line: line, dir: project.Abs(command.Dir, dir)}
+		}
 	}
-	return command.Dir
+	return call{}
 }
 
-// Attach implements runner.Runner.
-func (r Runner) Attach(launch runner.Launch) (runner.Session, error) {
-	if !launch.Direct && !holdsBuild(launch.Root) {
+func parse(command runner.Command) (runner.Call, bool) {
+	c := callOf(command)
+	if c.tool == nil || !c.tool.runsTests(c.line) {
+		return runner.Call{}, false
+	}
+	attach := func(launch runner.Launch) (runner.Session, error) { return c.attach(launch, nil) }
+	return runner.Call{Dir: c.dir, Attach: attach, Narrow: c.narrow, Rerun: c.rerun}, true
+}
+
+// Attach takes any command's results from the files that the globs name.
+func Attach(launch runner.Launch, globs []string) (runner.Session, error) {
+	return callOf(launch.Command).attach(launch, globs)
+}
+
+func listenToScript(launch runner.Launch) (runner.Session, error) {
+	if !holdsBuild(launch.Root) {
 		return runner.Session{}, nil
 	}
-	w := &watch{Launch: launch, globs: r.Globs, searched: launch.Root, began: time.Now(), foreign: map[string]bool{}}
-	var session runner.Session
-	var err error
-	if tool := toolOf(launch.Command.Args); launch.Direct && tool != nil {
-		w.tool = tool
-		if launch.Shimmed {
-			dir := tool.dir(launch.Command)
-			root, _ := buildAround(tool, dir)
-			w.searched = cmp.Or(root, dir)
-		}
-		if session, err = tool.listen(launch); err != nil {
+	return call{}.attach(launch, nil)
+}
+
+func (c call) attach(launch runner.Launch, globs []string) (session runner.Session, err error) {
+	w := &watch{Launch: launch, call: c, globs: globs, searched: launch.Root, began: time.Now(), foreign: map[string]bool{}}
+	if launch.Shimmed {
+		root, _ := buildAround(c.tool, c.dir)
+		w.searched = cmp.Or(root, c.dir)
+	}
+	if c.tool != nil {
+		if session, err = c.tool.listen(launch, c.dir); err != nil {
 			return session, err
 		}
 	}
@@ -115,11 +117,7 @@ func (r Runner) Attach(launch runner.Launch) (runner.Session, error) {
 	return session, err
 }
 
-// Reads implements runner.Reader.
-func (Runner) Reads(head []byte) bool { return rootOf(head) != "" }
-
-// Read implements runner.Reader.
-func (Runner) Read(file io.Reader, at runner.Site, emit func(event.Event)) error {
+func readXML(file io.Reader, at runner.Site, emit func(event.Event)) error {
 	emit(event.Event{Type: event.RunStarted, Invocation: &event.Invocation{Runner: name}})
 	r := newResults(at.Root, emit)
 	r.project.moveNear(at.Workdir)

@@ -21,18 +21,20 @@ var buildFiles = []string{"pom.xml", "build.gradle", "build.gradle.kts", "settin
 
 // holdsBuild reports whether Maven or Gradle has a project in root or just below it.
 func holdsBuild(root string) bool {
-	level, looked := []string{root}, 0
+	level := []string{root}
+	looked := 0
 	for range deepestBuild + 1 {
 		var next []string
 		for _, dir := range level {
-			if looked++; looked > mostFolders {
+			looked++
+			if looked > mostFolders {
 				return false
 			}
 			entries, _ := os.ReadDir(dir)
 			for _, entry := range entries {
 				if slices.Contains(buildFiles, entry.Name()) {
 					return true
-				} else if entry.IsDir() && !isForeignFolder(entry.Name()) {
+				} else if entry.IsDir() && !project.IsForeignFolder(entry.Name()) {
 					next = append(next, filepath.Join(dir, entry.Name()))
 				}
 			}
@@ -46,15 +48,6 @@ func holdsBuild(root string) bool {
 func isBuildOutput(dir string) bool {
 	base := filepath.Base(dir)
 	return (base == "target" || base == "build") && project.Holds(filepath.Dir(dir), buildFiles...)
-}
-
-// detect returns the command that tests the module around a folder.
-func detect(tool buildTool, from string) (runner.Command, bool) {
-	root, module := buildAround(tool, from)
-	if root == "" {
-		return runner.Command{}, false
-	}
-	return tool.testCommand(root, module, func(dir string) string { return program(tool, root, dir) }), true
 }
 
 // buildAround returns the root of the build around a folder, and the nearest module.

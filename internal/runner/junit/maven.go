@@ -2,6 +2,7 @@ package junit
 
 import (
 	"bytes"
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -37,8 +38,8 @@ func (maven) marks(dir string) runner.Mark {
 }
 
 // testCommand starts at the root, since a module alone would take its siblings from the last install.
-func (m maven) testCommand(root, dir string, program func(string) string) runner.Command {
-	args := []string{program(root), "test"}
+func (m maven) testCommand(root, dir string) runner.Command {
+	args := []string{program(m, root, root), "test"}
 	if dir != root {
 		args = append(args, "-pl", project.PathArg(root, dir), "-am")
 	}
@@ -48,29 +49,25 @@ func (m maven) testCommand(root, dir string, program func(string) string) runner
 	return runner.Command{Args: args, Dir: root}
 }
 
-func parseMaven(args []string) runner.Args {
-	return runner.ParseArgs(args[1:], []string{
-		"-D", "--define", "-P", "--activate-profiles", "-pl", "--projects", "-f", "--file", "-s", "--settings", "-gs", "--global-settings",
-		"-t", "--toolchains", "-gt", "--global-toolchains", "-T", "--threads", "-rf", "--resume-from", "-l", "--log-file", "-b", "--builder", "--color",
-	})
+var mavenValuedFlags = strings.Fields(`-D --define -P --activate-profiles -pl --projects -f --file -s --settings
+	-gs --global-settings -t --toolchains -gt --global-toolchains -T --threads -rf --resume-from -l --log-file -b --builder --color`)
+
+func (maven) parse(words []string) (runner.Args, string) {
+	line := runner.ParseArgs(words, mavenValuedFlags)
+	file, _ := line.Value("-f", "--file")
+	if strings.HasSuffix(file, ".xml") {
+		return line, filepath.Dir(file)
+	}
+	return line, file
 }
 
 // testingGoal matches the phases from "test" on, and the goals of plugins that run tests.
 var testingGoal = lazy.Compile(`^(?:test|(?:prepare-)?package|(?:pre-|post-)?integration-test|verify|install|deploy)$|:[\w-]*test(?:@.*)?$`)
 
 // runsTests leaves alone what else a script asks of Maven, such as starting a server. With no goal, the POM chooses.
-func (maven) runsTests(args []string) bool {
-	line := parseMaven(args)
+func (maven) runsTests(line runner.Args) bool {
 	goals := line.Operands()
 	return !line.Has("-h", "--help", "-v", "--version") && (len(goals) == 0 || slices.ContainsFunc(goals, testingGoal().MatchString))
-}
-
-func (maven) dir(command runner.Command) string {
-	file, _ := parseMaven(command.Args).Value("-f", "--file")
-	if strings.HasSuffix(file, ".xml") {
-		file = filepath.Dir(file)
-	}
-	return project.Abs(command.Dir, file)
 }
 
 // propertyOf returns the name that -D sets, in any of its spellings.
@@ -84,43 +81,45 @@ func propertyOf(arg runner.Arg) string {
 	return ""
 }
 
-func (maven) selecting(args []string, tests []selector) []string {
+func (maven) selecting(line runner.Args, tests []selector) []string {
 	patterns := map[string][]string{}
 	for _, test := range tests {
 		if test.class == "" {
-			return args
+			return line.Words()
 		}
 		patterns[test.task] = append(patterns[test.task], strings.TrimSuffix(test.class+"#"+test.method, "#"))
 	}
-	selected, verifies := []string{args[0]}, false
-	for _, arg := range parseMaven(args) {
+	var selected []string
+	verifies := false
+	for _, arg := range line {
 		switch property := propertyOf(arg); {
 		case property == "test", property == "it.test", strings.HasSuffix(property, ".failIfNoSpecifiedTests"):
 		case arg.Flag == "" && slices.Contains([]string{"verify", "install", "deploy"}, arg.Value):
-			selected, verifies = append(selected, "verify"), true // a few tests are no ground for publishing
+			selected = append(selected, "verify") // a run of a few tests must not publish
+			verifies = true
 		default:
-			selected, verifies = append(selected, arg.Words...), verifies || strings.Contains(arg.Value, "integration-test")
+			selected = append(selected, arg.Words...)
+			verifies = verifies || strings.Contains(arg.Value, "integration-test")
 		}
 	}
 	if len(patterns[failsafe]) > 0 && !verifies {
-		selected, verifies = append(selected, "verify"), true
+		selected = append(selected, "verify")
+		verifies = true
 	}
 	filter := func(property, plugin string) {
-		list := strings.Join(patterns[plugin], ",")
-		if list == "" {
-			list = "none"
-		}
+		list := cmp.Or(strings.Join(patterns[plugin], ","), "none")
 		// The other modules of the build have no such test.
 		selected = append(selected, "-D"+property+"="+list, "-D"+plugin+".failIfNoSpecifiedTests=false")
 	}
-	if filter("test", surefire); verifies {
+	filter("test", surefire)
+	if verifies {
 		filter("it.test", failsafe)
 	}
 	return selected
 }
 
 // listen asks for whole traces, which Surefire 2 cuts down to the test's own class.
-func (m maven) listen(launch runner.Launch) (runner.Session, error) {
+func (maven) listen(launch runner.Launch, dir string) (runner.Session, error) {
 	if launch.Shimmed {
 		return runner.Session{}, nil
 	}
@@ -129,7 +128,7 @@ func (m maven) listen(launch runner.Launch) (runner.Session, error) {
 		return runner.Session{Args: args}, nil
 	}
 	plugin := "jacoco"
-	if pom, _ := os.ReadFile(filepath.Join(m.dir(launch.Command), "pom.xml")); !bytes.Contains(pom, []byte("jacoco-maven-plugin")) {
+	if pom, _ := os.ReadFile(filepath.Join(dir, "pom.xml")); !bytes.Contains(pom, []byte("jacoco-maven-plugin")) {
 		plugin = jacocoPlugin
 		args = slices.Insert(args, 1, plugin+":prepare-agent") // a second agent would stop the JVM
 	}
@@ -173,7 +172,8 @@ func (maven) readLog(log string, in *codebase) buildLog {
 	}
 	b.failed = strings.Contains(log, "[INFO] BUILD FAILURE") || strings.Contains(log, "[ERROR] [Help 1] http")
 	b.addDeadForks(log, in)
-	forkExplains, goals := len(b.events) > 0, mavenError().FindAllStringSubmatch(log, -1)
+	forkExplains := len(b.events) > 0
+	goals := mavenError().FindAllStringSubmatch(log, -1)
 	compiled := strings.Contains(log, "ompilation failure") && len(goals) > 0 && b.addCompileErrors(log, in)
 	for _, goal := range goals {
 		text := strings.TrimSpace(mavenAdvice().ReplaceAllString(mavenPrefix().ReplaceAllString(goal[1], ""), ""))
@@ -205,13 +205,14 @@ func (maven) readLog(log string, in *codebase) buildLog {
 // addDeadForks reports each JVM that died. Surefire writes no report on the class that was running.
 func (b *buildLog) addDeadForks(log string, in *codebase) {
 	for _, match := range forkDied().FindAllStringSubmatch(log, -1) {
-		problem := event.Problem{Kind: event.Crash, Message: "the JVM that ran the tests ended early, with status " + match[1] + ": it crashed, or System.exit was called"}
+		problem := jvmDied("the tests", match[1])
 		classes := strings.Fields(mavenPrefix().ReplaceAllString(match[2], ""))
 		if len(classes) == 0 {
 			b.fail(event.Test{}, problem)
 		}
 		for _, class := range classes {
-			b.fail(event.Test{Suite: class, File: in.classFile(class), Selector: selector{task: pluginOf(class), class: class}.String()}, problem)
+			choice := selector{task: pluginOf(class), class: class}
+			b.fail(event.Test{Suite: class, File: in.classFile(class), Selector: choice.String()}, problem)
 		}
 	}
 	if match := forkFailed().FindStringSubmatch(log); match != nil {
@@ -222,6 +223,11 @@ func (b *buildLog) addDeadForks(log string, in *codebase) {
 		}
 		b.fail(event.Test{}, problem)
 	}
+}
+
+func jvmDied(running, status string) event.Problem {
+	message := "the JVM that ran " + running + " ended early, with status " + status + ": it crashed, or System.exit was called"
+	return event.Problem{Kind: event.Crash, Message: message}
 }
 
 // integrationTest matches Failsafe's default includes.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"fixloop/internal/base/lazy"
+	"fixloop/internal/base/project"
 	"fixloop/internal/source"
 )
 
@@ -20,7 +21,6 @@ const (
 )
 
 var (
-	dependencyFolders = []string{"node_modules", "vendor", "site-packages", "dist-packages", "__pycache__"}
 	// foreign matches the paths of other people's code, whose ends may well equal a project file's.
 	foreign = lazy.Compile(`(?:^|/)(?:node_modules|vendor|site-packages|dist-packages|gems|\.cargo/(?:registry|git)|rustc/[0-9a-f]+|` +
 		`pkg/mod|lib/(?:python|ruby)[\d.]*|go(?:/[\d.]+/\w+|-?[\d.]*)/src/(?:testing|runtime|reflect|sync|net|os|internal))/|^/usr/(?:include|share)/|^node:`)
@@ -29,7 +29,7 @@ var (
 	extensions    = slices.Concat(jvmExtensions, []string{".py", ".rb", ".php", ".cs", ".fs", ".vb"})
 )
 
-// project finds the files that a report means, though it names them by class or
+// codebase finds the files that a report means, though it names them by class or
 // was written on another machine. Its paths are from the root, with forward slashes.
 type codebase struct {
 	root string
@@ -60,15 +60,16 @@ func (p *codebase) moveNear(dir string) {
 func (p *codebase) named(name string) []string {
 	if p.byName == nil {
 		p.byName = map[string][]string{}
-		entries, files := 0, os.DirFS(p.root)
-		_ = fs.WalkDir(files, ".", func(file string, entry fs.DirEntry, err error) error {
-			switch entries++; {
+		entries := 0
+		_ = fs.WalkDir(os.DirFS(p.root), ".", func(file string, entry fs.DirEntry, err error) error {
+			entries++
+			switch {
 			case entries > mostEntries:
 				return fs.SkipAll
 			case err != nil || file == ".":
 			case !entry.IsDir():
 				p.byName[entry.Name()] = append(p.byName[entry.Name()], file)
-			case isForeignFolder(entry.Name()), isBuildOutput(filepath.Join(p.root, file)):
+			case project.IsForeignFolder(entry.Name()), isBuildOutput(filepath.Join(p.root, file)):
 				return fs.SkipDir
 			}
 			return nil
@@ -77,14 +78,11 @@ func (p *codebase) named(name string) []string {
 	return p.byName[name]
 }
 
-func isForeignFolder(name string) bool {
-	return name[0] == '.' || slices.Contains(dependencyFolders, name)
-}
-
 func (p *codebase) cached(key string, find func() string) string {
 	file, known := p.found[key]
 	if !known {
-		if file = find(); len(p.found) >= mostCached {
+		file = find()
+		if len(p.found) >= mostCached {
 			clear(p.found)
 		}
 		p.found[strings.Clone(key[:min(len(key), longestName)])] = file

@@ -28,7 +28,7 @@ import (
 func TestReports(t *testing.T) { casetest.RunCases(t, "testdata/reports", nil) }
 
 func read(root string, file io.Reader) (events []event.Event, err error) {
-	err = junit.Runner{}.Read(file, runner.Site{Root: root, Workdir: root}, func(e event.Event) { events = append(events, e) })
+	err = junit.New().Read(file, runner.Site{Root: root, Workdir: root}, func(e event.Event) { events = append(events, e) })
 	return events, err
 }
 
@@ -188,6 +188,7 @@ func (r *repeated) Read(p []byte) (int, error) {
 }
 
 func TestLargeFilesAreStreamed(t *testing.T) {
+	casetest.Slow(t)
 	log := func(int) string { return strings.Repeat("a line of a log\n", 4096) }
 	for _, c := range []struct {
 		open, end string
@@ -202,7 +203,7 @@ func TestLargeFilesAreStreamed(t *testing.T) {
 	} {
 		middle := &repeated{piece: c.piece, left: c.size}
 		file := io.MultiReader(strings.NewReader("<testsuite>"+c.open), middle, strings.NewReader(c.end+"</testsuite>"))
-		if err := (junit.Runner{}).Read(file, runner.Site{Root: t.TempDir()}, func(event.Event) {}); err != nil || middle.mostInUse > 16<<20 {
+		if err := junit.New().Read(file, runner.Site{Root: t.TempDir()}, func(event.Event) {}); err != nil || middle.mostInUse > 16<<20 {
 			t.Errorf("%q: %d bytes in use, %v", c.open, middle.mostInUse, err)
 		}
 	}
@@ -225,7 +226,7 @@ func FuzzText(f *testing.F) {
 		if err != nil || len(events[1].Problems) == 0 {
 			t.Errorf("the failure was lost: %+v, %v", events, err)
 		}
-		session, _ := junit.Runner{}.Attach(runner.Launch{Site: runner.Site{Root: root}, Emit: func(event.Event) {}})
+		session, _ := junit.New().Listen(runner.Launch{Site: runner.Site{Root: root}, Emit: func(event.Event) {}})
 		session.Finish(runner.Ending{Log: text})
 	})
 }
@@ -240,7 +241,7 @@ func BenchmarkRead(b *testing.B) {
 	site := runner.Site{Root: b.TempDir()}
 	b.SetBytes(int64(xml.Len()))
 	for b.Loop() {
-		if err := (junit.Runner{}).Read(bytes.NewReader(xml.Bytes()), site, func(event.Event) {}); err != nil {
+		if err := junit.New().Read(bytes.NewReader(xml.Bytes()), site, func(event.Event) {}); err != nil {
 			b.Fatal(err)
 		}
 	}

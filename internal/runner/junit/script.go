@@ -48,7 +48,7 @@ func (w *watch) unclaimed(paths []string) []string {
 // finishStandIn reports a build that a script called, unless it had nothing to do with tests.
 func (w *watch) finishStandIn(r *results, paths []string, log string, ending runner.Ending) {
 	tasks := readGradleRecords(w.Scratch).tasks
-	mayTest := w.tool == maven{} || len(tasks) > 0 || asksForTests(w.Command.Args)
+	mayTest := w.tool == maven{} || len(tasks) > 0 || asksForTests(w.line)
 	if w.tool == (gradle{}) {
 		// Another build may have been at work in the meantime.
 		paths = slices.DeleteFunc(paths, func(path string) bool { return tasks[filepath.Dir(path)] == "" })
@@ -69,7 +69,8 @@ func (w *watch) finishStandIn(r *results, paths []string, log string, ending run
 
 // unheardLines takes out of a script's output what the stand-ins have read.
 func (w *watch) unheardLines(log string) string {
-	heard, folder := map[string]int{}, w.sharedFolder()
+	heard := map[string]int{}
+	folder := w.sharedFolder()
 	logs, _ := fs.Glob(os.DirFS(folder), heardLog+"*")
 	for _, name := range logs {
 		content, _ := os.ReadFile(filepath.Join(folder, name))
@@ -101,7 +102,8 @@ func (w *watch) finishScript(r *results, paths []string, log string) {
 }
 
 func (w *watch) reportUnheard(r *results, tool buildTool, paths []string, log string) {
-	current, started := "", false
+	current := ""
+	started := false
 	for _, path := range paths {
 		module, task, usual := tool.reportAt(path)
 		if !usual {
@@ -111,10 +113,12 @@ func (w *watch) reportUnheard(r *results, tool buildTool, paths []string, log st
 			if started {
 				r.emit(event.Event{Type: event.RunEnded})
 			}
-			current, started = root, true
+			current = root
+			started = true
 			w.start(event.Invocation{Runner: tool.name(), Dir: root, Opaque: true}, r)
 		}
-		r.task, r.onlyJVM = task, true
+		r.task = task
+		r.onlyJVM = true
 		w.readFile(r, path)
 	}
 	build := tool.readLog(log, r.project)

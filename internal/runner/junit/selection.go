@@ -30,27 +30,26 @@ func parseSelector(text string) (selector, bool) {
 // special are the characters that mean something in a filter, and that neither tool can escape.
 const special = `,#!%+*?[]`
 
-// Rerun implements runner.Runner. Only Maven and Gradle can choose tests.
-func (Runner) Rerun(of event.Invocation, _ string, tests []event.Test) []runner.Command {
-	if len(of.Args) == 0 {
-		return nil
-	}
-	whole := []runner.Command{{Args: of.Args, Dir: of.Dir, Env: of.Env}}
+// selecting limits the command to the given tests.
+func (c call) selecting(tests []selector) runner.Command {
+	command := c.command
+	command.Args = append([]string{command.Args[0]}, c.tool.selecting(c.line, tests)...)
+	return command
+}
+
+func (c call) rerun(_ string, tests []event.Test) []runner.Command {
 	var selectors []selector
 	for _, test := range tests {
 		s, known := parseSelector(test.Selector)
 		if !known {
-			return whole
+			return []runner.Command{c.command}
 		}
 		if strings.ContainsAny(strings.TrimSuffix(s.method, "*"), special) {
 			s.method = ""
 		}
 		selectors = append(selectors, s)
 	}
-	if tool := toolOf(of.Args); tool != nil && len(selectors) > 0 {
-		whole[0].Args = tool.selecting(of.Args, fitting(selectors))
-	}
-	return whole
+	return []runner.Command{c.selecting(fitting(selectors))}
 }
 
 // longestChoice keeps a command within the limit of cmd.exe, which runs both tools on Windows.
@@ -58,48 +57,57 @@ const longestChoice = 6000
 
 // fitting drops repeats, and widens a choice that is too long to its classes and then to its tasks.
 func fitting(selectors []selector) []selector {
-	for _, widen := range []func(*selector){func(*selector) {}, func(s *selector) { s.method = "" }, func(s *selector) { s.class = "" }} {
-		seen, length := map[selector]bool{}, 0
-		var distinct []selector
-		for _, s := range selectors {
-			if widen(&s); !seen[s] {
-				seen[s], distinct, length = true, append(distinct, s), length+len(" --tests ")+len(s.class)+len(s.method)
-			}
-		}
-		if selectors = distinct; length <= longestChoice {
-			break
+	var classes, tasks []selector
+	for _, s := range selectors {
+		classes = append(classes, selector{task: s.task, class: s.class})
+		tasks = append(tasks, selector{task: s.task})
+	}
+	for _, choice := range [][]selector{selectors, classes} {
+		if distinct, length := withoutRepeats(choice); length <= longestChoice {
+			return distinct
 		}
 	}
-	return selectors
+	distinct, _ := withoutRepeats(tasks)
+	return distinct
 }
 
-// Narrow implements runner.Runner.
-func (Runner) Narrow(command runner.Command, at runner.Site, to runner.Selection) (runner.Command, error) {
-	tool := toolOf(command.Args)
+// withoutRepeats also returns the room that the rest takes on a command line.
+func withoutRepeats(selectors []selector) (distinct []selector, length int) {
+	seen := map[selector]bool{}
+	for _, s := range selectors {
+		if !seen[s] {
+			seen[s] = true
+			distinct = append(distinct, s)
+			length += len(" --tests ") + len(s.class) + len(s.method)
+		}
+	}
+	return distinct, length
+}
+
+func (c call) narrow(at runner.Site, to runner.Selection) (runner.Command, error) {
 	if strings.ContainsAny(to.Name, special) {
-		return command, fmt.Errorf("%s cannot look for a name with any of %s in it", tool.name(), special)
+		return c.command, fmt.Errorf("%s cannot look for a name with any of %s in it", c.tool.name(), special)
 	}
 	var selectors []selector
 	for _, place := range to.Places {
 		found := selectorsAt(place)
 		if len(found) == 0 {
-			return command, fmt.Errorf("%s holds no test that %s runs", project.PathArg(at.Workdir, place.Path), tool.name())
+			return c.command, fmt.Errorf("%s holds no test that %s runs", project.PathArg(at.Workdir, place.Path), c.tool.name())
 		}
 		selectors = append(selectors, found...)
 	}
 	if to.Name != "" {
-		selectors = withName(selectors, to.Name, tool)
+		selectors = withName(selectors, to.Name, c.tool)
 	}
 	if len(selectors) == 0 {
-		return command, fmt.Errorf("no test at that place has %q in its name", to.Name)
+		return c.command, fmt.Errorf("no test at that place has %q in its name", to.Name)
 	}
-	if tool == (maven{}) {
+	if c.tool == (maven{}) {
 		for i := range selectors {
 			selectors[i].task = pluginOf(strings.TrimSuffix(selectors[i].class, "$*"))
 		}
 	}
-	command.Args = tool.selecting(command.Args, selectors)
-	return command, nil
+	return c.selecting(selectors), nil
 }
 
 func withName(selectors []selector, name string, tool buildTool) []selector {
@@ -122,7 +130,7 @@ func withName(selectors []selector, name string, tool buildTool) []selector {
 func selectorsAt(place runner.Place) []selector {
 	var selectors []selector
 	_ = filepath.WalkDir(place.Path, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() && path != place.Path && (isForeignFolder(entry.Name()) || isBuildOutput(path)) {
+		if err == nil && entry.IsDir() && path != place.Path && (project.IsForeignFolder(entry.Name()) || isBuildOutput(path)) {
 			return fs.SkipDir
 		}
 		if err == nil && slices.Contains(jvmExtensions, filepath.Ext(path)) {

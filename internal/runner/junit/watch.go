@@ -26,9 +26,8 @@ import (
 // and after, and not their times with a clock, which a container may not share.
 type watch struct {
 	runner.Launch
+	call
 	globs []string
-	// tool is set if the command is Maven or Gradle itself.
-	tool buildTool
 	// searched is the folder below which reports are looked for.
 	searched string
 	began    time.Time
@@ -94,7 +93,7 @@ func walkReports(root string, found func(path string)) {
 				found(path)
 			}
 		// In junitreports, TestNG repeats what Surefire has reported.
-		case isForeignFolder(entry.Name()), entry.Name() == "junitreports":
+		case project.IsForeignFolder(entry.Name()), entry.Name() == "junitreports":
 			return fs.SkipDir
 		case slices.Contains(holdNoReports, entry.Name()) && !holdsModules(path), insideOutput(root, path) && project.Holds(path, buildFiles...):
 			return fs.SkipDir
@@ -132,7 +131,8 @@ func (w *watch) finish(ending runner.Ending) {
 	if err != nil {
 		w.Emit(event.Event{Type: event.Error, Text: err.Error()})
 	}
-	r, log := newResults(w.Root, w.Emit), strings.ReplaceAll(clip.Colour(ending.Log), "\r\n", "\n")
+	r := newResults(w.Root, w.Emit)
+	log := strings.ReplaceAll(clip.Colour(ending.Log), "\r\n", "\n")
 	coverage := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !isJaCoCo(path) })
 	paths = slices.DeleteFunc(paths, isJaCoCo)
 	if w.Shimmed || !w.Direct {
@@ -169,7 +169,8 @@ func (w *watch) finishBuild(r *results, paths []string, log string, ending runne
 	for _, path := range paths {
 		_, task, usual := w.tool.reportAt(path)
 		known := recorded.tasks[filepath.Dir(path)]
-		if r.task = cmp.Or(known, task); usual || known != "" || !isCopy(path, paths, w.tool) {
+		r.task = cmp.Or(known, task)
+		if usual || known != "" || !isCopy(path, paths, w.tool) {
 			w.readFile(r, path)
 		}
 	}
@@ -227,7 +228,10 @@ func (w *watch) readFile(r *results, path string) {
 func (w *watch) requireGlobs(written []string, ending runner.Ending) {
 	for _, glob := range w.globs {
 		matched, _ := w.expand(glob)
-		fresh := slices.DeleteFunc(slices.Clone(matched), func(path string) bool { _, found := slices.BinarySearch(written, path); return !found })
+		fresh := slices.DeleteFunc(slices.Clone(matched), func(path string) bool {
+			_, found := slices.BinarySearch(written, path)
+			return !found
+		})
 		if slices.ContainsFunc(fresh, func(path string) bool { return !w.foreign[path] }) {
 			continue
 		}

@@ -19,19 +19,14 @@ import (
 // the earlier one is chosen.
 func Runners() []runner.Runner {
 	return []runner.Runner{
-		runner.FromAdapter(gotest.Runner{}),
-		runner.FromAdapter(cargo.Runner{}),
+		gotest.New(),
+		cargo.New(),
 		runner.FromAdapter(exunit.Runner{}),
 		runner.FromAdapter(php.Runner{}),
-		runner.FromAdapter(junit.Runner{}),
+		junit.New(),
 		runner.FromAdapter(pytest.Runner{}),
 		runner.FromAdapter(node.Runner{}),
 	}
-}
-
-// JUnit takes any command's results from the given files.
-func JUnit(launch runner.Launch, globs []string) (runner.Session, error) {
-	return junit.Runner{Globs: globs}.Attach(launch)
 }
 
 // Names lists the names of all runners.

@@ -14,7 +14,6 @@ import (
 	"fixloop/internal/heal/flow"
 	"fixloop/internal/report"
 	"fixloop/internal/result/collect"
-	"fixloop/internal/source/syntax"
 )
 
 const pages = `
@@ -232,9 +231,7 @@ func TestARecipeDoesNotShowWhatWasTyped(t *testing.T) {
 		Failure: &collect.Failure{From: event.Invocation{Runner: codeceptjs}, Event: event.Event{Problems: []event.Problem{{Message: "not found"}}}},
 		step:    `I.fillField("#pin", "*****")`, stack: []flow.Place{{}},
 	})
-	if !syntax.Available {
-		t.Skip(syntax.ErrUnavailable)
-	} else if err != nil {
+	if err != nil {
 		t.Fatal(err)
 	}
 	for _, code := range []string{"I.fillField('#code', 'hunter2')", "I.click('#code'); I.type('hunter2')", "I.type('hunter2')"} {

@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"fixloop/internal/base/clip"
-	"fixloop/internal/heal/flow"
 	"fixloop/internal/heal/locator"
 )
 
@@ -24,7 +23,7 @@ type proposal struct {
 
 // scene is a stale step and the page on which it failed.
 type scene struct {
-	step flow.Step
+	step locator.Step
 	// missing says that the runner's own message is of an element that it did not find.
 	missing bool
 
@@ -43,7 +42,7 @@ func newScene(f *failure) (*scene, error) {
 	case f.step == "" || len(f.stack) == 0:
 		return nil, errors.New("it did not fail at an action that looks for an element")
 	}
-	step, err := flow.ParseStep(f.step)
+	step, err := locator.ParseStep(f.step)
 	if err != nil {
 		return nil, fmt.Errorf("the step %s cannot be read", f.step)
 	}
@@ -51,12 +50,21 @@ func newScene(f *failure) (*scene, error) {
 		return nil, fmt.Errorf("%s is no action on an element, and heal never changes what a test checks or waits for", step.Method())
 	}
 	sc := &scene{step: step, missing: strings.Contains(f.Problems[0].Message, "not found")}
-	if sc.html, err = os.ReadFile(f.page); err != nil {
-		sc.blind = errors.New("the page was not saved at the failure")
-	} else if sc.page, sc.blind = locator.ReadPage(bytes.NewReader(sc.html)); sc.blind == nil {
-		sc.lookup, sc.blind = locator.Parse(f.step)
-	}
+	sc.blind = sc.readPage(f.page)
 	return sc, nil
+}
+
+func (sc *scene) readPage(path string) (err error) {
+	sc.html, err = os.ReadFile(path)
+	if err != nil {
+		return errors.New("the page was not saved at the failure")
+	}
+	sc.page, err = locator.ReadPage(bytes.NewReader(sc.html))
+	if err != nil {
+		return err
+	}
+	sc.lookup, err = sc.step.Lookup()
+	return err
 }
 
 // proposals yields, in the order of trust, a proposal or the reason why a source has none. The
@@ -119,15 +127,15 @@ func (sc *scene) withoutData(snippet string) string {
 	if sc.step.WithoutData() == sc.step.String() {
 		return snippet
 	}
-	if offered, err := flow.ParseStep(snippet); err == nil && offered.Method() == sc.step.Method() {
+	if offered, err := locator.ParseStep(snippet); err == nil && offered.Method() == sc.step.Method() {
 		return offered.WithoutData()
 	}
 	return "other code"
 }
 
-func (sc *scene) vet(proposed flow.Step, trusted bool) error {
-	lookup, err := locator.Parse(proposed.String())
-	if err = cmp.Or(sc.blind, err); err != nil {
+func (sc *scene) vet(proposed locator.Step, trusted bool) error {
+	lookup, err := proposed.Lookup()
+	if err := cmp.Or(sc.blind, err); err != nil {
 		return fmt.Errorf("%w: %w", locator.ErrUnknown, err)
 	}
 	if err = sc.page.Vet(sc.lookup, lookup); err == nil && !trusted && !sc.page.FindsControl(lookup) {

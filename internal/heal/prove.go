@@ -12,6 +12,7 @@ import (
 	"fixloop/internal/base/project"
 	"fixloop/internal/event"
 	"fixloop/internal/heal/flow"
+	"fixloop/internal/heal/locator"
 )
 
 // round repairs the failures of a whole run that have not been looked at, and returns the whole run
@@ -69,7 +70,7 @@ func (s *session) refresh(ctx context.Context, pending []*failure, r *repair, ba
 }
 
 func (s *session) isFedBy(ctx context.Context, f *failure, r *repair) bool {
-	step, stepErr := flow.ParseStep(f.step)
+	step, stepErr := locator.ParseStep(f.step)
 	program, err := s.suite.load(ctx)
 	if stepErr != nil || err != nil || len(f.stack) == 0 {
 		return false

@@ -185,15 +185,23 @@ func newPiece(piece string, mend locator.Mend) (string, bool) {
 
 // codeEdit replaces one argument of CodeceptJS, or one call of Playwright, that is written out as the step ran it.
 func (s Site) codeEdit(f *source.File, n *syntax.Node, mend locator.Mend) []edit.Edit {
-	span, replaced, opening, closing := source.SpanOf(n), n, "f(", ")"
+	span := source.SpanOf(n)
+	replaced := n
+	// The code is parsed inside a call, or as a method's call.
+	opening, closing := "f(", ")"
 	if n.Is("call_expression") {
-		span, replaced, opening, closing = f.Span(source.CalledName(n).Start, n.End), n.Child("arguments"), "f.", ""
+		span = f.Span(source.CalledName(n).Start, n.End)
+		replaced = n.Child("arguments")
+		opening, closing = "f.", ""
 	} else if !n.Is("string", "template_string", "object") {
 		return nil
 	}
-	old, oldErr := parseScript(opening + mend.OldCode + closing)
-	next, nextErr := parseScript(opening + mend.NewCode + closing)
-	if oldErr != nil || nextErr != nil || !slices.Equal(f.Tokens(span), old.Tokens(old.Span(len(opening), len(opening+mend.OldCode)))) {
+	old := parseStatement(opening + mend.OldCode + closing)
+	next := parseStatement(opening + mend.NewCode + closing)
+	if old == nil || next == nil {
+		return nil
+	}
+	if !slices.Equal(f.Tokens(span), old.Tokens(old.Span(len(opening), len(opening+mend.OldCode)))) {
 		return nil
 	}
 	losesComment := slices.ContainsFunc(slices.Collect(replaced.All()), (*syntax.Node).IsComment)
@@ -203,6 +211,15 @@ func (s Site) codeEdit(f *source.File, n *syntax.Node, mend locator.Mend) []edit
 	}
 	text := requote(next, quoteMarkOf(f))
 	return []edit.Edit{{Start: span.Start, End: span.End, Text: text[len(opening) : len(text)-len(closing)]}}
+}
+
+// parseStatement returns nil unless code is one statement of JavaScript.
+func parseStatement(code string) *source.File {
+	f, err := source.ParseAs(syntax.JavaScript, "step", []byte(code))
+	if err != nil || len(f.Errors()) > 0 || len(f.Root.Items()) != 1 {
+		return nil
+	}
+	return f
 }
 
 // quoteMarkOf returns the mark of a file's first string.

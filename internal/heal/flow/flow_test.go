@@ -139,6 +139,7 @@ func TestOnlyTheLocatorIsTakenFromASnippet(t *testing.T) {
 	for _, c := range []struct{ step, snippet, want string }{
 		{click, "await I.click(`#new`); // why", "a.ts:1:14 '#new'"},
 		{click, `I.click("it's \"x\"\n")`, `a.ts:1:14 'it\'s "x"\n'`},
+		{click, "/* a */ this.I\n  .click('\\x23\\u{6e}ew\\ud83d\\ude00',)", "a.ts:1:14 '#new😀'"},
 		{click, "I.click('Save', '#form')", "a.ts:1:14 'Save', '#form'"},
 		{click, "I.click({ role: 'button', /* c */ 'text': 'Go' })", "a.ts:1:14 { role: 'button', text: 'Go' }"},
 		{fill, "I.fillField({ css: '#new' }, 'leaked')", "a.ts:1:25 '#new'"},
@@ -156,6 +157,11 @@ func TestOnlyTheLocatorIsTakenFromASnippet(t *testing.T) {
 		{click, "I.say('skipped')", "only the locator"},
 		{click, "I.forceClick('#new')", "only the locator"},
 		{click, "I.click()", "keeps the stale locator"},
+		{click, "I.click('#new' + evil(')'))", "plain values"},
+		{click, "I.click({ css: 'a', evil })", "plain values"},
+		{click, "I.click({ css: 'a', ...evil })", "plain values"},
+		{click, "I.click({ css: 'a', text: /*x/ })", "plain values"},
+		{click, "I.click({ css: 'a' )", "not one plain step"},
 		{click, "I.click('')", "plain values"},
 		{click, "I.click(`${process.exit()}`)", "plain values"},
 		{click, "I.click({ [evil()]: 'a' })", "plain values"},
@@ -167,7 +173,7 @@ func TestOnlyTheLocatorIsTakenFromASnippet(t *testing.T) {
 	} {
 		t.Run(c.snippet, func(t *testing.T) {
 			load(t, "")
-			step, err := ParseStep(c.step)
+			step, err := locator.ParseStep(c.step)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -225,9 +231,9 @@ func FuzzFlow(f *testing.F) {
 			}
 		}
 		for _, stale := range []string{`I.click("#old")`, `page.locator('#old').click()`} {
-			step, _ := ParseStep(stale)
+			step, _ := locator.ParseStep(stale)
 			if _, next, err := step.Adopt(snippet); err == nil {
-				if again, err := ParseStep(next.String()); err != nil || again.Method() != "click" {
+				if again, err := locator.ParseStep(next.String()); err != nil || again.Method() != "click" {
 					t.Errorf("%q became %q (%v)", snippet, next, err)
 				}
 			}

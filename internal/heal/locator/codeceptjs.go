@@ -11,16 +11,22 @@ import (
 
 // argumentPlaces gives the positions of a step's locator and of its context; -1 is none.
 func argumentPlaces(method string) (locator, context int) {
+	if a := actions[method]; a.need != observable && a.codeceptJS != nil {
+		if len(a.codeceptJS) == 1 {
+			return a.codeceptJS[0], -1
+		}
+		return a.codeceptJS[0], a.codeceptJS[1]
+	}
 	switch method {
-	case "click", "doubleClick", "rightClick", "forceClick", "clickLink", "checkOption", "uncheckOption", "clearField", "seeElement":
+	case "seeElement":
 		return 0, 1
-	case "fillField", "appendField", "selectOption", "attachFile", "seeInField", "dontSeeInField":
+	case "seeInField", "dontSeeInField":
 		return 0, 2
 	case "see", "dontSee", "seeTextEquals":
 		return 1, -1
 	case "waitForText":
 		return 2, -1
-	case "moveCursorTo", "scrollTo", "focus", "seeElementInDOM", "seeCheckboxIsChecked", "dontSeeCheckboxIsChecked",
+	case "seeElementInDOM", "seeCheckboxIsChecked", "dontSeeCheckboxIsChecked",
 		"waitForElement", "waitForVisible", "waitForEnabled", "waitForClickable", "waitForValue",
 		"grabTextFrom", "grabValueFrom", "grabAttributeFrom", "grabHTMLFrom":
 		return 0, -1
@@ -33,14 +39,15 @@ func codeceptPath(action call) ([]hop, error) {
 	if action.arg(locator) == nil {
 		return nil, nil
 	}
-	byWords := needs[action.name] > pointable || strings.HasSuffix(action.name, "InField") || strings.HasSuffix(action.name, "IsChecked")
+	need := actions[action.name].need
+	byWords := need > pointable || strings.HasSuffix(action.name, "InField") || strings.HasSuffix(action.name, "IsChecked")
 	var path []hop
 	for _, place := range []int{context, locator} {
 		arg := action.arg(place)
 		if arg == nil || arg.kind == bareValue || arg.kind == objectValue && len(arg.keys) == 0 {
 			continue
 		}
-		hops, err := codeceptHops(arg, byWords && place == locator, needs[action.name])
+		hops, err := codeceptHops(arg, byWords && place == locator, need)
 		if err != nil {
 			return nil, err
 		}

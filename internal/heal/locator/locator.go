@@ -1,5 +1,5 @@
-// Package locator finds, on a saved page, the element that a stale locator of
-// Playwright or CodeceptJS most likely meant. It uses no model and does no I/O.
+// Package locator reads the steps of Playwright and CodeceptJS. It finds, on a saved page,
+// the element that a stale locator most likely meant. It uses no model and does no I/O.
 //
 // It has only the locator to go by, never the page as it was. So it compares
 // words: those of the locator with those that name each element.
@@ -7,54 +7,16 @@ package locator
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 
 	"fixloop/internal/base/lazy"
 )
 
-// longestStep bounds the work that one step can cause.
-const longestStep = 64 << 10
-
 // Lookup is a step's search for an element.
 type Lookup struct {
-	code    string
-	dialect dialect
-	method  string
-	need    need
-	path    []hop
-}
-
-type dialect int
-
-const (
-	playwright dialect = iota
-	codeceptJS
-)
-
-// need is what a step's action asks of its element.
-type need int
-
-const (
-	observable need = iota // a check or a read, which is never mended
-	pointable
-	clickable
-	fillable
-	checkable
-	selectable
-	uploadable
-)
-
-var needs = map[string]need{
-	"hover": pointable, "focus": pointable, "press": pointable, "scrollIntoViewIfNeeded": pointable,
-	"moveCursorTo": pointable, "scrollTo": pointable,
-	"click": clickable, "dblclick": clickable, "tap": clickable,
-	"doubleClick": clickable, "rightClick": clickable, "forceClick": clickable, "clickLink": clickable,
-	"fill": fillable, "clear": fillable, "type": fillable, "pressSequentially": fillable,
-	"fillField": fillable, "appendField": fillable, "clearField": fillable,
-	"check": checkable, "uncheck": checkable, "setChecked": checkable, "checkOption": checkable, "uncheckOption": checkable,
-	"selectOption":  selectable,
-	"setInputFiles": uploadable, "attachFile": uploadable,
+	step Step
+	need need
+	path []hop
 }
 
 // hop leads from the elements found so far to the next ones.
@@ -125,23 +87,26 @@ func (l Lookup) subject() hop {
 	return named[len(named)-1]
 }
 
-// Parse reads a step written as JavaScript with its run-time values, such as
-// I.click("#pay") or page.getByLabel('Email').fill().
+// Parse reads a step and returns its lookup.
 func Parse(code string) (Lookup, error) {
-	if len(code) > longestStep {
-		return Lookup{}, fmt.Errorf("the step is longer than %d bytes", longestStep)
-	}
-	receiver, calls, err := parseChain(code)
+	step, err := ParseStep(code)
 	if err != nil {
 		return Lookup{}, err
 	}
-	action := calls[len(calls)-1]
-	lookup := Lookup{code: code, method: action.name, need: needs[action.name]}
-	if receiver == "I" {
-		lookup.dialect = codeceptJS
-		lookup.path, err = codeceptPath(action)
+	return step.Lookup()
+}
+
+// Lookup returns the step's search for its element.
+func (s Step) Lookup() (Lookup, error) {
+	if s.computed {
+		return Lookup{}, unsupported("a computed value")
+	}
+	lookup := Lookup{step: s, need: actions[s.Method()].need}
+	var err error
+	if s.isCodeceptJS() {
+		lookup.path, err = codeceptPath(s.calls[0])
 	} else {
-		lookup.path, err = playwrightPath(calls[:len(calls)-1])
+		lookup.path, err = playwrightPath(s.calls[:len(s.calls)-1])
 	}
 	if err == nil && (len(lookup.path) == 0 || lookup.path[0].axis == picked) {
 		err = errors.New("the step has no locator")

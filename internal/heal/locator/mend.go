@@ -30,7 +30,7 @@ type edit struct {
 // clearly meant. The error is the reason for refusing.
 func (p *Page) Mend(l Lookup) (Mend, error) {
 	if l.need == observable {
-		return Mend{}, fmt.Errorf("%s checks or reads the page, and only actions are mended", l.method)
+		return Mend{}, fmt.Errorf("%s checks or reads the page, and only actions are mended", l.step.Method())
 	}
 	if err := p.checkStale(l); err != nil {
 		return Mend{}, err
@@ -40,12 +40,13 @@ func (p *Page) Mend(l Lookup) (Mend, error) {
 		return Mend{}, err
 	}
 	for _, e := range slices.Concat(respellings(made.renamed), replacements(l, made.element)) {
-		mend := Mend{OldCode: e.unit.of(l.code), NewCode: e.text, Why: made.why}
-		code := e.unit.replace(l.code, e.text)
+		mend := Mend{OldCode: e.unit.of(l.step.code), NewCode: e.text, Why: made.why}
+		code := e.unit.replace(l.step.code, e.text)
 		if e.literal != nil {
-			code = e.literal.replace(l.code, quote(e.text, "'"))
-			mend.Old, mend.New = e.literal.text, e.text
-			mend.NewCode = code[e.unit.start : e.unit.end+len(code)-len(l.code)]
+			code = e.literal.replace(l.step.code, quote(e.text, "'"))
+			mend.Old = e.literal.text
+			mend.New = e.text
+			mend.NewCode = code[e.unit.start : e.unit.end+len(code)-len(l.step.code)]
 		}
 		if p.leadsTo(code, made.element) {
 			return mend, nil
@@ -123,7 +124,7 @@ func replacements(l Lookup, e *element) []edit {
 			edits = append(edits, edit{subject.unit, subject.literal, selector})
 		}
 	}
-	if l.dialect == codeceptJS {
+	if l.step.isCodeceptJS() {
 		for _, selector := range selectors {
 			edits = append(edits, edit{unit: subject.unit, text: quote(selector, "'")})
 		}
@@ -148,7 +149,7 @@ func robustSelectors(l Lookup, e *element) []string {
 		own = append(own, attributeSelector("name", e.attr("name"))+attributeSelector("value", e.attr("value")))
 	}
 	if name := e.accessibleName(); name != "" && len(name) <= longestCaption {
-		if l.dialect == codeceptJS {
+		if l.step.isCodeceptJS() {
 			spoken = lastingForms(name)
 		} else if e.role() != "" && !incidental().MatchString(name) {
 			spoken = []string{"role=" + e.role() + "[name=" + quote(name, `"`) + "]"}

@@ -1,7 +1,7 @@
 package locator
 
 import (
-	"errors"
+	"encoding/json"
 	"fmt"
 	"strconv"
 	"strings"
@@ -23,11 +23,11 @@ type call struct {
 	args []*value
 }
 
-// value is a JavaScript literal.
+// value is an argument, or a part of one.
 type value struct {
 	span
 	kind valueKind
-	// text is a string's content, a regular expression's source, or a bare word or number.
+	// text is a string's content, a regular expression's source, or else the code itself.
 	text  string
 	flags string
 	// keys are an object's, in order; items are its values, or an array's.
@@ -43,6 +43,7 @@ const (
 	regexpValue
 	objectValue
 	arrayValue
+	computedValue // any other expression
 )
 
 // field returns nil if v is nil or has no such key.
@@ -70,6 +71,8 @@ func (c call) arg(i int) *value {
 type scanner struct {
 	text string
 	at   int
+	// computed says that a value was passed over because it is no literal.
+	computed bool
 }
 
 func (s *scanner) done() bool { return s.at == len(s.text) }
@@ -104,75 +107,115 @@ func (s *scanner) unreadable(what string) error {
 const quoted = `"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'`
 
 var (
-	bareToken   = lazy.Compile(`^-?[\w$]+(?:\.\d+)?`)
-	stringToken = lazy.Compile(`^(?:` + quoted + `)`)
-	regexpToken = lazy.Compile(`^/((?:[^/\\\[]|\\.|\[(?:[^\]\\]|\\.)*\])+)/([a-z]*)`)
-	escape      = lazy.Compile(`\\(?:u[0-9a-fA-F]{4}|.)`)
+	bareToken     = lazy.Compile(`^-?[\w$]+(?:\.\d+)?`)
+	stringToken   = lazy.Compile(`^(?:` + quoted + `)`)
+	templateToken = lazy.Compile("^`(?:[^`\\\\]|\\\\.)*`")
+	regexpToken   = lazy.Compile(`^/((?:[^/\\\[]|\\.|\[(?:[^\]\\]|\\.)*\])+)/([a-z]*)`)
+	blanks        = lazy.Compile(`^(?:[\s\pZ]|//.*|/\*(?s:.*?)\*/)+`)
+	escape        = lazy.Compile(`(?:\\u[[:xdigit:]]{4})+|\\u\{[[:xdigit:]]+\}|\\x[[:xdigit:]]{2}|\\.`)
 )
 
-// parseChain reads receiver.first(…).second(…), where every argument is a literal.
-func parseChain(code string) (receiver string, calls []call, err error) {
-	s := &scanner{text: code}
-	name := s.take(bareToken)
-	for name != nil && s.skip(".") {
-		next := call{span: span{start: s.at}}
-		method := s.take(bareToken)
-		if method == nil || !s.skip("(") {
-			return "", nil, s.unreadable("step")
-		}
-		var list value
-		if err := s.items(&list, ")"); err != nil {
-			return "", nil, err
-		}
-		next.name, next.args, next.end = method[0], list.items, s.at
-		calls = append(calls, next)
-	}
-	if len(calls) == 0 || !s.done() {
-		return "", nil, errors.New("the step names no locator")
-	}
-	return name[0], calls, nil
+// next passes over white space and comments, and reports whether one of the characters follows.
+func (s *scanner) next(characters string) bool {
+	s.take(blanks)
+	return !s.done() && strings.Contains(characters, s.text[s.at:s.at+1])
 }
 
-func (s *scanner) items(into *value, closer string) error {
-	for !s.skip(closer) {
-		item, err := s.value()
-		if err == nil && into.kind == objectValue {
-			if !s.skip(":") {
-				return s.unreadable("step")
-			}
+// accept passes over white space, comments and then token, if that is next.
+func (s *scanner) accept(token string) bool {
+	s.take(blanks)
+	return s.skip(token)
+}
+
+// call reads name(arguments). It returns false if something else is next.
+func (s *scanner) call() (call, bool) {
+	s.take(blanks)
+	start := s.at
+	name := s.take(bareToken)
+	var list value
+	if name == nil || !s.accept("(") || !s.items(&list, ")") {
+		return call{}, false
+	}
+	return call{span: span{start, s.at}, name: name[0], args: list.items}, true
+}
+
+// items reads the entries of a list or an object, up to its closer. If that is missing, it returns false
+// and moves to the end of the text, so that the lists around this one fail too.
+func (s *scanner) items(into *value, closer string) bool {
+	for !s.accept(closer) {
+		s.take(blanks)
+		start := s.at
+		item := s.literal()
+		if into.kind == objectValue {
 			into.keys = append(into.keys, item.text)
-			item, err = s.value()
+			if (item.kind == stringValue || item.kind == bareValue) && s.accept(":") {
+				item = s.literal()
+			} else {
+				item.kind = computedValue
+			}
 		}
-		if err != nil {
-			return err
+		if item.kind == computedValue || !s.next(",)]}") {
+			s.skipExpression()
+			s.computed = true
+			item = &value{span: span{start, s.at}, kind: computedValue, text: s.text[start:s.at]}
 		}
 		into.items = append(into.items, item)
-		s.skip(",")
+		if s.at == start || !s.accept(",") && !s.next(closer) {
+			s.at = len(s.text)
+			return false
+		}
 	}
-	return nil
+	return true
 }
 
-func (s *scanner) value() (*value, error) {
-	s.skipSpace()
-	v := &value{span: span{start: s.at}}
-	var err error
+// literal reads the literal that is next. If there is none, the value's kind is computedValue.
+func (s *scanner) literal() *value {
+	s.take(blanks)
+	v := &value{span: span{start: s.at}, kind: computedValue}
 	if token := s.take(stringToken); token != nil {
-		v.kind, v.text = stringValue, unquote(token[0])
+		v.kind = stringValue
+		v.text = unescape(token[0])
+	} else if token := s.take(templateToken); token != nil {
+		if !strings.Contains(token[0], "${") {
+			v.kind = stringValue
+			v.text = unescape(token[0])
+		}
 	} else if token := s.take(regexpToken); token != nil {
-		v.kind, v.text, v.flags = regexpValue, token[1], token[2]
+		v.kind = regexpValue
+		v.text = token[1]
+		v.flags = token[2]
 	} else if token := s.take(bareToken); token != nil {
+		v.kind = bareValue
 		v.text = token[0]
 	} else if s.skip("{") {
 		v.kind = objectValue
-		err = s.items(v, "}")
+		s.items(v, "}")
 	} else if s.skip("[") {
 		v.kind = arrayValue
-		err = s.items(v, "]")
-	} else {
-		err = s.unreadable("step")
+		s.items(v, "]")
 	}
 	v.end = s.at
-	return v, err
+	return v
+}
+
+// skipExpression moves on to the comma or the bracket that ends the current entry.
+func (s *scanner) skipExpression() {
+	for depth := 0; !s.done(); {
+		switch {
+		case s.next(",)]}") && depth == 0:
+			return
+		case s.next("([{"):
+			depth++
+		case s.next(")]}"):
+			depth--
+		case s.next("'\"`"):
+			if s.take(stringToken) == nil && s.take(templateToken) == nil {
+				s.at = len(s.text)
+			}
+			continue
+		}
+		s.at = min(s.at+1, len(s.text))
+	}
 }
 
 // unquote returns the content of a quoted string, and any other text as it is.
@@ -180,9 +223,18 @@ func unquote(token string) string {
 	if token == "" || stringToken().FindString(token) != token {
 		return token
 	}
+	return unescape(token)
+}
+
+// unescape returns the content of a string or a template, which has its marks around it.
+func unescape(token string) string {
 	return escape().ReplaceAllStringFunc(token[1:len(token)-1], func(sequence string) string {
-		if plain, err := strconv.Unquote(`"` + sequence + `"`); err == nil {
+		var plain string
+		if json.Unmarshal([]byte(`"`+sequence+`"`), &plain) == nil {
 			return plain
+		}
+		if code, err := strconv.ParseInt(strings.Trim(sequence[2:], "{}"), 16, 32); err == nil {
+			return string(rune(code))
 		}
 		return sequence[1:]
 	})

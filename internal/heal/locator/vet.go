@@ -38,7 +38,7 @@ func (p *Page) Vet(stale, proposed Lookup) error {
 	e := found[0].actedOn(proposed.need)
 	switch {
 	case !e.suits(proposed.need) || proposed.need == clickable && !e.isControl() && len(e.stableAttributes()) == 0 && !e.has("class"):
-		return fmt.Errorf("%s would do nothing to %s", proposed.method, e)
+		return fmt.Errorf("%s would do nothing to %s", proposed.step.Method(), e)
 	case !e.reachable(proposed.need):
 		return fmt.Errorf("a user could not reach %s", e)
 	}
@@ -85,4 +85,11 @@ func (e *element) actedOn(n need) *element {
 		return control
 	}
 	return e
+}
+
+// FindsControl reports whether a lookup finds one element whose markup shows that it answers to the user.
+// A script may make any other element clickable, or nothing may.
+func (p *Page) FindsControl(l Lookup) bool {
+	found := p.find(l.path)
+	return len(found) == 1 && found[0].actedOn(l.need).isControl()
 }

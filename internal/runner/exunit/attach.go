@@ -1,75 +1,56 @@
 package exunit
 
 import (
-	"slices"
-	"strings"
+	"cmp"
+	"embed"
+	"path/filepath"
 
-	"fixloop/internal/base/clip"
+	"fixloop/internal/base/environ"
+	"fixloop/internal/base/process"
 	"fixloop/internal/event"
 	"fixloop/internal/runner"
+	"fixloop/internal/runner/probe"
 )
 
-const (
-	longestRefusal = 2000
-	unmatchedPaths = `Paths given to "mix test" did not match`
-)
+//go:embed probe
+var probeFiles embed.FS
 
-// decoder turns the records of one command, which may start Elixir many times, into events.
-type decoder struct {
-	launch   runner.Launch
-	machines []*machine
-	// files are the test files that Mix chose, when it was asked only for those.
-	files []string
-	// heard says that an event has been emitted.
-	heard bool
+func attach(launch runner.Launch) (runner.Session, error) {
+	option, err := bootOption(launch)
+	if err != nil {
+		return runner.Session{}, err
+	}
+	var first *run
+	session, err := probe.Attach(launch, probe.Probe[record]{
+		Files:    probe.Folder(probeFiles, "probe"),
+		Settings: map[string]string{"option": option, "name": process.Getenv(launch.Command.Env, nameVariable)},
+		NewRun: func(launch runner.Launch, boot record) probe.Run[record] {
+			r := newRun(launch, boot, first != nil)
+			first = cmp.Or(first, r)
+			return r
+		},
+		Silent: func(ending runner.Ending) {
+			if ending.Code == 0 && first != nil && first.exit != nil { // "There are no tests to run"
+				first.start()
+				first.Emit(event.Event{Type: event.RunEnded})
+				return
+			}
+			text := "mix ran no test (" + ending.Status + "): " + lastError(ending.Log)
+			launch.Emit(event.Event{Type: event.Error, Text: text})
+		},
+	})
+	session.Loaders = []environ.Loader{
+		{Variable: "ELIXIR_ERL_OPTIONS", Text: option, Separator: " ", Programs: []string{"elixir", "iex"}},
+	}
+	return session, err
 }
 
-func newDecoder(launch runner.Launch) *decoder {
-	d := &decoder{launch: launch}
-	d.launch.Emit = func(e event.Event) {
-		d.heard = true
-		launch.Emit(e)
-	}
-	return d
-}
-
-func (d *decoder) add(from record) {
-	at := slices.IndexFunc(d.machines, func(m *machine) bool { return m.boot.Run == from.Run })
-	switch {
-	case from.Type == "unsupported":
-		d.launch.Emit(event.Event{Type: event.Error, Text: "fixloop cannot listen to this Elixir's ExUnit: " + from.Text})
-	case from.Type == "files":
-		d.files = append(append([]string{}, d.files...), from.Files...)
-	case from.Type == "boot":
-		d.machines = append(d.machines, newMachine(d.launch, from, len(d.machines) > 0))
-	case at >= 0:
-		d.machines[at].add(from)
-	}
-}
-
-func (d *decoder) commandEnded(ending runner.Ending) {
-	if ending.Stopped {
-		return
-	}
-	log := clip.Colour(ending.Log)
-	for _, m := range d.machines {
-		m.end(ending, log)
-	}
-	switch {
-	case d.heard || !d.launch.Direct:
-	case ending.Code == 0 && len(d.machines) > 0 && d.machines[0].exited: // "There are no tests to run"
-		d.machines[0].start()
-		d.machines[0].emit(event.Event{Type: event.RunEnded})
-	default:
-		d.launch.Emit(event.Event{Type: event.Error, Text: "mix ran no test (" + ending.Status + "): " + lastWords(log)})
-	}
-}
-
-// lastWords is Mix's last error, or else the end of its output.
-func lastWords(log string) string {
-	if at := strings.LastIndex("\n"+log, "\n** (Mix) "); at > 0 && !strings.Contains(log, "Unchecked dependencies") {
-		log = log[at:]
-	}
-	log, _, _ = strings.Cut(log, "\nSupported options:")
-	return clip.Tail(strings.TrimSpace(log), longestRefusal)
+// bootOption makes Elixir load the probe. Options are split at every space, so the
+// part of its path that may hold one comes from a variable.
+func bootOption(launch runner.Launch) (string, error) {
+	folder := process.Getenv(launch.Environ, probe.RunVariable)
+	boot, err := filepath.Rel(folder, filepath.Join(launch.Scratch, "boot.exs"))
+	path := `filename:join(os:getenv(atom_to_list('` + probe.RunVariable + `')),'` + filepath.ToSlash(boot) + `')`
+	load := `'Elixir.Code':require_file(unicode:characters_to_binary(` + path + `))`
+	return `-eval catch(begin(application:ensure_all_started(elixir)),` + load + `end)`, err
 }

@@ -1,7 +1,6 @@
 package exunit
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -21,48 +20,45 @@ import (
 	"fixloop/internal/runner/probe"
 )
 
-// nameVariable carries --name in a command's environment, on its way to the probe.
-const nameVariable = "FIXLOOP_EXUNIT_NAME"
+const (
+	// nameVariable carries --name in a command's environment, on its way to the probe.
+	nameVariable = "FIXLOOP_EXUNIT_NAME"
+	// longestFilters keeps a command under the size that Windows allows a batch file.
+	longestFilters = 7000
+)
 
-// longestFilters keeps a command under the size that Windows allows a batch file.
-const longestFilters = 7000
-
+// valued are the flags that take the next word.
 var valued = []string{
 	"--exclude", "--exit-status", "--export-coverage", "--formatter", "--include", "--max-cases", "--max-failures",
 	"--max-requires", "--name-pattern", "-n", "--only", "--partitions", "--profile-require", "--repeat-until-failure",
 	"--seed", "--slowest", "--slowest-modules", "--timeout",
 }
 
-// ofWholeRun are the flags that would drop chosen files, or fail a part of the suite for its coverage.
-var ofWholeRun = []string{"--failed", "--stale", "--partitions", "--cover", "--export-coverage"}
-
-// unicodeArguments makes Erlang read its arguments as UTF-8. With no locale, as in most containers, it reads Latin-1.
-const unicodeArguments = "ERL_ZFLAGS=+fnu"
-
-// parseCommandLine returns the arguments of `mix test`.
-func parseCommandLine(words []string) (runner.Args, bool) {
-	if len(words) < 2 || runner.Program(words[0]) != "mix" || words[1] != "test" {
-		return nil, false
-	}
-	return runner.ParseArgs(words[2:], valued), true
+// mixTest is a `mix test` command, and the arguments that follow those two words.
+type mixTest struct {
+	command runner.Command
+	args    runner.Args
 }
 
-// Narrow implements runner.Runner.
-func (Runner) Narrow(command runner.Command, at runner.Site, to runner.Selection) (runner.Command, error) {
-	args, isTest := parseCommandLine(command.Args)
-	if !isTest {
-		return command, fmt.Errorf("paths and --name cannot narrow `%s`: give `mix test` after --", command.Shell(command.Dir))
-	}
+// with returns the command with other arguments.
+func (m mixTest) with(words ...[]string) runner.Command {
+	command := m.command
+	command.Args = slices.Concat(command.Args[:2], slices.Concat(words...))
+	command.Env = slices.Clone(command.Env)
+	return command
+}
+
+func (m mixTest) narrow(at runner.Site, to runner.Selection) (runner.Command, error) {
 	lines := map[string][]int{}
 	for _, place := range to.Places {
 		path := place.Path
 		if info, err := os.Stat(path); err == nil && !info.IsDir() && filepath.Ext(path) != ".exs" {
-			return command, fmt.Errorf("%s: ExUnit's tests are in .exs files", project.PathArg(at.Workdir, path))
+			return m.command, fmt.Errorf("%s: ExUnit's tests are in .exs files", project.PathArg(at.Workdir, path))
 		}
 		if project.Holds(path, "mix.exs") && project.Holds(path, "test") {
 			path = filepath.Join(path, "test") // or Mix would look for tests in deps as well
 		}
-		operand := project.PathArg(command.Dir, path)
+		operand := project.PathArg(m.command.Dir, path)
 		lines[operand] = append(lines[operand], place.Line)
 	}
 	var operands []string
@@ -74,29 +70,28 @@ func (Runner) Narrow(command runner.Command, at runner.Site, to runner.Selection
 		}
 		operands = append(operands, operand)
 	}
+	args := m.args
 	if operands != nil {
 		args = args.Without("")
 	}
-	// Mix checks its coverage threshold unless it only exports.
-	if !args.Has("--export-coverage") {
+	if !args.Has("--export-coverage") { // Mix checks its coverage threshold unless it only exports
 		args = args.Without("--cover")
 	}
-	command.Args = slices.Concat(command.Args[:2], operands, args.Words())
+	command := m.with(operands, args.Words())
 	if to.Name != "" {
-		command.Env = append(slices.Clone(command.Env), nameVariable+"="+to.Name)
+		command.Env = append(command.Env, nameVariable+"="+to.Name)
 	}
 	return command, nil
 }
 
-// Rerun chooses tests by name, because a line may hold several and moves with every edit.
-func (Runner) Rerun(of event.Invocation, root string, tests []event.Test) []runner.Command {
-	args, isTest := parseCommandLine(of.Args)
-	if !isTest || len(tests) == 0 || slices.ContainsFunc(tests, func(t event.Test) bool { return t.File == "" }) {
-		return []runner.Command{{Args: of.Args, Dir: of.Dir, Env: of.Env}}
-	}
-	file := func(t event.Test) string { return project.PathArg(of.Dir, project.Abs(root, t.File)) }
+// rerun chooses tests by name, because a line may hold several and moves with every edit.
+func (m mixTest) rerun(root string, tests []event.Test) []runner.Command {
+	file := func(test event.Test) string { return project.PathArg(m.command.Dir, project.Abs(root, test.File)) }
 	var whole, partial, filters []string
 	for _, test := range tests {
+		if test.File == "" {
+			return []runner.Command{m.command}
+		}
 		if test.Name == "" {
 			whole = append(whole, file(test))
 		}
@@ -104,71 +99,63 @@ func (Runner) Rerun(of event.Invocation, root string, tests []event.Test) []runn
 	whole = distinct(whole)
 	for _, test := range tests {
 		if _, included := slices.BinarySearch(whole, file(test)); !included {
-			partial, filters = append(partial, file(test)), append(filters, "test:"+cmp.Or(test.Selector, test.Name))
+			partial = append(partial, file(test))
+			filters = append(filters, "test:"+cmp.Or(test.Selector, test.Name))
 		}
 	}
-	if filters = distinct(filters); len(strings.Join(filters, " --only ")) > longestFilters {
-		whole, partial = distinct(append(whole, partial...)), nil
-	}
+	filters = distinct(filters)
 
+	// These flags would drop chosen files, or fail a part of the suite for its coverage.
+	m.args = m.args.Without("", "--failed", "--stale", "--partitions", "--cover", "--export-coverage")
 	var commands []runner.Command
-	args = args.Without(append(ofWholeRun, "")...)
-	if partial != nil {
-		// Filters add up, so the user's would bring other tests back. Only a skip needs its own.
-		words := slices.Concat(of.Args[:2], distinct(partial), slices.DeleteFunc(slices.Clone(args), func(arg runner.Arg) bool {
-			return slices.Contains([]string{"--only", "--include", "--name-pattern", "-n"}, arg.Flag) && !strings.HasPrefix(arg.Value, "skip")
-		}).Words())
-		for _, filter := range filters {
-			words = append(words, "--only", filter)
-		}
-		env := slices.DeleteFunc(slices.Clone(of.Env), func(v string) bool { return strings.HasPrefix(v, nameVariable+"=") })
-		if text := strings.Join(filters, ""); utf8.RuneCountInString(text) < len(text) && process.Getenv(env, "ERL_ZFLAGS") == "" {
-			env = append(env, unicodeArguments)
-		}
-		commands = append(commands, runner.Command{Args: words, Dir: of.Dir, Env: env})
+	if len(strings.Join(filters, " --only ")) > longestFilters {
+		whole = append(whole, partial...)
+	} else if partial != nil {
+		commands = append(commands, m.only(distinct(partial), filters))
 	}
 	if whole != nil {
-		commands = append(commands, runner.Command{Args: slices.Concat(of.Args[:2], whole, args.Words()), Dir: of.Dir, Env: of.Env})
+		commands = append(commands, m.with(distinct(whole), m.args.Words()))
 	}
 	return commands
 }
 
-func distinct(words []string) []string { return slices.Compact(slices.Sorted(slices.Values(words))) }
-
-// Units lets Mix go as far as choosing its test files, so that the project's settings count.
-func (Runner) Units(ctx context.Context, command runner.Command, at runner.Site) (event.Invocation, []event.Test, error) {
-	invocation := event.Invocation{Runner: name, Tool: tool, Args: command.Args, Dir: command.Dir, Env: command.Env}
-	args, isTest := parseCommandLine(command.Args)
-	if !isTest || slices.ContainsFunc(args.Operands(), func(path string) bool { return !project.Holds("", project.Abs(command.Dir, path)) }) {
-		return invocation, nil, errors.New("only `mix test` on whole files and folders can be split into shards")
+// only replaces the user's filters, which would add to ours. A skipped test still needs its own.
+func (m mixTest) only(files, filters []string) runner.Command {
+	args := slices.DeleteFunc(slices.Clone(m.args), func(arg runner.Arg) bool {
+		isFilter := slices.Contains([]string{"--only", "--include", "--name-pattern", "-n"}, arg.Flag)
+		return isFilter && !strings.HasPrefix(arg.Value, "skip")
+	})
+	command := m.with(files, args.Words())
+	for _, filter := range filters {
+		command.Args = append(command.Args, "--only", filter)
 	}
-	scratch, err := os.MkdirTemp("", "fixloop-")
-	if err != nil {
-		return invocation, nil, err
+	command.Env = slices.DeleteFunc(command.Env, func(v string) bool { return strings.HasPrefix(v, nameVariable+"=") })
+	// With no locale, as in most containers, Erlang reads its arguments as Latin-1.
+	text := strings.Join(filters, "")
+	if utf8.RuneCountInString(text) < len(text) && process.Getenv(command.Env, "ERL_ZFLAGS") == "" {
+		command.Env = append(command.Env, "ERL_ZFLAGS=+fnu")
 	}
-	defer func() { _ = os.RemoveAll(scratch) }()
-
-	command.Args = slices.Concat(command.Args[:2], args.Without("--cover").Words(), []string{"--no-start"})
-	var log bytes.Buffer
-	launch := runner.Launch{Site: at, Command: command, Scratch: scratch, Emit: func(event.Event) {}, Stdout: &log, Stderr: &log}
-	launch.Environ = slices.Concat(at.Environ, command.Env, []string{probe.RunVariable + "=" + filepath.Dir(scratch)})
-	d := newDecoder(launch)
-	session, err := attach(d, true)
-	if err != nil {
-		return invocation, nil, err
-	}
-	exit, err := process.Run(ctx, launch.Spec(session))
-	session.Finish(runner.Ending{Exit: exit})
-	if err = cmp.Or(err, ctx.Err()); err != nil {
-		return invocation, nil, err
-	}
-	// Left with no file to run, Mix complains of any path that it was given.
-	if d.files == nil || exit.Code != 0 && !strings.Contains(log.String(), unmatchedPaths) {
-		return invocation, nil, errors.New("mix did not list its test files: " + lastWords(log.String()))
-	}
-	var units []event.Test
-	for _, file := range distinct(d.files) {
-		units = append(units, event.Test{File: file})
-	}
-	return invocation, units, nil
+	return command
 }
+
+// list lets Mix go as far as choosing its test files, so that the project's settings count.
+func (m mixTest) list(ctx context.Context, at runner.Site) (runner.Command, []event.Test, error) {
+	for _, path := range m.args.Operands() {
+		if !project.Holds("", project.Abs(m.command.Dir, path)) {
+			return m.command, nil, errors.New("only `mix test` on whole files and folders can be split into shards")
+		}
+	}
+	listing, err := probe.List(ctx, at, m.with(m.args.Without("--cover").Words(), []string{"--no-start"}), attach)
+	if err != nil {
+		return m.command, nil, err
+	}
+	files := listing.Tests(probe.Listed)
+	// Left with no file to run, Mix complains of any path that it was given.
+	if files == nil || listing.Code != 0 && !strings.Contains(listing.Log, unmatchedPaths) {
+		return m.command, nil, errors.New("mix did not list its test files: " + lastError(listing.Log))
+	}
+	slices.SortFunc(files, func(a, b event.Test) int { return cmp.Compare(a.File, b.File) })
+	return m.command, slices.Compact(files), nil
+}
+
+func distinct(words []string) []string { return slices.Compact(slices.Sorted(slices.Values(words))) }

@@ -65,22 +65,19 @@ func TestUnitsOfAnUmbrella(t *testing.T) {
 	casetest.Need(t, "mix")
 	t.Parallel()
 	p := casetest.Unpack(t, "testdata/cases/umbrella.txtar")
-	at := runner.Site{Root: p.Root, Workdir: p.Root, Environ: p.Environ}
-	of, units, err := exunit.Runner{}.Units(t.Context(), runner.Command{Args: []string{"mix", "test"}, Dir: p.Root}, at)
-	if err != nil {
-		t.Fatal(err)
-	}
+	call, units := p.Units(exunit.New(), "mix test")
 	want := "mix test apps/billing/test/total_test.exs apps/cart/test/total_test.exs"
-	if got := (exunit.Runner{}).Rerun(of, p.Root, units)[0].Shell(p.Root); got != want {
+	if got := call.Rerun(p.Root, units)[0].Shell(p.Root); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
 
 func TestRerun(t *testing.T) {
-	root := t.TempDir()
-	of := event.Invocation{Args: strings.Fields("mix test test/a.exs:3 --stale --only slow --include skip --seed 1"), Dir: root}
+	p := casetest.New(t, "")
+	root := p.Root
+	call := p.Call(exunit.New(), "mix test test/a.exs:3 --stale --only slow --include skip --seed 1")
 	var got []string
-	for _, command := range (exunit.Runner{}).Rerun(of, root, []event.Test{
+	for _, command := range call.Rerun(root, []event.Test{
 		{Name: "test a %{n: 1}", Selector: "test a", File: "test/a.exs"}, {Name: "test b", File: "test/b.exs"}, {Suite: "B", File: filepath.Join(root, "test/b.exs")},
 	}) {
 		got = append(got, command.Shell(root))
@@ -94,16 +91,16 @@ func TestRerun(t *testing.T) {
 func TestDetectionInsideAnUmbrella(t *testing.T) {
 	p := casetest.Unpack(t, "testdata/cases/umbrella.txtar")
 	workdir := filepath.Join(p.Root, "apps/cart/lib")
-	root, _ := runner.FindRoot(exunit.Runner{}.Marks, workdir)
-	got := exunit.Runner{}.Detect(runner.Site{Root: root, Workdir: workdir})[0].Command.Shell(root)
+	root, _ := runner.FindRoot(exunit.New().Marks, workdir)
+	got := exunit.New().Detect(runner.Site{Root: root, Workdir: workdir})[0].Command.Shell(root)
 	if root != p.Root || got != "cd apps/cart && mix test" {
 		t.Errorf("got %s in %s", got, root)
 	}
 }
 
 func TestANarrowedRunIsSparedTheCoverageThreshold(t *testing.T) {
-	command := runner.Command{Args: strings.Fields("mix test --cover test/a"), Dir: t.TempDir()}
-	got, err := exunit.Runner{}.Narrow(command, runner.Site{}, runner.Selection{Name: "a"})
+	call := casetest.New(t, "").Call(exunit.New(), "mix test --cover test/a")
+	got, err := call.Narrow(runner.Site{}, runner.Selection{Name: "a"})
 	if err != nil || strings.Join(got.Args, " ") != "mix test test/a" {
 		t.Errorf("got %q and %v", got.Args, err)
 	}

@@ -13,6 +13,8 @@ import (
 )
 
 const (
+	compilationError = "== Compilation error"
+
 	sourcePath = `((?:[A-Z]:)?[^\s:][^:]*?\.(?:exs?|[hl]?eex|[ehxy]rl))`
 	// drawing is a character of a box, which a terminal without UTF-8 gets as an escape.
 	drawing = `(?:[│└─|]|\\x\{25\w\w\})`
@@ -42,7 +44,7 @@ type block struct {
 // empty if Mix itself refused, which says nothing about the project's code.
 func readLog(log, root, dir string) []event.Problem {
 	blocks := splitBlocks(log)
-	compiling := strings.Contains(log, "== Compilation error")
+	compiling := strings.Contains(log, compilationError)
 	fatalWarnings := strings.Contains(log, "Compilation failed due to warnings")
 	var diagnostics []event.Problem
 	var last *block
@@ -60,17 +62,19 @@ func readLog(log, root, dir string) []event.Problem {
 		return diagnostics
 	}
 	problem := last.problem(root, dir)
+	logged := strings.Contains(problem.Message, "(errors have been logged)")
 	switch {
-	case strings.Contains(problem.Message, "(errors have been logged)") && diagnostics != nil:
+	case logged && diagnostics != nil:
 		return diagnostics
-	case strings.Contains(problem.Message, "(errors have been logged)"): // in test_helper.exs, which has no header
+	case logged: // in test_helper.exs, which has no header
 		for _, b := range blocks {
-			if logged := b.problem(root, dir); b.class == "error" && logged.File != "" {
-				return []event.Problem{logged}
+			if cause := b.problem(root, dir); b.class == "error" && cause.File != "" {
+				return []event.Problem{cause}
 			}
 		}
 	case strings.HasPrefix(problem.Message, "Could not start application"):
-		problem.Kind, problem.Type = event.Setup, ""
+		problem.Kind = event.Setup
+		problem.Type = ""
 	case problem.File == "" && !compiling, filepath.Base(problem.File) == "mix.exs":
 		return nil
 	}
@@ -83,16 +87,21 @@ func splitBlocks(log string) []*block {
 	var app, file string
 	for line := range strings.Lines(log) {
 		line = strings.TrimRight(line, " \r\n")
-		exception, said := raised().FindStringSubmatch(line), diagnostic().FindStringSubmatch(line)
-		header, place := fileHeader().FindStringSubmatch(line), placeLine().FindStringSubmatch(line)
+		exception := raised().FindStringSubmatch(line)
+		said := diagnostic().FindStringSubmatch(line)
+		header := fileHeader().FindStringSubmatch(line)
+		place := placeLine().FindStringSubmatch(line)
 		switch {
 		case strings.HasPrefix(line, "==> "):
-			app, open = line[len("==> "):], nil
+			app = line[len("==> "):]
+			open = nil
 		case header != nil:
-			file, open = header[1], nil
+			file = header[1]
+			open = nil
 		case exception != nil:
 			open = &block{class: exception[1], app: app, file: file, message: []string{exception[2]}}
-			blocks, file = append(blocks, open), ""
+			blocks = append(blocks, open)
+			file = ""
 		case said != nil && open != nil && len(open.message) == 1 && open.frames == nil && strings.HasSuffix(open.message[0], ":"):
 			open.message = append(open.message, said[2]) // a syntax error holds its own diagnostic
 		case said != nil:
@@ -117,7 +126,8 @@ func (b *block) problem(root, dir string) event.Problem {
 		problem.Type = ""
 	}
 	for _, from := range b.frames {
-		if file := locate(root, dir, cmp.Or(from.App, b.app), from.File); file != "" && !slices.Contains(languageApps, from.App) {
+		file := locate(root, dir, cmp.Or(from.App, b.app), from.File)
+		if file != "" && !slices.Contains(languageApps, from.App) {
 			problem.Trace = append(problem.Trace, event.Frame{File: file, Line: from.Line, Call: from.Call})
 		}
 	}
@@ -128,7 +138,8 @@ func (b *block) problem(root, dir string) event.Problem {
 	}
 	if found := leadingPlace().FindStringSubmatch(b.message[0]); found != nil {
 		if file := locate(root, dir, b.app, found[1]); file != "" && found[2] != "" {
-			problem.File, problem.Message = file, problem.Message[len(found[0]):]
+			problem.File = file
+			problem.Message = problem.Message[len(found[0]):]
 			problem.Line, _ = strconv.Atoi(found[2])
 		}
 	}

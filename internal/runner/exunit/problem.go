@@ -29,19 +29,21 @@ func capturedLog(text string) string {
 	return strings.TrimSpace(blankLines().ReplaceAllString(logTime().ReplaceAllString(withoutNoise(text), ""), "\n"))
 }
 
-func (m *machine) problems(failures []failure) []event.Problem {
+func (r *run) problems(failures []failure) []event.Problem {
 	var problems []event.Problem
 	for _, from := range failures {
-		problems = append(problems, m.problem(from))
+		problems = append(problems, r.problem(from))
 	}
 	return problems
 }
 
-func (m *machine) problem(from failure) event.Problem {
-	problem := event.Problem{Kind: event.Exception, Type: from.Class, Message: strings.TrimSpace(from.Message), Trace: m.ownFrames(from.Frames)}
+func (r *run) problem(from failure) event.Problem {
+	problem := event.Problem{Kind: event.Exception, Type: from.Class, Message: strings.TrimSpace(from.Message)}
+	problem.Trace = r.ownFrames(from.Frames)
 	switch {
 	case from.Assertion != nil:
-		problem.Kind, problem.Comparison = event.Assertion, from.Assertion.comparison()
+		problem.Kind = event.Assertion
+		problem.Comparison = from.Assertion.comparison()
 		if problem.Comparison == nil {
 			problem.Message += from.Assertion.details()
 		}
@@ -57,7 +59,8 @@ func (m *machine) problem(from failure) event.Problem {
 			problem.Type = "exit"
 		}
 	}
-	if problem.Kind != event.Timeout && slices.ContainsFunc(from.Frames, func(f frame) bool { return hookCall().MatchString(f.Call) }) {
+	inHook := slices.ContainsFunc(from.Frames, func(f frame) bool { return hookCall().MatchString(f.Call) })
+	if inHook && problem.Kind != event.Timeout {
 		problem.Kind = event.Setup
 	}
 	problem.Message = withoutNoise(problem.Message)
@@ -66,16 +69,16 @@ func (m *machine) problem(from failure) event.Problem {
 
 // ownFrames finds each frame's file. Those of Elixir and of dependencies are relative
 // too, and "lib/task.ex" must not be taken for the project's file of that name.
-func (m *machine) ownFrames(frames []frame) []event.Frame {
+func (r *run) ownFrames(frames []frame) []event.Frame {
 	var own []event.Frame
 	for _, from := range frames {
-		dir := m.suite.Deps[from.App]
-		if from.App == "" || from.App == m.suite.App {
-			dir = m.suite.Dir
+		dir := r.suite.Deps[from.App]
+		if from.App == "" || from.App == r.suite.App {
+			dir = r.suite.Dir
 		}
 		file := project.Abs(dir, strings.TrimPrefix(from.File, "(for doctest at) "))
 		// ExUnit's generated dispatcher points at the module's first line.
-		if dir != "" && from.File != "" && owns(m.launch.Root, file) && !strings.HasSuffix(from.Call, ".__ex_unit__/2") {
+		if dir != "" && from.File != "" && owns(r.Root, file) && !strings.HasSuffix(from.Call, ".__ex_unit__/2") {
 			own = append(own, event.Frame{File: file, Line: from.Line, Call: from.Call})
 		}
 	}
@@ -101,12 +104,13 @@ func owns(root, file string) bool {
 // comparison is nil for operators such as < and =~, which have no expected side.
 func (a *assertion) comparison() *event.Comparison {
 	sides := &event.Comparison{Actual: withoutNoise(a.Left), Expected: withoutNoise(a.Right), Expression: a.Code}
+	reversed := looksExpected(a.Literal[0], a.LeftCode, a.Left) && !looksExpected(a.Literal[1], a.RightCode, a.Right)
 	switch {
 	case a.Left == "" || a.Right == "" || strings.HasPrefix(a.Code, "refute"):
 		return nil
 	case !a.Pattern && !a.Doctest && a.Operator != "==" && a.Operator != "===":
 		return nil
-	case a.Pattern, !a.Doctest && looksExpected(a.Literal[0], a.LeftCode, a.Left) && !looksExpected(a.Literal[1], a.RightCode, a.Right):
+	case a.Pattern, reversed && !a.Doctest:
 		sides.Expected, sides.Actual = sides.Actual, sides.Expected
 	}
 	return sides

@@ -7,7 +7,7 @@ type record struct {
 	Run  string `json:"run"`
 	Text string `json:"text"`
 
-	// Of the start of a machine, a test task or a suite.
+	// Of the start of a virtual machine, a test task or a suite.
 	Dir      string            `json:"dir"`
 	Args     []string          `json:"args"`
 	Environ  []string          `json:"environ"`
@@ -27,11 +27,14 @@ type record struct {
 	Lines  [][2]int `json:"lines"`
 	Files  []string `json:"files"`
 	Failed bool     `json:"failed"`
-	// Status is the one that a machine exits with, or that failed tests give a suite.
+	// Status is the one that Elixir exits with, or that failed tests give a suite.
 	Status int `json:"status"`
 	// Checked says that code of the project's runs after a suite.
 	Checked bool `json:"checked"`
 }
+
+// RunID implements probe.Record.
+func (r record) RunID() string { return r.Run }
 
 type test struct {
 	Module     string `json:"module"`

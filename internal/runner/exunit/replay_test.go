@@ -9,13 +9,9 @@ import (
 	"fixloop/internal/casetest"
 	"fixloop/internal/event"
 	"fixloop/internal/report"
+	"fixloop/internal/runner"
 	"fixloop/internal/runner/exunit"
 )
-
-// replay reports on a command whose probe wrote records, and which printed log and failed.
-func replay(p *casetest.Project, records, log string, size int) *report.Report {
-	return p.Play(exunit.Runner{}, casetest.Recording{Records: records, Log: log, Code: 1}, size)
-}
 
 var recorded = []string{"kinds", "setup-all-fails", "doctest", "compile-error", "syntax-error-in-test", "umbrella-compile-error", "application-does-not-start"}
 
@@ -29,9 +25,7 @@ func TestRecordedStreams(t *testing.T) {
 				t.Fatal(err)
 			}
 			stem := filepath.Join("testdata/streams", name+"-"+strings.TrimSpace(string(version)))
-			recording := p.Record(exunit.Runner{})
-			casetest.Golden(t, stem+".jsonl", recording.Records)
-			casetest.Golden(t, stem+".txt", recording.Log)
+			casetest.Golden(t, stem+".txt", p.RecordStream(exunit.New(), stem))
 		}
 		streams, _ := filepath.Glob(filepath.Join("testdata/streams", name+"-1.*.jsonl"))
 		if len(streams) == 0 {
@@ -40,12 +34,7 @@ func TestRecordedStreams(t *testing.T) {
 		for _, stream := range streams {
 			stem := strings.TrimSuffix(stream, ".jsonl")
 			t.Run(filepath.Base(stem), func(t *testing.T) {
-				p := casetest.Unpack(t, filepath.Join("testdata/cases", name+".txtar"))
-				for _, size := range casetest.ChunkSizes {
-					got := replay(p, casetest.ReadFile(t, stream), casetest.ReadFile(t, stem+".txt"), size)
-					p.Check(got)
-					casetest.GoldenReport(t, stem+".golden.json", got)
-				}
+				casetest.Unpack(t, filepath.Join("testdata/cases", name+".txtar")).CheckStream(exunit.New(), stem)
 			})
 		}
 	}
@@ -72,7 +61,7 @@ func TestErrorsInTheLog(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := casetest.New(t, "-- lib/a.ex --\n-- expect.json --\n{\"command\": [\"mix\", \"test\"]}")
-			got := replay(p, records, c.log, 1<<20)
+			got := p.PlayFailed(exunit.New(), records, c.log)
 			var said []string
 			for _, failure := range got.Failures {
 				said = append(said, failure.Where()+" "+failure.Message)
@@ -88,7 +77,7 @@ func TestParameterizedRunsLeaveOutTheSameTestAtOnce(t *testing.T) {
 	started, ended := `{"type": "test", "test": {"name": "a"}}`, `{"type": "test_end", "test": {"name": "a"}, "state": "skipped"}`
 	records := strings.Join([]string{`{"type": "boot"}`, `{"type": "suite"}`, started, started, ended, ended, `{"type": "suite_end"}`, ""}, "\n")
 	p := casetest.New(t, "-- expect.json --\n{\"command\": [\"mix\", \"test\"]}")
-	if got := replay(p, records, "", 1<<20); got.Summary.Skipped != 2 || strings.Contains(got.Error, "no result") {
+	if got := p.PlayFailed(exunit.New(), records, ""); got.Summary.Skipped != 2 || strings.Contains(got.Error, "no result") {
 		t.Errorf("got %+v: %s", got.Summary, got.Error)
 	}
 }
@@ -101,9 +90,11 @@ func FuzzForeignText(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, records, log string) {
 		p := casetest.New(t, "-- lib/cart.ex --\n-- expect.json --\n{\"command\": [\"mix\", \"test\"]}")
-		if got := replay(p, records, log, 1<<20); got.Result == report.Passed {
+		if got := p.PlayFailed(exunit.New(), records, log); got.Result == report.Passed {
 			t.Error("a command that failed has passed")
 		}
-		exunit.Runner{}.Rerun(event.Invocation{Args: strings.Fields("mix test " + log), Dir: p.Root}, p.Root, []event.Test{{File: "a.exs", Name: log}})
+		if call, found := exunit.New().Parse(runner.Command{Args: strings.Fields("mix test " + log), Dir: p.Root}); found {
+			call.Rerun(p.Root, []event.Test{{File: "a.exs", Name: log}})
+		}
 	})
 }

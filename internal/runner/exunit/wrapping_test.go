@@ -12,7 +12,6 @@ import (
 	"fixloop/internal/casetest"
 	"fixloop/internal/report"
 	"fixloop/internal/run"
-	"fixloop/internal/runner"
 	"fixloop/internal/runner/exunit"
 )
 
@@ -160,9 +159,8 @@ func TestTestsSeeWhatTheySeeWithoutFixloop(t *testing.T) {
 func TestAListingRunsNoHelper(t *testing.T) {
 	t.Parallel()
 	p := shop(t, ".", "", `File.touch!("results")`, "")
-	at := runner.Site{Root: p.Root, Workdir: p.Root, Environ: p.Environ}
-	_, units, err := exunit.Runner{}.Units(t.Context(), runner.Command{Args: []string{"mix", "test", "--cover"}, Dir: p.Root}, at)
-	if err != nil || len(units) != 1 || project.Holds(p.Root, "results", "cover") {
-		t.Errorf("got %v and %v, or a file was written", units, err)
+	_, units := p.Units(exunit.New(), "mix test --cover")
+	if len(units) != 1 || project.Holds(p.Root, "results", "cover") {
+		t.Errorf("got %v, or a file was written", units)
 	}
 }

@@ -21,7 +21,7 @@ func Runners() []runner.Runner {
 	return []runner.Runner{
 		gotest.New(),
 		cargo.New(),
-		runner.FromAdapter(exunit.Runner{}),
+		exunit.New(),
 		runner.FromAdapter(php.Runner{}),
 		junit.New(),
 		runner.FromAdapter(pytest.Runner{}),

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"fixloop/internal/base/process"
 	"fixloop/internal/event"
@@ -138,4 +139,18 @@ func (h *host[R]) finish(ending runner.Ending) {
 	if h.probe.Silent != nil && h.launch.Direct && !h.heard && !ending.Stopped {
 		h.probe.Silent(ending)
 	}
+}
+
+// Death is the problem of a process that ended with no word of why. A script's status says nothing about it.
+func Death(of string, launch runner.Launch, ending runner.Ending) event.Problem {
+	problem := event.Problem{Kind: event.Crash, Message: of + " ended before the run was complete"}
+	if launch.Direct {
+		problem.Message += " (" + ending.Status + ")"
+	}
+	return problem
+}
+
+// IsPart reports whether fixloop has chosen some of a command's tests, which spares them the checks of the whole.
+func IsPart(command runner.Command) bool {
+	return command.Origin != nil && !slices.Equal(command.Origin.Args, command.Args)
 }

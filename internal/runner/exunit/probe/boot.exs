@@ -14,7 +14,10 @@ if ~c"-S" in :init.get_plain_arguments() do
   System.put_env("PATH", Enum.join(folders, ":"))
 end
 
-setting = fn name -> File.read!(Path.join([__DIR__, "settings", name])) end
+setting = fn name ->
+  path = Path.join([__DIR__, "settings", name])
+  if File.exists?(path), do: File.read!(path), else: ""
+end
 
 if System.get_env("FIXLOOP_INSIDE", "") == setting.("inside") and is_list(:code.which(ExUnit)) do
   load = fn name -> Code.require_file(name, __DIR__) end

@@ -17,8 +17,8 @@ import (
 	"fixloop/internal/runner/probe"
 )
 
-// RecordedIn stands for the project's root in a recording.
-const RecordedIn = "/project"
+// recordedIn stands for the project's root in a recording.
+const recordedIn = "/project"
 
 // foreignPath matches the folders of a path that is outside the project.
 var foreignPath = regexp.MustCompile(`"/(?:[^"/ ]+/)*((?:lib|bin)/)`)
@@ -92,7 +92,7 @@ func (p *Project) Record(with runner.Runner) Recording {
 		p.t.Fatal(err)
 	}
 	session.Finish(runner.Ending{})
-	portable := strings.NewReplacer(p.Root, RecordedIn, launch.Scratch, "/probe")
+	portable := strings.NewReplacer(p.Root, recordedIn, launch.Scratch, "/probe")
 	records := ReadFile(p.t, filepath.Join(launch.Scratch, probe.EventsFile))
 	return Recording{Records: portable.Replace(records), Log: portable.Replace(output.String()), Code: exit.Code}
 }
@@ -100,7 +100,7 @@ func (p *Project) Record(with runner.Runner) Recording {
 // Play reports on a recording, whose records arrive in chunks of the given size.
 func (p *Project) Play(to runner.Runner, recording Recording, size int) *report.Report {
 	p.t.Helper()
-	here := strings.NewReplacer(RecordedIn, p.Root)
+	here := strings.NewReplacer(recordedIn, p.Root)
 	return p.Replay(recording.Code, func(emit func(event.Event)) {
 		launch, session := p.attach(to, emit)
 		file, err := os.OpenFile(filepath.Join(launch.Scratch, probe.EventsFile), os.O_WRONLY|os.O_APPEND, 0)
@@ -125,7 +125,7 @@ func (p *Project) RecordStream(with runner.Runner, stem string) (log string) {
 	p.t.Helper()
 	recording := p.Record(with)
 	Golden(p.t, stem+".jsonl", foreignPath.ReplaceAllStringFunc(recording.Records, func(path string) string {
-		if strings.HasPrefix(path, `"`+RecordedIn+"/") {
+		if strings.HasPrefix(path, `"`+recordedIn+"/") {
 			return path
 		}
 		return foreignPath.ReplaceAllString(path, `"/usr/$1`)

@@ -22,9 +22,9 @@ func Runners() []runner.Runner {
 		gotest.New(),
 		cargo.New(),
 		exunit.New(),
-		runner.FromAdapter(php.Runner{}),
+		php.New(),
 		junit.New(),
-		runner.FromAdapter(pytest.Runner{}),
+		pytest.New(),
 		runner.FromAdapter(node.Runner{}),
 	}
 }

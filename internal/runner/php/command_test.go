@@ -11,26 +11,26 @@ import (
 	"fixloop/internal/event"
 	"fixloop/internal/run"
 	"fixloop/internal/run/plan"
-	"fixloop/internal/runner"
 	"fixloop/internal/runner/php"
 )
 
 func TestClaims(t *testing.T) {
-	for command, want := range map[string]runner.Claim{
-		"vendor/bin/phpunit tests":                        runner.Direct,
-		"php8.3 -d memory_limit=-1 tools/phpunit-11.phar": runner.Direct,
-		"codecept -c api run Unit":                        runner.Direct,
-		"phpunit --filter --version":                      runner.Direct,
-		"composer run-script test":                        runner.Script,
-		"php composer.phar test":                          runner.Script,
-		"phpunit --list-tests":                            runner.Unclaimed,
-		"codecept run --help":                             runner.Unclaimed,
-		"codecept build":                                  runner.Unclaimed,
-		"php artisan test":                                runner.Unclaimed,
-		"php -d":                                          runner.Unclaimed,
+	for command, want := range map[string]string{
+		"vendor/bin/phpunit tests":                        "direct",
+		"php8.3 -d memory_limit=-1 tools/phpunit-11.phar": "direct",
+		"codecept -c api run Unit":                        "direct",
+		"phpunit --filter --version":                      "direct",
+		"composer run-script test":                        "script",
+		"php composer.phar test":                          "script",
+		"phpunit --list-tests":                            "",
+		"codecept run --help":                             "",
+		"codecept build":                                  "",
+		"vendor/bin/pest":                                 "",
+		"php artisan test":                                "",
+		"php -d":                                          "",
 	} {
-		if got := (php.Runner{}).Claims(strings.Fields(command)); got != want {
-			t.Errorf("%s: got %d, want %d", command, got, want)
+		if got := casetest.Claim(php.New(), command); got != want {
+			t.Errorf("%s: got %q, want %q", command, got, want)
 		}
 	}
 }
@@ -83,9 +83,8 @@ func TestRerunKeepsTheOtherFlags(t *testing.T) {
 			`codecept run t/ATest.php -c app --xml out.xml --html --grep '/^N\\ATest:it with data set "a\/b"$/'`},
 		{"codecept run Unit t:^old", class, `codecept run t/ATest.php --grep :old`},
 		{"codecept run shop::Unit", event.Test{}, `codecept run shop::Unit`},
-		{"vendor/bin/pest", one, `vendor/bin/pest`},
 	} {
-		got := php.Runner{}.Rerun(event.Invocation{Args: strings.Fields(c.command), Dir: p.Root}, p.Root, []event.Test{c.test})
+		got := p.Call(php.New(), c.command).Rerun(p.Root, []event.Test{c.test})
 		if len(got) != 1 || got[0].Shell(p.Root) != c.want {
 			t.Errorf("%s: got %v, want %s", c.command, got, c.want)
 		}
@@ -98,7 +97,7 @@ func TestRerunSplitsAFilterThatPCREWouldRefuse(t *testing.T) {
 		tests = append(tests, event.Test{Suite: "ATest", Name: fmt.Sprintf("test%d", i), File: "ATest.php"})
 	}
 	found := 0
-	for _, command := range (php.Runner{}).Rerun(event.Invocation{Args: []string{"phpunit"}}, t.TempDir(), tests) {
+	for _, command := range casetest.New(t, "").Call(php.New(), "phpunit").Rerun(t.TempDir(), tests) {
 		filter := command.Args[len(command.Args)-1]
 		if found += strings.Count(filter, "ATest::"); len(filter) > 8000 {
 			t.Errorf("a filter has %d bytes", len(filter))

@@ -86,22 +86,21 @@ func interpreterOf(words []string) []string {
 	return words[:end]
 }
 
+// parseArgs takes all that follows "--" for operands.
 func parseArgs(name string, words []string) runner.Args {
-	var args runner.Args
-	for _, arg := range runner.ParseArgs(words, valued[name]) {
-		last := len(args) - 1
-		switch {
-		case arg.Flag == "--":
-			for _, operand := range arg.Words[1:] {
-				args = append(args, runner.Arg{Value: operand, Words: []string{operand}})
-			}
-		case name == codeception && arg.Flag == "" && last >= 0 && slices.Contains(maybeValued, args[last].Words[len(args[last].Words)-1]):
-			args[last].Value, args[last].Words = arg.Value, []string{args[last].Flag, arg.Value}
-		default:
-			args = append(args, arg)
+	args := runner.ParseArgsWith(words, func(flag string, following []string) int {
+		mayTake := name == codeception && slices.Contains(maybeValued, flag)
+		if slices.Contains(valued[name], flag) || mayTake && (following[0] == "-" || !strings.HasPrefix(following[0], "-")) {
+			return 1
+		}
+		return 0
+	})
+	if args.Has("--") {
+		for _, operand := range args[len(args)-1].Words[1:] {
+			args = append(args, runner.Arg{Value: operand, Words: []string{operand}})
 		}
 	}
-	return args
+	return args.Without("--")
 }
 
 func (l commandLine) runsTests() bool {
@@ -124,7 +123,8 @@ func (l commandLine) spellOutFilter() commandLine {
 		if l.runner != codeception || arg.Flag != "" || at < drive || strings.HasPrefix(arg.Value[at:], "::") {
 			continue
 		}
-		path, name := arg.Value[:at], strings.Replace(arg.Value[at+1:], "^", ":", 1)
+		path := arg.Value[:at]
+		name := strings.Replace(arg.Value[at+1:], "^", ":", 1)
 		l.args = slices.Clone(l.args)
 		l.args[i] = runner.Arg{Value: path, Words: []string{path}}
 		return l.filtered(name)

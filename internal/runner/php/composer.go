@@ -2,6 +2,7 @@ package php
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -14,6 +15,7 @@ import (
 	"mvdan.cc/sh/v3/shell"
 
 	"fixloop/internal/base/project"
+	"fixloop/internal/event"
 	"fixloop/internal/runner"
 )
 
@@ -72,12 +74,14 @@ func (m manifest) plainScript(name string) (commandLine, bool) {
 	if !isList {
 		steps = []any{m.Scripts[name]}
 	}
-	steps = slices.DeleteFunc(slices.Clone(steps), func(step any) bool { return step == `Composer\Config::disableProcessTimeout` })
+	const noTimeout = `Composer\Config::disableProcessTimeout`
+	steps = slices.DeleteFunc(slices.Clone(steps), func(step any) bool { return step == noTimeout })
 	if len(steps) != 1 || m.Scripts["pre-"+name] != nil || m.Scripts["post-"+name] != nil {
 		return commandLine{}, false
 	}
 	text, _ := steps[0].(string)
-	if text = strings.TrimSpace(text); strings.HasPrefix(text, "@php ") {
+	text = strings.TrimSpace(text)
+	if strings.HasPrefix(text, "@php ") {
 		text = text[1:]
 	}
 	words, err := shell.Fields(text, nil)
@@ -92,26 +96,44 @@ func (m manifest) plainScript(name string) (commandLine, bool) {
 	return line, ours && line.runsTests()
 }
 
-// composerScript returns the script's name and then its arguments, if Composer is asked to run one.
-func composerScript(args []string) (call []string, isScript bool) {
-	_, rest, found := cutProgram(args, func(name string) bool { return name == "composer" })
-	if len(rest) > 0 && (rest[0] == "run" || rest[0] == "run-script") {
-		rest = rest[1:]
+// parseComposer recognises a command that runs a script. A plain one is narrowed and listed as its runner is.
+func parseComposer(command runner.Command) (runner.Call, bool) {
+	_, script, found := cutProgram(command.Args, func(name string) bool { return name == "composer" })
+	if len(script) > 0 && (script[0] == "run" || script[0] == "run-script") {
+		script = script[1:]
 	}
-	return rest, found && len(rest) > 0
+	if !found || len(script) == 0 {
+		return runner.Call{}, false
+	}
+	return runner.Call{
+		OnlyTests: func() bool {
+			_, err := unwrap(command, script)
+			return err == nil
+		},
+		Narrow: func(at runner.Site, to runner.Selection) (runner.Command, error) {
+			own, err := unwrap(command, script)
+			if err != nil {
+				return command, err
+			}
+			return own.narrow(at, to)
+		},
+		List: func(ctx context.Context, at runner.Site) (runner.Command, []event.Test, error) {
+			own, err := unwrap(command, script)
+			if err != nil {
+				return command, nil, err
+			}
+			return own.list(ctx, at)
+		},
+	}, true
 }
 
-// ownCommand returns the runner's command, be it the given one or that of a plain script of Composer's.
-func ownCommand(command runner.Command) (commandLine, error) {
-	if line, ours := parseCommand(command.Args); ours {
-		return line, nil
+// unwrap returns the runner's call in a plain script, given as its name and then its arguments.
+func unwrap(command runner.Command, script []string) (call, error) {
+	line, plain := readManifest(command.Dir).plainScript(script[0])
+	if !plain || len(script) > 1 && script[1] != "--" {
+		return call{}, fmt.Errorf("`%s` is more than one plain call of a runner:"+
+			" give PHPUnit's or Codeception's own command after --", command.Shell(command.Dir))
 	}
-	if call, isScript := composerScript(command.Args); isScript && (len(call) == 1 || call[1] == "--") {
-		if line, plain := readManifest(command.Dir).plainScript(call[0]); plain {
-			line, _ = parseCommand(append(line.words(), call[min(2, len(call)):]...))
-			return line, nil
-		}
-	}
-	return commandLine{}, fmt.Errorf("`%s` is more than one plain call of a runner: give PHPUnit's or Codeception's own command after --",
-		command.Shell(command.Dir))
+	line, _ = parseCommand(append(line.words(), script[min(2, len(script)):]...))
+	return call{command, line}, nil
 }

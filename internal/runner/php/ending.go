@@ -14,8 +14,9 @@ import (
 // lastWords is how much of the output is shown for a failure that only it explains.
 const lastWords = 2000
 
-// finish settles a run once its command has ended.
-func (r *run) finish(ending runner.Ending) {
+// Finish implements probe.Run.
+func (r *run) Finish(ending runner.Ending) {
+	ending.Log = r.ownOutput(clip.Colour(ending.Log))
 	switch {
 	case r.aborted != nil && len(r.aborted.Thrown) > 0:
 		r.abort(*r.aborted)
@@ -28,10 +29,20 @@ func (r *run) finish(ending runner.Ending) {
 	case !r.began:
 		r.failToLoad(ending.Log)
 	case r.exited == nil:
-		r.die(event.Problem{Kind: event.Crash, Message: "PHP was killed, or crashed, before the run was complete (" + ending.Status + ")"})
+		message := "PHP was killed, or crashed, before the run was complete (" + ending.Status + ")"
+		r.die(event.Problem{Kind: event.Crash, Message: message})
 	default:
 		r.die(r.earlyExit(ending.Log))
 	}
+}
+
+// ownOutput cuts this run's part from the log, which is possible where each PHPUnit has printed its name once.
+func (r *run) ownOutput(log string) string {
+	starts := append(banner().FindAllStringIndex(log, -1), []int{len(log)})
+	if *r.launches == 1 || len(starts) != *r.launches+1 {
+		return log
+	}
+	return log[starts[r.position][0]:starts[r.position+1][0]]
 }
 
 // leaveOpen keeps what is known of the test that fixloop stopped.
@@ -90,7 +101,8 @@ func (r *run) abort(aborted record) {
 
 // failToLoad handles a runner that ended before it had its tests, of which only its output tells.
 func (r *run) failToLoad(log string) {
-	if problem, found := r.problems.inLog(log); found && (problem.Kind == event.Build || len(problem.Trace) > 0 || problem.File != "") {
+	problem, found := r.problems.inLog(log)
+	if found && (problem.Kind == event.Build || len(problem.Trace) > 0 || problem.File != "") {
 		r.die(problem)
 	} else if r.exited != nil && r.problems.inProject(r.exited.File) && !banner().MatchString(log) {
 		r.die(event.Problem{Kind: event.Crash, File: r.exited.File,
@@ -125,8 +137,10 @@ func (r *run) end(ended record, ending runner.Ending) {
 			r.emit(event.Event{Type: event.Note, Text: "PHPUnit warns: " + strings.ReplaceAll(issue.Text, r.problems.root+"/", "")})
 			continue
 		}
-		failure := event.Event{Type: event.Failure, Problems: []event.Problem{r.problems.ofText(issue.Text)}}
-		failure.Problems[0].Kind, failure.Problems[0].Hints = event.Setup, []string{"PHPUnit fails the run for this warning of its own"}
+		problem := r.problems.ofText(issue.Text)
+		problem.Kind = event.Setup
+		problem.Hints = []string{"PHPUnit fails the run for this warning of its own"}
+		failure := event.Event{Type: event.Failure, Problems: []event.Problem{problem}}
 		if issue.Test != nil {
 			failure.Test = r.names.name(*issue.Test, false)
 		}
@@ -140,7 +154,8 @@ func (r *run) end(ended record, ending runner.Ending) {
 	// The runners' own statuses are 1 and 2.
 	if r.direct && r.executed > 0 && (r.overruled && ending.Code != 0 || ending.Code > 2) {
 		problem := event.Problem{Kind: event.Crash, Message: "code that runs after the tests failed the command (" + ending.Status + ")"}
-		r.emit(event.Event{Type: event.Failure, Problems: []event.Problem{problem}, Output: strings.TrimSpace(clip.Tail(ending.Log, lastWords))})
+		output := strings.TrimSpace(clip.Tail(ending.Log, lastWords))
+		r.emit(event.Event{Type: event.Failure, Problems: []event.Problem{problem}, Output: output})
 	}
 	r.emit(event.Event{Type: event.RunEnded, Exit: ended.Exit, Empty: r.executed == 0, Bailed: ended.Stopped || hides})
 }

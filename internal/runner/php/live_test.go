@@ -30,7 +30,7 @@ func need(t testing.TB, name string) {
 }
 
 func eachRunner(t *testing.T, test func(t *testing.T, name string)) {
-	for _, name := range (php.Runner{}).Names() {
+	for _, name := range php.New().Names {
 		t.Run(name, func(t *testing.T) {
 			need(t, name)
 			t.Parallel()
@@ -127,11 +127,13 @@ func TestUnitsHoldEveryTestOnce(t *testing.T) {
 		for _, only := range []string{"", "Net"} {
 			made := planOf(t, casetest.Unpack(t, "testdata/shop.txtar"), run.Target{Runner: name, Name: only})
 			whole, _ := ran(t, made)
-			invocation, units, err := php.Runner{}.Units(t.Context(), made.Commands[0], made.Site)
+			call, _ := php.New().Parse(made.Commands[0])
+			own, units, err := call.List(t.Context(), made.Site)
 			if err != nil || len(units) < 2 {
 				t.Fatal(units, err)
 			}
-			made.Commands = append(made.Rerun(invocation, units[:1]), made.Rerun(invocation, units[1:])...)
+			call, _ = php.New().Parse(own)
+			made.Commands = append(call.Rerun(made.Root, units[:1]), call.Rerun(made.Root, units[1:])...)
 			wantTests(t, made, strings.Join(whole, " "))
 		}
 	})
@@ -147,7 +149,8 @@ func TestUnitsRefuseTestsThatDoNotLoad(t *testing.T) {
 }
 
 func unitsOf(t *testing.T, made plan.Plan) ([]event.Test, error) {
-	_, units, err := php.Runner{}.Units(t.Context(), made.Commands[0], made.Site)
+	call, _ := php.New().Parse(made.Commands[0])
+	_, units, err := call.List(t.Context(), made.Site)
 	return units, err
 }
 

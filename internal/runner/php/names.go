@@ -1,7 +1,6 @@
 package php
 
 import (
-	"cmp"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -24,7 +23,8 @@ type namer struct {
 func newNamer(root string, launched record) *namer {
 	n := &namer{root: root, project: launched.Dir, seen: map[event.Identity]int{}, needs: map[string][]string{}}
 	if config, given := parseArgs(codeception, launched.Argv).Value("-c", "--config"); given {
-		if n.project = project.Abs(launched.Dir, config); strings.HasSuffix(config, ".yml") {
+		n.project = project.Abs(launched.Dir, config)
+		if strings.HasSuffix(config, ".yml") {
 			n.project = filepath.Dir(n.project)
 		}
 	}
@@ -48,7 +48,8 @@ func (n *namer) takeBack(test event.Test) {
 func (n *namer) name(from testRecord, whole bool) event.Test {
 	test := event.Test{Suite: from.Class, Name: from.Method + from.DataSet, File: from.File, Line: from.Line}
 	s := selector{Env: from.Env, Signature: from.Signature, Whole: whole && from.Method != "", Needs: n.allNeeds(from)}
-	if s.Classless = from.Class == "" && from.File != ""; s.Classless {
+	s.Classless = from.Class == "" && from.File != ""
+	if s.Classless {
 		test.Suite = project.PathArg(n.root, from.File)
 	}
 	if from.Env != "" {
@@ -79,26 +80,4 @@ func (n *namer) allNeeds(from testRecord) []string {
 	needs := slices.Sorted(maps.Keys(all))
 	n.needs[from.Class+"::"+from.Method] = needs
 	return needs
-}
-
-// units returns one Test for each class, or file without one, with what it needs of others.
-func (n *namer) units(tests []testRecord) []event.Test {
-	var units []event.Test
-	index := map[string]int{}
-	for _, from := range tests {
-		from.Method, from.DataSet, from.Line, from.Env, from.Signature = "", "", 0, "", ""
-		unit, key := n.name(from, false), cmp.Or(from.Class, from.File)
-		s := selectorOf(unit)
-		if _, known := index[key]; !known && from.File != "" {
-			index[key], units = len(units), append(units, unit)
-		}
-		if i, known := index[key]; known {
-			s.Needs = slices.DeleteFunc(append(s.Needs, selectorOf(units[i]).Needs...), func(needed string) bool {
-				return strings.HasPrefix(needed, from.Class+"::")
-			})
-			s.Needs = slices.Compact(slices.Sorted(slices.Values(s.Needs)))
-			units[i].Selector = s.String()
-		}
-	}
-	return units
 }

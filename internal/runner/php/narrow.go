@@ -15,6 +15,7 @@ import (
 	"fixloop/internal/base/project"
 	"fixloop/internal/event"
 	"fixloop/internal/runner"
+	"fixloop/internal/source"
 )
 
 // testFile matches the names of the files that each runner loads from a folder.
@@ -23,17 +24,14 @@ var testFile = map[string]lazy.Regexp{
 	codeception: lazy.Compile(`(Test|Cest|Cept)\.php$|\.feature$`),
 }
 
-// Narrow implements runner.Runner.
-func (r Runner) Narrow(command runner.Command, at runner.Site, to runner.Selection) (runner.Command, error) {
-	line, err := ownCommand(command)
-	if err != nil {
-		return command, err
-	}
-	line = line.spellOutFilter()
+func (c call) narrow(at runner.Site, to runner.Selection) (runner.Command, error) {
+	command := c.command
+	line := c.line.spellOutFilter()
 	var patterns []string
 	for _, place := range to.Places {
 		if place.Path == command.Dir {
-			patterns, to.Places = nil, nil
+			patterns = nil
+			to.Places = nil
 			break
 		}
 		more, err := line.patternsAt(place, len(to.Places) > 1)
@@ -49,7 +47,7 @@ func (r Runner) Narrow(command runner.Command, at runner.Site, to runner.Selecti
 		return command, errors.New("several paths need " + tools[line.runner] + "'s filter, which the command already has")
 	}
 	if len(to.Places) > 1 {
-		if err := r.reaches(command, at, to.Places); err != nil {
+		if err := c.reaches(at, to.Places); err != nil {
 			return command, err
 		}
 	}
@@ -65,17 +63,17 @@ func (r Runner) Narrow(command runner.Command, at runner.Site, to runner.Selecti
 	} else if filter != "" {
 		line = line.filtered("/" + filter + "/")
 	}
-	command.Args = line.words()
-	return command, nil
+	return c.with(line), nil
 }
 
 // reaches checks that a command has tests in each place, since a filter passes over any other in silence.
-func (r Runner) reaches(command runner.Command, at runner.Site, places []runner.Place) error {
-	_, units, _ := r.Units(context.Background(), command, at) // if the tests do not load, the run says why
+func (c call) reaches(at runner.Site, places []runner.Place) error {
+	_, units, _ := c.list(context.Background(), at) // if the tests do not load, the run says why
 	for _, place := range places {
 		within := func(unit event.Test) bool { return project.Within(place.Path, unit.File) }
 		if len(units) > 0 && !slices.ContainsFunc(units, within) {
-			return fmt.Errorf("%s: the command runs no test there, so give this path alone", project.PathArg(command.Dir, place.Path))
+			path := project.PathArg(c.command.Dir, place.Path)
+			return fmt.Errorf("%s: the command runs no test there, so give this path alone", path)
 		}
 	}
 	return nil
@@ -91,14 +89,15 @@ func (l commandLine) patternsAt(place runner.Place, amongOthers bool) (patterns 
 		if err != nil || entry.IsDir() || !named && !testFile[l.runner]().MatchString(path) {
 			return err
 		}
-		if found = true; !amongOthers && place.Line == 0 {
+		found = true
+		if !amongOthers && place.Line == 0 {
 			return fs.SkipAll
 		}
-		source, err := os.ReadFile(path)
+		text, err := os.ReadFile(path)
 		if err != nil {
 			return err
 		}
-		pattern, err := l.patternIn(filepath.Base(path), string(source), place.Line, amongOthers)
+		pattern, err := l.patternIn(filepath.Base(path), string(text), place.Line, amongOthers)
 		if pattern != "" {
 			patterns = append(patterns, pattern)
 		}
@@ -110,17 +109,12 @@ func (l commandLine) patternsAt(place runner.Place, amongOthers bool) (patterns 
 	return patterns, err
 }
 
-var (
-	namespaceLine = lazy.Compile(`(?m)(?:^|<\?php\b.*?)[ \t]*\bnamespace\s+([\w\\\pL]+)\s*[;{]`)
-	classLine     = lazy.Compile(`(?m)(?:^|<\?php\b.*?)[ \t]*(?:(?:final|readonly)\s+)*\bclass\s+([\w\pL]+)`)
-	methodLine    = lazy.Compile(`^\s*(?:#\[.*\]\s*)?(?:(?:public|protected|private|static|final)\s+)*function\s+&?([\w\pL]+)`)
-	scenarioLine  = lazy.Compile(`^\s*(?:Scenario|Example)(?: Outline| Template)?:\s*(.*?)\s*$`)
-	// leadIn matches a line that belongs to the declaration below it.
-	leadIn = lazy.Compile(`^\s*(/\*|\*|#\[|@|//)`)
-)
+// namespaceLine is needed because an outline has no namespaces.
+var namespaceLine = lazy.Compile(`(?m)(?:^|<\?php\b.*?)[ \t]*\bnamespace\s+([\w\\\pL]+)\s*[;{]`)
 
-func (l commandLine) patternIn(name, source string, line int, amongOthers bool) (string, error) {
+func (l commandLine) patternIn(name, text string, line int, amongOthers bool) (string, error) {
 	stem := strings.TrimSuffix(name, filepath.Ext(name))
+	outline := source.OutlineOf(name, text)
 	switch {
 	case strings.HasSuffix(name, ".phpt") && amongOthers:
 		return "", errors.New("PHPUnit's filter cannot choose a phpt file, so give it alone")
@@ -129,12 +123,12 @@ func (l commandLine) patternIn(name, source string, line int, amongOthers bool) 
 	case strings.HasSuffix(name, "Cept.php"):
 		return "^" + literal(stem) + "$", nil
 	case strings.HasSuffix(name, ".feature"):
-		if title := declaredAround(source, line, scenarioLine); title != "" {
+		if title := declaredAt(outline, line, source.Test); title != "" {
 			return "^" + literal(stem+":"+title) + `( \| |$)`, nil
 		}
 		return "^" + literal(stem) + ":", nil
 	}
-	method := declaredAround(source, line, methodLine)
+	method := declaredAt(outline, line, source.Method, source.Function)
 	switch {
 	case amongOthers:
 	case method != "":
@@ -142,42 +136,32 @@ func (l commandLine) patternIn(name, source string, line int, amongOthers bool) 
 	default:
 		return "", nil
 	}
-	var patterns []string
-	for _, class := range classesIn(stem, source) {
-		patterns = append(patterns, l.methodPattern(class, cmp.Or(method, "class")))
-	}
-	return anyOf(patterns), nil
-}
-
-// classesIn returns the full names of a file's classes, or else of one that is named as the file.
-func classesIn(stem, source string) (classes []string) {
 	prefix := ""
-	if namespace := namespaceLine().FindStringSubmatch(source); namespace != nil {
+	if namespace := namespaceLine().FindStringSubmatch(text); namespace != nil {
 		prefix = namespace[1] + `\`
 	}
-	for _, declared := range classLine().FindAllStringSubmatch(source, -1) {
-		classes = append(classes, prefix+declared[1])
-	}
-	if classes == nil {
-		return []string{prefix + stem}
-	}
-	return classes
-}
-
-// declaredAround returns the name in the declaration that a line belongs to, if there is one.
-func declaredAround(source string, line int, declaration lazy.Regexp) string {
-	lines := strings.Split(source, "\n")
-	at, below := min(line, len(lines))-1, line-1
-	for below >= 0 && below < len(lines) && !declaration().MatchString(lines[below]) && leadIn().MatchString(lines[below]) {
-		below++
-	}
-	if below >= 0 && below < len(lines) && declaration().MatchString(lines[below]) {
-		at = below
-	}
-	for ; at >= 0; at-- {
-		if match := declaration().FindStringSubmatch(lines[at]); match != nil {
-			return match[1]
+	method = cmp.Or(method, "class")
+	var patterns []string
+	for _, declared := range outline.Declarations {
+		if declared.Kind == source.Class {
+			patterns = append(patterns, l.methodPattern(prefix+declared.Name, method))
 		}
 	}
-	return ""
+	return cmp.Or(anyOf(patterns), l.methodPattern(prefix+stem, method)), nil
+}
+
+// declaredAt names the outermost declaration of the given kinds that holds a line, or else the last before it.
+func declaredAt(outline source.Outline, line int, kinds ...source.Kind) string {
+	for _, declared := range outline.Around(line) {
+		if slices.Contains(kinds, declared.Kind) {
+			return declared.Name
+		}
+	}
+	var last source.Declaration
+	for _, declared := range outline.Declarations {
+		if slices.Contains(kinds, declared.Kind) && last.EndLine < declared.EndLine && declared.EndLine < line {
+			last = declared
+		}
+	}
+	return last.Name
 }

@@ -24,34 +24,34 @@ var (
 	codeceptionConfigs = []string{"codeception.yml", "codeception.dist.yml"}
 )
 
-// Runner implements runner.Runner, runner.Hybrid, runner.Lister and runner.Unwrapper.
-type Runner struct{}
+// New returns the runner for PHPUnit and Codeception.
+func New() runner.Runner {
+	return runner.Runner{
+		Names:    []string{codeception, phpunit},
+		Marks:    marks,
+		Detect:   detect,
+		Parse:    parse,
+		StandIns: []string{"php", phpunit, "codecept"}, // to get past PHP's own flags, and learn a runner's status
+		Listen:   attach,                               // for the many ways to start a runner that do not search PATH
+	}
+}
 
-// Names implements runner.Runner.
-func (Runner) Names() []string { return []string{codeception, phpunit} }
-
-// Programs implements runner.Shimmer. A stand-in gets past PHP's own flags, and learns a runner's status.
-func (Runner) Programs() []string { return []string{"php", phpunit, "codecept"} }
-
-// AlsoAttaches implements runner.Hybrid, for the many ways to start a runner that do not search PATH.
-func (Runner) AlsoAttaches() {}
-
-// Marks implements runner.Runner.
-func (Runner) Marks(dir string) runner.Mark {
+func marks(dir string) runner.Mark {
 	if project.Holds(dir, "composer.json") {
 		return runner.Project
 	}
 	// A configuration that is kept with the tests leaves the code in the folder above.
-	withTests := slices.Contains([]string{"tests", "test"}, filepath.Base(dir)) && project.Holds(filepath.Dir(dir), "composer.json")
+	isTests := slices.Contains([]string{"tests", "test"}, filepath.Base(dir))
+	withTests := isTests && project.Holds(filepath.Dir(dir), "composer.json")
 	if !withTests && project.Holds(dir, slices.Concat(phpunitConfigs, codeceptionConfigs)...) {
 		return runner.Project
 	}
 	return runner.Unmarked
 }
 
-// Detect implements runner.Runner. The project's own test script comes first if
+// detect puts the project's own test script first if
 // it is a runner's plain command, since it has the flags that the project needs.
-func (Runner) Detect(at runner.Site) []runner.Choice {
+func detect(at runner.Site) []runner.Choice {
 	var choices []runner.Choice
 	offer := func(name string, args ...string) {
 		choices = append(choices, runner.Choice{Runner: name, Command: runner.Command{Args: args, Dir: at.Root}})
@@ -84,19 +84,23 @@ func (Runner) Detect(at runner.Site) []runner.Choice {
 	return choices
 }
 
-// Claims implements runner.Runner.
-func (Runner) Claims(args []string) runner.Claim {
-	if line, ours := parseCommand(args); ours && line.runsTests() {
-		return runner.Direct
-	}
-	if _, isScript := composerScript(args); isScript {
-		return runner.Script
-	}
-	return runner.Unclaimed
+// call is a runner's own command.
+type call struct {
+	command runner.Command
+	line    commandLine
 }
 
-// RunsOnlyTests implements runner.Unwrapper.
-func (Runner) RunsOnlyTests(command runner.Command) bool {
-	_, err := ownCommand(command)
-	return err == nil
+// with returns the command with other arguments.
+func (c call) with(line commandLine) runner.Command {
+	command := c.command
+	command.Args = line.words()
+	return command
+}
+
+func parse(command runner.Command) (runner.Call, bool) {
+	if line, ours := parseCommand(command.Args); ours && line.runsTests() {
+		c := call{command, line}
+		return runner.Call{Attach: attach, Narrow: c.narrow, Rerun: c.rerun, List: c.list}, true
+	}
+	return parseComposer(command)
 }

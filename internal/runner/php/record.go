@@ -1,6 +1,8 @@
 package php
 
-import "fixloop/internal/event"
+import (
+	"fixloop/internal/event"
+)
 
 // record is one line from the probe. Its types, in the order of a run:
 //
@@ -60,6 +62,9 @@ type record struct {
 	Shared  bool
 	Fatal   *fatalError
 }
+
+// RunID implements probe.Record.
+func (r record) RunID() string { return r.Run }
 
 type testRecord struct {
 	Class, Method string

@@ -1,7 +1,6 @@
 package php_test
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -15,44 +14,13 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"fixloop/internal/base/process"
 	"fixloop/internal/casetest"
-	"fixloop/internal/event"
-	"fixloop/internal/runner"
 	"fixloop/internal/runner/php"
-	"fixloop/internal/runner/probe"
 )
 
 // A recording is a txtar file for one version of a runner. For each case it holds
 // CASE/records, as the probe wrote them, and CASE/exit: the status and then the output.
 const recordings = "testdata/recorded"
-
-// rootMark stands for the project's folder in a recording.
-const rootMark = "/project"
-
-func launchIn(t testing.TB, p *casetest.Project, command []string, emit func(event.Event)) (runner.Launch, runner.Session) {
-	t.Helper()
-	scratch, _ := filepath.EvalSymlinks(t.TempDir())
-	launch := runner.Launch{
-		Site:    runner.Site{Root: p.Root, Workdir: p.Workdir, Environ: append(slices.Clone(p.Environ), probe.RunVariable+"="+filepath.Dir(scratch))},
-		Command: runner.Command{Args: command, Dir: p.Workdir},
-		Direct:  php.Runner{}.Claims(command) == runner.Direct, Scratch: scratch, Emit: emit,
-	}
-	session, err := php.Runner{}.Attach(launch)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return launch, session
-}
-
-func replay(t testing.TB, p *casetest.Project, records []byte, ending runner.Ending, emit func(event.Event)) {
-	t.Helper()
-	launch, session := launchIn(t, p, p.Expect.Command, emit)
-	if err := os.WriteFile(filepath.Join(launch.Scratch, probe.EventsFile), records, 0o600); err != nil {
-		t.Fatal(err)
-	}
-	session.Finish(ending)
-}
 
 func TestRecordings(t *testing.T) {
 	paths, _ := filepath.Glob(filepath.Join(recordings, "*.txtar"))
@@ -69,12 +37,9 @@ func TestRecordings(t *testing.T) {
 			t.Run(strings.TrimSuffix(filepath.Base(path), ".txtar")+"/"+name, func(t *testing.T) {
 				p := casetest.Unpack(t, filepath.Join("testdata", name+".txtar"))
 				p.Write("tests/_output/Tests.Functional.LoginCest.signsIn.fail.html", "the one artifact of the cases")
-				status, log, _ := strings.Cut(strings.ReplaceAll(string(pair[1].Data), rootMark, p.Root), "\n")
+				status, log, _ := strings.Cut(string(pair[1].Data), "\n")
 				code, _ := strconv.Atoi(status)
-				records := bytes.ReplaceAll(pair[0].Data, []byte(rootMark), []byte(p.Root))
-				p.Check(p.Replay(code, func(emit func(event.Event)) {
-					replay(t, p, records, runner.Ending{Exit: process.Exit{Code: code, Status: "replayed"}, Log: log}, emit)
-				}))
+				p.Check(p.Play(php.New(), casetest.Recording{Records: string(pair[0].Data), Log: log, Code: code}, 1<<20))
 			})
 		}
 	}
@@ -110,25 +75,15 @@ var elsewhere = regexp.MustCompile(`(/[\w.-]+)+/vendor\b|/usr/share/php|/usr\b`)
 var cutPath = regexp.MustCompile(`'/[^']*\.\.\.'`)
 
 func record(t *testing.T, path string) []txtar.File {
-	p := casetest.Unpack(t, path)
-	var log bytes.Buffer
-	launch, session := launchIn(t, p, p.Expect.Command, func(event.Event) {})
-	launch.Stdout, launch.Stderr = &log, &log
-	exit, err := process.Run(t.Context(), launch.Spec(session))
-	if err != nil {
-		t.Fatal(err)
-	}
-	session.Finish(runner.Ending{})
-	lines, _ := os.ReadFile(filepath.Join(launch.Scratch, probe.EventsFile))
+	recording := casetest.Unpack(t, path).Record(php.New())
 	portable := func(text string) []byte {
-		text = strings.NewReplacer(p.Root, rootMark, launch.Scratch, "/probe").Replace(text)
 		return []byte(cutPath.ReplaceAllString(elsewhere.ReplaceAllString(text, "/vendor"), "'...'"))
 	}
 	var records strings.Builder
 	var runs []any
-	for line := range bytes.Lines(lines) {
+	for line := range strings.Lines(recording.Records) {
 		var fields map[string]any
-		if err := json.Unmarshal(line, &fields); err != nil {
+		if err := json.Unmarshal([]byte(line), &fields); err != nil {
 			t.Fatal(err)
 		}
 		if fields["type"] == "launched" {
@@ -144,10 +99,10 @@ func record(t *testing.T, path string) []txtar.File {
 	name := strings.TrimSuffix(strings.TrimPrefix(filepath.ToSlash(path), "testdata/"), ".txtar")
 	// Only the output of a run that did not reach its end is ever read.
 	if strings.Count(records.String(), `"type":"ended"`) == len(runs) || strings.HasPrefix(name, "codeception") {
-		log.Reset()
+		recording.Log = ""
 	}
 	return []txtar.File{
 		{Name: name + "/records", Data: portable(records.String())},
-		{Name: name + "/exit", Data: portable(strconv.Itoa(exit.Code) + "\n" + log.String())},
+		{Name: name + "/exit", Data: portable(strconv.Itoa(recording.Code) + "\n" + recording.Log)},
 	}
 }

@@ -41,16 +41,11 @@ func selectorOf(test event.Test) (s selector) {
 // longestFilter stays well within the limits of PCRE and of Windows' command lines.
 const longestFilter = 6000
 
-// Rerun implements runner.Runner.
-func (Runner) Rerun(of event.Invocation, root string, tests []event.Test) []runner.Command {
-	line, ours := parseCommand(of.Args)
-	if !ours || len(tests) == 0 || slices.ContainsFunc(tests, func(t event.Test) bool { return t.File == "" }) {
-		if len(of.Args) == 0 {
-			return nil
-		}
-		return []runner.Command{{Args: of.Args, Dir: of.Dir, Env: of.Env}}
+func (c call) rerun(root string, tests []event.Test) []runner.Command {
+	if slices.ContainsFunc(tests, func(t event.Test) bool { return t.File == "" }) {
+		return []runner.Command{c.command}
 	}
-	r := rerun{line.spellOutFilter(), root, of.Dir}
+	r := rerun{c.line.spellOutFilter(), root, c.command.Dir}
 	var lines []commandLine
 	var byFilter []event.Test
 	for _, test := range tests {
@@ -62,7 +57,7 @@ func (Runner) Rerun(of event.Invocation, root string, tests []event.Test) []runn
 	}
 	var commands []runner.Command
 	for _, line := range append(lines, r.byFilter(byFilter)...) {
-		commands = append(commands, runner.Command{Args: line.words(), Dir: of.Dir, Env: of.Env})
+		commands = append(commands, c.with(line))
 	}
 	return commands
 }
@@ -98,7 +93,9 @@ func (r rerun) byFilter(tests []event.Test) []commandLine {
 	if len(tests) == 0 {
 		return nil
 	}
-	line, oneFile, named := r.commandLine, project.Holds("", project.Abs(r.root, tests[0].File)), true
+	line := r.commandLine
+	oneFile := project.Holds("", project.Abs(r.root, tests[0].File))
+	named := true
 	var patterns []string
 	for _, test := range tests {
 		class, _, _ := strings.Cut(test.Suite, " (")
@@ -108,7 +105,8 @@ func (r rerun) byFilter(tests []event.Test) []commandLine {
 			patterns = append(patterns, r.methodPattern(owner, method))
 			oneFile = oneFile && owner == class
 		}
-		oneFile, named = oneFile && test.File == tests[0].File, named && test.Name != ""
+		oneFile = oneFile && test.File == tests[0].File
+		named = named && test.Name != ""
 	}
 	if oneFile {
 		line = r.inFile(tests[0])

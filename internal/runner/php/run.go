@@ -5,56 +5,15 @@ import (
 	"slices"
 	"strings"
 
-	"fixloop/internal/base/clip"
 	"fixloop/internal/event"
 	"fixloop/internal/runner"
 )
 
-// decoder turns the records of one command, which may start several runners, into events.
-type decoder struct {
-	launch runner.Launch
-	runs   []*run
-	byID   map[string]*run
-	// launches counts the runners started, those that only print or list something too.
-	launches int
-}
-
-func newDecoder(launch runner.Launch) *decoder {
-	return &decoder{launch: launch, byID: map[string]*run{}}
-}
-
-func (d *decoder) add(r record) {
-	if known := d.byID[r.Run]; known != nil {
-		known.add(r)
-	} else if r.Type == "launched" {
-		d.launches++
-		if !parseArgs(r.Runner, r.Argv).Has(testless...) {
-			d.byID[r.Run] = newRun(r, d.launch, d.launches-1)
-			d.runs = append(d.runs, d.byID[r.Run])
-		}
-	}
-}
-
-func (d *decoder) finish(ending runner.Ending) {
-	if len(d.runs) == 0 {
-		return
-	}
-	ending.Log = clip.Colour(ending.Log)
-	// Where each PHPUnit has printed its name once, that tells whose output is whose.
-	starts := append(banner().FindAllStringIndex(ending.Log, -1), []int{len(ending.Log)})
-	for _, r := range d.runs {
-		own := ending
-		if d.launches > 1 && len(starts) == d.launches+1 {
-			own.Log = ending.Log[starts[r.position][0]:starts[r.position+1][0]]
-		}
-		r.finish(own)
-	}
-}
-
 // run is one process of a runner.
 type run struct {
-	id       string
+	// position is this run's among the launches of the whole command.
 	position int
+	launches *int
 	// direct says that the status of the command is this runner's.
 	direct     bool
 	sink       func(event.Event)
@@ -89,9 +48,11 @@ type openTest struct {
 
 const mostIssues = 100
 
-func newRun(launched record, launch runner.Launch, position int) *run {
+func newRun(launch runner.Launch, launched record, launches *int) *run {
 	return &run{
-		id: launched.Run, position: position, sink: launch.Emit,
+		position:   *launches - 1,
+		launches:   launches,
+		sink:       launch.Emit,
 		direct:     launch.Direct,
 		invocation: invocationOf(launched, launch),
 		names:      newNamer(launch.Root, launched),
@@ -101,10 +62,13 @@ func newRun(launched record, launch runner.Launch, position int) *run {
 	}
 }
 
-func (r *run) add(from record) {
+// Add implements probe.Run.
+func (r *run) Add(from record) {
 	switch from.Type {
 	case "began":
-		r.began, r.failOn, r.planned = true, from.FailOn, r.planned+from.Planned
+		r.began = true
+		r.failOn = from.FailOn
+		r.planned += from.Planned
 		r.unsettled = r.unsettled || from.Checked
 		if !r.announced {
 			r.invocation.Seed = from.Seed
@@ -149,7 +113,7 @@ func (r *run) add(from record) {
 func (r *run) emit(e event.Event) {
 	if !r.announced {
 		r.announced = true
-		r.sink(event.Event{Type: event.RunStarted, Run: r.id, Invocation: r.invocation})
+		r.sink(event.Event{Type: event.RunStarted, Invocation: r.invocation})
 	}
 	if e.Type == event.Failure || e.Status == event.Failed {
 		r.failures++
@@ -160,7 +124,6 @@ func (r *run) emit(e event.Event) {
 	if e.Status == event.Passed || e.Status == event.Failed {
 		r.executed++
 	}
-	e.Run = r.id
 	r.sink(e)
 }
 
@@ -187,7 +150,8 @@ func (r *run) addToTest(from record) {
 	case from.Type == "scenario":
 		test.addScenario(from)
 	case from.Type == "finished":
-		test.Seconds, test.Assertions = from.Seconds, from.Assertions
+		test.Seconds = from.Seconds
+		test.Assertions = from.Assertions
 		r.closeTest()
 	case strings.HasPrefix(from.Status, "attempt"):
 		if r.attempts[test.Test.Identity()] == nil {
@@ -229,7 +193,8 @@ func (r *run) closeTest() {
 	if test == nil {
 		return
 	}
-	r.current, test.Status = nil, event.Passed
+	r.current = nil
+	test.Status = event.Passed
 	slices.SortStableFunc(test.marks, func(a, b record) int {
 		return cmp.Compare(slices.Index(markOrder, a.Status), slices.Index(markOrder, b.Status))
 	})
@@ -237,10 +202,13 @@ func (r *run) closeTest() {
 		r.applyMark(&test.Event, test.marks[0])
 	}
 	if len(test.Problems) > 0 {
-		test.Status, test.Label, test.Text = event.Failed, "", ""
+		test.Status = event.Failed
+		test.Label = ""
+		test.Text = ""
 		test.Problems[0].Hints = append(test.Problems[0].Hints, warningHints(test.marks)...)
 	} else if first := r.attempts[test.Test.Identity()]; first != nil && test.Status == event.Passed {
-		test.Flaky, test.Problems = true, first
+		test.Flaky = true
+		test.Problems = first
 	}
 	r.emit(test.Event)
 }
@@ -264,7 +232,8 @@ func (r *run) applyMark(test *event.Event, mark record) {
 		test.Status, test.Label = event.Skipped, event.Incomplete
 	case mark.Status == "risky" && timedOut().MatchString(mark.Text):
 		// PHPUnit lets the run pass, but this test did not.
-		test.Status, test.Label, problem.Kind = event.Skipped, event.Incomplete, event.Timeout
+		test.Status, test.Label = event.Skipped, event.Incomplete
+		problem.Kind = event.Timeout
 		r.emit(event.Event{Type: event.Note, Text: test.Test.Suite + "::" + test.Test.Name + " was stopped at its time limit"})
 	case mark.Status == "risky" && strings.Contains(mark.Text, "did not perform any assertions"):
 		test.Label = event.Useless
@@ -274,7 +243,8 @@ func (r *run) applyMark(test *event.Event, mark record) {
 		test.Label = event.Warning
 	}
 	if slices.Contains(r.failOn, mark.Status) {
-		problem.Message, problem.Hints = cmp.Or(test.Text, "the test is "+mark.Status), policyHint(mark.Status)
+		problem.Message = cmp.Or(test.Text, "the test is "+mark.Status)
+		problem.Hints = policyHint(mark.Status)
 		test.Problems = []event.Problem{problem}
 	}
 }

@@ -26,12 +26,21 @@ const (
 
 func outcomeOf(records string, ending runner.Ending) (report.Result, collect.Outcome) {
 	collector := collect.New(collect.Observer{})
-	d := newDecoder(runner.Launch{Site: runner.Site{Root: "/p"}, Emit: func(e event.Event) { collector.Add(&e) }})
-	_, _ = probe.NewDecoder(d.add).Write([]byte(records))
+	launch := runner.Launch{Site: runner.Site{Root: "/p"}, Emit: func(e event.Event) { collector.Add(&e) }}
+	var r *run
+	launches := 1
+	_, _ = probe.NewDecoder(func(from record) {
+		if r == nil {
+			r = newRun(launch, from, &launches)
+		}
+		r.Add(from)
+	}).Write([]byte(records))
 	if ending.Stopped {
 		collector.Stop()
 	}
-	d.finish(ending)
+	if r != nil {
+		r.Finish(ending)
+	}
 	collector.CommandEnded(collect.Exit{})
 	outcome := collector.Outcome()
 	result, _ := collect.Verdict(outcome.Summary, outcome.Errors, false)
@@ -113,8 +122,10 @@ func FuzzParsers(f *testing.F) {
 			}
 		}
 		_ = readClover(strings.NewReader(text), func(event.Coverage) {})
-		declaredAround(text, len(text)%7, methodLine)
-		Runner{}.Rerun(event.Invocation{Args: strings.Fields(text)}, "/p", []event.Test{{Name: text, File: "a", Selector: text}})
+		_, _ = commandLine{}.patternIn("ATest.php", text, len(text)%7, true)
+		if call, _ := parse(runner.Command{Args: strings.Fields(text)}); call.IsDirect() {
+			call.Rerun("/p", []event.Test{{Name: text, File: "a", Selector: text}})
+		}
 	})
 }
 

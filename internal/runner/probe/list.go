@@ -3,6 +3,7 @@ package probe
 import (
 	"cmp"
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -34,6 +35,16 @@ func (l Listing) Tests(of event.Type) []event.Test {
 		}
 	}
 	return tests
+}
+
+// Err returns the last error among the events.
+func (l Listing) Err() error {
+	for _, e := range slices.Backward(l.Events) {
+		if e.Type == event.Error {
+			return errors.New(e.Text)
+		}
+	}
+	return nil
 }
 
 // List runs a runner's own command with the setting "listing", which tells the probe to

@@ -1,16 +1,35 @@
 package pytest
 
 import (
+	"archive/zip"
+	"bytes"
 	"cmp"
+	"embed"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"fixloop/internal/base/clip"
+	"fixloop/internal/base/environ"
 	"fixloop/internal/base/lazy"
+	"fixloop/internal/base/process"
 	"fixloop/internal/event"
 	"fixloop/internal/runner"
+	"fixloop/internal/runner/probe"
 )
 
-const longestRefusal = 2000
+const (
+	plugin = "fixloop_probe"
+	// wheelName has the form by which pip knows a wheel.
+	wheelName      = plugin + "-1-py3-none-any.whl"
+	longestRefusal = 2000
+)
+
+//go:embed probe/fixloop_probe/*.py probe/*.dist-info
+var probeFiles embed.FS
 
 var (
 	usage = lazy.Compile(`(?m)^(?:ERROR: )?usage: .*\n`)
@@ -18,44 +37,50 @@ var (
 	locations = lazy.Compile(`(?m)^\s+(?:inifile|rootdir): .*\n?`)
 )
 
-// decoder turns the records of one command, which may start pytest many times, into events.
-type decoder struct {
-	launch runner.Launch
-	runs   map[string]*run
-	order  []*run
+// attach listens to pytest's own command, which can also name the plugin.
+func (c call) attach(launch runner.Launch) (runner.Session, error) {
+	session, err := attach(launch)
+	session.Args = slices.Concat(c.line.withPlugin(), c.command.Args[len(c.line.program):])
+	return session, err
 }
 
-func newDecoder(launch runner.Launch) *decoder {
-	return &decoder{launch: launch, runs: map[string]*run{}}
+func attach(launch runner.Launch) (runner.Session, error) {
+	wheel := filepath.Join(launch.Scratch, wheelName)
+	if err := writeWheel(wheel); err != nil {
+		return runner.Session{}, fmt.Errorf("installing the probe: %w", err)
+	}
+	settings := map[string]string{"name": process.Getenv(launch.Command.Env, nameVariable)}
+	if slices.Contains(launch.Command.Env, partMark) || probe.IsPart(launch.Command) {
+		settings["part"] = "yes"
+	}
+	session, err := probe.Attach(launch, probe.Probe[record]{
+		Settings: settings,
+		NewRun:   newRun,
+		Silent:   func(ending runner.Ending) { launch.Emit(event.Event{Type: event.Error, Text: whyUnheard(ending)}) },
+	})
+	session.Env = []string{nameVariable, partVariable} // unset, now that they are among the settings
+	session.Loaders = []environ.Loader{loader(wheel, launch.Script)}
+	if needsMakeHook(launch) {
+		session.Env = append(session.Env, afterMakefile(wheel))
+	}
+	return session, err
 }
 
-func (d *decoder) add(from record) {
-	if from.Type == "start" {
-		r := newRun(d.launch, from)
-		d.runs[from.Run], d.order = r, append(d.order, r)
-		r.emit(event.Event{Type: event.RunStarted, Invocation: d.invocation(from)})
-	} else if r := d.runs[from.Run]; r != nil && !r.ended {
-		r.add(from)
+// writeWheel packs the probe in a form that Python imports from and `pip freeze` does not list.
+func writeWheel(path string) error {
+	var archive bytes.Buffer
+	writer := zip.NewWriter(&archive)
+	if err := errors.Join(writer.AddFS(probe.Folder(probeFiles, "probe")), writer.Close()); err != nil {
+		return err
 	}
+	return os.WriteFile(path, archive.Bytes(), 0o600)
 }
 
-func (d *decoder) commandEnded(ending runner.Ending) {
-	if ending.Stopped {
-		return
-	}
-	for _, r := range d.order {
-		if !r.ended {
-			r.died(ending)
-		}
-	}
-	if !d.launch.Direct || len(d.order) > 0 {
-		return
-	}
-	text := "pytest did not start: " + cmp.Or(refusal(ending.Log), ending.Status)
+func whyUnheard(ending runner.Ending) string {
 	if strings.Contains(ending.Log, "test session starts") || ending.Code == 0 {
-		text = "pytest ran without fixloop's plugin, which needs Python 3.8 and pytest 7 or later, and PYTHONPATH left in place"
+		return "pytest ran without fixloop's plugin, which needs Python 3.8 and pytest 7 or later, and PYTHONPATH left in place"
 	}
-	d.launch.Emit(event.Event{Type: event.Error, Text: text})
+	return "pytest did not start: " + cmp.Or(refusal(ending.Log), ending.Status)
 }
 
 // refusal keeps the words in which pytest says why it will not run.

@@ -9,6 +9,7 @@ import (
 	"fixloop/internal/base/lazy"
 	"fixloop/internal/event"
 	"fixloop/internal/runner"
+	"fixloop/internal/runner/probe"
 )
 
 var (
@@ -18,19 +19,21 @@ var (
 	dumpedFrame = lazy.Compile(`^\s+File "(.+)", line (\d+),? in (.+)`)
 )
 
-// died accounts for a session that has no end. The log, with its times and
-// addresses, is read for a dump of the stack and is not quoted.
-func (r *run) died(ending runner.Ending) {
-	problem := event.Problem{Kind: event.Crash, Message: "pytest's process ended before the run was complete"}
-	if r.launch.Direct {
-		problem.Message += " (" + ending.Status + ")"
+// Finish implements probe.Run, for a session that has no end. The log, with its
+// times and addresses, is read for a dump of the stack and is not quoted.
+func (r *run) Finish(ending runner.Ending) {
+	if r.ended || ending.Stopped {
+		return
 	}
+	problem := probe.Death("pytest's process", r.launch, ending)
 	log := clip.Colour(ending.Log)
 	if at := fatalError().FindStringIndex(log); at != nil {
 		_, current, _ := strings.Cut(log[at[1]:], "Current thread")
-		problem.Message, problem.Trace = strings.TrimSpace(log[at[0]:at[1]]), r.ownFrames(firstStack(current))
+		problem.Message = strings.TrimSpace(log[at[0]:at[1]])
+		problem.Trace = r.ownFrames(firstStack(current))
 	} else if at := timeoutDump().FindStringIndex(log); at != nil {
-		problem.Kind, problem.Message = event.Timeout, "the test ran out of time, which ended pytest's process"
+		problem.Kind = event.Timeout
+		problem.Message = "the test ran out of time, which ended pytest's process"
 		if _, main, found := strings.Cut(log[at[1]:], "Stack of MainThread"); found {
 			problem.Trace = r.ownFrames(firstStack(main))
 			slices.Reverse(problem.Trace)

@@ -1,20 +1,17 @@
 package pytest
 
 import (
+	"context"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"fixloop/internal/base/lazy"
 	"fixloop/internal/base/process"
 	"fixloop/internal/base/project"
 	"fixloop/internal/runner"
 )
-
-// mostEntries bounds the search for a test file in a project that may have none.
-const mostEntries = 20_000
 
 var (
 	ownFiles     = []string{"pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml"}
@@ -26,8 +23,8 @@ var (
 	pytestSection = lazy.Compile(`(?m)^\W*\[(?:tool[.:])?pytest[\].]`)
 )
 
-// Marks takes a folder with tests but no project file for a project too, unless it lies in one.
-func (Runner) Marks(dir string) runner.Mark {
+// marks takes a folder with tests but no project file for a project too, unless it lies in one.
+func marks(dir string) runner.Mark {
 	if project.Holds(dir, projectFiles...) {
 		return runner.Project
 	}
@@ -53,8 +50,8 @@ func hasTestsAtTop(dir string) bool {
 	})
 }
 
-// Detect runs pytest in the root, where its imports work, on what lies below the working directory.
-func (Runner) Detect(at runner.Site) []runner.Choice {
+// detect runs pytest in the root, where its imports work, on what lies below the working directory.
+func detect(at runner.Site) []runner.Choice {
 	if !isConfigured(at.Root) && !hasTestFile(at.Root) {
 		return nil
 	}
@@ -74,20 +71,11 @@ func isConfigured(root string) bool {
 }
 
 func hasTestFile(root string) bool {
-	found, left := hasTestsAtTop(root), mostEntries
-	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-		switch left--; {
-		case found || left < 0:
-			return fs.SkipAll
-		case err != nil || path == root:
-		case !entry.IsDir():
-			found = testFile().MatchString(entry.Name())
-		case strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules" || project.Holds(path, "pyvenv.cfg"):
-			return fs.SkipDir
-		}
-		return nil
-	})
-	return found
+	if hasTestsAtTop(root) {
+		return true
+	}
+	files, _ := project.Files(context.Background(), root)
+	return slices.ContainsFunc(files, func(file string) bool { return testFile().MatchString(filepath.Base(file)) })
 }
 
 // programFor prefers the project's own environment to whatever is on PATH.

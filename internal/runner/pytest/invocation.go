@@ -10,18 +10,18 @@ import (
 )
 
 // invocation says how to repeat a session.
-func (d *decoder) invocation(from record) *event.Invocation {
-	invocation := &event.Invocation{Runner: name, Dir: d.launch.Command.Dir, Env: d.launch.Command.Env, Seed: from.Seed}
+func (r *run) invocation(from record) *event.Invocation {
+	invocation := &event.Invocation{Runner: name, Dir: r.launch.Command.Dir, Env: r.launch.Command.Env, Seed: from.Seed}
 	isOperand := func(word string) bool { return slices.Contains(from.Operands, word) }
-	line, _ := parseCommandLine(d.launch.Command.Args, isOperand)
-	if !d.launch.Direct {
-		line = commandLine{d.program(from), parseArguments(from.Args, isOperand)}
+	line, _ := parseCommandLine(r.launch.Command.Args, isOperand)
+	if !r.launch.Direct {
+		line = commandLine{r.program(from), parseArguments(from.Args, isOperand)}
 		invocation.Dir = from.Dir
 		invocation.Environ = from.Environ
 		invocation.Opaque = isPrepared(from)
 	}
-	if d.launch.Shimmed {
-		invocation.Opaque = isInstalledFor(d.launch.Environ)
+	if r.launch.Shimmed {
+		invocation.Opaque = isInstalledFor(r.launch.Environ)
 	}
 	// Spelled out, a threshold from the project's settings tells Rerun to turn it off.
 	if from.Threshold > 0 && !line.args.Has(thresholdFlag) {
@@ -44,23 +44,17 @@ func isInstalledFor(variables []string) bool {
 }
 
 // program is the shortest way to start the same pytest from outside the script.
-func (d *decoder) program(from record) []string {
-	path, module := from.Python, []string{"-m", name}
+func (r *run) program(from record) []string {
+	path := from.Python
+	module := []string{"-m", name}
 	if argumentsStart([]string{from.Script}) == 1 {
-		path, module = project.Abs(from.Dir, from.Script), nil
+		path = project.Abs(from.Dir, from.Script)
+		module = nil
 	}
-	if onPath, _ := process.LookPath(filepath.Base(path), from.Dir, d.launch.Environ); onPath == path {
+	if onPath, _ := process.LookPath(filepath.Base(path), from.Dir, r.launch.Environ); onPath == path {
 		path = filepath.Base(path)
-	} else if filepath.Dir(path) != from.Dir {
-		path = d.portable(from.Dir, path)
+	} else if filepath.Dir(path) != from.Dir && project.Within(r.launch.Root, path) {
+		path = project.PathArg(from.Dir, path) // the same in any checkout
 	}
 	return append([]string{path}, module...)
-}
-
-// portable writes a path inside the project so that it is the same in any checkout.
-func (d *decoder) portable(dir, path string) string {
-	if project.Within(d.launch.Root, path) {
-		return project.PathArg(dir, path)
-	}
-	return path
 }

@@ -136,12 +136,8 @@ func TestUnits(t *testing.T) {
 		"-- tests/test_broken.py --\nimport nowhere\n": "python3 -m pytest -x tests/test_broken.py tests/test_other.py tests/test_sign.py",
 	} {
 		p := casetest.New(t, shop+more)
-		at := runner.Site{Root: p.Root, Workdir: p.Root, Environ: p.Environ}
-		of, units, err := pytest.Runner{}.Units(t.Context(), runner.Command{Args: []string{"python3", "-m", "pytest", "tests", "-x"}, Dir: p.Root}, at)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if got := (pytest.Runner{}).Rerun(of, p.Root, units)[0].Shell(p.Root); got != want {
+		call, units := p.Units(pytest.New(), "python3 -m pytest tests -x")
+		if got := call.Rerun(p.Root, units)[0].Shell(p.Root); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}
@@ -181,15 +177,11 @@ log_file = run.log
 -- .coverage --
 earlier
 `)
-	at := runner.Site{Root: p.Root, Workdir: p.Root, Environ: p.Environ}
-	of, units, err := pytest.Runner{}.Units(t.Context(), runner.Command{Args: []string{"python3", "-m", "pytest"}, Dir: p.Root}, at)
-	if err != nil {
-		t.Fatal(err)
-	}
+	call, units := p.Units(pytest.New(), "python3 -m pytest")
 	if project.Holds(p.Root, "junit.xml", "coverage.xml", "htmlcov", "run.log") || casetest.ReadFile(t, filepath.Join(p.Root, ".coverage")) != "earlier\n" {
 		t.Error("the listing has written results")
 	}
-	if shard := (pytest.Runner{}).Rerun(of, p.Root, units[:1])[0]; !slices.Contains(shard.Args, "--cov-fail-under=0") {
+	if shard := call.Rerun(p.Root, units[:1])[0]; !slices.Contains(shard.Args, "--cov-fail-under=0") {
 		t.Errorf("a shard is %q", shard.Args)
 	}
 }

@@ -6,7 +6,9 @@ import (
 
 	"fixloop/internal/base/environ"
 	"fixloop/internal/base/lazy"
+	"fixloop/internal/base/process"
 	"fixloop/internal/base/script"
+	"fixloop/internal/runner"
 )
 
 // makeHook is a variable that GNU make expands once, when it has read all its files.
@@ -26,9 +28,17 @@ func loader(wheel string, text script.Script) environ.Loader {
 	separator := string(os.PathListSeparator)
 	l := environ.Loader{Variable: "PYTHONPATH", Text: wheel, Separator: separator + wheel + separator, Programs: taskRunners}
 	if text.Holds(guardedPath) {
-		l.Text, l.Separator = wheel+separator+wheel, separator
+		l.Text = wheel + separator + wheel
+		l.Separator = separator
 	}
 	return l
+}
+
+// needsMakeHook reports whether a Makefile replaces PYTHONPATH for a pytest that no stand-in would hear.
+func needsMakeHook(launch runner.Launch) bool {
+	text := launch.Script
+	isFree := process.Getenv(launch.Environ, makeHook) == ""
+	return isFree && text.Mentions("make") && text.Holds(setsPath) && text.Holds(pastStandIn)
 }
 
 // afterMakefile has make add the wheel to whatever PYTHONPATH a Makefile has settled on.

@@ -78,7 +78,8 @@ func (r *run) test(id string) *test {
 
 func (r *run) begin(t *test) *attempt {
 	if t.attempt == nil {
-		t.attempt, t.due = &attempt{}, max(t.due-1, 0)
+		t.attempt = &attempt{}
+		t.due = max(t.due-1, 0)
 		r.emit(event.Event{Type: event.TestStarted, Test: t.Test})
 	}
 	return t.attempt
@@ -89,7 +90,8 @@ func (r *run) protocolEnded(t *test) {
 	switch a := t.attempt; {
 	case a == nil:
 	case a.retrying || a.end.Status == "" && a.problems == nil:
-		a.retrying, a.subtests = true, nil
+		a.retrying = true
+		a.subtests = nil
 	default:
 		r.finish(t)
 	}
@@ -116,9 +118,13 @@ func (r *run) phase(t *test, from record) {
 		r.failed(t, from, kind)
 	default: // "rerun" or "retried"
 		if a.earlier == nil {
-			a.earlier, a.earlierOutput = r.problems(from, kind), withoutNoise(from.Output)
+			a.earlier = r.problems(from, kind)
+			a.earlierOutput = withoutNoise(from.Output)
 		}
-		a.retrying, a.problems, a.subtests, a.end.Status = true, nil, nil, ""
+		a.retrying = true
+		a.problems = nil
+		a.subtests = nil
+		a.end.Status = ""
 	}
 }
 
@@ -126,7 +132,7 @@ func (r *run) failed(t *test, from record, kind event.Kind) {
 	a := t.attempt
 	switch {
 	case from.Scope != "" && from.Scope != "function":
-		r.emit(event.Event{Type: event.Failure, Test: r.scope(t, from.Scope), Problems: r.problems(from, kind), Output: withoutNoise(from.Output)})
+		r.failScope(r.scope(t, from.Scope), from, kind)
 		if from.When == "setup" {
 			a.end.Status = event.NotRun
 		}
@@ -159,7 +165,9 @@ func (r *run) subtest(parent *test, from record) event.Event {
 	if from.Outcome == "passed" || from.Outcome == "skipped" {
 		ended.Status, ended.Label, ended.Text = status(from)
 	} else {
-		ended.Status, ended.Problems, ended.Output = event.Failed, r.problems(from, ""), withoutNoise(from.Output)
+		ended.Status = event.Failed
+		ended.Problems = r.problems(from, "")
+		ended.Output = withoutNoise(from.Output)
 	}
 	return ended
 }
@@ -184,20 +192,25 @@ func (r *run) finish(t *test) {
 	for _, subtest := range a.subtests {
 		subtest.Test.Occurrence = seen[subtest.Test.Name]
 		seen[subtest.Test.Name]++
-		if r.emit(subtest); subtest.Status == event.Failed {
+		r.emit(subtest)
+		if subtest.Status == event.Failed {
 			t.failedSubtests = append(t.failedSubtests, subtest.Test)
 		}
 	}
 	end := a.end
-	end.Type, end.Test, end.Tags = event.TestEnded, t.Test, t.tags
 	switch {
 	case a.problems != nil:
-		end.Status, end.Label, end.Text, end.Problems, end.Output = event.Failed, "", "", a.problems, a.output
+		end = event.Event{Status: event.Failed, Seconds: end.Seconds, Problems: a.problems, Output: a.output}
 	case end.Status == event.Passed && a.subtests != nil:
 		end.Status = event.Group
 	case end.Status == event.Passed && a.earlier != nil:
-		end.Flaky, end.Problems, end.Output = true, a.earlier, a.earlierOutput
+		end.Flaky = true
+		end.Problems = a.earlier
+		end.Output = a.earlierOutput
 	}
+	end.Type = event.TestEnded
+	end.Test = t.Test
+	end.Tags = t.tags
 	r.emit(end)
 	t.attempt = nil
 	t.Occurrence++

@@ -70,7 +70,8 @@ func (r *run) problem(from exception) event.Problem {
 	r.place(&problem, from)
 	switch {
 	case from.Class == "Failed" && timedOut().MatchString(from.Message):
-		problem.Kind, problem.Type = event.Timeout, ""
+		problem.Kind = event.Timeout
+		problem.Type = ""
 	case len(problem.Trace) > 0 && unittestHook().MatchString(problem.Trace[len(problem.Trace)-1].Call):
 		problem.Kind = event.Setup
 	case from.Assertion:
@@ -86,13 +87,15 @@ func (r *run) problem(from exception) event.Problem {
 			Expression: strings.TrimSpace(from.Doctest.Source),
 		}
 	case from.Comparison != nil:
-		problem.Message, problem.Comparison = from.Comparison.shorten(from.Message), from.Comparison.oriented()
+		problem.Message = from.Comparison.shorten(from.Message)
+		problem.Comparison = from.Comparison.oriented()
 	}
 	if from.Assertion {
 		problem.Message = verbosity().ReplaceAllString(problem.Message, "")
 	}
 	if problem.Message = withoutNoise(problem.Message); problem.Message == "" {
-		problem.Message, problem.Type = from.Class, ""
+		problem.Message = from.Class
+		problem.Type = ""
 	}
 	return problem
 }

@@ -1,6 +1,8 @@
 package pytest
 
-import "fixloop/internal/event"
+import (
+	"fixloop/internal/event"
+)
 
 // record is one line that the plugin writes. Type says which fields are meant.
 type record struct {
@@ -49,6 +51,9 @@ type record struct {
 	// Listing says that the tests were only to be collected.
 	Listing bool `json:"listing"`
 }
+
+// RunID implements probe.Record.
+func (r record) RunID() string { return r.Run }
 
 // item is a collected test.
 type item struct {

@@ -12,11 +12,6 @@ import (
 	"fixloop/internal/runner/pytest"
 )
 
-// replay reports on a command whose probe wrote records, and which printed log and failed.
-func replay(p *casetest.Project, records, log string, size int) *report.Report {
-	return p.Play(pytest.Runner{}, casetest.Recording{Records: records, Log: log, Code: 1}, size)
-}
-
 var recorded = []string{"cases/assert-diff", "cases/collection-error", "cases/shared-fixtures", "cases/unittest-and-doctests", "plugins/xdist", "plugins/reruns"}
 
 func streamOf(name string) string { return filepath.Join("testdata/streams", filepath.Base(name)) }
@@ -26,13 +21,9 @@ func TestRecordedStreams(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			p := casetest.Unpack(t, filepath.Join("testdata", name+".txtar"))
 			if casetest.Updating() {
-				casetest.Golden(t, streamOf(name)+".jsonl", p.Record(pytest.Runner{}).Records)
+				p.RecordStream(pytest.New(), streamOf(name))
 			}
-			for _, size := range casetest.ChunkSizes {
-				got := replay(p, casetest.ReadFile(t, streamOf(name)+".jsonl"), "", size)
-				p.Check(got)
-				casetest.GoldenReport(t, streamOf(name)+".golden.json", got)
-			}
+			p.CheckStream(pytest.New(), streamOf(name))
 		})
 	}
 }
@@ -48,7 +39,7 @@ func TestNoCutOfAGreenStreamPasses(t *testing.T) {
 		`{"type": "end"}`,
 	}
 	for kept := range len(lines) + 1 {
-		got := p.Play(pytest.Runner{}, casetest.Recording{Records: strings.Join(lines[:kept], "\n") + "\n"}, 1<<20)
+		got := p.Play(pytest.New(), casetest.Recording{Records: strings.Join(lines[:kept], "\n") + "\n"}, 1<<20)
 		if passed := got.Result == report.Passed; passed != (kept == len(lines)) {
 			t.Errorf("with %d of %d records the result is %s", kept, len(lines), got.Result)
 		}
@@ -65,12 +56,14 @@ func FuzzForeignText(f *testing.F) {
 	f.Add("uv run --with x python -m pytest -k a --cov -- -b")
 	f.Fuzz(func(t *testing.T, text string) {
 		p := casetest.New(t, "-- expect.json --\n{\"command\": [\"pytest\"]}")
-		if got := replay(p, text, text, 1<<20); got.Result == report.Passed {
+		if got := p.PlayFailed(pytest.New(), text, text); got.Result == report.Passed {
 			t.Error("a command that failed has passed")
 		}
 		p.Write("test_a.py", text)
 		place := runner.Place{Path: filepath.Join(p.Root, "test_a.py"), Line: 3}
-		_, _ = pytest.Runner{}.Narrow(runner.Command{Args: []string{"pytest"}, Dir: p.Root}, runner.Site{}, runner.Selection{Places: []runner.Place{place}})
-		pytest.Runner{}.Rerun(event.Invocation{Args: strings.Fields(text), Dir: p.Root}, p.Root, []event.Test{{Suite: "a.py", Name: text}})
+		_, _ = p.Call(pytest.New(), "pytest").Narrow(runner.Site{}, runner.Selection{Places: []runner.Place{place}})
+		if call, _ := pytest.New().Parse(runner.Command{Args: strings.Fields(text), Dir: p.Root}); call.IsDirect() {
+			call.Rerun(p.Root, []event.Test{{Suite: "a.py", Name: text}})
+		}
 	})
 }

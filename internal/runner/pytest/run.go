@@ -8,6 +8,7 @@ import (
 	"fixloop/internal/base/project"
 	"fixloop/internal/event"
 	"fixloop/internal/runner"
+	"fixloop/internal/runner/probe"
 )
 
 // noTestsCollected is pytest's exit status for a run with nothing to do.
@@ -16,7 +17,6 @@ const noTestsCollected = 5
 // run is one pytest session.
 type run struct {
 	launch       runner.Launch
-	id           string
 	dir, rootdir string
 
 	tests map[string]*test // by node id
@@ -28,21 +28,29 @@ type run struct {
 	explained, ended bool
 }
 
-func newRun(launch runner.Launch, start record) *run {
+func newRun(launch runner.Launch, first record) probe.Run[record] {
+	if first.Type != "start" {
+		return nil
+	}
 	return &run{
-		launch: launch, id: start.Run, dir: start.Dir, rootdir: start.Rootdir,
+		launch: launch, dir: first.Dir, rootdir: first.Rootdir,
 		tests: map[string]*test{}, lines: map[string]map[int]bool{},
 	}
 }
 
 func (r *run) emit(e event.Event) {
-	e.Run = r.id
 	r.explained = r.explained || e.Status == event.Failed || e.Type == event.Failure || e.Type == event.Error
 	r.launch.Emit(e)
 }
 
-func (r *run) add(from record) {
+// Add implements probe.Run.
+func (r *run) Add(from record) {
+	if r.ended {
+		return
+	}
 	switch from.Type {
+	case "start":
+		r.emit(event.Event{Type: event.RunStarted, Invocation: r.invocation(from)})
 	case "collected":
 		for _, collected := range from.Items {
 			r.declare(collected).due++
@@ -91,7 +99,12 @@ func (r *run) collector(from record) {
 		r.emit(event.Event{Type: event.TestEnded, Status: event.Skipped, Test: scope, Text: skipReason(from)})
 		return
 	}
-	r.emit(event.Event{Type: event.Failure, Test: scope, Problems: r.problems(from, event.Build), Output: withoutNoise(from.Output)})
+	r.failScope(scope, from, event.Build)
+}
+
+func (r *run) failScope(scope event.Test, from record, kind event.Kind) {
+	problems := r.problems(from, kind)
+	r.emit(event.Event{Type: event.Failure, Test: scope, Problems: problems, Output: withoutNoise(from.Output)})
 }
 
 func (r *run) end(from record) {
@@ -111,7 +124,7 @@ func (r *run) end(from record) {
 		r.missedThreshold(from)
 	}
 	r.emit(event.Event{Type: event.RunEnded, Exit: from.Exit, Empty: from.Exit == noTestsCollected, Bailed: bailed})
-	r.ended, r.tests, r.order, r.lines = true, nil, nil, nil
+	*r = run{ended: true} // a script may start many sessions, so let go of this one's tests
 }
 
 // stopped accounts for the exception that ended the session.
@@ -130,7 +143,8 @@ func (r *run) stopped(by exception) {
 		r.emit(event.Event{Type: event.Error, Text: "pytest was interrupted"})
 	case by.Class == "Interrupted" && r.explained: // by collection errors, or --maxfail under xdist
 	case by.Class == "Exit":
-		problem.Type, problem.Message = "", "pytest.exit ended the run: "+by.Message
+		problem.Type = ""
+		problem.Message = "pytest.exit ended the run: " + by.Message
 		r.crash(problem)
 	case problem.File == "" && !r.explained:
 		r.emit(event.Event{Type: event.Error, Text: "pytest stopped: " + by.Class + ": " + refusal(by.Message)})
@@ -139,7 +153,8 @@ func (r *run) stopped(by exception) {
 	}
 }
 
-// crash blames the end of the run on the test that was running, if only one was.
+// crash fails the test that was running, if only one was. An event.Crashed would
+// lose that test's subtests, and the failures of its earlier phases.
 func (r *run) crash(problem event.Problem) {
 	if problem.Kind != event.Timeout {
 		problem.Kind = event.Crash

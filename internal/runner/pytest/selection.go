@@ -1,22 +1,21 @@
 package pytest
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"fixloop/internal/base/process"
+	"fixloop/internal/base/lazy"
 	"fixloop/internal/base/project"
 	"fixloop/internal/event"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/probe"
+	"fixloop/internal/source"
 )
 
 // These variables of a command are on their way to the plugin.
@@ -34,6 +33,8 @@ const thresholdFlag = "--cov-fail-under"
 // longestOperands keeps a command under the size that Windows allows.
 const longestOperands = 24_000
 
+var noCode = lazy.Compile(`^\s*(?:#|$)`)
+
 // subsetting are the flags, pytest's and common plugins', that keep some of the tests that are
 // named: by what an earlier run left behind, by what has changed, or as one job's share.
 var subsetting = []string{
@@ -41,16 +42,14 @@ var subsetting = []string{
 	"--splits", "--shard-id", "--num-shards", "--test-group", "--test-group-count",
 }
 
-// Narrow implements runner.Runner.
-func (Runner) Narrow(command runner.Command, at runner.Site, to runner.Selection) (runner.Command, error) {
-	line, isPytest := parseCommandLine(command.Args, func(word string) bool {
+func (c call) narrow(at runner.Site, to runner.Selection) (runner.Command, error) {
+	command := c.command
+	// Only the disk can tell an operand from the value of a plugin's flag.
+	line, _ := parseCommandLine(command.Args, func(word string) bool {
 		path, _, _ := strings.Cut(word, "::")
 		info, err := os.Stat(project.Abs(command.Dir, path))
 		return err == nil && (info.IsDir() || filepath.Ext(path) == ".py")
 	})
-	if !isPytest {
-		return command, fmt.Errorf("paths and --name cannot narrow `%s`: give pytest's own command after --", command.Shell(command.Dir))
-	}
 	var operands []string
 	for _, place := range to.Places {
 		within, err := nodeAt(place)
@@ -84,14 +83,32 @@ func nodeAt(place runner.Place) (string, error) {
 	case place.Line == 0:
 		return "", nil
 	}
-	source, err := os.ReadFile(place.Path)
+	text, err := os.ReadFile(place.Path)
 	if err != nil {
 		return "", err
 	}
-	if names := definitionsAround(string(source), place.Line); names != nil {
+	if names := namesAround(source.OutlineOf(place.Path, string(text)), place.Line); names != nil {
 		return strings.Join(names, "::"), nil
 	}
 	return "", fmt.Errorf("line %d is in no test", place.Line)
+}
+
+// namesAround names the classes and the outermost function that hold a line, or else the next line of code.
+func namesAround(outline source.Outline, line int) []string {
+	for line < len(outline.Lines) && noCode().MatchString(outline.Lines[line-1]) {
+		line++
+	}
+	var names []string
+	for _, declared := range outline.Around(line) {
+		if declared.Kind == source.Test || declared.Node.Is("lambda") {
+			break // neither is a def or a class
+		}
+		names = append(names, declared.Name)
+		if declared.Kind != source.Class {
+			break
+		}
+	}
+	return names
 }
 
 func nodeID(dir, file, within string) string {
@@ -114,10 +131,10 @@ func outermost(ids []string) []string {
 	})
 }
 
-// Rerun gives one command, which names tests by their node ids or, if they are too many, by their files.
-func (Runner) Rerun(of event.Invocation, root string, tests []event.Test) []runner.Command {
-	command := runner.Command{Args: of.Args, Dir: of.Dir, Env: of.Env}
-	line, isPytest := parseCommandLine(of.Args, anyOperand)
+// rerun gives one command, which names tests by their node ids or, if they are too many, by their files.
+func (c call) rerun(root string, tests []event.Test) []runner.Command {
+	command := c.command
+	line := c.line
 	var ids, files []string
 	allNamed := true
 	for _, test := range tests {
@@ -131,17 +148,16 @@ func (Runner) Rerun(of event.Invocation, root string, tests []event.Test) []runn
 			within = test.Name
 		}
 		file = project.Abs(root, file)
-		ids, files = append(ids, nodeID(of.Dir, file, within)), append(files, nodeID(of.Dir, file, ""))
+		ids = append(ids, nodeID(command.Dir, file, within))
+		files = append(files, nodeID(command.Dir, file, ""))
 		allNamed = allNamed && test.Name != ""
 	}
-	if !isPytest || ids == nil {
-		return []runner.Command{command}
-	}
-	if ids = outermost(ids); len(strings.Join(ids, " ")) > longestOperands {
-		ids, allNamed = outermost(files), false
-	}
-	if allNamed {
-		command.Env = slices.DeleteFunc(slices.Clone(of.Env), func(v string) bool { return strings.HasPrefix(v, nameVariable+"=") })
+	ids = outermost(ids)
+	if len(strings.Join(ids, " ")) > longestOperands {
+		ids = outermost(files)
+	} else if allNamed {
+		isName := func(variable string) bool { return strings.HasPrefix(variable, nameVariable+"=") }
+		command.Env = slices.DeleteFunc(slices.Clone(command.Env), isName)
 	}
 	if line.args.Has("--splits") { // alone, --group may well be the project's own flag
 		line.args = line.args.Without("--group")
@@ -157,55 +173,34 @@ func thresholdOf(percent float64) runner.Arg {
 	return runner.ParseArgs([]string{fmt.Sprintf("%s=%g", thresholdFlag, percent)}, nil)[0]
 }
 
-// Units asks pytest to collect, and lists the files that hold tests or cannot be loaded.
-func (Runner) Units(ctx context.Context, command runner.Command, at runner.Site) (event.Invocation, []event.Test, error) {
-	var invocation event.Invocation
-	line, isPytest := parseCommandLine(command.Args, anyOperand)
-	if !isPytest {
-		return invocation, nil, errors.New("only pytest's own command can be split into shards")
+// list asks pytest to collect, and returns the files that hold tests or cannot be loaded.
+func (c call) list(ctx context.Context, at runner.Site) (runner.Command, []event.Test, error) {
+	own := c.command
+	listing, err := probe.List(ctx, at, own, func(launch runner.Launch) (runner.Session, error) {
+		session, err := attach(launch)
+		// With -x, a file that does not load would end the list.
+		session.Args = slices.Concat(c.line.withPlugin(), c.line.args.Words(), []string{"--collect-only", "--maxfail=0"})
+		session.Env = append(session.Env, "COVERAGE_FILE="+filepath.Join(launch.Scratch, ".coverage"))
+		return session, err
+	})
+	if err := cmp.Or(err, listing.Err()); err != nil {
+		return own, nil, err
 	}
-	scratch, err := os.MkdirTemp("", "fixloop-")
-	if err != nil {
-		return invocation, nil, err
-	}
-	defer func() { _ = os.RemoveAll(scratch) }()
-	if scratch, err = filepath.EvalSymlinks(scratch); err != nil {
-		return invocation, nil, err
-	}
-
-	var log bytes.Buffer
-	var refusal error
-	units := map[string]event.Test{}
-	launch := runner.Launch{Site: at, Command: command, Direct: true, Stdout: &log, Stderr: &log}
-	launch.Environ = slices.Concat(at.Environ, command.Env, []string{probe.RunVariable + "=" + scratch, "COVERAGE_FILE=" + filepath.Join(scratch, ".coverage")})
-	if launch.Scratch, err = os.MkdirTemp(scratch, ""); err != nil {
-		return invocation, nil, err
-	}
-	launch.Emit = func(e event.Event) {
+	var units []event.Test
+	for _, e := range listing.Events {
 		switch {
 		case e.Type == event.RunStarted:
-			invocation = *e.Invocation
-		case e.Type == event.Error:
-			refusal = errors.New(e.Text)
+			own.Args = e.Invocation.Args // pytest has told which words are operands
 		case e.Type == event.Failure && e.Test.Suite == "":
-			refusal = errors.New("pytest cannot collect the tests: " + e.Problems[0].Message)
+			return own, nil, errors.New("pytest cannot collect the tests: " + e.Problems[0].Message)
 		case e.Test.Suite != "" && e.Status != event.Excluded:
-			units[e.Test.Suite] = event.Test{Suite: e.Test.Suite, File: project.Abs(at.Root, e.Test.Suite)}
+			units = append(units, event.Test{Suite: e.Test.Suite, File: project.Abs(at.Root, e.Test.Suite)})
 		}
 	}
-	session, err := attach(launch, true)
-	if err != nil {
-		return invocation, nil, err
+	line, _ := parseCommandLine(own.Args, anyOperand)
+	if strings.Contains(strings.Join(line.args.Operands(), " "), "::") {
+		return own, nil, errors.New("shards are made of whole files, so the command cannot name single tests")
 	}
-	// With -x, a file that does not load would end the list.
-	session.Args = slices.Concat(line.withPlugin(), line.args.Words(), []string{"--collect-only", "--maxfail=0"})
-	exit, err := process.Run(ctx, launch.Spec(session))
-	session.Finish(runner.Ending{Exit: exit, Log: log.String()})
-	if err = cmp.Or(err, ctx.Err(), refusal); err != nil {
-		return invocation, nil, err
-	}
-	if line, _ = parseCommandLine(invocation.Args, anyOperand); strings.Contains(strings.Join(line.args.Operands(), " "), "::") {
-		return invocation, nil, errors.New("shards are made of whole files, so the command cannot name single tests")
-	}
-	return invocation, slices.SortedFunc(maps.Values(units), func(a, b event.Test) int { return cmp.Compare(a.Suite, b.Suite) }), nil
+	slices.SortFunc(units, func(a, b event.Test) int { return cmp.Compare(a.Suite, b.Suite) })
+	return own, slices.Compact(units), nil
 }

@@ -12,34 +12,34 @@ import (
 )
 
 func TestClaims(t *testing.T) {
-	for line, want := range map[string]runner.Claim{
-		"pytest -x":                               runner.Direct,
-		".venv/bin/python3.12 -X dev -m pytest":   runner.Direct,
-		"python -mpytest":                         runner.Direct,
-		"uv run --with pytest pytest":             runner.Direct,
-		"uv run -m pytest":                        runner.Direct,
-		"poetry run python -m pytest tests":       runner.Direct,
-		"/x/bin/python3 -sP /x/bin/pytest -q":     runner.Direct,
-		"/x/bin/python /x/bin/poetry run py.test": runner.Direct,
-		"coverage run -p --source src -m pytest":  runner.Direct,
-		"python -m coverage run -m pytest":        runner.Direct,
-		"coverage run --source pytest tool.py":    runner.Unclaimed,
-		"python /x/bin/pytest --co":               runner.Unclaimed,
-		"python /x/bin/pip install pytest":        runner.Unclaimed,
-		"python tool.py pytest":                   runner.Unclaimed,
-		"python -mtool pytest":                    runner.Unclaimed,
-		"python -c pytest":                        runner.Unclaimed,
-		"uv add pytest":                           runner.Unclaimed,
-		"tox -e py":                               runner.Script,
-		"pytest --collect-only":                   runner.Unclaimed,
-		"python -m pytest --version":              runner.Unclaimed,
-		"python -m pip install pytest":            runner.Unclaimed,
-		"python script.py -m pytest":              runner.Unclaimed,
-		"uv run --with pytest python manage.py x": runner.Unclaimed,
-		"python": runner.Unclaimed,
+	for line, want := range map[string]string{
+		"pytest -x":                               "direct",
+		".venv/bin/python3.12 -X dev -m pytest":   "direct",
+		"python -mpytest":                         "direct",
+		"uv run --with pytest pytest":             "direct",
+		"uv run -m pytest":                        "direct",
+		"poetry run python -m pytest tests":       "direct",
+		"/x/bin/python3 -sP /x/bin/pytest -q":     "direct",
+		"/x/bin/python /x/bin/poetry run py.test": "direct",
+		"coverage run -p --source src -m pytest":  "direct",
+		"python -m coverage run -m pytest":        "direct",
+		"coverage run --source pytest tool.py":    "",
+		"python /x/bin/pytest --co":               "",
+		"python /x/bin/pip install pytest":        "",
+		"python tool.py pytest":                   "",
+		"python -mtool pytest":                    "",
+		"python -c pytest":                        "",
+		"uv add pytest":                           "",
+		"tox -e py":                               "script",
+		"pytest --collect-only":                   "",
+		"python -m pytest --version":              "",
+		"python -m pip install pytest":            "",
+		"python script.py -m pytest":              "",
+		"uv run --with pytest python manage.py x": "",
+		"python": "",
 	} {
-		if got := (pytest.Runner{}).Claims(strings.Fields(line)); got != want {
-			t.Errorf("%s: got %d, want %d", line, got, want)
+		if got := casetest.Claim(pytest.New(), line); got != want {
+			t.Errorf("%s: got %q, want %q", line, got, want)
 		}
 	}
 }
@@ -60,9 +60,9 @@ func TestRerun(t *testing.T) {
 		{"pytest t", []event.Test{one, {}}, "pytest t"},
 		{"pytest", []event.Test{{Suite: "t/a.py", Name: strings.Repeat("x", 30_000)}}, "pytest t/a.py"},
 	} {
-		root := t.TempDir()
-		got := pytest.Runner{}.Rerun(event.Invocation{Args: strings.Fields(c.line), Dir: root}, root, c.tests)
-		if len(got) != 1 || got[0].Shell(root) != c.want {
+		p := casetest.New(t, "")
+		got := p.Call(pytest.New(), c.line).Rerun(p.Root, c.tests)
+		if len(got) != 1 || got[0].Shell(p.Root) != c.want {
 			t.Errorf("%s: got %v, want %s", c.line, got, c.want)
 		}
 	}
@@ -73,9 +73,9 @@ func TestNarrowToALine(t *testing.T) {
 	for _, text := range []string{source, strings.ReplaceAll(source, "\n", "\r"), "\ufeff" + strings.ReplaceAll(source, "\n", "\r\n"), strings.ReplaceAll(source, "    ", "\t")} {
 		p := casetest.New(t, "-- tests/old.py --")
 		p.Write("test_a.py", text)
-		for line, want := range map[int]string{1: "TestA", 3: "TestA::test_b", 6: "TestA::test_b", 8: "TestA::test_b", 10: "TestA", 11: "", 99: ""} {
-			got, err := pytest.Runner{}.Narrow(
-				runner.Command{Args: strings.Fields("pytest --ds settings --verbose tests"), Dir: p.Root}, runner.Site{Workdir: p.Root},
+		for line, want := range map[int]string{1: "TestA", 3: "TestA::test_b", 6: "TestA::test_b", 8: "TestA::test_b", 9: "TestA", 10: "TestA", 11: "", 99: ""} {
+			got, err := p.Call(pytest.New(), "pytest --ds settings --verbose tests").Narrow(
+				runner.Site{Workdir: p.Root},
 				runner.Selection{Places: []runner.Place{{Path: filepath.Join(p.Root, "test_a.py"), Line: line}}})
 			if (err != nil) != (want == "") || err == nil && strings.Join(got.Args, " ") != "pytest --ds=settings --verbose test_a.py::"+want {
 				t.Errorf("line %d of %q: got %v and %v, want %s", line, text, got.Args, err, want)
@@ -97,9 +97,9 @@ func TestDetect(t *testing.T) {
 				p.Write(file, "")
 			}
 			workdir := filepath.Join(p.Root, c.workdir)
-			root, _ := runner.FindRoot(pytest.Runner{}.Marks, workdir)
+			root, _ := runner.FindRoot(pytest.New().Marks, workdir)
 			got := ""
-			for _, choice := range (pytest.Runner{}).Detect(runner.Site{Root: root, Workdir: workdir}) {
+			for _, choice := range pytest.New().Detect(runner.Site{Root: root, Workdir: workdir}) {
 				got += choice.Command.Shell(p.Root)
 			}
 			if got != c.want {

@@ -9,7 +9,7 @@ final class Coverage
 {
     public static function wanted(): bool
     {
-        return is_file(__DIR__ . '/cover');
+        return is_file(__DIR__ . '/settings/cover');
     }
 
     /**

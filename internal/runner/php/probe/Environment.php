@@ -15,7 +15,7 @@ final class Environment
         }
         self::set('PATH', self::withoutOurs('PATH'));
         // This one stays where a probe can still be loaded, to keep that quiet.
-        self::set('FIXLOOP_INSIDE', Coverage::wanted() || is_file(__DIR__ . '/script') ? 'php' : false);
+        self::set('FIXLOOP_INSIDE', Coverage::wanted() || is_file(__DIR__ . '/settings/script') ? 'php' : false);
         self::set('FIXLOOP_WITHHELD', false);
         self::set('FIXLOOP_RUN', false);
     }

@@ -40,7 +40,7 @@ final class Recorder
     /** Says whether the tests are to be listed and not run. */
     public static function listing(): bool
     {
-        return is_file(__DIR__ . '/list');
+        return is_file(__DIR__ . '/settings/listing');
     }
 
     /** @param callable(): void $lastWords is called when the process ends, however early */

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import json
 import os
 import sys
 from collections.abc import Generator
+from pathlib import Path
 
 import pytest
 
@@ -31,15 +31,18 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None
     yield
 
 
+def _setting(name: str) -> str:
+    path = Path(HOME, "settings", name)
+    return path.read_bytes().decode("utf-8", "replace") if path.exists() else ""
+
+
 def _listen(config: pytest.Config) -> None:
     current = os.environ.get("FIXLOOP_RUN")
     if _listening or not current or not HOME.startswith(current + os.sep):
         return
-    with open(os.path.join(HOME, "settings.json"), encoding="utf-8") as file:
-        settings = json.load(file)
     inside = os.environ.get(INSIDE, "")
     worker = os.environ.get("PYTEST_XDIST_WORKER") if inside.startswith(CONTROLLER) else None
-    if not worker and inside != settings["inside"]:
+    if not worker and inside != _setting("inside"):
         return
 
     def leave() -> None:
@@ -47,22 +50,23 @@ def _listen(config: pytest.Config) -> None:
         os.environ[INSIDE] = inside
 
     journal = Journal(inside[len(CONTROLLER) :] if worker else os.urandom(8).hex())
+    listing = bool(_setting("listing"))
     _listening.append(config)
     os.environ[INSIDE] = "pytest-worker" if worker else CONTROLLER + journal.run
     config.add_cleanup(leave)
     config.add_cleanup(journal.close)
     # All workers collect the same tests, so one of them lists them.
-    config.pluginmanager.register(Observer(journal, settings["name"], lists=worker in (None, "gw0")))
+    config.pluginmanager.register(Observer(journal, _setting("name"), lists=worker in (None, "gw0")))
     if not worker:
-        checks = Checks(config, settings["part"])
+        checks = Checks(config, listing or bool(_setting("part")))
         config.pluginmanager.register(checks)
-        config.pluginmanager.register(Recorder(journal, config, checks, settings["listing"], settings["script"]))
+        config.pluginmanager.register(Recorder(journal, config, checks, listing, bool(_setting("script"))))
         config.pluginmanager.register(_Workers())
-    if settings["listing"]:
+    if listing:
         config.pluginmanager.register(_Listing())
     config.add_cleanup(withdraw())
-    if settings["cover"]:
-        config.pluginmanager.register(Measurer(journal, config, settings["root"], settings["each"]))
+    if _setting("cover"):
+        config.pluginmanager.register(Measurer(journal, config, _setting("root"), _setting("cover") == "each"))
 
 
 class _Workers:

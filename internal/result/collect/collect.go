@@ -170,7 +170,8 @@ func (c *Collector) start(e *event.Event) *run {
 		r.invocation = *e.Invocation
 		c.outcome.Invocations = append(c.outcome.Invocations, r.invocation)
 	}
-	c.runs, c.byID[e.Run] = append(c.runs, r), r
+	c.runs = append(c.runs, r)
+	c.byID[e.Run] = r
 	return r
 }
 

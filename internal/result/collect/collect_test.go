@@ -2,6 +2,7 @@ package collect
 
 import (
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"testing"
 
@@ -64,6 +65,22 @@ func TestVerdict(t *testing.T) {
 		if got, outcome := judge(tc.code, tc.allowEmpty, tc.events); got != tc.want || len(outcome.Failures) != tc.failures {
 			t.Errorf("%s: got %s with %d failures, want %s with %d", name, got, len(outcome.Failures), tc.want, tc.failures)
 		}
+	}
+}
+
+func TestACrashFailsATestOnlyIfItRanAlone(t *testing.T) {
+	crashed := func() event.Event { return event.Event{Type: event.Crashed, Problems: crash("killed")} }
+	_, alone := judge(0, false, []event.Event{start, began, crashed(), end})
+	if alone.Summary.Failed != 1 || alone.Failures[0].Test != began.Test || alone.Failures[0].Problems[0].Message != "killed" {
+		t.Errorf("with one test running: %+v", alone)
+	}
+	other := event.Event{Type: event.TestStarted, Test: event.Test{Suite: "S", Name: "a"}}
+	_, both := judge(0, false, []event.Event{start, other, began, crashed(), end})
+	if got := both.Summary; got.Failed != 0 || got.Errors != 1 || got.NotRun != 2 {
+		t.Fatalf("with two tests running: %+v", got)
+	}
+	if hints := both.Failures[0].Problems[0].Hints; !slices.Equal(hints, []string{"b was running", "S: a was running"}) {
+		t.Errorf("the hints are %q", hints)
 	}
 }
 

@@ -30,10 +30,12 @@ func (l *limits) admits(listed int) bool { return listed < mostFailures }
 // bound returns e, shortened as far as the allowances ask.
 func (l *limits) bound(e event.Event) event.Event {
 	if l.textKept > briefAllowance {
-		e.Problems, e.Steps = e.Problems[:min(len(e.Problems), 1)], nil
-		e.Output, e.Problems = shorten(e.Output, briefField), shortenAll(e.Problems, briefField)
+		e.Steps = nil
+		e.Output = shorten(e.Output, briefField)
+		e.Problems = shortenAll(e.Problems[:min(len(e.Problems), 1)], briefField)
 	} else if l.textKept > wholeAllowance {
-		e.Output, e.Problems = shorten(e.Output, shownField), shortenAll(e.Problems, shownField)
+		e.Output = shorten(e.Output, shownField)
+		e.Problems = shortenAll(e.Problems, shownField)
 	}
 	l.textKept += len(e.Output) + sizeOf(e.Problems)
 	return e
@@ -57,15 +59,18 @@ func shortenAll(problems []event.Problem, size int) []event.Problem {
 	problems = slices.Clone(problems)
 	for i := range problems {
 		p := &problems[i]
-		p.Type, p.File, p.Message = strings.Clone(p.Type), strings.Clone(p.File), shorten(p.Message, size)
-		p.Causes, p.Trace = shortenAll(p.Causes, size), slices.Clone(p.Trace[:min(len(p.Trace), size/10)])
+		p.Type, p.File = strings.Clone(p.Type), strings.Clone(p.File)
+		p.Message = shorten(p.Message, size)
+		p.Causes = shortenAll(p.Causes, size)
+		p.Trace = slices.Clone(p.Trace[:min(len(p.Trace), size/10)])
 		for j, frame := range p.Trace {
 			p.Trace[j].File, p.Trace[j].Call = strings.Clone(frame.File), strings.Clone(frame.Call)
 		}
 		if p.Comparison != nil {
 			sides := *p.Comparison
 			expected, actual := clip.Pair(sides.Expected, sides.Actual, size)
-			sides.Expected, sides.Actual, sides.Diff = strings.Clone(expected), strings.Clone(actual), shorten(sides.Diff, size)
+			sides.Expected, sides.Actual = strings.Clone(expected), strings.Clone(actual)
+			sides.Diff = shorten(sides.Diff, size)
 			p.Comparison = &sides
 		}
 	}

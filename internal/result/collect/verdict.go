@@ -54,7 +54,8 @@ func (c *Collector) nextCommand() {
 	for _, r := range c.runs {
 		c.outcome.Running = append(c.outcome.Running, r.unfinished()...)
 	}
-	c.runs, c.before = nil, c.executed()
+	c.runs = nil
+	c.before = c.executed()
 	clear(c.byID)
 }
 

@@ -22,6 +22,7 @@ func TestCases(t *testing.T) {
 
 // TestCasesOnTheNewestElixir runs the cases in which versions differ most, with the programs in FIXLOOP_NEWEST_ELIXIR.
 func TestCasesOnTheNewestElixir(t *testing.T) {
+	casetest.Slow(t)
 	folder := os.Getenv("FIXLOOP_NEWEST_ELIXIR")
 	if folder == "" {
 		casetest.Missing(t, "FIXLOOP_NEWEST_ELIXIR is not set")

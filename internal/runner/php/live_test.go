@@ -22,6 +22,7 @@ import (
 // need skips Codeception's tests even in CI, which has no way to install it and replays its records.
 func need(t testing.TB, name string) {
 	t.Helper()
+	casetest.Slow(t)
 	if name == "phpunit" {
 		casetest.Need(t, "php", "phpunit", "composer")
 	} else if _, err := exec.LookPath("codecept"); err != nil {

@@ -53,7 +53,8 @@ func Follow[Record any](dir string, handle func(Record)) (finish func() error, e
 		return nil, fmt.Errorf("creating the probe's file: %w", err)
 	}
 	records := NewDecoder(handle)
-	ended, result := make(chan struct{}), make(chan error)
+	ended := make(chan struct{})
+	result := make(chan error)
 	go func() {
 		defer func() { _ = file.Close() }()
 		buffer := make([]byte, 64<<10)

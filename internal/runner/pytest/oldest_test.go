@@ -13,6 +13,7 @@ import (
 const oldestVariable = "FIXLOOP_OLDEST_PYTEST"
 
 func TestOldestPytest(t *testing.T) {
+	casetest.Slow(t)
 	bin := os.Getenv(oldestVariable)
 	if bin == "" {
 		casetest.Missing(t, oldestVariable+" is not set")

@@ -52,7 +52,8 @@ func (f *File) Blocks() []Block {
 			} else if block.Kind != Hook {
 				suites = append(slices.Clip(suites), block.Title)
 			}
-			if n = block.Body; n == nil {
+			n = block.Body
+			if n == nil {
 				return
 			}
 		}
@@ -89,7 +90,8 @@ func (f *File) block(call *syntax.Node) (Block, bool) {
 		}
 	}
 	word := ""
-	if b.Kind, word = kindOf(b.Names); b.Kind == "" || len(values) == 0 {
+	b.Kind, word = kindOf(b.Names)
+	if b.Kind == "" || len(values) == 0 {
 		return b, false
 	}
 	title, literal := f.String(values[0])
@@ -100,7 +102,8 @@ func (f *File) block(call *syntax.Node) (Block, bool) {
 	case literal && (b.Body != nil || isDeclarer(b.Names[0])):
 		b.Title = title
 	case !literal && len(values) > 1 && b.Body != nil && values[0] != b.Body:
-		b.Title, b.Computed = f.Code(values[0]), true
+		b.Title = f.Code(values[0])
+		b.Computed = true
 	default: // such as test.skip(condition, reason), or pattern.test(text)
 		return b, false
 	}

@@ -136,7 +136,8 @@ func (f *File) goDeclarations() []Declaration {
 		case *ast.FuncDecl:
 			found := Declaration{Kind: Function, Name: d.Name.Name, Span: f.goSpan(d), Go: d}
 			if d.Recv != nil && len(d.Recv.List) > 0 {
-				found.Kind, found.Owner = Method, firstIdentifier(d.Recv.List[0].Type)
+				found.Kind = Method
+				found.Owner = firstIdentifier(d.Recv.List[0].Type)
 			}
 			all = append(all, found)
 		case *ast.GenDecl:

@@ -95,7 +95,8 @@ func (f *File) Callee(call *syntax.Node) []string {
 		case n.Is("call_expression"):
 			n = n.Child("function")
 		case n.Is("member_expression"):
-			names, n = append(names, f.Code(n.Child("property"))), n.Child("object")
+			names = append(names, f.Code(n.Child("property")))
+			n = n.Child("object")
 		case n.Is("non_null_expression", "parenthesized_expression", "await_expression"):
 			n = n.Item(0)
 		default:

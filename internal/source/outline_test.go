@@ -63,3 +63,17 @@ func TestAroundIsTheSameWithAndWithoutAGrammar(t *testing.T) {
 		}
 	}
 }
+
+func FuzzOutlineStaysWithinItsLines(f *testing.F) {
+	f.Add("@a(\n1)\ndef f():\r  '''\n\\")
+	f.Add("class A { void f() {\n\"\"\"\n}")
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, path := range []string{"a.py", "A.java"} {
+			for _, d := range byIndentation(path, text) {
+				if lines := strings.Count(text, "\n") + 1; d.Line < 1 || d.HeadingLine < d.Line || d.EndLine > lines {
+					t.Errorf("%s: %+v is not within %d lines", path, d, lines)
+				}
+			}
+		}
+	})
+}

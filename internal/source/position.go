@@ -27,7 +27,8 @@ func (f *File) Offset(line, column int) int {
 	}
 	for offset := f.lineStart(line); offset < len(f.Text) && f.Text[offset] != '\n'; {
 		char, size := utf8.DecodeRune(f.Text[offset:])
-		if column -= utf16.RuneLen(char); column < 1 {
+		column -= utf16.RuneLen(char)
+		if column < 1 {
 			return offset
 		}
 		offset += size

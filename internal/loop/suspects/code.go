@@ -44,7 +44,8 @@ func (c *code) functionAt(place report.Place) (found function, isCode bool) {
 }
 
 // inert matches a line that does nothing by itself: a blank, a comment or an import.
-var inert = lazy.Compile(`^\s*(?:$|//|/\*|\*(?:\s|/|$)|#(?:[^\[]|$)|(?:import|package|use|alias|namespace)\s|from \S+ import |<\?php\s*$|"[\w./-]+"\s*$)`)
+var inert = lazy.Compile(`^\s*(?:$|//|/\*|\*(?:\s|/|$)|#(?:[^\[]|$)` +
+	`|(?:import|package|use|alias|namespace)\s|from \S+ import |<\?php\s*$|"[\w./-]+"\s*$)`)
 
 // linesWithCode lists the lines in some ranges of a file, less the inert ones.
 func (c *code) linesWithCode(name string, ranges []git.Lines) (found []int) {

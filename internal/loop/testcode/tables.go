@@ -38,7 +38,8 @@ func tablesOf(f *source.File) map[string]source.Span {
 var loadsModule = lazy.Compile(`\b(?:require|import|importorskip)\(`)
 
 func goTables(f *source.File) map[string]source.Span {
-	tables, positions := map[string]source.Span{}, token.NewFileSet()
+	tables := map[string]source.Span{}
+	positions := token.NewFileSet()
 	parsed, _ := parser.ParseFile(positions, f.Path, f.Text, parser.SkipObjectResolution) // what parses is enough
 	for _, declaration := range parsed.Decls {
 		group, isGroup := declaration.(*ast.GenDecl)

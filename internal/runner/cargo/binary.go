@@ -35,7 +35,8 @@ var (
 	targetFailed = lazy.Compile("^(.*)error: (?:doc)?test failed, to rerun pass [`']")
 	exitStatus   = lazy.Compile(`^  process didn't exit successfully: .* \(((?:signal|exit status|exit code): .*)\)$`)
 	// afterFailure matches the rest of what cargo says about failed targets.
-	afterFailure = lazy.Compile("^(?:$|Caused by:$|  process didn't exit|  could not execute|note: test exited abnormally|error: \\d+ targets? failed:$|    `.*`$)")
+	afterFailure = lazy.Compile("^(?:$|Caused by:$|  process didn't exit|  could not execute" +
+		"|note: test exited abnormally|error: \\d+ targets? failed:$|    `.*`$)")
 )
 
 // take reports whether the line was cargo's own.
@@ -58,11 +59,13 @@ func (b *binary) take(line string) bool {
 			b.earlier = append(b.earlier, b.run)
 		}
 		total, _ := strconv.Atoi(match[1])
-		b.run, b.failed = newRun(total), false
+		b.run = newRun(total)
+		b.failed = false
 	} else if b.run == nil {
 		_, _ = b.preamble.Write([]byte(line + "\n"))
 	} else if b.run.take(line) {
-		b.failed, b.status = false, "" // that was a test's own cargo speaking
+		b.failed = false
+		b.status = "" // that was a test's own cargo speaking
 	}
 	return false
 }

@@ -39,7 +39,8 @@ func isStatus(line string) bool { return len(statusLine().FindString(line)) == l
 
 func (b *buildOutput) take(line string) {
 	if strings.Contains(line, "error") && errorStart().MatchString(line) {
-		if b.open = len(b.errors) < mostErrors; b.open {
+		b.open = len(b.errors) < mostErrors
+		if b.open {
 			b.errors = append(b.errors, &clip.Buffer{Limit: longestError})
 		}
 	} else if b.open && (errorEnd().MatchString(line) || isStatus(line)) {
@@ -87,7 +88,8 @@ func (b *buildOutput) problems(in *sources) []event.Problem {
 		problem := buildProblem(text, in)
 		title, _, _ := strings.Cut(problem.Message, "\n")
 		if key := title + pointer().FindString(text) + problem.File + strconv.Itoa(problem.Line); !seen[key] {
-			seen[key], problems = true, append(problems, problem)
+			seen[key] = true
+			problems = append(problems, problem)
 		}
 	}
 	return problems
@@ -101,7 +103,8 @@ func buildProblem(text string, in *sources) event.Problem {
 	for i, at := range pointer().FindAllStringSubmatch(text, -1) {
 		if file := in.resolve(at[1]); !isDependency(file) {
 			problem.File = file
-			if problem.Line, _ = strconv.Atoi(at[2]); i == 0 {
+			problem.Line, _ = strconv.Atoi(at[2])
+			if i == 0 {
 				text = strings.Replace(text, at[0], "", 1)
 			}
 			break
@@ -110,7 +113,8 @@ func buildProblem(text string, in *sources) event.Problem {
 	if problem.File == "" {
 		// cargo indents what a build script printed.
 		found, rest := panics.Split(strings.ReplaceAll(processNoise().ReplaceAllString(text, "$1"), "\n  ", "\n"))
-		if text = rest; len(found) > 0 {
+		text = rest
+		if len(found) > 0 {
 			text = strings.TrimSpace(rest) + "\n" + found[0].Message
 			if file := in.resolve(found[0].File); !isDependency(file) {
 				problem.File, problem.Line = file, found[0].Line

@@ -42,7 +42,8 @@ func parseCommandLine(args []string) (line commandLine, isTest bool) {
 			if arg.Value != "test" && arg.Value != "t" {
 				return line, false
 			}
-			line.program, isTest = append(line.program, arg.Value), true
+			line.program = append(line.program, arg.Value)
+			isTest = true
 		case arg.Flag == "--":
 			line.harness = runner.ParseArgs(arg.Words[1:], harnessValued)
 		case len(arg.Flag) > 2 && slices.Contains([]string{"-p", "-F"}, arg.Flag[:2]):

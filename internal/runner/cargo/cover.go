@@ -36,7 +36,8 @@ func (d *decoder) withCoverage(session runner.Session) (runner.Session, error) {
 	if err != nil || covErr != nil {
 		return session, errors.New("--cover needs the LLVM tools of this Rust: run `rustup component add llvm-tools`, or set LLVM_COV and LLVM_PROFDATA")
 	}
-	script, profiles := filepath.Join(d.Scratch, "instrument"), filepath.Join(d.Scratch, "profiles")
+	script := filepath.Join(d.Scratch, "instrument")
+	profiles := filepath.Join(d.Scratch, "profiles")
 	session.Env = append(session.Env, "RUSTC_WORKSPACE_WRAPPER="+script, "LLVM_PROFILE_FILE="+filepath.Join(profiles, "%m-%p.profraw"),
 		"CARGO_TARGET_DIR="+filepath.Join(d.Scratch, "target"))
 	session.Finish = func(ending runner.Ending) {
@@ -113,6 +114,7 @@ func (d *decoder) reportCoverage(profdata, cov, profiles string) error {
 
 func (d *decoder) isUnderTest(file string) bool {
 	return project.Within(d.sources.workspace, file) && !isDependency(file) && !slices.ContainsFunc(d.programs, func(t target) bool {
-		return project.Within(filepath.Join(t.dir, "tests"), file) || project.Within(filepath.Join(t.dir, "examples"), file) || project.Within(filepath.Join(t.dir, "benches"), file)
+		isIn := func(folder string) bool { return project.Within(filepath.Join(t.dir, folder), file) }
+		return isIn("tests") || isIn("examples") || isIn("benches")
 	})
 }

@@ -21,7 +21,8 @@ const listTimeout = 5 * time.Second
 
 // reportEnded emits the tests that have a verdict in a run that has no totals, and returns the names of the others.
 func (d *decoder) reportEnded(b *binary) (unfinished []string) {
-	r, names := b.run, b.run.names
+	r := b.run
+	names := b.run.names
 	ctx, cancel := context.WithTimeout(context.Background(), listTimeout)
 	defer cancel()
 	if listed, _ := d.listTests(ctx, b.target); len(listed) == r.total {
@@ -40,7 +41,8 @@ func (d *decoder) reportEnded(b *binary) (unfinished []string) {
 			e.Status = event.Skipped
 		case verdictFailed:
 			e.Status = event.Failed
-			if d.describeFailure(&e, b, test, loose); e.Problems[0].Message == noMessage {
+			d.describeFailure(&e, b, test, loose)
+			if e.Problems[0].Message == noMessage {
 				e.Problems[0].Message = "the test failed, and its binary ended before saying why; its rerun command shows that"
 			}
 		}
@@ -54,13 +56,16 @@ var dyingThread = lazy.Compile(`(?m)thread '(.+)'(?: \(\d+\))? has overflowed it
 // reportCutShort names the test that ended its binary, where the output or elimination tells.
 func (d *decoder) reportCutShort(b *binary) {
 	r := b.run
-	unfinished, text, culprit := d.reportEnded(b), r.all.String(), ""
+	unfinished := d.reportEnded(b)
+	text := r.all.String()
+	culprit := ""
 	found, _ := panics.Split(text)
 	if match := dyingThread().FindStringSubmatch(text); match != nil && match[1] != "main" && match[1] != "<unknown>" {
 		culprit = match[1]
 	} else if r.open != nil && (d.threads() == 1 || r.total == 1) {
 		culprit = r.open.name
-		if text = ""; r.open.output != nil {
+		text = ""
+		if r.open.output != nil {
 			text = r.open.output.String()
 		}
 	} else if len(unfinished) == 1 {
@@ -96,10 +101,14 @@ func (d *decoder) reportDeath(b *binary, test *event.Test, text, when string, hi
 		}
 	}
 	e := event.Event{Type: event.Failure, Test: event.Test{Suite: b.suite(), File: b.source}, Problems: []event.Problem{problem}}
-	if e.Output = strings.Trim(threadNumber().ReplaceAllString(rest, "$1"), "\n"); test != nil {
-		e.Type, e.Status, e.Test = event.TestEnded, event.Failed, *test
+	e.Output = strings.Trim(threadNumber().ReplaceAllString(rest, "$1"), "\n")
+	if test != nil {
+		e.Type = event.TestEnded
+		e.Status = event.Failed
+		e.Test = *test
 	}
-	e.Test.Selector, d.anyFailed = d.selector(), true
+	e.Test.Selector = d.selector()
+	d.anyFailed = true
 	d.Emit(e)
 }
 
@@ -108,7 +117,8 @@ func (d *decoder) reportStop(b *binary) {
 	if b == nil || b.run == nil {
 		return
 	}
-	if d.reportEarlier(b); b.run.totals != nil {
+	d.reportEarlier(b)
+	if b.run.totals != nil {
 		d.reportRun(b)
 		return
 	}

@@ -104,7 +104,8 @@ func (d *decoder) takeMessage(raw []byte) bool {
 			d.build.take(line)
 		}
 	case "build-finished":
-		d.built, d.started = m.Success, true
+		d.built = m.Success
+		d.started = true
 		invocation := event.Invocation{Runner: name, Tool: "cargo test", Args: d.Command.Args, Dir: d.Command.Dir, Env: d.Command.Env}
 		d.Emit(event.Event{Type: event.RunStarted, Invocation: &invocation})
 	}

@@ -14,8 +14,10 @@ import (
 const noMessage = "the test failed with no message"
 
 var (
-	didNotPanic = lazy.Compile(`(?m)note: test did not panic as expected.*$|^Test executable succeeded, but it's marked .*|^Test compiled successfully, but .*`)
-	wrongPanic  = lazy.Compile("(?s)note: (?:panic did not contain expected string\n +panic message: `?(.*?)`?,?\n +expected substring: `?([^\n]*?)`?|expected panic with string value.*?)\n*$")
+	didNotPanic = lazy.Compile(`(?m)note: test did not panic as expected.*$` +
+		`|^Test executable succeeded, but it's marked .*|^Test compiled successfully, but .*`)
+	wrongPanic = lazy.Compile("(?s)note: (?:panic did not contain expected string\n +panic message: `?(.*?)`?,?\n +expected substring: `?([^\n]*?)`?" +
+		"|expected panic with string value.*?)\n*$")
 	// passedOn matches the panics that only hand on another thread's.
 	passedOn       = lazy.Compile(`Any \{ \.\. \}$|JoinError::Panic|^a scoped thread panicked$|PoisonError|RecvError$`)
 	doctestFraming = lazy.Compile(`(?m)^(?:Test executable failed \(exit status: (?:1|101)\)\.|std(?:out|err):)\n+`)
@@ -40,9 +42,12 @@ func (d *decoder) explain(b *binary, test event.Test, text string, loose ...pani
 	ownPanic := slices.ContainsFunc(found, func(p panics.Panic) bool { return p.Thread == test.Name || p.Thread == "main" })
 	if at := didNotPanic().FindStringIndex(rest); at != nil {
 		message, _, _ := strings.Cut(strings.TrimPrefix(rest[at[0]:at[1]], "note: "), " at ")
-		problem, rest = event.Problem{Kind: event.Assertion, Message: message}, rest[:at[0]]
+		problem = event.Problem{Kind: event.Assertion, Message: message}
+		rest = rest[:at[0]]
 	} else if at := wrongPanic().FindStringSubmatchIndex(rest); at != nil {
-		problem.Kind, problem.Message, problem.Comparison = event.Assertion, strings.TrimSpace(rest[at[0]+len("note: "):]), nil
+		problem.Kind = event.Assertion
+		problem.Message = strings.TrimSpace(rest[at[0]+len("note: "):])
+		problem.Comparison = nil
 		if at[2] >= 0 {
 			problem.Comparison = &event.Comparison{Actual: rest[at[2]:at[3]], Expected: rest[at[4]:at[5]]}
 		}
@@ -52,7 +57,8 @@ func (d *decoder) explain(b *binary, test event.Test, text string, loose ...pani
 		if len(found) > 0 {
 			returned.Causes = []event.Problem{problem}
 		}
-		problem, rest = returned, rest[:at]
+		problem = returned
+		rest = rest[:at]
 	}
 	return []event.Problem{problem}, strings.Trim(threadNumber().ReplaceAllString(rest, "$1"), "\n")
 }
@@ -86,7 +92,8 @@ func (d *decoder) fromPanics(found []panics.Panic, b *binary, test event.Test) e
 	}
 	if len(problem.Causes) > 0 && passedOn().MatchString(problem.Message) {
 		first := problem.Causes[0]
-		first.Trace, first.Causes = append(first.Trace, problem.Trace...), problem.Causes[1:]
+		first.Trace = append(first.Trace, problem.Trace...)
+		first.Causes = problem.Causes[1:]
 		return first
 	}
 	return problem
@@ -104,7 +111,8 @@ func (d *decoder) locate(problem event.Problem, b *binary) event.Problem {
 
 // resolved makes a panic's paths absolute, and drops those of other people's code.
 func (d *decoder) resolved(problem event.Problem, b *binary) event.Problem {
-	problem.File, problem.Trace = d.sources.resolve(problem.File), slices.Clone(problem.Trace)
+	problem.File = d.sources.resolve(problem.File)
+	problem.Trace = slices.Clone(problem.Trace)
 	for i, frame := range problem.Trace {
 		problem.Trace[i].File = project.Abs(b.dir, frame.File) // a backtrace is written from the test's folder
 	}
@@ -182,7 +190,8 @@ func (d *decoder) placeInExample(problem *event.Problem, test event.Test) {
 	if inLibrary || !misplaced && (problem.File != "" || len(problem.Trace) > 0) {
 		return
 	}
-	if problem.File, problem.Line = test.File, test.Line; len(suspects) == 1 {
+	problem.File, problem.Line = test.File, test.Line
+	if len(suspects) == 1 {
 		problem.Line = suspects[0]
 	}
 }

@@ -45,7 +45,8 @@ func (t tool) choosing(ctx context.Context, line commandLine, m metadata, packag
 // selectsMore reports whether a command tests the given packages, and others too.
 func (m metadata) selectsMore(line commandLine, packages []string) (more bool) {
 	for _, p := range m.Packages {
-		given, selected := slices.Contains(packages, p.Name), m.selects(line, p)
+		given := slices.Contains(packages, p.Name)
+		selected := m.selects(line, p)
 		if given && !selected {
 			return false
 		}

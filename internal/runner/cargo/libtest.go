@@ -8,8 +8,8 @@ import (
 	"fixloop/internal/base/lazy"
 )
 
-// mostImpostors bounds the names that are kept beyond the number of real tests.
-const mostImpostors = 10_000
+// mostExtraNames bounds the names that are kept beyond the number of real tests.
+const mostExtraNames = 10_000
 
 // run is libtest's output from "running N tests" to its totals. Tests can print
 // any line of it themselves, so nothing is settled until the binary has ended.
@@ -69,7 +69,9 @@ func (r *run) take(line string) bool {
 		return true
 	case line == "failures:" || line == "successes:":
 		r.settleUnsure()
-		r.listing, r.listed, r.unsure = true, nil, &clip.Buffer{Limit: outputLimit}
+		r.listing = true
+		r.listed = nil
+		r.unsure = &clip.Buffer{Limit: outputLimit}
 	case !r.quoting() && r.takeResult(line):
 		return true
 	case r.unsure != nil && r.totals == nil && strings.HasPrefix(line, "    ") && len(r.listed) <= r.total:
@@ -108,7 +110,8 @@ func (t *result) write(text string) {
 // settleUnsure gives back to a test the lines that looked like the end of the run and were not.
 func (r *run) settleUnsure() {
 	if held := r.unsure; held != nil {
-		r.unsure, r.totals = nil, nil
+		r.unsure = nil
+		r.totals = nil
 		if text := held.String(); r.section != nil || strings.TrimSpace(text) != "failures:" {
 			r.attribute(text)
 		}
@@ -129,7 +132,8 @@ func (r *run) takeTotals(line string) bool {
 		return false
 	}
 	if r.unsure == nil {
-		r.unsure, r.listed = &clip.Buffer{Limit: outputLimit}, nil
+		r.unsure = &clip.Buffer{Limit: outputLimit}
+		r.listed = nil
 	}
 	r.totals = &totals{n[0], n[1], n[2], n[3], n[4]}
 	r.write(line + "\n")
@@ -147,7 +151,9 @@ func (r *run) takeSectionStart(line string) bool {
 		return false
 	}
 	r.settleUnsure()
-	r.section, r.open, test.quoted = test, nil, true
+	r.section = test
+	r.open = nil
+	test.quoted = true
 	return true
 }
 
@@ -159,7 +165,8 @@ func (r *run) takeResult(line string) bool {
 		return r.takeVerdict(line)
 	}
 	r.settleUnsure()
-	if r.section = nil; start > 0 {
+	r.section = nil
+	if start > 0 {
 		start = strings.LastIndex(before, "test ")
 		r.write(before[:start]) // its own line goes on after this one
 	}
@@ -167,14 +174,16 @@ func (r *run) takeResult(line string) bool {
 	test := r.tests[name]
 	if test != nil {
 		test.repeats++
-	} else if len(r.names) < r.total+mostImpostors {
+	} else if len(r.names) < r.total+mostExtraNames {
 		test = &result{name: strings.Clone(name)}
-		r.tests[test.name], r.names = test, append(r.names, test.name)
+		r.tests[test.name] = test
+		r.names = append(r.names, test.name)
 	} else {
 		return false
 	}
 	interrupted := r.open
-	if r.open = test; r.takeVerdict(rest) {
+	r.open = test
+	if r.takeVerdict(rest) {
 		r.open = interrupted // which printed this line, or else has ended unseen
 	} else if rest != "" {
 		r.write(rest + "\n")
@@ -189,10 +198,12 @@ func (r *run) takeVerdict(text string) bool {
 	}
 	switch reason, ignored := strings.CutPrefix(text, verdictIgnored); {
 	case ignored && (reason == "" || strings.HasPrefix(reason, ", ")):
-		test.verdict, test.reason = verdictIgnored, strings.TrimPrefix(reason, ", ")
+		test.verdict = verdictIgnored
+		test.reason = strings.TrimPrefix(reason, ", ")
 	case text == verdictOK, strings.HasPrefix(text, "ok <"), strings.HasPrefix(text, "bench: "):
 		if test.verdict != verdictFailed {
-			test.verdict, test.output = verdictOK, nil
+			test.verdict = verdictOK
+			test.output = nil
 		}
 	case text == verdictFailed, strings.HasPrefix(text, "FAILED <"), strings.HasPrefix(text, "FAILED (time limit"):
 		test.verdict = verdictFailed

@@ -29,21 +29,25 @@ func rootModule(path string) moduleFile { return moduleFile{path, filepath.Dir(p
 
 // declaration finds a test by its path. One that a macro made gets its function, or just its file.
 func (s *sources) declaration(root, name string) (file string, line int) {
-	module, parts := rootModule(root), strings.Split(name, "::")
+	module := rootModule(root)
+	parts := strings.Split(name, "::")
 	for start, end := 0, 1; end <= len(parts); end++ {
-		o, path := s.outline(module), strings.Join(parts[start:end], "::")
+		o := s.outline(module)
+		path := strings.Join(parts[start:end], "::")
 		if f, found := o.functions[path]; found && (end == len(parts) || f.isTest) {
 			return module.path, f.line
 		}
 		if inner, found := o.modules[path]; found {
-			module, start = inner, end
+			module = inner
+			start = end
 		}
 	}
 	return module.path, 0
 }
 
 // token matches what gives a file its outline, and the comments and literals that could be taken for that.
-var token = lazy.Compile(`//.*|/\*(?s:.*?)\*/|\b[bc]?r(?:"[^"]*"|#"(?s:.*?)"#|##"(?s:.*?)"##|###"(?s:.*?)"###)|"(?s:\\.|[^"\\])*"|'(?:\\.[^']*|[^'\\])'|` +
+var token = lazy.Compile(`//.*|/\*(?s:.*?)\*/|\b[bc]?r(?:"[^"]*"|#"(?s:.*?)"#|##"(?s:.*?)"##|###"(?s:.*?)"###)|` +
+	`"(?s:\\.|[^"\\])*"|'(?:\\.[^']*|[^'\\])'|` +
 	`#\[path\s*=\s*"([^"]*)"|#\[([\w:]*test\w*)|\bmod\s+((?:r#)?[\pL\pN_]+)\s*[{;]|\bfn\s+((?:r#)?[\pL\pN_]+)|[{}]`)
 
 func (s *sources) outline(module moduleFile) *outline {
@@ -59,10 +63,15 @@ func readOutline(module moduleFile, source string) *outline {
 	o := &outline{functions: map[string]function{}, modules: map[string]moduleFile{}}
 	// Each open brace has the path of the module that it is in, and of the function that it is the body of.
 	type scope struct{ prefix, function string }
-	scopes, line, counted := []scope{{}}, 1, 0
-	pathAttribute, testAttribute, awaitingBody := "", 0, ""
+	scopes := []scope{{}}
+	line := 1
+	counted := 0
+	pathAttribute := ""
+	testAttribute := 0
+	awaitingBody := ""
 	for _, at := range token().FindAllStringSubmatchIndex(source, -1) {
-		line, counted = line+strings.Count(source[counted:at[0]], "\n"), at[0]
+		line = line + strings.Count(source[counted:at[0]], "\n")
+		counted = at[0]
 		group := func(n int) string { return source[max(at[2*n], 0):max(at[2*n+1], 0)] }
 		switch text, inner := group(0), scopes[len(scopes)-1]; {
 		case at[2] >= 0:
@@ -72,16 +81,19 @@ func readOutline(module moduleFile, source string) *outline {
 		case at[6] >= 0 && strings.HasSuffix(text, "{"):
 			scopes = append(scopes, scope{prefix: inner.prefix + group(3) + "::"})
 		case at[6] >= 0:
-			o.modules[inner.prefix+group(3)], pathAttribute = module.child(inner.prefix, group(3), pathAttribute), ""
+			o.modules[inner.prefix+group(3)] = module.child(inner.prefix, group(3), pathAttribute)
+			pathAttribute = ""
 		case at[8] >= 0:
-			if awaitingBody = inner.prefix + group(4); o.functions[awaitingBody].isTest {
+			awaitingBody = inner.prefix + group(4)
+			if o.functions[awaitingBody].isTest {
 				awaitingBody = ""
 			} else {
 				o.functions[awaitingBody] = function{first: cmp.Or(testAttribute, line), line: line, isTest: testAttribute > 0}
 			}
 			testAttribute = 0
 		case text == "{":
-			scopes, awaitingBody = append(scopes, scope{inner.prefix, awaitingBody}), ""
+			scopes = append(scopes, scope{inner.prefix, awaitingBody})
+			awaitingBody = ""
 		case text == "}" && len(scopes) > 1:
 			if f, found := o.functions[inner.function]; found {
 				f.last = line

@@ -39,7 +39,8 @@ func (d *decoder) reportCustom(b *binary) {
 	e := event.Event{Type: event.TestEnded, Test: test, Status: event.Passed}
 	if b.failed {
 		e.Status = event.Failed
-		if e.Problems, e.Output = d.explain(b, test, b.preamble.String()); e.Problems[0].Message == noMessage {
+		e.Problems, e.Output = d.explain(b, test, b.preamble.String())
+		if e.Problems[0].Message == noMessage {
 			e.Problems[0] = event.Problem{Kind: event.Exception, Message: "the custom harness failed (" + cmp.Or(b.status, "exit status: 101") + ")"}
 		}
 	} else if len(d.line.filters()) > 0 {
@@ -70,14 +71,15 @@ func (d *decoder) reportRun(b *binary) {
 		d.reportCutShort(b)
 		return
 	}
-	byStatus := d.settle(b)
+	byStatus := d.assignStatuses(b)
 	loose, _ := panics.Split(r.all.String())
 	occurrences := map[string]int{}
 	for _, status := range []event.Status{event.Failed, event.Skipped, event.Passed} {
 		for _, test := range byStatus[status] {
 			e := event.Event{Type: event.TestEnded, Test: d.test(b, test.name), Status: status}
 			e.Test.Occurrence = occurrences[test.name]
-			if occurrences[test.name]++; status == event.Failed {
+			occurrences[test.name]++
+			if status == event.Failed {
 				d.describeFailure(&e, b, test, loose)
 			} else if status == event.Skipped {
 				e.Text = test.reason
@@ -91,8 +93,8 @@ func (d *decoder) reportRun(b *binary) {
 	}
 }
 
-// settle gives each status as many tests as the totals do, choosing the likeliest among those named.
-func (d *decoder) settle(b *binary) map[event.Status][]*result {
+// assignStatuses gives each status as many tests as the totals do, choosing the likeliest among those named.
+func (d *decoder) assignStatuses(b *binary) map[event.Status][]*result {
 	r := b.run
 	var pool []*result
 	for _, name := range r.names {
@@ -123,12 +125,15 @@ func (d *decoder) settle(b *binary) map[event.Status][]*result {
 	}
 	says := func(verdict string) func(*result) bool { return func(t *result) bool { return t.verdict == verdict } }
 	counts := map[event.Status]int{event.Failed: r.totals.failed, event.Skipped: r.totals.ignored, event.Passed: r.totals.passed + r.totals.measured}
-	fill(event.Failed, counts[event.Failed], func(t *result) bool { listed[t.name]--; return listed[t.name] >= 0 })
+	fill(event.Failed, counts[event.Failed], func(t *result) bool {
+		listed[t.name]--
+		return listed[t.name] >= 0
+	})
 	fill(event.Failed, counts[event.Failed], says(verdictFailed))
 	fill(event.Skipped, counts[event.Skipped], says(verdictIgnored))
 	for _, status := range []event.Status{event.Passed, event.Skipped, event.Failed} {
 		fill(status, counts[status], func(*result) bool { return true })
-		for missing := min(counts[status]-len(byStatus[status]), mostImpostors); missing > 0; missing-- {
+		for missing := min(counts[status]-len(byStatus[status]), mostExtraNames); missing > 0; missing-- {
 			byStatus[status] = append(byStatus[status], &result{name: unnamed})
 		}
 	}
@@ -151,7 +156,8 @@ func (d *decoder) describeFailure(e *event.Event, b *binary, test *result, loose
 		text = test.output.String()
 	}
 	e.Problems, e.Output = d.explain(b, e.Test, text, loose...)
-	if e.Test.Selector = d.selector(); b.kind == doctests {
+	e.Test.Selector = d.selector()
+	if b.kind == doctests {
 		e.Test.Selector = d.selector(doctestSiblings(test.name, b.names)...)
 	}
 }

@@ -28,7 +28,8 @@ type view struct {
 func newView(launch runner.Launch, line commandLine, chosen settings) *view {
 	v := &view{stdout: launch.Stdout, stderr: launch.Stderr, json: line.wantsJSON()}
 	if launch.Shimmed {
-		v.quiet, v.terse = chosen.quiet, line.terse(chosen)
+		v.quiet = chosen.quiet
+		v.terse = line.terse(chosen)
 		v.hideBacktraces = !chosen.variables[backtraceVariable]
 	}
 	return v
@@ -51,7 +52,10 @@ func (v *view) cargo(raw []byte, text string) {
 
 func (v *view) test(raw []byte, text string, b *binary) {
 	if b.run != v.of {
-		v.of, v.noted, v.dots, v.tests = b.run, false, 0, 0
+		v.of = b.run
+		v.noted = false
+		v.dots = 0
+		v.tests = 0
 	}
 	if !v.hidesBacktrace(text) && !v.showsTersely(text) {
 		writeLine(v.stdout, raw)
@@ -63,7 +67,8 @@ func (v *view) hidesBacktrace(text string) bool {
 	case !v.hideBacktraces:
 		return false
 	case text == panics.BacktraceStart:
-		if v.inBacktrace = true; !v.noted {
+		v.inBacktrace = true
+		if !v.noted {
 			v.noted = true
 			writeLine(v.stdout, []byte(panics.NoBacktrace))
 		}
@@ -96,7 +101,9 @@ func (v *view) showsTersely(text string) bool {
 	default:
 		return false
 	}
-	if v.dots, v.tests = v.dots+1, v.tests+1; v.dots == dotsPerLine {
+	v.dots++
+	v.tests++
+	if v.dots == dotsPerLine {
 		v.endDots()
 	}
 	return true

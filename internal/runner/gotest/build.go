@@ -1,6 +1,7 @@
 package gotest
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -26,9 +27,6 @@ type builds struct {
 }
 
 func (b *builds) add(importPath string, output []byte) {
-	if b.output == nil {
-		b.output = map[string]*clip.Buffer{}
-	}
 	if b.output[importPath] == nil {
 		b.output[importPath] = &clip.Buffer{Limit: strayLimit}
 	}
@@ -44,9 +42,6 @@ func (d *decoder) reportBuild(importPath string) {
 	}
 	if d.builds.reported[importPath] {
 		return
-	}
-	if d.builds.reported == nil {
-		d.builds.reported = map[string]bool{}
 	}
 	d.builds.reported[importPath] = true
 	d.reportDiagnostics(importPath, printed)
@@ -76,13 +71,8 @@ func (d *decoder) reportDiagnostics(importPath, printed string) {
 		problems = append(problems, event.Problem{Kind: event.Build, Message: strings.TrimSpace("cannot build " + importPath + "\n" + rest)})
 	}
 	for _, problem := range problems {
-		test := event.Test{Suite: importPath}
-		if owner := d.project.packageOf(problem.File); owner != "" {
-			test.Suite = owner // a missing import is filed under its own name
-		}
-		if dir := d.project.dirOf(test.Suite); dir != "" && test.Suite != namedFiles {
-			test.Selector = packageArg(d.project.workdir, dir)
-		}
+		suite := cmp.Or(d.project.packageOf(problem.File), importPath) // a missing import is filed under its own name
+		test := event.Test{Suite: suite, Selector: d.project.selectorOf(suite)}
 		d.emit(event.Event{Type: event.Failure, Test: test, Problems: []event.Problem{problem}})
 	}
 }

@@ -42,7 +42,8 @@ func parseCommandLine(args []string) (line commandLine, isTest bool) {
 		} else if flag != "-C" && flag != "--C" || !joined && end+1 == len(args) {
 			break
 		}
-		if line.chdir = value; !joined {
+		line.chdir = value
+		if !joined {
 			end++
 			line.chdir = args[end]
 		}
@@ -88,6 +89,10 @@ func (c *commandLine) parseRest(words []string) {
 }
 
 func (c commandLine) has(flags ...string) bool { return c.flags.Has(flags...) }
+
+func (c commandLine) only(flags []string) runner.Args {
+	return slices.DeleteFunc(slices.Clone(c.flags), func(arg runner.Arg) bool { return !slices.Contains(flags, arg.Flag) })
+}
 
 func (c commandLine) value(flag string) string {
 	value, _ := c.flags.Value(flag)

@@ -8,20 +8,27 @@ import (
 	"fixloop/internal/event"
 )
 
+const (
+	beforeWord = `(?i)(?:^|(?:[,;.]? |[,;]|[,;]?\n\s*)(?:but |and )?|\()`
+	afterWord  = `(?: ?[:=][ \t]*\n?|[ \t]+\n?|\n)`
+)
+
 // Go has no assertions, so the two sides must be read from the test's own words.
 var (
 	// The masks hide quoted text from these, so that "tea, want milk" is one value.
-	wantWord = lazy.Compile(`(?i)(?:^|(?:[,;.]? |[,;]|[,;]?\n\s*)(?:but |and )?|\()(?:want|wanted|wants|expected|expect|expecting|exp)(?: ?[:=][ \t]*\n?|[ \t]+\n?|\n)`)
-	gotWord  = lazy.Compile(`(?i)(?:^|(?:[,;.]? |[,;]|[,;]?\n\s*)(?:but |and )?|\()(?:got|have|actual|received)(?: ?[:=][ \t]*\n?|[ \t]+\n?|\n)`)
+	wantWord = lazy.Compile(beforeWord + `(?:want|wanted|wants|expected|expect|expecting|exp)` + afterWord)
+	gotWord  = lazy.Compile(beforeWord + `(?:got|have|actual|received)` + afterWord)
 	// returns stands in for "got" after a call: Add(7, -4) = 11.
 	returns = lazy.Compile(` = |\) (?:returned|==) `)
 
 	quotedText = lazy.Compile(`"(?:[^"\\\n]|\\.)*"|` + "`[^`]*`")
 	// A side that starts like this is a condition, not a value.
-	condition = lazy.Compile(`(?i)^(?:[<>≤≥≠~](?:=|\s|\d)|!=|(?:at|no|not|non|to|that|it|a|an|any|some|something|one of|less|more|fewer|greater|between|within|about|approximately|prefix|suffix|substring|match|matching|containing|contains)\b[ :-])|\b(?:to (?:be|have|contain|match|equal)|at (?:least|most)|or (?:more|less|fewer))\b`)
-	atom      = lazy.Compile(`^(?:"_*"|-?\d[\w.]*\w|-?\d|true\b|false\b)`)
-	lastAtom  = lazy.Compile(`^[A-Za-z][A-Za-z ]*[ :=]+("_*"|-?\d[\w.]*|true|false)$`)
-	remark    = lazy.Compile(`^(?:\.?$|\.?\n|[.:;] | \(| (?:for|in|at|with|when|from|on|after|instead)\b)`)
+	condition = lazy.Compile(`(?i)^(?:[<>≤≥≠~](?:=|\s|\d)|!=|(?:at|no|not|non|to|that|it|a|an|any|some|something|one of` +
+		`|less|more|fewer|greater|between|within|about|approximately|prefix|suffix|substring|match|matching|containing|contains)\b[ :-])` +
+		`|\b(?:to (?:be|have|contain|match|equal)|at (?:least|most)|or (?:more|less|fewer))\b`)
+	atom     = lazy.Compile(`^(?:"_*"|-?\d[\w.]*\w|-?\d|true\b|false\b)`)
+	lastAtom = lazy.Compile(`^[A-Za-z][A-Za-z ]*[ :=]+("_*"|-?\d[\w.]*|true|false)$`)
+	remark   = lazy.Compile(`^(?:\.?$|\.?\n|[.:;] | \(| (?:for|in|at|with|when|from|on|after|instead)\b)`)
 )
 
 // longestCompared bounds the text, outside quotes, that is searched for two sides.
@@ -40,7 +47,8 @@ func compare(text string) *event.Comparison {
 	whole := side{text, quotedText().ReplaceAllStringFunc(text, func(quoted string) string {
 		return `"` + strings.Repeat("_", len(quoted)-2) + `"`
 	})}
-	wants, gots := wantWord().FindAllStringIndex(whole.masked, 2), gotWord().FindAllStringIndex(whole.masked, 2)
+	wants := wantWord().FindAllStringIndex(whole.masked, 2)
+	gots := gotWord().FindAllStringIndex(whole.masked, 2)
 	if len(wants) != 1 {
 		return nil
 	}
@@ -60,7 +68,9 @@ func compare(text string) *event.Comparison {
 	}
 	first, second := whole.slice(early[1], late[0]), whole.slice(late[1], len(text))
 	if text[early[0]] == '(' || text[late[0]] == '(' {
-		first.text, second.text, second.masked = strings.TrimRight(first.text, " "), strings.TrimSuffix(second.text, ")"), strings.TrimSuffix(second.masked, ")")
+		first.text = strings.TrimRight(first.text, " ")
+		second.text = strings.TrimSuffix(second.text, ")")
+		second.masked = strings.TrimSuffix(second.masked, ")")
 		first.masked = first.masked[:len(first.text)]
 	}
 	if wantedFirst && condition().MatchString(first.masked) || !wantedFirst && condition().MatchString(second.masked) {

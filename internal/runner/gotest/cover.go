@@ -26,7 +26,8 @@ func coverFlags(line commandLine, launch runner.Launch) (flags []string, profile
 		return nil, ""
 	}
 	line = line.withDefaults(launch.Environ)
-	if profile = line.value("coverprofile"); profile == "" {
+	profile = line.value("coverprofile")
+	if profile == "" {
 		profile = filepath.Join(launch.Scratch, "cover.out")
 		flags = []string{"-coverprofile=" + profile}
 	}
@@ -105,7 +106,8 @@ func codeLines(file string, blocks []cover.ProfileBlock) [][]int {
 		for t, end := from(block.StartLine, block.StartCol), from(block.EndLine, block.EndCol); t < end; t++ {
 			lines[i] = append(lines[i], tokens[t].Line)
 		}
-		if lines[i] = slices.Compact(lines[i]); lines[i] == nil && block.NumStmt > 0 {
+		lines[i] = slices.Compact(lines[i])
+		if lines[i] == nil && block.NumStmt > 0 {
 			lines[i] = []int{block.StartLine} // the source is not at hand
 		}
 	}

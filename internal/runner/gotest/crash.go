@@ -106,7 +106,8 @@ func (p *packageRun) stackOf(t *testRun, c *crash) []event.Frame {
 			continue
 		}
 		if frames := p.frames(g.calls); len(frames) > 0 {
-			if all = append(all, frames); isDeclared && declared.holds(frames[len(frames)-1]) {
+			all = append(all, frames)
+			if isDeclared && declared.holds(frames[len(frames)-1]) {
 				inside = append(inside, frames)
 			}
 		}

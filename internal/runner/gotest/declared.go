@@ -25,13 +25,17 @@ func (p *codebase) declaration(importPath, test string) (declared, bool) {
 // testFunctions returns the tests of one name in the order in which they run:
 // a package and its external test package may each have one.
 func (p *codebase) testFunctions(importPath, name string) []function {
-	var found [2][]function
+	var internal, external []function
 	for _, f := range p.folder(p.dirOf(importPath)).functions[name] {
-		if external := strings.Count(f.file.syntax.Name.Name+".", "_test."); f.Recv == nil && strings.HasSuffix(f.file.path, "_test.go") && found[external] == nil {
-			found[external] = []function{f}
+		switch {
+		case f.Recv != nil || !strings.HasSuffix(f.file.path, "_test.go"):
+		case strings.HasSuffix(f.file.syntax.Name.Name, "_test"):
+			external = append(external, f)
+		default:
+			internal = append(internal, f)
 		}
 	}
-	return slices.Concat(found[0], found[1])
+	return slices.Concat(internal[:min(len(internal), 1)], external[:min(len(external), 1)])
 }
 
 func (p *codebase) nthDeclaration(importPath, test string, occurrence int) (declared, bool) {
@@ -40,20 +44,28 @@ func (p *codebase) nthDeclaration(importPath, test string, occurrence int) (decl
 	if occurrence >= len(functions) {
 		return declared{}, false
 	}
-	pkg, file, node := p.folder(p.dirOf(importPath)), functions[occurrence].file, ast.Node(functions[occurrence].FuncDecl)
+	found := functions[occurrence]
 	// testify runs the methods of a suite as subtests.
-	if method, deeper, _ := strings.Cut(rest, "/"); hasRole(method, "Test") && len(pkg.functions[method]) == 1 && pkg.functions[method][0].Recv != nil {
-		file, node, rest = pkg.functions[method][0].file, pkg.functions[method][0].FuncDecl, deeper
+	method, deeper, _ := strings.Cut(rest, "/")
+	methods := p.folder(p.dirOf(importPath)).functions[method]
+	if hasTestPrefix(method, "Test") && len(methods) == 1 && methods[0].Recv != nil {
+		found = methods[0]
+		rest = deeper
 	}
+	file := found.file
+	node := ast.Node(found.FuncDecl)
 	for body := node; rest != ""; {
-		subtests, name := file.surveyOf(body).subtests, rest
+		subtests := file.factsOf(body).subtests
+		name := rest
 		for subtests[name] == nil && strings.Contains(name, "/") {
 			name = name[:strings.LastIndexByte(name, '/')]
 		}
 		if subtests[name] == nil {
 			break
 		}
-		node, body, rest = subtests[name], subtests[name].Args[1], strings.TrimPrefix(rest[len(name):], "/")
+		node = subtests[name]
+		body = subtests[name].Args[1]
+		rest = strings.TrimPrefix(rest[len(name):], "/")
 	}
 	return declared{file, node, file.line(node.Pos()), rest == ""}, true
 }
@@ -62,33 +74,33 @@ func (d declared) holds(frame event.Frame) bool {
 	return frame.File == d.file.path && d.line <= frame.Line && frame.Line <= d.file.line(d.node.End())
 }
 
-// survey is what the code of one test does. All the rows of a table share it.
-type survey struct {
+// testFacts is what the code of one test does. All the rows of a table share it.
+type testFacts struct {
 	subtests map[string]*ast.CallExpr
 	// silentFails are the lines that fail it with no message.
 	silentFails []int
-	// heedsSubtests says that it asks how its subtests went, and so may stop after one fails.
-	heedsSubtests bool
+	// checksSubtests says that it asks how its subtests went, and so may stop after one fails.
+	checksSubtests bool
 }
 
-func (f *sourceFile) surveyOf(test ast.Node) *survey {
-	if known := f.surveys[test]; known != nil {
+func (f *sourceFile) factsOf(test ast.Node) *testFacts {
+	if known := f.facts[test]; known != nil {
 		return known
 	}
-	s := &survey{subtests: namedSubtests(test)}
-	f.surveys[test] = s
-	unheeded := map[ast.Expr]bool{}
+	s := &testFacts{subtests: namedSubtests(test)}
+	f.facts[test] = s
+	discarded := map[ast.Expr]bool{}
 	for node := range ast.Preorder(test) {
 		switch node := node.(type) {
 		case *ast.ExprStmt:
-			unheeded[node.X] = true
+			discarded[node.X] = true
 		case *ast.CallExpr:
 			name := calledName(node)
 			if name == "Fail" || name == "FailNow" {
 				s.silentFails = append(s.silentFails, f.line(node.Lparen))
 			}
-			if !unheeded[node] && (name == "Failed" || name == "Run" && len(node.Args) == 2) {
-				s.heedsSubtests = true
+			if !discarded[node] && (name == "Failed" || name == "Run" && len(node.Args) == 2) {
+				s.checksSubtests = true
 			}
 		}
 	}
@@ -97,7 +109,7 @@ func (f *sourceFile) surveyOf(test ast.Node) *survey {
 
 // silentFail returns the line of the one call that fails the test with no message, or else the test's own.
 func (d declared) silentFail() int {
-	if lines := d.file.surveyOf(d.node).silentFails; len(lines) == 1 {
+	if lines := d.file.factsOf(d.node).silentFails; len(lines) == 1 {
 		return lines[0]
 	}
 	return d.line

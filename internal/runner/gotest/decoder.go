@@ -56,6 +56,7 @@ func newDecoder(project *codebase, invocation event.Invocation, emit func(event.
 	d := &decoder{
 		project: project, invocation: invocation, send: emit,
 		packages: map[string]*packageRun{}, stray: clip.Buffer{Limit: strayLimit},
+		builds: builds{output: map[string]*clip.Buffer{}, reported: map[string]bool{}},
 	}
 	d.lines = clip.NewLines(longestEvent, d.readLine)
 	return d
@@ -125,7 +126,8 @@ func (d *decoder) packageOf(r *record) *packageRun {
 	if d.recent != nil && d.recent.path == string(r.Package) {
 		return d.recent
 	}
-	if d.recent = d.packages[string(r.Package)]; d.recent == nil {
+	d.recent = d.packages[string(r.Package)]
+	if d.recent == nil {
 		d.recent = newPackageRun(d, string(r.Package))
 		d.packages[d.recent.path] = d.recent
 	}

@@ -1,6 +1,7 @@
 package gotest
 
 import (
+	"cmp"
 	"io/fs"
 	"path/filepath"
 	"slices"
@@ -25,12 +26,12 @@ func (p *packageRun) reportFailed(t *testRun, died *death) {
 	printed := t.output.String()
 	ended := event.Event{Status: event.Failed, Test: p.describe(t.name, t.occurrence)}
 	if declared, found := p.project.declaration(p.path, t.name); found {
-		p.cutShort = p.cutShort || t.failedChild && declared.file.surveyOf(declared.node).heedsSubtests
+		p.cutShort = p.cutShort || t.failedChild && declared.file.factsOf(declared.node).checksSubtests
 	}
-	if afterword := t.afterword.String(); strings.HasPrefix(t.name, "Example") && strings.HasPrefix(afterword, "got:\n") {
-		ended.Problems = append(ended.Problems, p.exampleProblem(ended.Test, afterword))
-	} else if died == nil && !crashStart().MatchString(afterword) {
-		printed += afterword // where a benchmark's and a fuzz test's messages are
+	if afterResult := t.afterResult.String(); strings.HasPrefix(t.name, "Example") && strings.HasPrefix(afterResult, "got:\n") {
+		ended.Problems = append(ended.Problems, p.exampleProblem(ended.Test, afterResult))
+	} else if died == nil && !crashStart().MatchString(afterResult) {
+		printed += afterResult // where a benchmark's and a fuzz test's messages are
 	}
 	printed, races := cutRaces(printed)
 	p.races = append(p.races, races...)
@@ -48,7 +49,8 @@ func (p *packageRun) reportFailed(t *testRun, died *death) {
 	}
 	ended.Output = p.project.withoutRoot(joinLogs(logs) + joinLogs(errors[min(len(errors), mostErrors):]))
 	if died != nil {
-		ended.Problems, ended.NotRun = slices.Insert(ended.Problems, 0, died.problem), died.notRun
+		ended.Problems = slices.Insert(ended.Problems, 0, died.problem)
+		ended.NotRun = died.notRun
 	}
 	switch {
 	case len(ended.Problems) > 0:
@@ -67,11 +69,7 @@ func (p *packageRun) reportFailed(t *testRun, died *death) {
 
 // whole stands for all the tests of the package.
 func (p *packageRun) whole() event.Test {
-	test := event.Test{Suite: p.path, Selector: p.path}
-	if dir := p.project.dirOf(p.path); dir != "" && p.path != namedFiles {
-		test.Selector = packageArg(p.project.workdir, dir)
-	}
-	return test
+	return event.Test{Suite: p.path, Selector: cmp.Or(p.project.selectorOf(p.path), p.path)}
 }
 
 // describe finds where a test is declared, and how to run its package again.
@@ -87,7 +85,8 @@ func (p *packageRun) describe(name string, occurrence int) event.Test {
 // sortMessages tells errors from logs, which go prints alike. If the test must
 // have an error of its own and none is found, the likeliest message stands in.
 func (p *packageRun) sortMessages(t *testRun, messages []message, needsError bool) (errors, logs []message) {
-	stated, sure := -1, false
+	stated := -1
+	sure := false
 	for i, m := range messages {
 		messages[i].file = p.project.resolve(m.file, p.path)
 		sure = sure || p.project.roleOf(messages[i]) == failed || isTestify(m.text)
@@ -149,10 +148,12 @@ func (p *packageRun) problemOf(m message) event.Problem {
 	if isTestify(m.text) {
 		p.readTestify(&problem)
 	} else if heading, sides := readCmpDiff(m.text); sides != nil {
-		problem.Message, problem.Comparison = heading, sides
+		problem.Message = heading
+		problem.Comparison = sides
 	} else {
 		problem.Message = steadyCmpIndent(m.text)
-		if problem.Comparison = compare(m.text); problem.Comparison == nil {
+		problem.Comparison = compare(m.text)
+		if problem.Comparison == nil {
 			problem.Message = p.project.withoutRoot(problem.Message)
 		}
 	}

@@ -26,7 +26,8 @@ func isTestify(text string) bool {
 }
 
 func (p *packageRun) readTestify(problem *event.Problem) {
-	sections, label := map[string]string{}, ""
+	sections := map[string]string{}
+	label := ""
 	for line := range strings.SplitSeq(problem.Message, "\n") {
 		if parts := testifyLabel().FindStringSubmatch(line); parts == nil {
 			sections[label] += "\n" + strings.TrimLeft(line, "\t")
@@ -48,11 +49,13 @@ func (p *packageRun) readTestify(problem *event.Problem) {
 		if at[6] >= 0 && strings.Count(said[at[6]:], "\n") > 2 {
 			sides.Diff = said[at[6]:]
 		}
-		expected, actual := testifyTyped().FindStringSubmatch(sides.Expected), testifyTyped().FindStringSubmatch(sides.Actual)
+		expected := testifyTyped().FindStringSubmatch(sides.Expected)
+		actual := testifyTyped().FindStringSubmatch(sides.Actual)
 		if expected != nil && actual != nil {
 			sides.ExpectedType, sides.ActualType = expected[1], actual[1]
 		}
-		said, problem.Comparison = strings.TrimRight(said[:at[0]], ": \n"), sides
+		said = strings.TrimRight(said[:at[0]], ": \n")
+		problem.Comparison = sides
 	}
 	problem.Message = strings.TrimSpace(said + "\n" + sections["Messages:"])
 }
@@ -91,7 +94,8 @@ func readCmpDiff(text string) (heading string, sides *event.Comparison) {
 			actual = append(actual, line[2:])
 		}
 	}
-	if heading = strings.TrimRight(text[:label[0]], " :\n"); heading == "" {
+	heading = strings.TrimRight(text[:label[0]], " :\n")
+	if heading == "" {
 		heading = "the values differ"
 	}
 	return heading, &event.Comparison{Expected: strings.Join(expected, "\n"), Actual: strings.Join(actual, "\n")}

@@ -31,7 +31,8 @@ func parseMessages(printed string) []message {
 	var text strings.Builder
 	indent := "" // of the current message's further lines
 	next := func(m message) {
-		if current.text = text.String(); current.line > 0 {
+		current.text = text.String()
+		if current.line > 0 {
 			current.text = strings.TrimSuffix(current.text, "\n")
 		}
 		if current.line > 0 || current.text != "" {

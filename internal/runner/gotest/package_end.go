@@ -1,7 +1,6 @@
 package gotest
 
 import (
-	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -15,7 +14,9 @@ var (
 	// verdictLines are what go adds around a test binary's own output.
 	verdictLines = lazy.Compile(`(?m)^(?:PASS|FAIL|(?:ok  |FAIL)\t.*|coverage: .*|(?:goos|goarch|pkg|cpu): .*|-test\.shuffle \d+)\n`)
 	exitLine     = lazy.Compile(`(?m)(?:^exit status \d+|signal: [a-z][\w /]*(?: \(core dumped\))?|^\*\*\* Test killed.*)\n`)
-	flagRefused  = lazy.Compile(`(?m)^(?:flag provided but not defined: .*|flag needs an argument: .*|invalid (?:boolean )?value .* for (?:flag )?-.*|testing: invalid regexp for .*|testing: invalid value .*|testing: -parallel can only .*)$`)
+	flagRefused  = lazy.Compile(`(?m)^(?:flag provided but not defined: .*|flag needs an argument: .*` +
+		`|invalid (?:boolean )?value .* for (?:flag )?-.*|testing: invalid regexp for .*` +
+		`|testing: invalid value .*|testing: -parallel can only .*)$`)
 	// logTime is the prefix that the log package gives log.Fatal's message.
 	logTime = lazy.Compile(`^\d{4}/\d\d/\d\d \d\d:\d\d:\d\d(?:\.\d+)? `)
 )
@@ -52,7 +53,7 @@ func (p *packageRun) end(failed bool, failedBuild string) {
 	}
 	p.releaseAll()
 	for _, t := range p.running() {
-		p.abandon(t)
+		p.endUnfinished(t)
 	}
 	if p.failed && !p.cutShort {
 		// The binary has one status for its tests and for any check that TestMain makes after them.
@@ -95,7 +96,7 @@ func (p *packageRun) innermost() []*testRun {
 	return slices.DeleteFunc(p.running(), func(t *testRun) bool { return t.paused || waits[t] })
 }
 
-var buriedResult = lazy.Compile(`--- (PASS|FAIL|SKIP): (\S+) \([\d.]+s\)\n`)
+var midLineResult = lazy.Compile(`--- (PASS|FAIL|SKIP): (\S+) \([\d.]+s\)\n`)
 
 // recoverResults finds the results that `go test -json -v` loses when a test's
 // output does not end its line. Only a stream that fixloop did not ask for has them.
@@ -105,7 +106,7 @@ func (p *packageRun) recoverResults() {
 	}
 	statuses := map[string]event.Status{"PASS": event.Passed, "FAIL": event.Failed, "SKIP": event.Skipped}
 	for _, t := range slices.Backward(p.running()) {
-		for _, result := range buriedResult().FindAllStringSubmatch(t.output.String(), -1) {
+		for _, result := range midLineResult().FindAllStringSubmatch(t.output.String(), -1) {
 			if result[2] == t.name && p.open[t.name] == t {
 				t.replaceOutput(strings.Replace(t.output.String(), result[0], "\n", 1), &p.held)
 				p.finish(t, statuses[result[1]], 0)
@@ -122,13 +123,13 @@ func (t *testRun) replaceOutput(printed string, held *int) {
 // takeCrash finds the crash that ended the binary, and the failed test that it is filed under, if any.
 func (p *packageRun) takeCrash(failed bool) (*crash, *testRun) {
 	for _, t := range slices.Backward(p.waiting) {
-		if _, c := cutCrash(t.afterword.String()); c != nil {
+		if _, c := cutCrash(t.afterResult.String()); c != nil {
 			return c, t
 		}
 	}
 	for _, t := range slices.Backward(p.running()) {
-		if before, c := cutCrash(t.output.String() + t.afterword.String()); c != nil && failed {
-			t.afterword.release(&p.held)
+		if before, c := cutCrash(t.output.String() + t.afterResult.String()); c != nil && failed {
+			t.afterResult.release(&p.held)
 			t.replaceOutput(before, &p.held)
 			return c, nil
 		}
@@ -151,11 +152,12 @@ func (p *packageRun) reportCrash(c *crash, filedUnder *testRun) {
 	if len(c.goroutines) > 0 {
 		problem.Trace = p.frames(c.goroutines[0].sincePanic())
 	}
-	running, notRun := p.innermost(), p.neverBegun()
+	running := p.innermost()
+	notRun := p.neverBegun()
 	if c.stopsAll() && len(running) > 0 {
 		for _, t := range running {
 			problem.Trace = p.stackOf(t, c)
-			p.kill(t, &death{problem, notRun})
+			p.failUnfinished(t, &death{problem, notRun})
 			notRun = 0
 		}
 		return
@@ -169,7 +171,7 @@ func (p *packageRun) reportCrash(c *crash, filedUnder *testRun) {
 	culprit, ended := p.starter(c, running)
 	switch {
 	case culprit != nil:
-		p.kill(culprit, &death{problem, notRun})
+		p.failUnfinished(culprit, &death{problem, notRun})
 		return
 	case ended != "":
 		problem.Hints = []string{"the goroutine was started by " + ended + ", which had already ended"}
@@ -193,8 +195,8 @@ func (p *packageRun) mainStack(c *crash) []event.Frame {
 	return nil
 }
 
-// kill fails a test that never got a result.
-func (p *packageRun) kill(t *testRun, died *death) {
+// failUnfinished fails a test that never got a result.
+func (p *packageRun) failUnfinished(t *testRun, died *death) {
 	delete(p.open, t.name)
 	for ancestor := t.parent; ancestor != nil; ancestor = ancestor.parent {
 		ancestor.failedChild = true
@@ -202,8 +204,8 @@ func (p *packageRun) kill(t *testRun, died *death) {
 	p.reportFailed(t, died)
 }
 
-// abandon ends a test that was cut short through no fault of its own.
-func (p *packageRun) abandon(t *testRun) {
+// endUnfinished ends a test that was cut short through no fault of its own.
+func (p *packageRun) endUnfinished(t *testRun) {
 	delete(p.open, t.name)
 	if errors, _ := p.sortMessages(t, parseMessages(t.output.String()), false); len(errors) > 0 {
 		p.reportFailed(t, nil)
@@ -220,7 +222,8 @@ func (p *packageRun) reportExit(printed string) {
 	if len(running) == 0 {
 		running = p.running()
 	}
-	status, last := exitLine().FindString(printed), running[len(running)-1]
+	status := exitLine().FindString(printed)
+	last := running[len(running)-1]
 	var names []string
 	for _, t := range running {
 		own := t.output.String()
@@ -231,13 +234,14 @@ func (p *packageRun) reportExit(printed string) {
 		names = append(names, t.name)
 	}
 	how := "the test binary exited"
-	if status = strings.TrimSpace(status); status != "" && !strings.HasPrefix(status, "exit status") {
+	status = strings.TrimSpace(status)
+	if status != "" && !strings.HasPrefix(status, "exit status") {
 		how = "the test binary was ended (" + status + ")"
 	}
 	if len(running) == 1 {
 		problem := event.Problem{Kind: event.Crash, Message: how + " while this test was running"}
 		p.quoteFatal(last, &problem)
-		p.kill(last, &death{problem, p.neverBegun()})
+		p.failUnfinished(last, &death{problem, p.neverBegun()})
 		return
 	}
 	// Nothing says which of several parallel tests it was.
@@ -284,12 +288,15 @@ func (p *packageRun) reportOwnFailure(printed string) {
 	failure := event.Event{Type: event.Failure, Test: p.whole(), Check: afterTests, Output: exitLine().ReplaceAllString(printed, "")}
 	problem := event.Problem{Kind: event.Setup, Message: "the test binary failed although none of its tests did"}
 	if !afterTests && p.redirection() != "" {
-		problem.Message, failure.Check = "the package failed, and none of its tests was heard: "+p.redirection(), true
+		problem.Message = "the package failed, and none of its tests was heard: " + p.redirection()
+		failure.Check = true
 	} else if !afterTests {
-		problem.Message, failure.NotRun = "the test binary failed before any test ran", p.neverBegun()
+		problem.Message = "the test binary failed before any test ran"
+		failure.NotRun = p.neverBegun()
 	}
-	if status := strings.TrimSpace(exitLine().FindString(printed)); cmp.Or(status, "exit status")[0] != 'e' {
-		problem.Kind, problem.Message = event.Crash, problem.Message+" ("+status+")"
+	if status := strings.TrimSpace(exitLine().FindString(printed)); status != "" && !strings.HasPrefix(status, "exit status") {
+		problem.Kind = event.Crash
+		problem.Message = problem.Message + " (" + status + ")"
 	}
 	if main, found := p.project.declaration(p.path, "TestMain"); found {
 		problem.File, problem.Line = main.file.path, main.line
@@ -306,7 +313,7 @@ func (p *packageRun) reportOwnFailure(printed string) {
 func (p *packageRun) withdrawParents() {
 	for _, name := range slices.Sorted(maps.Keys(p.statuses)) {
 		if p.statuses[name] == event.Passed && !isBenchmark(name) {
-			test := event.Test{Suite: p.path, Name: strings.TrimSuffix(name, twinMark), Occurrence: strings.Count(name, twinMark)}
+			test := event.Test{Suite: p.path, Name: strings.TrimSuffix(name, duplicateMark), Occurrence: strings.Count(name, duplicateMark)}
 			p.emit(event.Event{Type: event.TestEnded, Test: test, Status: event.Group, Replaces: event.Passed})
 			p.passes--
 		}

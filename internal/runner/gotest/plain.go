@@ -58,7 +58,8 @@ func (v *plainView) show(r *record) {
 	if p == nil {
 		p = &plainPackage{printed: clip.Buffer{Limit: roomy}, logs: map[string]*clip.Buffer{}}
 		p.lines = clip.NewLines(roomy, func(line []byte) { v.showLine(p, line) })
-		v.packages[string(r.Package)], v.queue = p, append(v.queue, p)
+		v.packages[string(r.Package)] = p
+		v.queue = append(v.queue, p)
 	}
 	// A result may follow output that did not end its line.
 	if string(r.Test) != p.test || frameOf(r.Output, p.test) != noFrame {
@@ -97,7 +98,8 @@ func (v *plainView) showLine(p *plainPackage, raw []byte) {
 	line := string(raw) + "\n"
 	frame := frameOf([]byte(line), p.test)
 	switch {
-	case p.test == "" && (strings.HasPrefix(line, "ok  \t") || strings.HasPrefix(line, "FAIL\t") || strings.HasPrefix(line, "?   \t") || strings.HasPrefix(line, "\t") && strings.Contains(line, "coverage: ")):
+	case p.test == "" && (strings.HasPrefix(line, "ok  \t") || strings.HasPrefix(line, "FAIL\t") || strings.HasPrefix(line, "?   \t") ||
+		strings.HasPrefix(line, "\t") && strings.Contains(line, "coverage: ")):
 		p.verdict += line
 	case frame == resultFrame:
 		v.showResult(p, line)

@@ -22,10 +22,10 @@ const (
 )
 
 const (
-	// hangPatience is how long a test that is known to hang may run. By then it is stuck.
-	hangPatience = 2 * time.Second
-	// Any other test gets patience, and its own time over again for the cost of counting.
-	patience, slowdown = 5 * time.Second, 10
+	// hangLimit is how long a test that is known to hang may run. By then it is stuck.
+	hangLimit = 2 * time.Second
+	// Any other test gets baseLimit plus slowdown times its own time, since counting is slow.
+	baseLimit, slowdown = 5 * time.Second, 10
 )
 
 // trial is one test to measure.
@@ -93,13 +93,15 @@ func (p *codebase) chooseTrials(request runner.Profiling, importPath string, sel
 	seen := map[string]bool{} // by top-level test
 	for _, test := range request.Failed {
 		if test.Suite == importPath && test.Name != "" {
-			failed, seen[outermost(test.Name)] = append(failed, trial{test, event.Failed}), true
+			failed = append(failed, trial{test, event.Failed})
+			seen[outermost(test.Name)] = true
 		}
 	}
 	failedIn := maps.Clone(seen)
 	for _, test := range request.Passed {
 		if test.Suite == importPath {
-			others, seen[outermost(test.Name)] = append(others, trial{test, event.Passed}), true
+			others = append(others, trial{test, event.Passed})
+			seen[outermost(test.Name)] = true
 		}
 	}
 	// A panic or a timeout ends a binary, and with it all later tests.
@@ -121,7 +123,8 @@ func (p *codebase) chooseTrials(request runner.Profiling, importPath string, sel
 
 // testsBeside counts, for each top-level test, the failures in its file.
 func (p *codebase) testsBeside(failed []trial) map[string]int {
-	inFile, near := map[string]int{}, map[string]int{}
+	inFile := map[string]int{}
+	near := map[string]int{}
 	for _, t := range failed {
 		inFile[t.File]++
 	}
@@ -146,7 +149,8 @@ func mergeSubtests(trials []trial, failedIn map[string]bool, selected []string) 
 			merged[i].Seconds += t.Seconds
 			continue
 		} else if !failedIn[top] && top != t.Name && slices.Contains(selected, top) {
-			at[top], t.Name = len(merged), top
+			at[top] = len(merged)
+			t.Name = top
 		}
 		merged = append(merged, t)
 	}
@@ -155,7 +159,8 @@ func mergeSubtests(trials []trial, failedIn map[string]bool, selected []string) 
 
 // spread returns at most limit trials: one of each top-level test, then a second of each, and so on.
 func spread(trials []trial, limit int) []trial {
-	turn, taken := map[string]int{}, map[string]int{}
+	turn := map[string]int{}
+	taken := map[string]int{}
 	for _, t := range trials {
 		turn[t.Name] = taken[outermost(t.Name)]
 		taken[outermost(t.Name)]++
@@ -174,7 +179,7 @@ func (t trial) hangs() bool { return t.Kind == event.Timeout || t.Kind == event.
 
 func (t trial) limit() time.Duration {
 	if t.hangs() || t.outcome == "" {
-		return hangPatience
+		return hangLimit
 	}
-	return patience + time.Duration(t.Seconds*slowdown*float64(time.Second))
+	return baseLimit + time.Duration(t.Seconds*slowdown*float64(time.Second))
 }

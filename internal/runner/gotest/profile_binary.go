@@ -45,14 +45,14 @@ func buildForProfiling(ctx context.Context, request runner.Profiling, line comma
 	if err != nil {
 		return nil, err
 	}
-	b := &testBinary{path: filepath.Join(scratch, "tests.exe"), dir: sources.dirOf(importPath), scratch: scratch, spans: newSpanReader(sources)}
+	b := &testBinary{path: filepath.Join(scratch, "tests.exe"), dir: sources.dirOf(importPath), scratch: scratch, spans: &spanReader{sources: sources}}
 	b.environ = slices.Concat(request.Environ, request.Of.Env)
 	b.line = line.withDefaults(b.environ)
 	packages := []string{packageArg(sources.workdir, b.dir)}
 	if importPath == namedFiles {
 		packages = line.packages
 	}
-	kept := slices.DeleteFunc(slices.Clone(line.flags), func(arg runner.Arg) bool { return !slices.Contains(buildFlags, arg.Flag) })
+	kept := line.only(buildFlags)
 	covered := patternsBelow(request.Root, sources.workdir, request.Root)
 	plain := line.with(packages, kept, "-c", "-o", b.path, "-vet=off", "-covermode=atomic", "-coverpkg="+strings.Join(covered, ","))
 	if slices.ContainsFunc(request.Failed, func(test runner.Ran) bool { return test.Kind == event.Race }) {
@@ -67,7 +67,8 @@ func buildForProfiling(ctx context.Context, request runner.Profiling, line comma
 	var output *clip.Buffer
 	for _, args := range attempts {
 		output = &clip.Buffer{Limit: strayLimit}
-		exit, err := process.Run(ctx, process.Spec{Args: args, Dir: request.Of.Dir, Env: append(b.environ, "PWD="+request.Of.Dir), Stdout: output, Stderr: output})
+		environ := append(b.environ, "PWD="+request.Of.Dir)
+		exit, err := process.Run(ctx, process.Spec{Args: args, Dir: request.Of.Dir, Env: environ, Stdout: output, Stderr: output})
 		if err != nil {
 			return nil, err
 		} else if exit.Code == 0 {
@@ -82,7 +83,8 @@ func buildForProfiling(ctx context.Context, request runner.Profiling, line comma
 func (b *testBinary) measure(ctx context.Context, t trial) (profile runner.Profile, measured bool) {
 	folder, exit, output := b.run(ctx, t)
 	defer func() { _ = os.RemoveAll(folder) }()
-	failed, timedOut := exit.Code != 0, strings.Contains(output, "panic: test timed out after")
+	failed := exit.Code != 0
+	timedOut := strings.Contains(output, "panic: test timed out after")
 	switch {
 	case exit.Stopped, timedOut && !t.hangs(), t.outcome != "" && failed != (t.outcome == event.Failed):
 		return profile, false
@@ -117,7 +119,7 @@ func (b *testBinary) run(ctx context.Context, t trial) (folder string, exit proc
 		environ = slices.Concat(environ, []string{"FIXLOOP_SPANS=" + folder, "FIXLOOP_SPAN_BUDGET=" + strconv.Itoa(b.spanBudget)})
 	}
 	// -test.timeout does not reach an init function or a TestMain.
-	ctx, cancel := context.WithTimeout(ctx, t.limit()+patience)
+	ctx, cancel := context.WithTimeout(ctx, t.limit()+baseLimit)
 	defer cancel()
 	printed := &clip.Buffer{Limit: strayLimit}
 	exit, err = process.Run(ctx, process.Spec{Args: append(args, b.line.binaryArgs()...), Dir: b.dir, Env: environ, Stdout: printed, Stderr: printed})

@@ -20,7 +20,7 @@ var profileProbe string
 const leastRepeats = 3
 
 // writeOverlay writes to scratch the copies of a package's test files that call the
-// probe, and returns the file by which `go test -overlay` builds them in their stead.
+// probe, and returns the file by which `go test -overlay` builds them in place of the originals.
 func (p *codebase) writeOverlay(dir, scratch string) (string, error) {
 	texts := map[string]string{}
 	marker := caseMarker{}
@@ -96,7 +96,8 @@ func (m *caseMarker) markFunction(signature *ast.FuncType, body *ast.BlockStmt) 
 		if loop := loopBody(statement); loop != nil && checksDirectly(loop, t) {
 			m.markTable(statement.End(), loop.Lbrace+1)
 		} else if helper := helperCalled(statement, t); helper != "" {
-			if calls[helper] = append(calls[helper], statement); len(calls[helper]) == leastRepeats {
+			calls[helper] = append(calls[helper], statement)
+			if len(calls[helper]) == leastRepeats {
 				helpers = append(helpers, helper)
 			}
 		}
@@ -153,8 +154,7 @@ func checksDirectly(code ast.Node, t string) bool {
 		if selects(node, t, "Run") {
 			return false
 		}
-		name, isName := node.(*ast.Ident)
-		uses = uses || isName && name.Name == t
+		uses = uses || isNamed(node, t)
 	}
 	return uses
 }
@@ -174,9 +174,5 @@ func helperCalled(statement ast.Stmt, t string) string {
 // selects reports whether a node is owner.member.
 func selects(node ast.Node, owner, member string) bool {
 	selector, isSelector := node.(*ast.SelectorExpr)
-	if !isSelector || selector.Sel.Name != member {
-		return false
-	}
-	name, isName := selector.X.(*ast.Ident)
-	return isName && name.Name == owner
+	return isSelector && selector.Sel.Name == member && isNamed(selector.X, owner)
 }

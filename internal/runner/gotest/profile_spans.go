@@ -33,31 +33,33 @@ type blockFile struct {
 // counts says how often each block has run.
 type counts []int
 
-func newSpanReader(sources *codebase) *spanReader { return &spanReader{sources: sources} }
-
 // read fills in a profile from the files in folder, and reports whether the test left its own.
 func (r *spanReader) read(folder string, died bool, profile *runner.Profile) bool {
 	whole := r.counts(filepath.Join(folder, wholeProfile))
 	if whole == nil {
 		return false
 	}
-	if profile.Coverage = r.coverage(whole); !profile.Failed {
+	profile.Coverage = r.coverage(whole)
+	if !profile.Failed {
 		return true
 	}
 	entries, _ := os.ReadDir(folder)
-	before, setup := make(counts, r.blocks), make(counts, r.blocks)
+	before := make(counts, r.blocks)
+	setup := make(counts, r.blocks)
 	inCase := false
 	for _, entry := range entries {
 		after := r.counts(filepath.Join(folder, entry.Name()))
 		if after == nil {
 			break
 		}
-		name, span := entry.Name(), after.plus(before, -1)
+		name := entry.Name()
+		span := after.plus(before, -1)
 		before = after
 		// A case depends on what led up to its table, but not on the other cases.
 		switch {
 		case strings.Contains(name, ".between."):
-			setup, inCase = setup.plus(span, +1), false
+			setup = setup.plus(span, +1)
+			inCase = false
 		case name != wholeProfile:
 			inCase = true
 			profile.Cases = append(profile.Cases, runner.Profile{Failed: strings.HasSuffix(name, ".failed"), Coverage: r.coverage(setup.plus(span, +1))})
@@ -118,7 +120,8 @@ func (r *spanReader) coverage(ran counts) []event.Coverage {
 				hit = append(hit, file.lines[block]...)
 			}
 		}
-		if ran = ran[len(file.blocks):]; hit != nil {
+		ran = ran[len(file.blocks):]
+		if hit != nil {
 			slices.Sort(hit)
 			all = append(all, event.Coverage{File: file.path, Hit: slices.Compact(hit)})
 		}

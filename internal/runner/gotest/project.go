@@ -108,7 +108,8 @@ func (p *codebase) dirOf(importPath string) string {
 			module = ""
 		}
 		if dir, known := p.modules[module]; known {
-			if dir = filepath.Join(dir, strings.TrimPrefix(importPath, module)); p.has(dir) {
+			dir = filepath.Join(dir, strings.TrimPrefix(importPath, module))
+			if p.has(dir) {
 				return dir
 			}
 		}
@@ -119,6 +120,14 @@ func (p *codebase) dirOf(importPath string) string {
 	if !p.searched && len(p.modules) == 0 {
 		p.searchModules()
 		return p.dirOf(importPath)
+	}
+	return ""
+}
+
+// selectorOf returns the argument that makes go test one of the project's packages, or nothing.
+func (p *codebase) selectorOf(importPath string) string {
+	if dir := p.dirOf(importPath); dir != "" && importPath != namedFiles {
+		return packageArg(p.workdir, dir)
 	}
 	return ""
 }

@@ -94,7 +94,8 @@ func (p *packageRun) explainRace(r race) event.Problem {
 		return places + side.Message
 	}
 	slices.SortFunc(sides, func(a, b event.Problem) int { return strings.Compare(key(a), key(b)) })
-	problem := event.Problem{Kind: event.Race, Message: "DATA RACE: this " + sides[0].Message + " is not synchronised with another goroutine", Trace: sides[0].Trace}
+	message := "DATA RACE: this " + sides[0].Message + " is not synchronised with another goroutine"
+	problem := event.Problem{Kind: event.Race, Message: message, Trace: sides[0].Trace}
 	for _, other := range sides[1:] {
 		problem.Causes = append(problem.Causes, event.Problem{Message: "the other goroutine's " + other.Message, Trace: other.Trace})
 	}

@@ -77,6 +77,7 @@ func TestRecordedStreamsInAnyChunks(t *testing.T) {
 
 // No cut of a one-package stream may pass for a verdict.
 func TestEveryCutIsAnError(t *testing.T) {
+	casetest.Slow(t)
 	p := casetest.Unpack(t, "testdata/cases/table-subtests.txtar")
 	content := bytes.TrimSpace(stream(t, p, "table-subtests"))
 	for size := 0; size < len(content); size += 37 {

@@ -75,7 +75,8 @@ func (p *codebase) reportersAt(place placeKey) []reporter {
 }
 
 func (p *codebase) reportersOf(call *ast.CallExpr, in *sourceFile, depth int) []reporter {
-	name, receiver := calledName(call), receiverName(call)
+	name := calledName(call)
+	receiver := receiverName(call)
 	_, isMethod := call.Fun.(*ast.SelectorExpr)
 	switch {
 	case slices.Contains(quietPackages, receiver), len(call.Args) == 0 && name == "Error":
@@ -110,7 +111,8 @@ type helper struct {
 // callees finds the functions of the project that a call may reach, and that call
 // t.Helper: only those have their messages placed at the call.
 func (p *codebase) callees(call *ast.CallExpr, in *sourceFile) []helper {
-	name, dir := calledName(call), filepath.Dir(in.path)
+	name := calledName(call)
+	dir := filepath.Dir(in.path)
 	for _, spec := range in.syntax.Imports {
 		importPath := literal(spec.Path)
 		if local := path.Base(importPath); spec.Name == nil && local == receiverName(call) || spec.Name != nil && spec.Name.Name == receiverName(call) {

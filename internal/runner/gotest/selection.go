@@ -79,10 +79,10 @@ func narrowPattern(tests []string, part string) string {
 	}
 	var patterns []string
 	for _, test := range tests {
-		if outermost, _, _ := strings.Cut(test, "/"); part == "" {
+		if part == "" {
 			patterns = append(patterns, exactly(test))
-		} else if strings.Contains(outermost, top) {
-			patterns = append(patterns, strings.Join(append([]string{exactly(outermost)}, levels[1:]...), "/"))
+		} else if strings.Contains(outermost(test), top) {
+			patterns = append(patterns, strings.Join(append([]string{exactly(outermost(test))}, levels[1:]...), "/"))
 		}
 	}
 	if patterns == nil {
@@ -146,9 +146,8 @@ func anyOf(names []string) string {
 	}
 	var exact, parents []string
 	for _, name := range names {
-		outermost, _, _ := strings.Cut(name, "/")
 		exact = append(exact, exactly(name))
-		parents = append(parents, exactly(outermost))
+		parents = append(parents, exactly(outermost(name)))
 	}
 	for _, patterns := range [][]string{exact, parents} {
 		slices.Sort(patterns)

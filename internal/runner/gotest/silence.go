@@ -132,11 +132,10 @@ func isStdout(expression ast.Expr) bool {
 	if pointer, isPointer := expression.(*ast.StarExpr); isPointer {
 		expression = pointer.X
 	}
-	selector, isSelector := expression.(*ast.SelectorExpr)
-	return isSelector && isNamed(selector.X, "os") && selector.Sel.Name == "Stdout"
+	return selects(expression, "os", "Stdout")
 }
 
-func isNamed(expression ast.Expr, name string) bool {
-	identifier, isIdentifier := expression.(*ast.Ident)
+func isNamed(node ast.Node, name string) bool {
+	identifier, isIdentifier := node.(*ast.Ident)
 	return isIdentifier && identifier.Name == name
 }

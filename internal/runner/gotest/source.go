@@ -29,7 +29,7 @@ type sourceFile struct {
 	calls     map[int][]*ast.CallExpr     // by line
 	closures  map[string][]*ast.BlockStmt // by the variable that holds them
 	variables map[string]*ast.ValueSpec   // those of the package
-	surveys   map[ast.Node]*survey
+	facts     map[ast.Node]*testFacts
 }
 
 // sourcePackage is the files of one folder.
@@ -51,7 +51,7 @@ func (p *codebase) file(path string) *sourceFile {
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && filepath.IsAbs(path) {
 			positions := token.NewFileSet()
 			if syntax, _ := parser.ParseFile(positions, path, nil, parser.ParseComments|parser.SkipObjectResolution); syntax != nil {
-				file = &sourceFile{path: path, positions: positions, syntax: syntax, surveys: map[ast.Node]*survey{}}
+				file = &sourceFile{path: path, positions: positions, syntax: syntax, facts: map[ast.Node]*testFacts{}}
 			}
 		}
 		p.sources[path] = file
@@ -84,7 +84,8 @@ func (f *sourceFile) indexed() *sourceFile {
 	if f.calls != nil {
 		return f
 	}
-	f.calls, f.closures = map[int][]*ast.CallExpr{}, map[string][]*ast.BlockStmt{}
+	f.calls = map[int][]*ast.CallExpr{}
+	f.closures = map[string][]*ast.BlockStmt{}
 	f.variables = map[string]*ast.ValueSpec{}
 	for _, declaration := range f.syntax.Decls {
 		if group, isGroup := declaration.(*ast.GenDecl); isGroup && group.Tok == token.VAR {
@@ -127,7 +128,7 @@ func (f *sourceFile) functions() []function {
 func (f *sourceFile) tests() []string {
 	var names []string
 	for _, declared := range f.functions() {
-		if name := declared.Name.Name; declared.Recv == nil && name != "TestMain" && (hasRole(name, "Test") || hasRole(name, "Fuzz")) {
+		if name := declared.Name.Name; declared.Recv == nil && name != "TestMain" && (hasTestPrefix(name, "Test") || hasTestPrefix(name, "Fuzz")) {
 			names = append(names, name)
 		}
 	}
@@ -139,8 +140,8 @@ func (f *sourceFile) tests() []string {
 	return names
 }
 
-// hasRole follows go's rule: TestX is a test, and Testify is not.
-func hasRole(name, prefix string) bool {
+// hasTestPrefix follows go's rule: TestX is a test, and Testify is not.
+func hasTestPrefix(name, prefix string) bool {
 	rest, found := strings.CutPrefix(name, prefix)
 	first, _ := utf8.DecodeRuneInString(rest)
 	return found && !unicode.IsLower(first)
@@ -178,13 +179,16 @@ func (p *codebase) testsAt(place runner.Place) ([]string, error) {
 		if file.line(f.Pos()) > place.Line || file.line(f.End()) < place.Line || !slices.Contains(tests, f.Name.Name) {
 			continue
 		}
-		name, body := f.Name.Name, ast.Node(f.Body)
+		name := f.Name.Name
+		body := ast.Node(f.Body)
 		for found := true; found; {
 			found = false
 			subtests := namedSubtests(body)
 			for _, subtest := range slices.Sorted(maps.Keys(subtests)) {
 				if call := subtests[subtest]; !found && file.line(call.Pos()) <= place.Line && place.Line <= file.line(call.End()) {
-					name, body, found = name+"/"+subtest, call.Args[1], true
+					name = name + "/" + subtest
+					body = call.Args[1]
+					found = true
 				}
 			}
 		}
@@ -196,7 +200,8 @@ func (p *codebase) testsAt(place runner.Place) ([]string, error) {
 // namedSubtests finds the calls t.Run("literal", …) directly in body, by the name
 // that testing gives them. A name that is used twice is left out.
 func namedSubtests(body ast.Node) map[string]*ast.CallExpr {
-	subtests, repeated := map[string]*ast.CallExpr{}, map[string]bool{}
+	subtests := map[string]*ast.CallExpr{}
+	repeated := map[string]bool{}
 	ast.Inspect(body, func(node ast.Node) bool {
 		call, isCall := node.(*ast.CallExpr)
 		if !isCall || calledName(call) != "Run" || len(call.Args) != 2 {

@@ -27,20 +27,24 @@ type goroutine struct {
 
 func parseGoroutines(dump string) []goroutine {
 	var all []goroutine
-	previous, inStack := "", false
+	previous := ""
+	inStack := false
 	for line := range strings.SplitSeq(dump, "\n") {
 		if start := goroutineStart().FindStringSubmatch(line); start != nil {
-			all, inStack = append(all, goroutine{id: start[1]}), true
+			all = append(all, goroutine{id: start[1]})
+			inStack = true
 		} else if frame, found := parseFrame(previous, line); found && inStack {
 			current := &all[len(all)-1]
 			if created := creator().FindStringSubmatch(strings.TrimSpace(previous)); created != nil {
 				frame.Call = created[1]
-				current.origin, current.parentID = frame, created[2]
+				current.origin = frame
+				current.parentID = created[2]
 			} else {
 				current.calls = append(current.calls, frame)
 			}
 		}
-		previous, inStack = line, inStack && strings.TrimSpace(line) != ""
+		previous = line
+		inStack = inStack && strings.TrimSpace(line) != ""
 	}
 	return all
 }

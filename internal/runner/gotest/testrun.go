@@ -2,6 +2,7 @@ package gotest
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"fixloop/internal/event"
@@ -10,8 +11,8 @@ import (
 // mostRemembered bounds the passed tests of one package that are remembered by name.
 const mostRemembered = 400_000
 
-// twinMark ends the key of a second test of one name. go writes no space in a name.
-const twinMark = " "
+// duplicateMark ends the key of a second test of one name. go writes no space in a name.
+const duplicateMark = " "
 
 // packageRun is one test binary, from its start to its result.
 type packageRun struct {
@@ -29,9 +30,9 @@ type packageRun struct {
 	// benchmarks are open, outermost first. One that succeeds gets no event for its end.
 	benchmarks []*testRun
 	failed     bool
-	// twinRan holds the names whose last run was of their second declaration.
-	twinRan map[string]bool
-	races   []race
+	// duplicateRan holds the names whose last run was of their second declaration.
+	duplicateRan map[string]bool
+	races        []race
 }
 
 // testRun is one run of one test.
@@ -47,9 +48,9 @@ type testRun struct {
 	group, failedChild bool
 	seconds            float64
 	output             transcript
-	// afterword is what was filed under the test after its result line, and so is not its own.
-	afterword  transcript
-	resultSeen bool
+	// afterResult is what was filed under the test after its result line, and so is not its own.
+	afterResult transcript
+	resultSeen  bool
 	// errorLines are the first lines of its errors, which Go marks from 1.27 on.
 	errorLines  []string
 	tags        map[string]string
@@ -57,7 +58,10 @@ type testRun struct {
 }
 
 func newPackageRun(d *decoder, path string) *packageRun {
-	return &packageRun{decoder: d, path: path, open: map[string]*testRun{}, statuses: make(map[string]event.Status, d.usualTests), twinRan: map[string]bool{}}
+	return &packageRun{
+		decoder: d, path: path, open: map[string]*testRun{}, duplicateRan: map[string]bool{},
+		statuses: make(map[string]event.Status, d.usualTests),
+	}
 }
 
 func (p *packageRun) handleTest(r *record) {
@@ -106,15 +110,17 @@ func (p *packageRun) begin(name string) *testRun {
 		p.finish(p.benchmarks[n-1], event.Passed, 0)
 	}
 	t := p.spare
-	if p.spare = nil; t == nil {
+	p.spare = nil
+	if t == nil {
 		t = &testRun{}
 	}
 	p.begun++
-	*t = testRun{name: name, parent: p.parentOf(name), order: p.begun, output: t.output, afterword: t.afterword}
+	*t = testRun{name: name, parent: p.parentOf(name), order: p.begun, output: t.output, afterResult: t.afterResult}
 	if t.parent != nil {
 		t.occurrence = t.parent.occurrence
 	} else if p.statuses[name] != "" && len(p.project.testFunctions(p.path, name)) == 2 {
-		if p.twinRan[name] = !p.twinRan[name]; p.twinRan[name] {
+		p.duplicateRan[name] = !p.duplicateRan[name]
+		if p.duplicateRan[name] {
 			t.occurrence = 1
 		}
 	}
@@ -127,7 +133,8 @@ func (p *packageRun) begin(name string) *testRun {
 	if isBenchmark(name) {
 		p.benchmarks = append(p.benchmarks, t)
 	}
-	p.open[name], p.last = t, t
+	p.open[name] = t
+	p.last = t
 	p.emit(event.Event{Type: event.TestStarted, Test: event.Test{Suite: p.path, Name: name, Occurrence: t.occurrence}})
 	return t
 }
@@ -148,13 +155,13 @@ func (p *packageRun) record(t *testRun, r *record) {
 	switch frame := frameOf(r.Output, t.name); {
 	case frame == resultFrame:
 		if t.resultSeen { // the earlier result line was a look-alike
-			t.output.write([]byte(t.afterword.String()), &p.held)
-			t.afterword.release(&p.held)
+			t.output.write([]byte(t.afterResult.String()), &p.held)
+			t.afterResult.release(&p.held)
 		}
 		t.resultSeen = true
 	case frame != noFrame:
 	case t.resultSeen:
-		t.afterword.write(r.Output, &p.held)
+		t.afterResult.write(r.Output, &p.held)
 	default:
 		if string(r.OutputType) == "error" && len(t.errorLines) < mostPlaces {
 			t.errorLines = append(t.errorLines, strings.TrimSpace(string(r.Output)))
@@ -206,20 +213,21 @@ func (p *packageRun) finish(t *testRun, status event.Status, seconds float64) {
 		return
 	}
 	delete(p.open, t.name)
-	p.last, t.seconds = nil, seconds
+	p.last = nil
+	t.seconds = seconds
 	if status == event.Failed {
 		p.failed = true
 		if t.parent != nil {
 			t.parent.failedChild = true
 		}
 		p.waiting = append(p.waiting, t)
-		if t.parent == nil && !strings.HasPrefix(t.name, "Example") && !crashStart().MatchString(t.afterword.String()) {
+		if t.parent == nil && !strings.HasPrefix(t.name, "Example") && !crashStart().MatchString(t.afterResult.String()) {
 			p.release(t)
 		}
 		return
 	}
-	if t.afterword.size() > 0 {
-		p.output.write([]byte(t.afterword.String()), &p.held)
+	if t.afterResult.size() > 0 {
+		p.output.write([]byte(t.afterResult.String()), &p.held)
 	}
 	ended := event.Event{Status: status}
 	if status == event.Skipped {
@@ -238,10 +246,14 @@ func (p *packageRun) finish(t *testRun, status event.Status, seconds float64) {
 // outranks a pass, and a pass a skip.
 func (p *packageRun) conclude(t *testRun, ended event.Event) {
 	t.output.release(&p.held)
-	t.afterword.release(&p.held)
-	ended.Type, ended.Seconds, ended.Tags = event.TestEnded, t.seconds, t.tags
-	ended.Test.Suite, ended.Test.Name, ended.Test.Occurrence = p.path, t.name, t.occurrence
-	key := t.name + strings.Repeat(twinMark, t.occurrence)
+	t.afterResult.release(&p.held)
+	ended.Type = event.TestEnded
+	ended.Seconds = t.seconds
+	ended.Tags = t.tags
+	ended.Test.Suite = p.path
+	ended.Test.Name = t.name
+	ended.Test.Occurrence = t.occurrence
+	key := t.name + strings.Repeat(duplicateMark, t.occurrence)
 	earlier := p.statuses[key]
 	switch {
 	case earlier != "" && rank(ended.Status) <= rank(earlier):
@@ -259,16 +271,7 @@ func (p *packageRun) conclude(t *testRun, ended event.Event) {
 }
 
 func rank(status event.Status) int {
-	switch status {
-	case event.Failed:
-		return 3
-	case event.Passed:
-		return 2
-	case event.Skipped:
-		return 1
-	default:
-		return 0
-	}
+	return slices.Index([]event.Status{event.Skipped, event.Passed, event.Failed}, status)
 }
 
 // release reports the waiting failures of one top-level test.

@@ -55,7 +55,8 @@ func (t *transcript) thin(keep int) {
 	if t.places == nil {
 		t.places = map[string]bool{}
 		head := min(keep, tail)
-		t.kept, middle = bytes.Clone(middle[:head]), middle[head:]
+		t.kept = bytes.Clone(middle[:head])
+		middle = middle[head:]
 	}
 	for len(middle) > 0 {
 		line, _, _ := bytes.Cut(middle, []byte("\n"))
@@ -68,7 +69,8 @@ func (t *transcript) thin(keep int) {
 			if t.cut > 0 {
 				t.kept = append(t.kept, clip.Marker(t.cut)+"\n"...)
 			}
-			t.kept, t.cut = append(t.kept, middle[:size]...), 0
+			t.kept = append(t.kept, middle[:size]...)
+			t.cut = 0
 		}
 		middle = middle[size:]
 	}

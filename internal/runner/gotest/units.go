@@ -19,15 +19,11 @@ var selectingFlags = []string{"tags", "mod", "modfile", "overlay", "race", "msan
 // list gives every package, with tests or without, since each is built and vetted.
 func (c call) list(ctx context.Context, at runner.Site) (runner.Command, []event.Test, error) {
 	args := []string{c.command.Args[0], "list", "-e", "-f", "{{.ImportPath}}\t{{.Dir}}"}
-	for _, arg := range c.line.flags {
-		if slices.Contains(selectingFlags, arg.Flag) {
-			args = append(args, arg.Words...)
-		}
-	}
 	var listing, complaint bytes.Buffer
 	exit, err := process.Run(ctx, process.Spec{
-		Args: append(args, c.line.packages...), Dir: c.dir, Stdout: &listing, Stderr: &complaint,
-		Env: slices.Concat(at.Environ, c.command.Env, []string{"PWD=" + c.dir}),
+		Args: slices.Concat(args, c.line.only(selectingFlags).Words(), c.line.packages),
+		Env:  slices.Concat(at.Environ, c.command.Env, []string{"PWD=" + c.dir}),
+		Dir:  c.dir, Stdout: &listing, Stderr: &complaint,
 	})
 	if err == nil && exit.Code != 0 {
 		err = fmt.Errorf("go list: %s: %s", exit.Status, strings.TrimSpace(complaint.String()))

@@ -24,7 +24,7 @@ func (b *buildLog) fail(test event.Test, problem event.Problem) {
 	b.events = append(b.events, event.Event{Type: event.Failure, Test: test, Problems: []event.Problem{problem}})
 }
 
-func (b *buildLog) distrust(reason string) {
+func (b *buildLog) addError(reason string) {
 	b.events = append(b.events, event.Event{Type: event.Error, Text: clip.Ends(reason, longestReason)})
 }
 
@@ -39,7 +39,8 @@ func (b *buildLog) emit(to func(event.Event)) {
 	end := event.Event{Type: event.RunEnded, Empty: b.empty}
 	if b.failed {
 		// A failed test ends its module, and any plugin or task may have a check to make after it.
-		end.Exit, end.Bailed = 1, true
+		end.Exit = 1
+		end.Bailed = true
 	}
 	to(end)
 }
@@ -56,7 +57,8 @@ var (
 // addCompileErrors reports whether the log has any in the project's files.
 func (b *buildLog) addCompileErrors(log string, in *codebase) bool {
 	type place struct{ file, line, text string }
-	seen, open := map[place]bool{}, -1
+	seen := map[place]bool{}
+	open := -1
 	for line := range strings.SplitSeq(log, "\n") {
 		if detail := compileDetail().FindStringSubmatch(line); detail != nil && open >= 0 {
 			b.events[open].Problems[0].Message += "\n  " + detail[1]
@@ -66,12 +68,14 @@ func (b *buildLog) addCompileErrors(log string, in *codebase) bool {
 		}
 		open = -1
 		match := compileError().FindStringSubmatch(line)
-		if match == nil || strings.HasPrefix(line, "[W") || strings.HasPrefix(line, "[I") || strings.HasPrefix(line, "w: ") || strings.HasPrefix(match[5], "warning:") {
+		isNoError := strings.HasPrefix(line, "[W") || strings.HasPrefix(line, "[I") || strings.HasPrefix(line, "w: ")
+		if match == nil || isNoError || strings.HasPrefix(match[5], "warning:") {
 			continue
 		}
 		at := place{in.file(match[1]), match[2] + match[3] + match[4], match[5]}
 		if at.file != "" && !seen[at] {
-			seen[at], open = true, len(b.events)
+			seen[at] = true
+			open = len(b.events)
 			b.fail(event.Test{}, event.Problem{Kind: event.Build, File: at.file, Line: number(at.line), Message: at.text})
 		}
 	}

@@ -47,7 +47,8 @@ func compare(problem *event.Problem) {
 		width = 2
 	}
 	var rest []string
-	if problem.Comparison, rest = fromDiff(strings.Split(message[at[1]:], "\n"), width); problem.Comparison != nil {
+	problem.Comparison, rest = fromDiff(strings.Split(message[at[1]:], "\n"), width)
+	if problem.Comparison != nil {
 		problem.Message = strings.TrimSpace(message[:at[0]] + strings.Join(rest, "\n")) // the report has its own diff
 	}
 }
@@ -69,7 +70,8 @@ func sidesIn(class, message string) *event.Comparison {
 		}
 		if strings.HasSuffix(class, "ComparisonFailure") {
 			// JUnit 4 marks the part that differs.
-			sides.Expected, sides.Actual = brackets().ReplaceAllString(sides.Expected, "$1$2$3"), brackets().ReplaceAllString(sides.Actual, "$1$2$3")
+			sides.Expected = brackets().ReplaceAllString(sides.Expected, "$1$2$3")
+			sides.Actual = brackets().ReplaceAllString(sides.Actual, "$1$2$3")
 		} else if !strings.Contains(match[0], "> but was") && negated().MatchString(sides.Expected) && !strings.ContainsAny(sides.Expected[:1], `"'`) {
 			return nil
 		}

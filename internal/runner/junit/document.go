@@ -52,10 +52,12 @@ func (r *results) read(file io.Reader) error {
 	if err != nil {
 		return err
 	}
-	d, roots := document{in, r}, 0
+	d := document{in, r}
+	roots := 0
 	// Reports that were joined with cat have several roots.
 	err = d.children(func(e element) error {
-		if roots++; e.name != "testsuite" && e.name != "testsuites" {
+		roots++
+		if e.name != "testsuite" && e.name != "testsuites" {
 			return fmt.Errorf("%w: its root is <%s>", errOtherXML, e.name)
 		}
 		if d.onlyJVM && e.name != "testsuite" {

@@ -27,9 +27,11 @@ func (t *goTree) place(e *event.Event, held []*event.Event, emit func(event.Even
 		return
 	}
 	if t.passed == nil {
-		t.passed, t.parents = map[event.Identity]bool{}, map[event.Identity]bool{}
+		t.passed = map[event.Identity]bool{}
+		t.parents = map[event.Identity]bool{}
 	}
-	failed, parent := e.Status == event.Failed, e.Test
+	failed := e.Status == event.Failed
+	parent := e.Test
 	for end := strings.LastIndexByte(parent.Name, '/'); end > 0; end = strings.LastIndexByte(parent.Name, '/') {
 		parent.Name = parent.Name[:end]
 		id := parent.Identity()
@@ -57,6 +59,7 @@ func (t *goTree) place(e *event.Event, held []*event.Event, emit func(event.Even
 // groupIfSilent keeps the failure of a parent that has something of its own to say.
 func groupIfSilent(e *event.Event) {
 	if e.Status == event.Failed && len(e.Problems) == 1 && e.Problems[0].Message == noMessage {
-		e.Status, e.Problems = event.Group, nil
+		e.Status = event.Group
+		e.Problems = nil
 	}
 }

@@ -188,7 +188,7 @@ func (gradle) readLog(log string, in *codebase) buildLog {
 		task := failedTask().FindStringSubmatch(text)
 		switch died := workerDied().FindStringSubmatch(text); {
 		case task == nil, strings.Contains(text, "Could not resolve "):
-			b.distrust(text)
+			b.addError(text)
 		case died != nil:
 			b.fail(event.Test{Selector: selector{task: task[1]}.String()}, jvmDied(task[1], died[1]))
 		case strings.Contains(text, gradleTestsFailed):

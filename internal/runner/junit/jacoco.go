@@ -57,7 +57,8 @@ func readJaCoCo(path string, in *codebase, emit func(event.Event)) error {
 			source := &event.Coverage{File: in.jvmFile(pkg, e.attr("name"))}
 			current = source
 			err := s.children(visit)
-			if current = nil; source.File != "" {
+			current = nil
+			if source.File != "" {
 				emit(event.Event{Type: event.Covered, Coverage: source})
 			}
 			return err

@@ -157,7 +157,8 @@ var (
 	noTests      = lazy.Compile(`No tests (?:matching pattern|were executed|to run)`)
 	forkDied     = lazy.Compile(`(?m)^\[ERROR\] .*The forked VM terminated without properly saying goodbye.*\n(?:.*\n){0,3}?` +
 		`\[ERROR\] Process Exit Code: (\d+)\n(?:\[ERROR\] Crashed tests:\n((?:\[ERROR\] [\pL\pN_.$]+\n)+))?`)
-	forkFailed    = lazy.Compile(`(?m)^\[ERROR\] (?:.*: )?(There was (?:a timeout|an error)(?: or other error)? in the fork.*(?:\n\[ERROR\] [^\n:]*\w.*)?)`)
+	forkFailed = lazy.Compile(`(?m)^\[ERROR\] (?:.*: )?(There was (?:a timeout|an error)(?: or other error)? in the fork.*` +
+		`(?:\n\[ERROR\] [^\n:]*\w.*)?)`)
 	cachedTests   = lazy.Compile(`Skipping plugin execution \(cached\): (?:surefire|failsafe):`)
 	skippedModule = lazy.Compile(`(?m)^\[INFO\] (.+?) \.* ?SKIPPED$`)
 )
@@ -183,14 +184,14 @@ func (maven) readLog(log string, in *codebase) buildLog {
 		case tests && (forkExplains || strings.Contains(text, "There are test failures")):
 		case compiled && strings.Contains(text, "ompilation failure"):
 		case strings.HasPrefix(text, "Failed to execute goal on project"), strings.Contains(text, "could not be resolved"):
-			b.distrust(text)
+			b.addError(text)
 		case strings.Contains(text, "compile") && b.addCompileErrors(log, in):
 		default:
 			b.fail(event.Test{}, event.Problem{Kind: event.Build, Message: text})
 		}
 	}
 	if refusal := mavenRefusal().FindStringSubmatch(log); refusal != nil && len(goals) == 0 {
-		b.distrust(refusal[1] + refusal[2])
+		b.addError(refusal[1] + refusal[2])
 	}
 	var skipped []string
 	for _, match := range skippedModule().FindAllStringSubmatch(log, mostDetails) {

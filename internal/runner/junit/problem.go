@@ -31,7 +31,8 @@ func (p *codebase) problems(d detail, test event.Test, output string) []event.Pr
 		if problem.Message == "" && problem.Type == "" {
 			problem.Message = noMessage
 		}
-		if p.locate(problem, test); problem.Comparison == nil {
+		p.locate(problem, test)
+		if problem.Comparison == nil {
 			compare(problem)
 		}
 		problem.Kind = cmp.Or(problem.Kind, kindOf(d.element, problem))
@@ -47,18 +48,22 @@ func (p *codebase) locate(problem *event.Problem, test event.Test) {
 		}
 		return p.file(file)
 	}
-	if problem.File = find(problem.File); problem.File == "" {
+	problem.File = find(problem.File)
+	if problem.File == "" {
 		problem.Line = 0
 	}
 	var trace []event.Frame
 	for _, frame := range problem.Trace {
-		if frame.File = find(frame.File); frame.File != "" {
+		frame.File = find(frame.File)
+		if frame.File != "" {
 			frame.Call = strings.Clone(frame.Call)
 			trace = append(trace, frame)
 		}
 	}
 	// Cloning lets go of the long text that these are a part of.
-	problem.Trace, problem.Type, problem.Message = trace, strings.Clone(problem.Type), strings.Clone(problem.Message)
+	problem.Trace = trace
+	problem.Type = strings.Clone(problem.Type)
+	problem.Message = strings.Clone(problem.Message)
 	for i := range problem.Causes {
 		p.locate(&problem.Causes[i], test)
 	}
@@ -101,7 +106,8 @@ func classOf(d detail) string {
 
 // readRust reads cargo-nextest, whose whole panic may be in the output alone.
 func readRust(d detail, output string) []event.Problem {
-	if !strings.HasPrefix(d.class, "test ") && !strings.Contains(d.message+d.body, "' panicked at ") && !strings.Contains(d.message+d.body, ") panicked at ") {
+	said := d.message + d.body
+	if !strings.HasPrefix(d.class, "test ") && !strings.Contains(said, "' panicked at ") && !strings.Contains(said, ") panicked at ") {
 		return nil
 	}
 	for _, text := range []string{plain(output), d.body, d.message + ":\n" + d.body} {
@@ -119,8 +125,9 @@ func readRust(d detail, output string) []event.Problem {
 }
 
 var (
-	libtestLine = lazy.Compile(`(?m)^(?:running 1 test|test \S+ (?:- should panic )?\.\.\. FAILED|failures:(?:\n    \S+)?|test result: FAILED\..*)$\n*`)
-	pytestRule  = lazy.Compile(`(?m)^-{10,} Captured \w+ -{10,}$\n*`)
+	libtestLine = lazy.Compile(`(?m)^(?:running 1 test|test \S+ (?:- should panic )?\.\.\. FAILED` +
+		`|failures:(?:\n    \S+)?|test result: FAILED\..*)$\n*`)
+	pytestRule = lazy.Compile(`(?m)^-{10,} Captured \w+ -{10,}$\n*`)
 )
 
 // testOutput takes out of a test's output what its runner wrote.

@@ -23,7 +23,8 @@ const (
 var (
 	// foreign matches the paths of other people's code, whose ends may well equal a project file's.
 	foreign = lazy.Compile(`(?:^|/)(?:node_modules|vendor|site-packages|dist-packages|gems|\.cargo/(?:registry|git)|rustc/[0-9a-f]+|` +
-		`pkg/mod|lib/(?:python|ruby)[\d.]*|go(?:/[\d.]+/\w+|-?[\d.]*)/src/(?:testing|runtime|reflect|sync|net|os|internal))/|^/usr/(?:include|share)/|^node:`)
+		`pkg/mod|lib/(?:python|ruby)[\d.]*|go(?:/[\d.]+/\w+|-?[\d.]*)/src/(?:testing|runtime|reflect|sync|net|os|internal))/` +
+		`|^/usr/(?:include|share)/|^node:`)
 	className     = lazy.Compile(`^[\pL_$][\pL\pN_$]*(?:[.\\+][\pL_$][\pL\pN_$]*)*$`)
 	jvmExtensions = []string{".java", ".kt", ".groovy", ".scala"}
 	extensions    = slices.Concat(jvmExtensions, []string{".py", ".rb", ".php", ".cs", ".fs", ".vb"})
@@ -127,7 +128,8 @@ func (p *codebase) file(written string) string {
 func (p *codebase) nearest(files []string) string {
 	best, most := "", -1
 	for _, file := range files {
-		shared, folders := 0, strings.Split(file, "/")
+		shared := 0
+		folders := strings.Split(file, "/")
 		for _, folder := range strings.Split(p.near, "/") {
 			if shared == len(folders) || folders[shared] != folder {
 				break

@@ -91,11 +91,14 @@ func (r *results) addCase(c *testcase, s *suite) {
 func (r *results) addTest(e *event.Event, s *suite) {
 	if s.name == "pytest" && s.lastPassed.Suite == e.Test.Suite && s.lastPassed.Name == e.Test.Name && e.Test.Name != "" {
 		// pytest-rerunfailures writes each failed try as an empty testcase.
-		e.Test.Occurrence, e.Replaces, e.Flaky = s.lastPassed.Occurrence, event.Passed, e.Status == event.Passed
+		e.Test.Occurrence = s.lastPassed.Occurrence
+		e.Replaces = event.Passed
+		e.Flaky = e.Status == event.Passed
 	} else {
 		e.Test.Occurrence = r.occurrence(e.Test)
 	}
-	if s.lastPassed = (event.Test{}); e.Status == event.Passed {
+	s.lastPassed = (event.Test{})
+	if e.Status == event.Passed {
 		s.lastPassed = e.Test
 	}
 	if e.Status == event.Passed && r.isRestored(s) {
@@ -133,7 +136,8 @@ func (r *results) eventOf(c *testcase, s *suite) event.Event {
 	if e.Test.Suite == e.Test.Name && strings.Contains(e.Test.Name, " ") {
 		e.Test.Suite = strings.TrimPrefix(s.name, "undefined") // jest-junit's default repeats the name
 	}
-	if e.Test.File = r.project.testFile(cmp.Or(c.attr("file"), s.file), e.Test.Suite, s.name); e.Test.File != "" {
+	e.Test.File = r.project.testFile(cmp.Or(c.attr("file"), s.file), e.Test.Suite, s.name)
+	if e.Test.File != "" {
 		e.Test.Line = cmp.Or(number(c.attr("line")), r.project.declaration(e.Test.File, methodOf(e.Test.Name)))
 	}
 	details := c.failures
@@ -144,7 +148,8 @@ func (r *results) eventOf(c *testcase, s *suite) event.Event {
 			e.Label = event.Incomplete
 		}
 	case len(details) == 0 && len(c.retries) > 0:
-		details, e.Flaky = c.retries[:1], e.Status == event.Passed
+		details = c.retries[:1]
+		e.Flaky = e.Status == event.Passed
 	}
 	for _, d := range details {
 		e.Problems = append(e.Problems, r.project.problems(d, e.Test, c.output)...)
@@ -153,7 +158,8 @@ func (r *results) eventOf(c *testcase, s *suite) event.Event {
 		e.Problems = []event.Problem{{Kind: event.Assertion, Message: "the report marks this test as failed, and gives no reason"}}
 	}
 	if len(e.Problems) > 0 {
-		if e.Output = testOutput(c.output); r.task != "" {
+		e.Output = testOutput(c.output)
+		if r.task != "" {
 			e.Test.Selector = r.selectorOf(&e, s).String()
 		}
 	}
@@ -204,7 +210,9 @@ var (
 
 // asSuiteFailure turns a failed case that is no real test into a failure of its suite.
 func asSuiteFailure(e *event.Event, c *testcase) bool {
-	first, name, said := &e.Problems[0], e.Test.Name, detail{}
+	first := &e.Problems[0]
+	name := e.Test.Name
+	said := detail{}
 	if len(c.failures) > 0 {
 		said = c.failures[0]
 	}
@@ -213,7 +221,8 @@ func asSuiteFailure(e *event.Event, c *testcase) bool {
 	case own != nil:
 		first.Kind = event.Kind(own[1])
 	case loadFailure().MatchString(said.message), loadFailure().MatchString(c.class()), name == "TestMain" && loadFailure().MatchString(said.body):
-		if first.Kind = event.Build; said.message == "collection failure" {
+		first.Kind = event.Build
+		if said.message == "collection failure" {
 			e.Test.Suite = name // pytest's name for the module
 		}
 	case slices.Contains(suiteHooks, name), mochaHook().MatchString(name),
@@ -222,7 +231,9 @@ func asSuiteFailure(e *event.Event, c *testcase) bool {
 	default:
 		return false
 	}
-	e.Type, e.Status, e.Test.Name = event.Failure, "", ""
+	e.Type = event.Failure
+	e.Status = ""
+	e.Test.Name = ""
 	return true
 }
 
@@ -241,7 +252,8 @@ func (s *suite) mergeRepeat(e *event.Event, c *testcase) bool {
 	case !s.retriesByRepeating(earlier):
 		return false
 	case e.Status == event.Passed:
-		earlier.Status, earlier.Flaky = event.Passed, true
+		earlier.Status = event.Passed
+		earlier.Flaky = true
 	}
 	return true
 }
@@ -255,7 +267,8 @@ func (s *suite) retriesByRepeating(failed *event.Event) bool {
 }
 
 func (r *results) hold(e *event.Event, s *suite) {
-	s.held, s.heldBytes = append(s.held, e), s.heldBytes+len(e.Output)
+	s.held = append(s.held, e)
+	s.heldBytes += len(e.Output)
 	for _, problem := range e.Problems {
 		s.heldBytes += len(problem.Message)
 	}
@@ -273,13 +286,15 @@ func (r *results) release(s *suite) {
 		e.Output = cmp.Or(e.Output, shared)
 		r.emit(*e)
 	}
-	s.held, s.heldBytes = nil, 0
+	s.held = nil
+	s.heldBytes = 0
 }
 
 // endSuite believes a header only where it admits a failure that no case shows:
 // its counts are often wrong, but a file that did not load may leave no other trace.
 func (r *results) endSuite(s *suite, whole bool) {
-	failures, errors := number(s.attr("failures")), number(s.attr("errors"))
+	failures := number(s.attr("failures"))
+	errors := number(s.attr("errors"))
 	unexplained := s.red == 0 && failures+errors > 0 || strings.HasPrefix(s.name, "rspec") && s.errors == 0 && errors > 0
 	if whole && unexplained {
 		s.red++

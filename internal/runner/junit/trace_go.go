@@ -38,7 +38,9 @@ func readGo(d detail) []event.Problem {
 	for line := range strings.SplitSeq(logged, "\n") {
 		if match := goLog().FindStringSubmatch(line); match != nil {
 			// The transcript does not tell t.Log from t.Error; the last line is most often the failure.
-			file, last, line = match[1], number(match[2]), match[3]
+			file = match[1]
+			last = number(match[2])
+			line = match[3]
 		}
 		if !goNoise().MatchString(line) && strings.TrimSpace(line) != "" {
 			lines = append(lines, strings.TrimPrefix(line, "        "))

@@ -22,27 +22,33 @@ var (
 // assertAll gathers, and other suppressed ones, become further problems.
 func (p *codebase) readJVM(d detail) []event.Problem {
 	// A message may itself quote a trace.
-	body, header := d.body, ""
+	body := d.body
+	header := ""
 	if at := strings.Index(body, d.message); d.message != "" && at >= 0 && at <= len(d.class)+4 && strings.Contains(d.message, "\n") {
 		header, body = body[:at+len(d.message)], body[at+len(d.message):]
 	}
-	problems, isJVM := []event.Problem{{}}, false
-	current, text := &problems[0], []string{}
+	problems := []event.Problem{{}}
+	isJVM := false
+	current := &problems[0]
+	text := []string{}
 	finish := func() {
 		current.Message = strings.TrimSpace(header + strings.Join(text, "\n"))
 		if match := jvmClass().FindStringSubmatch(current.Message); match != nil {
 			current.Type, current.Message = match[1], current.Message[len(match[0]):]
 		}
-		header, text = "", nil
+		header = ""
+		text = nil
 	}
 	for line := range strings.SplitSeq(body, "\n") {
 		if frame, isFrame := p.jvmFrameOn(line); isFrame {
-			if isJVM = true; frame.File != "" {
+			isJVM = true
+			if frame.File != "" {
 				current.Trace = append(current.Trace, frame)
 			}
 		} else if inner := jvmInner().FindStringSubmatch(line); inner != nil && isJVM {
 			finish()
-			if text = []string{inner[3]}; inner[2] != "Caused by" {
+			text = []string{inner[3]}
+			if inner[2] != "Caused by" {
 				problems = append(problems, event.Problem{})
 				current = &problems[len(problems)-1]
 				continue
@@ -54,7 +60,8 @@ func (p *codebase) readJVM(d detail) []event.Problem {
 			text = append(text, line)
 		}
 	}
-	if finish(); !isJVM {
+	finish()
+	if !isJVM {
 		return nil
 	}
 	first := &problems[0]

@@ -37,7 +37,8 @@ var (
 // readLines reads the many traces that are a message and one frame a line, innermost first.
 func readLines(d detail) event.Problem {
 	if match := nodeTestCause().FindStringSubmatch(d.body); match != nil {
-		d.body, d.message = strings.ReplaceAll(match[1], "\n  ", "\n"), ""
+		d.body = strings.ReplaceAll(match[1], "\n  ", "\n")
+		d.message = ""
 	}
 	parts := causeStart().Split(phpunitTitle().ReplaceAllString(strings.TrimLeft(d.body, "\n"), ""), mostDetails)
 	problem := splitFrames(parts[0])

@@ -28,7 +28,8 @@ func readOwn(d detail, test event.Test) []event.Problem {
 		if !ownMark().MatchString(d.body) || d.class == "" {
 			return nil
 		}
-		if kind = event.Exception; d.element == "failure" {
+		kind = event.Exception
+		if d.element == "failure" {
 			kind = event.Assertion
 		}
 	} else if !strings.Contains(d.body, d.message) || d.body == "" || !ownMark().MatchString(d.body) && foreignFrame().MatchString(d.body) {
@@ -36,7 +37,10 @@ func readOwn(d detail, test event.Test) []event.Problem {
 	}
 	problems := readOwnLines(strings.Split(d.body, "\n"))
 	first := &problems[0]
-	if first.Kind, first.File, first.Line = kind, test.File, test.Line; d.class != string(kind) {
+	first.Kind = kind
+	first.File = test.File
+	first.Line = test.Line
+	if d.class != string(kind) {
 		first.Type, first.Message = d.class, strings.TrimPrefix(strings.TrimPrefix(first.Message, d.class), ": ")
 	}
 	return problems
@@ -46,14 +50,16 @@ func readOwnLines(lines []string) []event.Problem {
 	problems := []event.Problem{{}}
 	var message []string
 	for stated := false; len(lines) > 0; {
-		line, first := lines[0], &problems[0]
+		line := lines[0]
+		first := &problems[0]
 		var hanging []string
 		if frame := ownFrame().FindStringSubmatch(line); frame != nil {
 			first.Trace = append(first.Trace, event.Frame{File: frame[1], Line: number(frame[2]), Call: frame[3]})
 		} else if inner := ownInner().FindStringSubmatch(line); inner != nil {
 			hanging = hangingLines(lines[1:])
 			further := readOwnLines(append([]string{inner[4]}, hanging...))[0]
-			if further.File, further.Line = inner[2], number(inner[3]); inner[1] == "also" {
+			further.File, further.Line = inner[2], number(inner[3])
+			if inner[1] == "also" {
 				problems = append(problems, further)
 			} else {
 				first.Causes = append(first.Causes, further)
@@ -62,10 +68,12 @@ func readOwnLines(lines []string) []event.Problem {
 			hanging = hangingLines(lines[1:])
 			first.Comparison, _ = fromDiff(hanging, 1)
 		} else if !ownExcerpt().MatchString(line) && !ownSection().MatchString(line) && !stated {
-			message, lines = append(message, line), lines[1:]
+			message = append(message, line)
+			lines = lines[1:]
 			continue
 		}
-		stated, lines = true, lines[1+len(hanging):]
+		stated = true
+		lines = lines[1+len(hanging):]
 	}
 	problems[0].Message = strings.Join(message, "\n")
 	return problems

@@ -37,7 +37,8 @@ func readPython(d detail) []event.Problem {
 		chain = append(chain, problem)
 	}
 	problem := chain[0]
-	if problem.Causes = chain[1:]; strings.HasPrefix(d.message, "failed on ") {
+	problem.Causes = chain[1:]
+	if strings.HasPrefix(d.message, "failed on ") {
 		problem.Kind = event.Setup
 	}
 	return []event.Problem{problem}
@@ -70,7 +71,8 @@ func readTraceback(text string) event.Problem {
 	var message []string
 	for line := range strings.SplitSeq(text, "\n") {
 		if frame, isFrame := pythonFrameOn(line); isFrame {
-			problem.Trace, message = append(problem.Trace, frame), nil
+			problem.Trace = append(problem.Trace, frame)
+			message = nil
 		} else if len(message) > 0 || line != "" && line[0] != ' ' {
 			message = append(message, line)
 		}

@@ -184,7 +184,7 @@ func (w *watch) finishBuild(r *results, paths []string, log string, ending runne
 		}
 	}
 	if len(paths)+len(build.events) == 0 && !build.empty && ending.Code != 0 {
-		build.distrust(fmt.Sprintf("%s failed (%s) before any test ran", w.tool.name(), ending.Status))
+		build.addError(fmt.Sprintf("%s failed (%s) before any test ran", w.tool.name(), ending.Status))
 	}
 	build.emit(r.emit)
 }

@@ -104,7 +104,8 @@ func (o *Outline) beforeTests(holder *Item, entries []*syntax.Node) []*syntax.No
 
 // insert returns the edits that put code into a list, after the given entries of it.
 func (o *Outline) insert(list *syntax.Node, entries []*syntax.Node, code string) []edit.Edit {
-	f, newline := o.File, o.newline()
+	f := o.File
+	newline := o.newline()
 	indentation := o.indentationIn(list)
 	code = indentation + o.fit(code, indentation)
 	if list.Is("object") {
@@ -181,7 +182,8 @@ var identifier = lazy.Compile(`^[\pL_$][\pL\pN_$]*$`)
 
 // Inject returns the file's text with a name added to those that it takes from inject().
 func (o *Outline) Inject(name string) ([]byte, error) {
-	if name = strings.TrimSpace(name); !identifier().MatchString(name) || !o.File.Language.IsScript() {
+	name = strings.TrimSpace(name)
+	if !identifier().MatchString(name) || !o.File.Language.IsScript() {
 		return nil, fmt.Errorf("%q cannot be injected: give one name, for a JavaScript or TypeScript file", name)
 	}
 	if _, err := o.Select(Query{Kind: Injection, Name: name}); !errors.Is(err, source.ErrNotFound) {

@@ -128,7 +128,8 @@ func (o *Outline) addSteps() {
 	var visit func(n *syntax.Node, owner *Item, inStep bool)
 	visit = func(n *syntax.Node, owner *Item, inStep bool) {
 		if item := owners[n]; item != nil {
-			owner, inStep = item, true // the declaring call is no step itself
+			owner = item
+			inStep = true // the declaring call is no step itself
 		}
 		switch {
 		case n.Field == "body" || source.IsFunction(n):

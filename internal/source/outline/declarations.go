@@ -138,7 +138,8 @@ func (o *Outline) functionKind(d source.Declaration) source.Kind {
 	switch f.Language {
 	case syntax.Go:
 		inTests := strings.HasSuffix(f.Path, "_test.go")
-		isTest, isHook = inTests && goTestName().MatchString(d.Name), inTests && hookName().MatchString(d.Name) && (d.Owner != "" || d.Name == "TestMain")
+		isTest = inTests && goTestName().MatchString(d.Name)
+		isHook = inTests && hookName().MatchString(d.Name) && (d.Owner != "" || d.Name == "TestMain")
 	case syntax.Python:
 		inTests := strings.Contains(f.Path, "test")
 		isTest = inTests && strings.HasPrefix(d.Name, "test") && d.Node.Ancestor("function_definition") == nil
@@ -149,7 +150,8 @@ func (o *Outline) functionKind(d source.Declaration) source.Kind {
 			head += f.Code(d.Node.Parent.Children[at-1])
 		}
 		isPublic := !slices.ContainsFunc(d.Node.Items(), func(n *syntax.Node) bool { return n.Is("visibility_modifier") && f.Code(n) != "public" })
-		inTest, inCest := strings.HasSuffix(d.Owner, "Test") || strings.HasSuffix(d.Owner, "TestCase"), strings.HasSuffix(d.Owner, "Cest")
+		inTest := strings.HasSuffix(d.Owner, "Test") || strings.HasSuffix(d.Owner, "TestCase")
+		inCest := strings.HasSuffix(d.Owner, "Cest")
 		isTest = isPublic && (inTest && (strings.HasPrefix(d.Name, "test") || phpTest().MatchString(head)) || inCest && !strings.HasPrefix(d.Name, "_"))
 		isHook = (inTest || inCest) && hookName().MatchString(d.Name) || inTest && phpHook().MatchString(head)
 	}

@@ -124,6 +124,7 @@ func (o *Outline) nest() {
 		} else {
 			item.Column = o.File.Column(item.start)
 		}
-		open, previous = append(open, item), item
+		open = append(open, item)
+		previous = item
 	}
 }

@@ -24,7 +24,8 @@ func (o *Outline) Remove(item *Item) ([]byte, error) {
 		var separated bool
 		end, separated = endOf(entry)
 		// The last of several entries on a line takes the comma before it along.
-		if siblings, at := entry.Parent.Children, position(entry); !separated && at > 0 && siblings[at-1].Is(",") && siblings[at-1].Line == entry.Line {
+		siblings := entry.Parent.Children
+		if at := position(entry); !separated && at > 0 && siblings[at-1].Is(",") && siblings[at-1].Line == entry.Line {
 			start = siblings[at-1].Start
 		}
 	} else {
@@ -42,9 +43,11 @@ func (o *Outline) Remove(item *Item) ([]byte, error) {
 func entryOf(n *syntax.Node) *syntax.Node {
 	for ; n.Parent != nil; n = n.Parent {
 		switch {
-		case n.Parent.Is("program", "module", "statement_block", "compound_statement", "block", "class_body", "declaration_list", "object", "object_pattern"):
+		case n.Parent.Is("program", "module", "statement_block", "compound_statement",
+			"block", "class_body", "declaration_list", "object", "object_pattern"):
 			return n
-		case !n.Parent.Is("expression_statement", "await_expression", "export_statement", "lexical_declaration", "variable_declaration") || len(n.Parent.Items()) > 1:
+		case !n.Parent.Is("expression_statement", "await_expression", "export_statement", "lexical_declaration", "variable_declaration"),
+			len(n.Parent.Items()) > 1:
 			return nil
 		}
 	}
@@ -81,7 +84,8 @@ func (o *Outline) withLayout(start, end int) edit.Edit {
 	text := o.File.Text
 	before := lastLine(text[:start])
 	rest, _, _ := bytes.Cut(text[end:], []byte("\n"))
-	startsLine, endsLine := len(bytes.TrimSpace(before)) == 0, len(bytes.TrimSpace(rest)) == 0
+	startsLine := len(bytes.TrimSpace(before)) == 0
+	endsLine := len(bytes.TrimSpace(rest)) == 0
 	switch {
 	case startsLine && endsLine:
 	case endsLine:

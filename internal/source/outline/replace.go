@@ -19,7 +19,8 @@ func (o *Outline) Replace(item *Item, code string) ([]byte, error) {
 	if strings.TrimSpace(code) == o.Code(item) {
 		return o.File.Text, nil
 	}
-	if code = o.fit(code, o.File.Indentation(item.start)); code == "" {
+	code = o.fit(code, o.File.Indentation(item.start))
+	if code == "" {
 		return nil, errNoCode
 	}
 	if rest := o.File.Text[item.end:]; len(rest) > 0 && (rest[0] == ';' || rest[0] == ',') {

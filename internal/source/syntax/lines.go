@@ -10,7 +10,8 @@ type Lines []int
 
 // NewLines indexes the lines of a text.
 func NewLines(text []byte) Lines {
-	starts, offset := Lines{0}, 0
+	starts := Lines{0}
+	offset := 0
 	for line := range bytes.Lines(text) {
 		offset += len(line)
 		if line[len(line)-1] == '\n' {

@@ -146,7 +146,8 @@ func (c *copier) copy(parent *Node, depth int, suspect bool) (*Node, error) {
 	}
 	c.cursor.GotoParent()
 	start := len(c.links)
-	c.links, c.pending = append(c.links, c.pending[first:]...), c.pending[:first]
+	c.links = append(c.links, c.pending[first:]...)
+	c.pending = c.pending[:first]
 	node.Children = c.links[start:len(c.links):len(c.links)]
 	return node, nil
 }

@@ -79,7 +79,8 @@ func (p *Panic) readMessage(lines []string) []string {
 	for end < len(lines) && !endsMessage(lines[end]) {
 		end++
 	}
-	p.Kind, p.Message = event.Exception, strings.TrimRight(strings.Join(lines[:end], "\n"), "\n")
+	p.Kind = event.Exception
+	p.Message = strings.TrimRight(strings.Join(lines[:end], "\n"), "\n")
 	if assertion().MatchString(p.Message) {
 		p.Kind = event.Assertion
 	}

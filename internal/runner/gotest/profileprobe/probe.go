@@ -59,7 +59,8 @@ func FixloopWatch(t *fixlooptesting.T) {
 	}
 	outermost := r.test == nil
 	r.restore()
-	r.test, r.table = t, 0
+	r.test = t
+	r.table = 0
 	// testing runs the cleanups of a test, and of its parents, before it lets a panic through.
 	t.Cleanup(func() {
 		r.Lock()
@@ -84,7 +85,8 @@ func FixloopCase(table int) {
 		return
 	}
 	// In a long table ever more cases share a span, which a failure ends early.
-	if r.cases++; r.table == 0 || r.cases >= r.nextCut || r.test.Failed() && r.failedSpans < fixloopBudget {
+	r.cases++
+	if r.table == 0 || r.cases >= r.nextCut || r.test.Failed() && r.failedSpans < fixloopBudget {
 		r.cut()
 		rounds := r.cases / fixloopBudget
 		r.nextCut = r.cases + 1 + rounds*rounds // so that no table has much over twice the budget
@@ -99,7 +101,9 @@ func FixloopTableEnd(table int) {
 	defer r.Unlock()
 	if r.table == table && !r.over && r.spans < 4*fixloopBudget {
 		r.cut()
-		r.table, r.cases, r.nextCut = 0, 0, 0
+		r.table = 0
+		r.cases = 0
+		r.nextCut = 0
 	}
 }
 
@@ -109,8 +113,10 @@ func (r *fixloopRecorder) cut() {
 	if r.table != 0 {
 		kind = "case"
 	}
-	if r.spans++; r.test.Failed() {
-		outcome, r.failed = "failed", true
+	r.spans++
+	if r.test.Failed() {
+		outcome = "failed"
+		r.failed = true
 		r.failedSpans++
 		// A test stays failed, which would hide the outcome of each later case.
 		flag := fixloopreflect.ValueOf(r.test).Elem().FieldByName("failed")

@@ -58,13 +58,18 @@ func findResults(ctx context.Context, p plan.Plan, done Execution) (files []resu
 		text := sample(path)
 		isText := !bytes.Contains(text, []byte{0})
 		mentions := func(name string) bool { return bytes.Contains(text, []byte(name)) }
+		isSource := suspects.IsSource(inProject) || filepath.Ext(path) == ".md"
+		amongResults := resultPath().MatchString(inProject)
 		switch {
-		case suspects.IsSource(inProject) || filepath.Ext(path) == ".md":
-		case slices.Contains(named, path) || resultMark().Match(text):
+		case !isSource && (slices.Contains(named, path) || resultMark().Match(text)):
 			files = append(files, resultFile{path: path, info: info})
-		case !isText && !isMedia(path):
-			// It may be a live database's.
-		case (resultPath().MatchString(inProject) || slices.Contains(configured, path) || slices.ContainsFunc(names, mentions)) && !tracked()[inProject]:
+		case tracked()[inProject]:
+		case isSource || !isText && !isMedia(path):
+			// A person may be editing the one, and the other may be a live database's.
+			if amongResults {
+				files = append(files, resultFile{path: path, info: info, onlyIfRemoved: true})
+			}
+		case amongResults || slices.Contains(configured, path) || slices.ContainsFunc(names, mentions):
 			files = append(files, resultFile{path: path, info: info, doubtful: isText})
 		}
 	}

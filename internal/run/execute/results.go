@@ -23,6 +23,8 @@ type resultFile struct {
 	info       fs.FileInfo
 	// doubtful says that it may also be a file that a person is editing.
 	doubtful bool
+	// onlyIfRemoved says that a changed one must be left as it is.
+	onlyIfRemoved bool
 }
 
 // Results are the files in which a run has left its results, while fixloop runs some of its tests again.
@@ -94,6 +96,8 @@ func (f resultFile) isReplaced() bool {
 	switch {
 	case err != nil:
 		return true
+	case f.onlyIfRemoved:
+		return false
 	case now.Size() == f.info.Size():
 		return !now.ModTime().Equal(f.info.ModTime())
 	}

@@ -39,6 +39,7 @@ func TestOnlyResultFilesArePutBack(t *testing.T) {
 		"tracked/j.xml":          {"<testsuite>", "other", true},
 		".coverage":              {"SQLite format 3\x00CREATE TABLE coverage_schema", "other", true},
 		"test-results/a/a.png":   {"\x00", "", true},
+		"test-results/viewer.js": {"show()", "", true},
 		"results.log":            {"first\n", "first\nsecond\n", false},
 		"data/WiredTiger.turtle": {"checkpoint 1", "checkpoint 2", false},
 		"data/wal":               {"\x00test_total", "other", false},

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"fixloop/internal/base/environ"
 	"fixloop/internal/casetest"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/known"
@@ -71,7 +72,7 @@ func forEachRunner(t *testing.T, check string, test func(*testing.T, project)) {
 			if err := os.WriteFile(script, []byte(check), 0o600); err != nil {
 				t.Fatal(err)
 			}
-			p.Environ = append(p.Environ, "CHECK="+script, "SEEN="+p.seen)
+			p.Environ = environ.Resolve(append(p.Environ, "CHECK="+script, "SEEN="+p.seen, "RUST_BACKTRACE"))
 			test(t, p)
 		})
 	}

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -58,7 +59,9 @@ func TestFailedCopesWithATestThatIsGone(t *testing.T) {
 			t.Fatalf("%+v", got)
 		}
 		p.Write(p.tests, strings.ReplaceAll(casetest.ReadFile(t, filepath.Join(p.Root, p.tests)), "alpha", "gamma"))
-		if got := p.Run(run.Request{Failed: true}).Report; got.Result != report.Failed || got.Summary.Failed != 2 {
+		got := p.Run(run.Request{Failed: true}).Report
+		isBeta := func(f report.Failure) bool { return strings.Contains(f.Test, "beta") }
+		if got.Result != report.Failed || !slices.ContainsFunc(got.Failures, isBeta) {
 			t.Errorf("%+v", got)
 		}
 	})

@@ -21,7 +21,7 @@ func (r *run) check(ctx context.Context, j *job) results.Target {
 	started := time.Now()
 	made := maps.Clone(j.unasked)
 	var descriptions []meaning.Description
-	var noting sync.Mutex
+	var lock sync.Mutex
 	var checks sync.WaitGroup
 	for check, questions := range j.questions {
 		checks.Go(func() {
@@ -33,13 +33,14 @@ func (r *run) check(ctx context.Context, j *job) results.Target {
 			} else if err == nil {
 				result, err = r.judge(ctx, j, check, answers)
 			}
-			noting.Lock()
-			defer noting.Unlock()
+			lock.Lock()
+			defer lock.Unlock()
 			made[check] = finished(result, err, started)
 		})
 	}
 	checks.Wait()
-	if made[results.Stability] = made[results.Groundedness]; r.Has(results.Stability) && descriptions != nil {
+	made[results.Stability] = made[results.Groundedness]
+	if r.Has(results.Stability) && descriptions != nil {
 		result, err := r.stability(ctx, j, descriptions, made)
 		made[results.Stability] = finished(result, err, started)
 	}
@@ -47,8 +48,12 @@ func (r *run) check(ctx context.Context, j *job) results.Target {
 	t := results.Target{Place: results.Place{Element: j.FullName(), File: j.Path(), Line: j.Line}, Complexity: j.Complexity}
 	for _, check := range results.Checks() {
 		if result, exists := made[check]; exists && r.Has(check) {
-			result.Type, result.TestName, result.ExecutedAt = check, string(check)+": "+t.Element, started.UTC().Truncate(time.Millisecond)
-			result.TargetElement, result.File, result.Line = t.Element, t.File, t.Line
+			result.Type = check
+			result.TestName = string(check) + ": " + t.Element
+			result.ExecutedAt = started.UTC().Truncate(time.Millisecond)
+			result.TargetElement = t.Element
+			result.File = t.File
+			result.Line = t.Line
 			t.Results = append(t.Results, result)
 		}
 	}
@@ -59,7 +64,8 @@ func finished(result results.Result, err error, started time.Time) results.Resul
 	if err != nil {
 		result = results.Result{Error: err.Error()}
 	}
-	if result.Passed = result.Score != nil && *result.Score >= results.PassMark; result.Passed {
+	result.Passed = result.Score != nil && *result.Score >= results.PassMark
+	if result.Passed {
 		result.Recommendation = ""
 	}
 	result.ExecutionTimeMs = time.Since(started).Milliseconds()
@@ -88,7 +94,8 @@ func (r *run) judge(ctx context.Context, j *job, check results.Check, answers []
 }
 
 // stability takes the median of the rounds, and holds it against what the other checks have proved.
-func (r *run) stability(ctx context.Context, j *job, descriptions []meaning.Description, made map[results.Check]results.Result) (results.Result, error) {
+func (r *run) stability(ctx context.Context, j *job, descriptions []meaning.Description,
+	made map[results.Check]results.Result) (results.Result, error) {
 	var rounds []stability.Result
 	for round := range slices.Chunk(descriptions, r.Descriptions) {
 		agreement, err := stability.Judge(ctx, round, r.measure)

@@ -25,7 +25,8 @@ type verdict struct{ results.Result }
 func scored(score int, data any) *verdict { return &verdict{results.Result{Score: &score, Data: data}} }
 
 func (v *verdict) find(advice, format string, values ...any) {
-	v.Findings, v.Recommendation = append(v.Findings, fmt.Sprintf(format, values...)), cmp.Or(v.Recommendation, advice)
+	v.Findings = append(v.Findings, fmt.Sprintf(format, values...))
+	v.Recommendation = cmp.Or(v.Recommendation, advice)
 }
 
 func namingResult(t *target.Target, r naming.Result) results.Result {
@@ -65,7 +66,8 @@ func groundednessResult(t *target.Target, r grounding.Result) results.Result {
 		case m.Claim == "":
 			v.find(advice, "%s: missed %s", place, m.Fact)
 		case m.Fact == "":
-			v.find(fmt.Sprintf("Look for a name or comment in %s that suggests the %s, and correct it.", t.Name, m.Claim), "%s: invented %s", place, m.Claim)
+			v.find(fmt.Sprintf("Look for a name or comment in %s that suggests the %s, and correct it.", t.Name, m.Claim),
+				"%s: invented %s", place, m.Claim)
 		default:
 			v.find(advice, "%s: said %s, but the code has %s", place, m.Claim, m.Fact)
 		}
@@ -100,7 +102,8 @@ func stabilityResult(t *target.Target, r stability.Result, grounded grounding.Re
 			"the descriptions agree (%d), but count only as far as they are true (%s %d)", r.ConsistencyScore, truth.check, truth.score)
 	}
 	for _, variation := range r.Variations {
-		v.find(fmt.Sprintf("State the %s of %s in its comment, or split it so that each part has one job.", strings.Join(words.Split(variation.Aspect), " "), t.Name),
+		aspect := strings.Join(words.Split(variation.Aspect), " ")
+		v.find(fmt.Sprintf("State the %s of %s in its comment, or split it so that each part has one job.", aspect, t.Name),
 			"%s differs: %.120q against %.120q", variation.Aspect, variation.Values[0], variation.Values[1])
 	}
 	if len(v.Findings) == 0 && score < results.PassMark {
@@ -119,8 +122,8 @@ func testsResult(t *target.Target, r testgen.Result) results.Result {
 			"the test %q fails on the real code: %s", wrong.Name, wrong.Message)
 	}
 	if r.ErrorAnalysis != "" {
-		v.find(fmt.Sprintf("Read the agent's tests: if they could not set %s up, give it plainer parameters; if not, try a more capable agent.", t.Name),
-			"%s", r.ErrorAnalysis)
+		v.find(fmt.Sprintf("Read the agent's tests: if they could not set %s up, give it plainer parameters; "+
+			"if not, try a more capable agent.", t.Name), "%s", r.ErrorAnalysis)
 	}
 	for _, m := range r.Survived {
 		v.find(fmt.Sprintf("Make the purpose of `%s` at %s:%d plain, with a name or a comment.", m.From, t.Path(), m.Line),
@@ -140,7 +143,8 @@ func predictionResult(t *target.Target, r predict.Result) results.Result {
 	}
 	for _, c := range r.Cases {
 		if !c.Correct {
-			v.find(fmt.Sprintf("If %s should give %s, make that path through %s plain; if not, the agent has found a bug.", c.Call, c.Actual, t.Name),
+			v.find(fmt.Sprintf("If %s should give %s, make that path through %s plain; if not, the agent has found a bug.",
+				c.Call, c.Actual, t.Name),
 				"%s gives %s, but the agent predicted %s", c.Call, c.Actual, c.Predicted)
 		}
 	}

@@ -79,7 +79,8 @@ func (o Output) Save(report *results.Report) error {
 	for _, result := range report.Results {
 		if tests, is := result.Data.(testgen.Result); is && tests.GeneratedTest != "" {
 			path := filepath.Join(o.testsDir(), result.TestID+filepath.Ext(result.File)+".txt")
-			err = errors.Join(err, os.MkdirAll(o.testsDir(), 0o755), atomic.WriteFile(path, strings.NewReader(report.Hide(tests.GeneratedTest)+"\n")))
+			code := strings.NewReader(report.Hide(tests.GeneratedTest) + "\n")
+			err = errors.Join(err, os.MkdirAll(o.testsDir(), 0o755), atomic.WriteFile(path, code))
 		}
 	}
 	return errors.Join(err, atomic.WriteFile(project.Abs(o.dir(), o.JSONFile), &text))

@@ -75,7 +75,8 @@ func NewPlan(ctx context.Context, request Request, notify func(string)) (*Plan, 
 		return nil, fmt.Errorf("%s: no such file or folder", request.Path)
 	}
 	if info, err := os.Stat(root); err == nil && !info.IsDir() {
-		root, wanted.Files = projectOf(root, request.Workdir), append(slices.Clone(request.Files), root)
+		wanted.Files = append(slices.Clone(request.Files), root)
+		root = projectOf(root, request.Workdir)
 	}
 	p.root, wanted.Root = root, root
 	p.hide = runner.Site{Root: root, Workdir: request.Workdir, Environ: request.Agent.Environ}.Redactor().Text
@@ -142,9 +143,11 @@ func (p *Plan) addExecution(j *job, check results.Check) {
 		return
 	}
 	var err error
-	if j.tools, err = sandbox.Find(p.root, j.Target, p.Agent.Environ); err != nil {
+	j.tools, err = sandbox.Find(p.root, j.Target, p.Agent.Environ)
+	if err != nil {
 		message := fmt.Sprintf("%v, so no code can be run (--types static-analysis,stability,groundedness runs none)", err)
-		if j.unasked[check] = (results.Result{Error: message}); !p.warned[message] {
+		j.unasked[check] = (results.Result{Error: message})
+		if !p.warned[message] {
 			p.warned[message] = true
 			p.say("%s", message)
 		}
@@ -163,13 +166,15 @@ func (p *Plan) prepare(j *job, check results.Check) string {
 	case !sandbox.Runnable(p.root, j.Target):
 		return "a test cannot call it"
 	case check == results.TestGeneration:
-		if j.mutants = mutate.Choose(j.Target); len(j.mutants) == 0 {
+		j.mutants = mutate.Choose(j.Target)
+		if len(j.mutants) == 0 {
 			return "it has nothing to mutate"
 		}
 	case j.Hidden != "":
 		return "its results depend on " + j.Hidden + ", which the agent cannot see"
 	default:
-		if j.calls = predict.Calls(j.Target); len(j.calls) == 0 {
+		j.calls = predict.Calls(j.Target)
+		if len(j.calls) == 0 {
 			return "its arguments or results cannot be written down as literals"
 		}
 	}

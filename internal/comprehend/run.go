@@ -49,7 +49,8 @@ func (p *Plan) Run(ctx context.Context) (*results.Report, error) {
 	for range cmp.Or(p.Agent.Parallel, agent.DefaultParallel) {
 		workers.Go(func() {
 			for i := int(taken.Add(1)) - 1; i < len(p.jobs) && ctx.Err() == nil; i = int(taken.Add(1)) - 1 {
-				if targets[i] = r.check(ctx, &p.jobs[i]); ctx.Err() == nil {
+				targets[i] = r.check(ctx, &p.jobs[i])
+				if ctx.Err() == nil {
 					r.say("[%d/%d] %s", done.Add(1), len(p.jobs), targets[i].Place)
 				}
 			}
@@ -68,10 +69,12 @@ func (p *Plan) Run(ctx context.Context) (*results.Report, error) {
 
 func (r *run) connect() (err error) {
 	r.Agent.Cache.Hide = r.hide
-	if r.agent, err = agent.New(r.Agent); err != nil {
+	r.agent, err = agent.New(r.Agent)
+	if err != nil {
 		return fmt.Errorf("%w (choose one with --agent or --url)", err)
 	}
-	if r.measure = stability.TFIDF(); r.Embedder != nil {
+	r.measure = stability.TFIDF()
+	if r.Embedder != nil {
 		embedder, err := agent.NewEmbedder(*r.Embedder)
 		if err != nil {
 			return err
@@ -111,11 +114,13 @@ func (r *run) ask(whom *agent.Agent, j *job, questions ...agent.Question) ([]str
 	for i, question := range questions {
 		calls.Go(func() {
 			answer, err := whom.Ask(r.asking, question)
-			switch answers[i], errs[i] = answer.Text, err; {
+			answers[i], errs[i] = answer.Text, err
+			switch {
 			case err != nil && r.failures.Add(1) >= patience:
 				r.giveUp(err)
 			case err == nil && !answer.Cached:
-				if r.failures.Store(0); r.Verbose {
+				r.failures.Store(0)
+				if r.Verbose {
 					r.say("%s answered on %s in %s", whom, j.FullName(), words.Count(len(answer.Text), "byte"))
 				}
 			}

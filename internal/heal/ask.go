@@ -34,7 +34,7 @@ a role with its name, a label or an id. If the element is gone, or you cannot te
 `
 
 // ask returns the agent's snippet for a stale step. The agent sees the step's locator and the page, with no secret and nothing that was typed.
-func (s *session) ask(ctx context.Context, f *failure, sc *scene) (string, error) {
+func (s *session) ask(ctx context.Context, f *failure, sc *staleStep) (string, error) {
 	if s.Progress != nil {
 		s.Progress(s.show("asking " + s.Agent.String() + " about " + f.title()))
 	}
@@ -61,7 +61,8 @@ func skeleton(page []byte, hide func(string) string) string {
 		token := tokens.Token()
 		switch token.Type {
 		case html.TextToken:
-			if token.Data = strings.Join(strings.Fields(hide(token.Data)), " "); inside != "" {
+			token.Data = strings.Join(strings.Fields(hide(token.Data)), " ")
+			if inside != "" {
 				continue
 			}
 		case html.StartTagToken, html.SelfClosingTagToken:

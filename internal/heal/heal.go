@@ -70,7 +70,8 @@ func Run(ctx context.Context, request Request) Result {
 	lab.notify = request.Progress
 	result := newSession(request, plan, reports, lab.run).heal(ctx)
 	if err := lab.close(); err != nil && result.Error == "" {
-		result.Result, result.Error = report.Error, reports.Text(err.Error())
+		result.Result = report.Error
+		result.Error = reports.Text(err.Error())
 	}
 	return result
 }
@@ -100,10 +101,10 @@ type session struct {
 	Request
 	plan    plan.Plan
 	reports *reporter.Reporter
-	execute func(context.Context, experiment) (*observation, error)
+	execute executor
 	suite   *suite
 
-	// proved holds the repairs that a run of the whole command has borne out.
+	// proved holds the repairs that a run of the whole command has confirmed.
 	proved []*repair
 	// reasons says why each failure that was looked at is left.
 	reasons map[failureKey]string
@@ -112,7 +113,10 @@ type session struct {
 	runs    int
 }
 
-func newSession(request Request, plan plan.Plan, reports *reporter.Reporter, execute func(context.Context, experiment) (*observation, error)) *session {
+// executor runs an experiment. Tests replace it with a simulator.
+type executor func(context.Context, experiment) (*observation, error)
+
+func newSession(request Request, plan plan.Plan, reports *reporter.Reporter, execute executor) *session {
 	request.Limit = cmp.Or(request.Limit, DefaultLimit)
 	return &session{
 		Request: request, plan: plan, reports: reports, execute: execute, suite: newSuite(plan.Root),
@@ -134,7 +138,8 @@ func (s *session) heal(ctx context.Context) Result {
 		err = s.conclude(ctx, last, &result)
 	}
 	if err != nil {
-		result.Result, result.Error = report.Error, s.show(err.Error())
+		result.Result = report.Error
+		result.Error = s.show(err.Error())
 	}
 	result.Runs = s.runs
 	return result
@@ -149,31 +154,37 @@ func (s *session) conclude(ctx context.Context, last *observation, result *Resul
 	if err == nil && s.Apply && len(changes) > 0 {
 		last, result.Applied, err = s.write(ctx, last, changes)
 	}
-	if err == nil || result.Applied { // what is written is told, even if the run after it went wrong
-		result.Patch, result.Heals = edit.Patch(s.plan.Root, changes), s.describeRepairs()
+	if err == nil || result.Applied { // what is written is reported, even if the run after it went wrong
+		result.Patch = edit.Patch(s.plan.Root, changes)
+		result.Heals = s.describeRepairs()
 	}
 	if err != nil {
 		return err
 	}
-	result.Result, result.Summary, result.Left = report.Failed, last.Summary, s.describeLeft(last)
+	result.Result = report.Failed
+	result.Summary = last.Summary
+	result.Left = s.describeLeft(last)
 	if last.verdict() == report.Passed && (result.Applied || len(changes) == 0) {
 		result.Result = report.Passed
 	}
 	return nil
 }
 
-// write applies the changes and runs the command on the real files. It takes them back if that run belies the proof.
+// write applies the changes and runs the command on the real files. It undoes them if that run is worse
+// than the proof.
 func (s *session) write(ctx context.Context, proof *observation, changes []edit.Change) (onDisk *observation, applied bool, err error) {
 	if err := edit.Write(ctx, s.plan.Root, changes); err != nil {
 		return nil, false, err
 	}
-	if onDisk, err = s.observe(ctx, "running the tests on the written files", s.plan.Commands, nil); err == nil {
+	onDisk, err = s.observe(ctx, "running the tests on the written files", s.plan.Commands, nil)
+	if err == nil {
 		err = onDisk.untrusted()
 	}
 	if err != nil {
 		return nil, true, fmt.Errorf("the proved patch is written, but the run after it gave no verdict: %w", err)
 	}
-	if err = s.belied(proof, onDisk); err == nil {
+	err = s.checkWritten(proof, onDisk)
+	if err == nil {
 		return onDisk, true, nil
 	}
 	var undo []edit.Change
@@ -186,9 +197,9 @@ func (s *session) write(ctx context.Context, proof *observation, changes []edit.
 	return nil, false, fmt.Errorf("%w, so the files are back as they were", err)
 }
 
-// belied returns an error if any test did worse on the written files than on the overlay, which
+// checkWritten returns an error if any test did worse on the written files than on the overlay, which
 // only the runner's own processes see.
-func (s *session) belied(proof, onDisk *observation) error {
+func (s *session) checkWritten(proof, onDisk *observation) error {
 	for _, r := range s.proved {
 		if !r.holdsIn(onDisk) {
 			return fmt.Errorf("%s passed with the edit laid over its files, and not with the edit written", r.failure.title())

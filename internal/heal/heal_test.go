@@ -227,7 +227,7 @@ func TestWhatIsWrittenIsToldThoughTheLastRunIsInterrupted(t *testing.T) {
 }
 
 func TestARecipeDoesNotShowWhatWasTyped(t *testing.T) {
-	sc, err := newScene(&failure{
+	sc, err := newStaleStep(&failure{
 		Failure: &collect.Failure{From: event.Invocation{Runner: codeceptjs}, Event: event.Event{Problems: []event.Problem{{Message: "not found"}}}},
 		step:    `I.fillField("#pin", "*****")`, stack: []flow.Place{{}},
 	})
@@ -310,6 +310,7 @@ func TestTheAgentPassesTheSameGuards(t *testing.T) {
 }
 
 func TestOtherRunnersAreLeft(t *testing.T) {
+	casetest.Slow(t)
 	s := simulate(t, "-- go.mod --\nmodule a\n-- a_test.go --\npackage a\n\nimport \"testing\"\n\nfunc TestA(t *testing.T) { t.Fail() }\n")
 	request := Request{}
 	request.Workdir, request.Environ = s.Root, s.Environ

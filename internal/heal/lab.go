@@ -107,7 +107,7 @@ func (l *lab) run(ctx context.Context, e experiment) (*observation, error) {
 		}
 	}
 	o := newObservation()
-	finish, err := probe.Follow(dir, o.hear)
+	finish, err := probe.Follow(dir, o.noteRecord)
 	if err != nil {
 		return nil, err
 	}
@@ -116,12 +116,13 @@ func (l *lab) run(ctx context.Context, e experiment) (*observation, error) {
 	for _, command := range e.commands {
 		plan.Commands = append(plan.Commands, l.withProbe(command, dir))
 	}
-	o.Execution = execute.Run(ctx, plan, collect.Observer{Secret: l.hide, Test: o.note})
+	o.Execution = execute.Run(ctx, plan, collect.Observer{Secret: l.hide, Test: o.noteTest})
 	if err := finish(); err != nil {
 		return nil, err
 	}
 	if l.isReal(e) {
-		if l.results, err = execute.KeepResults(ctx, plan, o.Execution); err != nil {
+		l.results, err = execute.KeepResults(ctx, plan, o.Execution)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -42,17 +42,22 @@ type outcome struct {
 }
 
 func newObservation() *observation {
-	return &observation{tests: map[event.Identity]outcome{}, loaded: map[string][]string{}, evaluated: map[string]bool{}, pages: map[int]string{}}
+	return &observation{
+		tests:     map[event.Identity]outcome{},
+		loaded:    map[string][]string{},
+		evaluated: map[string]bool{},
+		pages:     map[int]string{},
+	}
 }
 
-func (o *observation) note(ended *event.Event) {
+func (o *observation) noteTest(ended *event.Event) {
 	// One script may run a test twice, and a pass the second time undoes no failure.
 	if earlier := o.tests[ended.Test.Identity()]; earlier.status != event.Failed || ended.Replaces == event.Failed {
 		o.tests[ended.Test.Identity()] = outcome{ended.Test, ended.Status, ended.Flaky}
 	}
 }
 
-func (o *observation) hear(r record) {
+func (o *observation) noteRecord(r record) {
 	switch r.Type {
 	case "loaded":
 		o.loaded[r.File] = append(o.loaded[r.File], r.Hash)
@@ -133,7 +138,8 @@ func (s *session) observe(ctx context.Context, purpose string, commands []runner
 	if err = cmp.Or(context.Cause(ctx), err); err != nil {
 		return nil, fatal{err}
 	}
-	if s.runs++; s.Progress != nil {
+	s.runs++
+	if s.Progress != nil {
 		s.Progress(s.show(purpose))
 	}
 	o, err := s.execute(ctx, experiment{commands, changes})
@@ -151,7 +157,8 @@ func (s *session) observe(ctx context.Context, purpose string, commands []runner
 		o.failures = append(o.failures, s.examine(o, i))
 	}
 	slices.SortStableFunc(o.failures, func(a, b *failure) int {
-		return cmp.Or(cmp.Compare(a.Test.File, b.Test.File), a.Test.Line-b.Test.Line, cmp.Compare(a.Test.Suite, b.Test.Suite), cmp.Compare(a.Test.Name, b.Test.Name))
+		return cmp.Or(cmp.Compare(a.Test.File, b.Test.File), a.Test.Line-b.Test.Line,
+			cmp.Compare(a.Test.Suite, b.Test.Suite), cmp.Compare(a.Test.Name, b.Test.Name))
 	})
 	return o, nil
 }

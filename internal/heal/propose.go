@@ -21,8 +21,8 @@ type proposal struct {
 	by, who string
 }
 
-// scene is a stale step and the page on which it failed.
-type scene struct {
+// staleStep is a step that finds no element, and the page on which it failed.
+type staleStep struct {
 	step locator.Step
 	// missing says that the runner's own message is of an element that it did not find.
 	missing bool
@@ -30,12 +30,12 @@ type scene struct {
 	lookup locator.Lookup
 	html   []byte
 	page   *locator.Page
-	// blind is why the step cannot be tried on the page, which leaves only the recipes.
-	blind error
+	// pageErr is why the step cannot be tried on the page, which leaves only the recipes.
+	pageErr error
 }
 
-// newScene returns an error, and no scene, for a failure that no locator may be proposed for.
-func newScene(f *failure) (*scene, error) {
+// newStaleStep returns an error, and no step, for a failure that no locator may be proposed for.
+func newStaleStep(f *failure) (*staleStep, error) {
 	switch {
 	case f.From.Runner != codeceptjs && f.From.Runner != playwright:
 		return nil, errors.New("only the steps of CodeceptJS and Playwright Test are healed")
@@ -49,12 +49,12 @@ func newScene(f *failure) (*scene, error) {
 	if !step.IsAction() {
 		return nil, fmt.Errorf("%s is no action on an element, and heal never changes what a test checks or waits for", step.Method())
 	}
-	sc := &scene{step: step, missing: strings.Contains(f.Problems[0].Message, "not found")}
-	sc.blind = sc.readPage(f.page)
+	sc := &staleStep{step: step, missing: strings.Contains(f.Problems[0].Message, "not found")}
+	sc.pageErr = sc.readPage(f.page)
 	return sc, nil
 }
 
-func (sc *scene) readPage(path string) (err error) {
+func (sc *staleStep) readPage(path string) (err error) {
 	sc.html, err = os.ReadFile(path)
 	if err != nil {
 		return errors.New("the page was not saved at the failure")
@@ -69,17 +69,18 @@ func (sc *scene) readPage(path string) (err error) {
 
 // proposals yields, in the order of trust, a proposal or the reason why a source has none. The
 // agent is asked only if the loop gets that far.
-func (s *session) proposals(ctx context.Context, f *failure, sc *scene) iter.Seq2[proposal, error] {
+func (s *session) proposals(ctx context.Context, f *failure, sc *staleStep) iter.Seq2[proposal, error] {
 	return func(yield func(proposal, error) bool) {
 		for _, o := range f.offers {
 			p := proposal{by: "recipe", who: "the recipe " + o.Recipe}
 			var err error
-			if p.Mend, err = sc.fromRecipe(o); !yield(p, err) {
+			p.Mend, err = sc.fromRecipe(o)
+			if !yield(p, err) {
 				return
 			}
 		}
-		if sc.blind != nil {
-			yield(proposal{}, sc.blind)
+		if sc.pageErr != nil {
+			yield(proposal{}, sc.pageErr)
 			return
 		}
 		mend, err := sc.page.Mend(sc.lookup)
@@ -94,7 +95,7 @@ func (s *session) proposals(ctx context.Context, f *failure, sc *scene) iter.Seq
 	}
 }
 
-func (sc *scene) fromRecipe(o offer) (locator.Mend, error) {
+func (sc *staleStep) fromRecipe(o offer) (locator.Mend, error) {
 	switch {
 	case o.Error != "":
 		return locator.Mend{}, fmt.Errorf("failed: %s", o.Error)
@@ -108,7 +109,7 @@ func (sc *scene) fromRecipe(o offer) (locator.Mend, error) {
 
 // adopt takes a snippet's locator if the page shows that it is fit for the step. Where the page cannot
 // tell, a trusted snippet is taken on the runner's word that the old element is missing.
-func (sc *scene) adopt(snippet string, trusted bool) (locator.Mend, error) {
+func (sc *staleStep) adopt(snippet string, trusted bool) (locator.Mend, error) {
 	mend, step, err := sc.step.Adopt(snippet)
 	if err == nil {
 		if err = sc.vet(step, trusted); trusted && sc.missing && errors.Is(err, locator.ErrUnknown) {
@@ -123,7 +124,7 @@ func (sc *scene) adopt(snippet string, trusted bool) (locator.Mend, error) {
 }
 
 // withoutData keeps out of the account what a recipe copied from the step's data, which may be a password.
-func (sc *scene) withoutData(snippet string) string {
+func (sc *staleStep) withoutData(snippet string) string {
 	if sc.step.WithoutData() == sc.step.String() {
 		return snippet
 	}
@@ -133,9 +134,9 @@ func (sc *scene) withoutData(snippet string) string {
 	return "other code"
 }
 
-func (sc *scene) vet(proposed locator.Step, trusted bool) error {
+func (sc *staleStep) vet(proposed locator.Step, trusted bool) error {
 	lookup, err := proposed.Lookup()
-	if err := cmp.Or(sc.blind, err); err != nil {
+	if err := cmp.Or(sc.pageErr, err); err != nil {
 		return fmt.Errorf("%w: %w", locator.ErrUnknown, err)
 	}
 	if err = sc.page.Vet(sc.lookup, lookup); err == nil && !trusted && !sc.page.FindsControl(lookup) {

@@ -29,7 +29,8 @@ func (s *session) round(ctx context.Context, before *observation) (after *observ
 			err = s.checkUnrun(ctx, before, r, base)
 		}
 		if err == nil {
-			s.reasons[f.key], repairs = "it failed again after it had passed with the edits", append(repairs, r)
+			s.reasons[f.key] = "it failed again after it had passed with the edits"
+			repairs = append(repairs, r)
 			pending, err = s.refresh(ctx, pending, r, base)
 		}
 		if isFatal(err) {
@@ -41,8 +42,9 @@ func (s *session) round(ctx context.Context, before *observation) (after *observ
 	if len(repairs) == 0 {
 		return before, false, nil
 	}
-	if repairs, err = s.control(ctx, repairs); err == nil {
-		after, err = s.settle(ctx, before, repairs)
+	repairs, err = s.control(ctx, repairs)
+	if err == nil {
+		after, err = s.confirm(ctx, before, repairs)
 	}
 	return after, true, err
 }
@@ -106,15 +108,16 @@ func (s *session) drop(r *repair, why error) {
 	}
 }
 
-// settle runs the whole command with the repairs in place, and drops repairs until it is worse for
+// confirm runs the whole command with the repairs in place, and drops repairs until it is worse for
 // no test. It returns that run, or before if none is left.
-func (s *session) settle(ctx context.Context, before *observation, repairs []*repair) (*observation, error) {
+func (s *session) confirm(ctx context.Context, before *observation, repairs []*repair) (*observation, error) {
 	for len(repairs) > 0 {
 		edits := editsOf(slices.Concat(s.proved, repairs)...)
 		after := repairs[len(repairs)-1].trial
 		if len(after.edits) != len(edits) || !covers(after, before) {
 			var err error
-			if after, err = s.observe(ctx, "running all the tests with the edits", s.plan.Commands, edits); err != nil {
+			after, err = s.observe(ctx, "running all the tests with the edits", s.plan.Commands, edits)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -143,7 +146,7 @@ func covers(trial, whole *observation) bool {
 
 // harmless returns the repairs that a whole run gives no reason to drop.
 func (s *session) harmless(ctx context.Context, before, after *observation, repairs []*repair) ([]*repair, error) {
-	victims, harm := s.regressions(before, after)
+	broken, harm := s.regressions(before, after)
 	if harm == nil {
 		return slices.DeleteFunc(slices.Clone(repairs), func(r *repair) bool {
 			if !r.holdsIn(after) {
@@ -154,26 +157,27 @@ func (s *session) harmless(ctx context.Context, before, after *observation, repa
 	}
 	var kept []*repair
 	for _, r := range repairs {
-		guilt := harm
-		if len(repairs) > 1 && len(victims) > 0 {
-			alone, err := s.observe(ctx, "finding the edit that broke another test", s.rerun(victims...), editsOf(append(slices.Clip(s.proved), r)...))
+		cause := harm
+		if len(repairs) > 1 && len(broken) > 0 {
+			edits := editsOf(append(slices.Clip(s.proved), r)...)
+			alone, err := s.observe(ctx, "finding the edit that broke another test", s.rerun(broken...), edits)
 			if err != nil {
 				return nil, err
 			}
-			if !slices.ContainsFunc(victims, func(f *failure) bool { return alone.find(f.key) != nil }) {
-				guilt = nil
+			if !slices.ContainsFunc(broken, func(f *failure) bool { return alone.find(f.key) != nil }) {
+				cause = nil
 			}
 		}
-		if guilt == nil {
+		if cause == nil {
 			kept = append(kept, r)
 		} else {
-			s.drop(r, guilt)
+			s.drop(r, cause)
 		}
 	}
 	if len(kept) < len(repairs) {
 		return kept, nil
 	}
-	for _, r := range repairs { // no edit does it alone, so none is cleared
+	for _, r := range repairs { // no edit does it alone, so all are dropped
 		s.drop(r, harm)
 	}
 	return nil, nil
@@ -181,26 +185,28 @@ func (s *session) harmless(ctx context.Context, before, after *observation, repa
 
 // regressions returns the failures that are new, and an error if any test is worse off: it passed
 // and does not now, or it failed and is now skipped or gone.
-func (s *session) regressions(before, after *observation) (victims []*failure, harm error) {
+func (s *session) regressions(before, after *observation) (broken []*failure, harm error) {
 	for _, f := range after.failures {
-		hookRanBefore := func(test outcome) bool { return test.File == f.Test.File && test.status != event.Passed }
-		if before.passes(f.key.Identity) ||
-			!f.isTest() && before.find(f.key) == nil && !before.Bailed && !slices.ContainsFunc(slices.Collect(maps.Values(before.tests)), hookRanBefore) {
-			victims = append(victims, f)
+		didNotPassInFile := func(test outcome) bool { return test.File == f.Test.File && test.status != event.Passed }
+		isNewHookFailure := !f.isTest() && before.find(f.key) == nil && !before.Bailed &&
+			!slices.ContainsFunc(slices.Collect(maps.Values(before.tests)), didNotPassInFile)
+		if before.passes(f.key.Identity) || isNewHookFailure {
+			broken = append(broken, f)
 			harm = cmp.Or(harm, fmt.Errorf("it cannot be mended for all its uses: %s would start to fail at %s", f.title(), s.describe(f)))
 		}
 	}
 	var lost []string
 	for identity, test := range before.tests {
 		now := after.tests[identity].status
-		if test.status == event.Passed && now != event.Passed || test.status == event.Failed && now != event.Passed && now != event.Failed && now != event.NotRun {
+		isSkippedOrGone := now != event.Passed && now != event.Failed && now != event.NotRun
+		if test.status == event.Passed && now != event.Passed || test.status == event.Failed && isSkippedOrGone {
 			lost = append(lost, test.Name)
 		}
 	}
 	if len(lost) > 0 {
 		harm = cmp.Or(harm, fmt.Errorf("%s would no longer run", slices.Min(lost)))
 	}
-	return victims, harm
+	return broken, harm
 }
 
 // checkUnrun covers the tests that use a repair's code and that the command leaves out. It runs their
@@ -214,7 +220,8 @@ func (s *session) checkUnrun(ctx context.Context, whole *observation, r *repair,
 	for _, e := range editsOf(r) {
 		users = append(users, program.Users(e)...)
 	}
-	if users = s.unrun(users, whole); len(users) == 0 {
+	users = s.unrun(users, whole)
+	if len(users) == 0 {
 		return nil
 	}
 	var files []event.Test
@@ -229,8 +236,10 @@ func (s *session) checkUnrun(ctx context.Context, whole *observation, r *repair,
 		return err
 	}
 	var harm error
-	if users = s.unrun(users, with); len(users) > 0 {
-		harm = fmt.Errorf("%q (%s:%d) uses it too, and the command's filters keep that test from running", users[0].Title, users[0].File.Path, users[0].Call.Line)
+	users = s.unrun(users, with)
+	if len(users) > 0 {
+		harm = fmt.Errorf("%q (%s:%d) uses it too, and the command's filters keep that test from running",
+			users[0].Title, users[0].File.Path, users[0].Call.Line)
 	} else if len(with.failures) > 0 {
 		without, err := s.observe(ctx, "running those tests without the edit", commands, base)
 		if err != nil {
@@ -238,7 +247,8 @@ func (s *session) checkUnrun(ctx context.Context, whole *observation, r *repair,
 		}
 		_, harm = s.regressions(without, with)
 	}
-	if harm = cmp.Or(harm, with.untrusted()); harm != nil {
+	harm = cmp.Or(harm, with.untrusted())
+	if harm != nil {
 		s.drop(r, harm)
 		return errors.New(s.reasons[r.failure.key])
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"fixloop/internal/base/lazy"
+	"fixloop/internal/comprehend/words"
 	"fixloop/internal/event"
 	"fixloop/internal/heal/flow"
 	"fixloop/internal/runner"
@@ -64,13 +65,13 @@ type search struct {
 
 // extend mends the step that f failed at, after the mends so far, and goes on while the test gets
 // further and fails at another stale step. The error says why each candidate was ruled out.
-func (s *search) extend(ctx context.Context, f *failure, sofar []mend) (*repair, error) {
-	sc, err := newScene(f)
+func (s *search) extend(ctx context.Context, f *failure, soFar []mend) (*repair, error) {
+	sc, err := newStaleStep(f)
 	if err != nil {
 		return nil, err
 	}
-	if len(sofar) >= s.Limit {
-		return nil, fmt.Errorf("that is more than %s in one test (--limit)", count(s.Limit, "stale step"))
+	if len(soFar) >= s.Limit {
+		return nil, fmt.Errorf("that is more than %s in one test (--limit)", words.Count(s.Limit, "stale step"))
 	}
 	program, err := s.suite.load(ctx)
 	if err == nil {
@@ -88,7 +89,7 @@ func (s *search) extend(ctx context.Context, f *failure, sofar []mend) (*repair,
 	for p, err := range s.proposals(ctx, f, sc) {
 		var found *repair
 		if err == nil {
-			found, err = s.tryProposal(ctx, f, site, p, sofar, tried)
+			found, err = s.tryProposal(ctx, f, site, p, soFar, tried)
 		} else if p.who != "" {
 			err = fmt.Errorf("%s %w", p.who, err)
 		}
@@ -103,12 +104,14 @@ func (s *search) extend(ctx context.Context, f *failure, sofar []mend) (*repair,
 }
 
 // tryProposal returns neither a repair nor an error if all its edits were tried before.
-func (s *search) tryProposal(ctx context.Context, f *failure, site flow.Site, p proposal, sofar []mend, tried map[editKey]bool) (*repair, error) {
-	made := append(slices.Clip(s.base), editsOf(&repair{mends: sofar})...)
+func (s *search) tryProposal(ctx context.Context, f *failure, site flow.Site, p proposal,
+	soFar []mend, tried map[editKey]bool) (*repair, error) {
+	made := append(slices.Clip(s.base), editsOf(&repair{mends: soFar})...)
 	edits, err := site.Edits(p.Mend)
 	for _, earlier := range made {
 		if errors.Is(err, flow.ErrNoOrigin) && site.Feeds(earlier) || slices.ContainsFunc(edits, earlier.Collides) {
-			return nil, fmt.Errorf("the locator at %s:%d cannot be mended for all its uses: another one needs %s", earlier.File.Path, earlier.Line(), earlier.Text)
+			return nil, fmt.Errorf("the locator at %s:%d cannot be mended for all its uses: another one needs %s",
+				earlier.File.Path, earlier.Line(), earlier.Text)
 		}
 	}
 	for _, e := range edits {
@@ -118,7 +121,8 @@ func (s *search) tryProposal(ctx context.Context, f *failure, site flow.Site, p 
 		tried[keyOfEdit(e)] = true
 		var found *repair
 		m := mend{Edit: e, failure: f, by: p.by, why: strings.TrimSpace(p.who + " " + p.Why)}
-		if found, err = s.try(ctx, append(slices.Clip(sofar), m), append(slices.Clip(made), e)); err == nil || isFatal(err) {
+		found, err = s.try(ctx, append(slices.Clip(soFar), m), append(slices.Clip(made), e))
+		if err == nil || isFatal(err) {
 			return found, err
 		}
 		err = fmt.Errorf("with %s at %s:%d, %w", e.Text, e.File.Path, e.Line(), err)
@@ -129,7 +133,7 @@ func (s *search) tryProposal(ctx context.Context, f *failure, site flow.Site, p 
 // try runs the test of the last mend, with all the edits in place.
 func (s *search) try(ctx context.Context, mends []mend, edits []flow.Edit) (*repair, error) {
 	m := mends[len(mends)-1]
-	if err := s.admits(m.Edit, edits); err != nil {
+	if err := s.checkEdit(m.Edit, edits); err != nil {
 		return nil, err
 	}
 	s.trials++
@@ -161,8 +165,8 @@ func (s *search) try(ctx context.Context, mends []mend, edits []flow.Edit) (*rep
 	return found, err
 }
 
-// admits returns the reason why an edit is not worth a run, if there is one.
-func (s *search) admits(e flow.Edit, all []flow.Edit) error {
+// checkEdit returns the reason why an edit is not worth a run, if there is one.
+func (s *search) checkEdit(e flow.Edit, all []flow.Edit) error {
 	switch harm := s.harmful[keyOfEdit(e)]; {
 	case harm != nil:
 		return harm
@@ -181,7 +185,8 @@ func (s *search) admits(e flow.Edit, all []flow.Edit) error {
 // judge returns the tests whose passing shows that a failure is gone or, if there are none, the failure that took its place.
 func (s *session) judge(o *observation, f *failure) (passing []event.Identity, next *failure) {
 	inFile := func(test event.Test) bool { return s.reports.Path(test.File) == s.reports.Path(f.Test.File) }
-	if next = o.find(f.key); next != nil {
+	next = o.find(f.key)
+	if next != nil {
 		return nil, next
 	}
 	for identity, test := range o.tests {
@@ -217,7 +222,8 @@ func (s *session) rerun(failures ...*failure) []runner.Command {
 				tests = append(tests, f.Test)
 			}
 		}
-		commands, failures = append(commands, s.plan.Rerun(from, tests)...), others
+		commands = append(commands, s.plan.Rerun(from, tests)...)
+		failures = others
 	}
 	return commands
 }

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"fixloop/internal/base/clip"
+	"fixloop/internal/comprehend/words"
 	"fixloop/internal/report"
 )
 
@@ -79,9 +80,13 @@ func (s *session) describeRepairs() []Heal {
 		for _, m := range r.mends {
 			top := m.failure.stack[0]
 			heals = append(heals, Heal{
-				Place: report.Place{File: m.File.Path, Line: m.Line()}, Before: s.reports.Text(m.Before()), After: s.reports.Text(m.Text),
-				By: m.by, Why: s.show(m.why),
-				Step: report.Step{Step: s.show(m.failure.step), Place: report.Place{File: top.File, Line: top.Line}}, Test: s.show(m.failure.title()),
+				Place:  report.Place{File: m.File.Path, Line: m.Line()},
+				Before: s.reports.Text(m.Before()),
+				After:  s.reports.Text(m.Text),
+				By:     m.by,
+				Why:    s.show(m.why),
+				Step:   report.Step{Step: s.show(m.failure.step), Place: report.Place{File: top.File, Line: top.Line}},
+				Test:   s.show(m.failure.title()),
 			})
 		}
 	}
@@ -94,7 +99,8 @@ func (s *session) describeLeft(last *observation) []Left {
 	for _, finding := range s.reports.Findings(last.Failures) {
 		reason := cmp.Or(s.reasons[keyOf(finding.Origin)], "it did not fail in the runs before this one")
 		left = append(left, Left{
-			ID: finding.ID, Test: s.reports.Text(finding.Title()), Place: finding.Place, Message: s.show(finding.FirstLine()), Reason: s.show(reason), Rerun: finding.Rerun,
+			ID: finding.ID, Test: s.reports.Text(finding.Title()), Place: finding.Place,
+			Message: s.show(finding.FirstLine()), Reason: s.show(reason), Rerun: finding.Rerun,
 		})
 	}
 	return left
@@ -104,14 +110,16 @@ func (s *session) describeLeft(last *observation) []Left {
 func (r Result) Account() string {
 	var text strings.Builder
 	for _, h := range r.Heals {
-		fmt.Fprintf(&text, "healed %s  %s -> %s\n  %s\n  proved by: %s\n", h.Where(), printable(h.Before), printable(h.After), h.Why, printable(h.Test))
+		fmt.Fprintf(&text, "healed %s  %s -> %s\n  %s\n  proved by: %s\n",
+			h.Where(), printable(h.Before), printable(h.After), h.Why, printable(h.Test))
 	}
 	for _, l := range r.Left {
 		fmt.Fprintf(&text, "left   %s  %s\n  %s\n  not healed: %s\n", l.Where(), printable(l.Test), l.Message, l.Reason)
 	}
-	edits, left := count(len(r.Heals), "edit"), ""
+	edits := words.Count(len(r.Heals), "edit")
+	left := ""
 	if len(r.Left) > 0 {
-		left = "; " + count(len(r.Left), "failure") + " left"
+		left = "; " + words.Count(len(r.Left), "failure") + " left"
 	}
 	switch {
 	case r.Result == report.Error:
@@ -128,11 +136,4 @@ func (r Result) Account() string {
 		fmt.Fprintf(&text, "FAILED  nothing healed%s\n", left)
 	}
 	return text.String()
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }

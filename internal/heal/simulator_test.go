@@ -70,16 +70,16 @@ func (s *simulator) execute(_ context.Context, e experiment) (*observation, erro
 	for i, path := range paths {
 		name := filepath.Base(path)
 		paths[i], texts[name] = name, s.text(name)
-		o.hear(record{Type: "loaded", File: name, Hash: edit.Hash([]byte(texts[name]))})
+		o.noteRecord(record{Type: "loaded", File: name, Hash: edit.Hash([]byte(texts[name]))})
 		if at := slices.IndexFunc(e.changes, func(c edit.Change) bool { return c.Path == name }); at >= 0 && !s.ignoresOverlay {
 			texts[name] = string(e.changes[at].After)
-			o.hear(record{Type: "evaluated", File: name})
+			o.noteRecord(record{Type: "evaluated", File: name})
 		}
 		for _, match := range simulatedConstant.FindAllStringSubmatch(texts[name], -1) {
 			constants[match[1]] = match[2]
 		}
 	}
-	collector := collect.New(collect.Observer{Test: o.note})
+	collector := collect.New(collect.Observer{Test: o.noteTest})
 	for _, command := range e.commands {
 		collector.Add(&event.Event{Type: event.RunStarted, Invocation: &event.Invocation{Runner: codeceptjs, Args: command.Args, Dir: s.Root}})
 		args := runner.ParseArgs(command.Args[2:], []string{"--grep"})
@@ -131,7 +131,7 @@ func (s *simulator) runFile(name, text string, constants map[string]string, o *o
 				test.Status, test.Artifacts = event.Failed, map[string]string{"html": filepath.Join(s.Root, page)}
 				test.Problems = []event.Problem{{Kind: event.Exception, Message: value + " was not found", File: name, Line: index + 1}}
 				test.Steps = []event.Step{{Text: fmt.Sprintf("I.%s(%q)", method, value), File: name, Line: index + 1, Column: at[0] + 1, Failed: true}}
-				o.hear(record{Type: "offers", File: name, Test: strings.TrimPrefix(test.Test.Name, "F: "), Method: method, Offers: s.recipes[value]})
+				o.noteRecord(record{Type: "offers", File: name, Test: strings.TrimPrefix(test.Test.Name, "F: "), Method: method, Offers: s.recipes[value]})
 			}
 		}
 	}

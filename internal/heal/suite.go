@@ -80,7 +80,8 @@ func (s *suite) load(ctx context.Context) (*flow.Program, error) {
 			continue
 		}
 		f := s.parse(queue[0])
-		if s.files[queue[0]] = f; f != nil {
+		s.files[queue[0]] = f
+		if f != nil {
 			queue = append(queue, modules.Imports(f)...)
 		}
 	}
@@ -110,7 +111,8 @@ func (s *suite) parse(name string) *source.File {
 func editsIn(path string, edits []flow.Edit) (f *source.File, inFile []edit.Edit) {
 	for _, e := range edits {
 		if e.File.Path == path {
-			f, inFile = e.File, append(inFile, e.Edit)
+			f = e.File
+			inFile = append(inFile, e.Edit)
 		}
 	}
 	return f, inFile

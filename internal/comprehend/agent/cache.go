@@ -28,7 +28,8 @@ func UserCache(environ []string) Cache {
 	base := process.Getenv(environ, "XDG_CACHE_HOME")
 	if !filepath.IsAbs(base) {
 		var err error
-		if base, err = os.UserCacheDir(); err != nil {
+		base, err = os.UserCacheDir()
+		if err != nil {
 			return Cache{}
 		}
 	}

@@ -118,7 +118,8 @@ type boundedWriter struct {
 }
 
 func (w *boundedWriter) Write(p []byte) (int, error) {
-	if w.overflowed = w.overflowed || w.text.Len()+len(p) > answerLimit; w.overflowed {
+	w.overflowed = w.overflowed || w.text.Len()+len(p) > answerLimit
+	if w.overflowed {
 		w.stop(errTooLong)
 		return len(p), nil
 	}

@@ -14,7 +14,8 @@ var ErrNoJSON = errors.New("the answer holds no JSON object")
 func Fence(language, text string) string {
 	longest, run := 2, 0
 	for _, r := range text {
-		if run++; r != '`' {
+		run++
+		if r != '`' {
 			run = 0
 		}
 		longest = max(longest, run)
@@ -91,15 +92,19 @@ func longestObject(text string) json.RawMessage {
 // fencedBlocks includes a last block that was never closed.
 func fencedBlocks(text string) []string {
 	var blocks []string
-	open, start, at := 0, 0, 0
+	open := 0
+	start := 0
+	at := 0
 	for line := range strings.Lines(text) {
 		trimmed := strings.TrimSpace(line)
 		ticks := len(trimmed) - len(strings.TrimLeft(trimmed, "`"))
 		switch {
 		case open == 0 && ticks >= 3 && !strings.Contains(trimmed[ticks:], "`"):
-			open, start = ticks, at+len(line)
+			open = ticks
+			start = at + len(line)
 		case open > 0 && ticks >= open && ticks == len(trimmed):
-			blocks, open = append(blocks, text[start:at]), 0
+			blocks = append(blocks, text[start:at])
+			open = 0
 		}
 		at += len(line)
 	}

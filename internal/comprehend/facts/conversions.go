@@ -23,7 +23,8 @@ var unitTable = []unit{
 	{"time", 1, "second s sec"}, {"time", 60, "minute min m"}, {"time", 3600, "hour h hr"}, {"time", 86400, "day d"}, {"time", 604800, "week"},
 	{"data", 0.125, "bit"}, {"data", 1, "byte b"},
 	{"data", 1 << 10, "kilobyte kb kib kibibyte"}, {"data", 1 << 20, "megabyte mb mib mebibyte"}, {"data", 1 << 30, "gigabyte gb gib gibibyte"},
-	{"decimal data", 1, "byte b"}, {"decimal data", 1e3, "kilobyte kb"}, {"decimal data", 1e6, "megabyte mb"}, {"decimal data", 1e9, "gigabyte gb"},
+	{"decimal data", 1, "byte b"}, {"decimal data", 1e3, "kilobyte kb"},
+	{"decimal data", 1e6, "megabyte mb"}, {"decimal data", 1e9, "gigabyte gb"},
 	{"mass", 1e-3, "milligram mg"}, {"mass", 1, "gram g"}, {"mass", 1e3, "kilogram kg kilo"},
 	{"length", 1e-3, "millimetre millimeter mm"}, {"length", 1e-2, "centimetre centimeter cm"}, {"length", 0.0254, "inch"},
 	{"length", 1, "metre meter m"}, {"length", 1e3, "kilometre kilometer km"},
@@ -88,7 +89,8 @@ func (x *extractor) conversion(n *ir.Node) {
 	if !scales(n) || x.values.Value(n).Known() || scales(n.Parent) && n.Parent.Child(0) == n {
 		return
 	}
-	factor, steps := 1.0, []float64(nil)
+	factor := 1.0
+	steps := []float64(nil)
 	var operands []string
 	for link := n; link != nil; link = link.Child(0) {
 		operand := link
@@ -98,9 +100,11 @@ func (x *extractor) conversion(n *ir.Node) {
 		if value := x.values.Value(operand); !value.IsNumber() {
 			operands = append(x.names(operand), operands...)
 		} else if scales(link) && strings.HasPrefix(link.Text, "/") {
-			factor, steps = factor/value.Number, append(steps, 1/value.Number)
+			factor = factor / value.Number
+			steps = append(steps, 1/value.Number)
 		} else {
-			factor, steps = factor*value.Number, append(steps, value.Number)
+			factor = factor * value.Number
+			steps = append(steps, value.Number)
 		}
 		if !scales(link) {
 			break
@@ -116,7 +120,8 @@ func (x *extractor) conversion(n *ir.Node) {
 			x.add(n, Fact{Kind: Conversion, Value: target.Value{Kind: ir.Number, Number: step}, Optional: true})
 		}
 	}
-	fact.Value, fact.Optional = target.Value{Kind: ir.Number, Number: factor}, fact.Unit == ""
+	fact.Value = target.Value{Kind: ir.Number, Number: factor}
+	fact.Optional = fact.Unit == ""
 	x.add(n, fact)
 }
 
@@ -132,7 +137,8 @@ func namedUnit(operands, results []string, factor float64) string {
 			}
 			for _, named := range units[words.Stem(w)] {
 				if slices.ContainsFunc(unitTable, func(other unit) bool {
-					return other.size != named.size && (i < len(operands) && converts(named, other, factor) || i >= len(operands) && converts(other, named, factor))
+					return other.size != named.size &&
+						(i < len(operands) && converts(named, other, factor) || i >= len(operands) && converts(other, named, factor))
 				}) {
 					return named.name()
 				}

@@ -77,7 +77,8 @@ func (x *extractor) testedForAbsence(condition *ir.Node) *ir.Node {
 	case condition.Is(ir.Unary, "!"):
 		return condition.Child(0)
 	case condition.Equates() || condition.Is(ir.Binary, "<=", "<"):
-		if value := x.values.Value(condition.Child(1)); condition.Child(1).Is(ir.Null) || value.Known() && value.Number == 0 && value.Text == "" {
+		value := x.values.Value(condition.Child(1))
+		if condition.Child(1).Is(ir.Null) || value.Known() && value.Number == 0 && value.Text == "" {
 			return condition.Child(0)
 		}
 		return nil

@@ -20,19 +20,22 @@ func (x *extractor) errors(n *ir.Node) {
 	cause := n.Child(-1)
 	fact := Fact{Kind: Error, Message: x.message(cause), Also: x.numbers(n)}
 	if guard == nil {
-		fact.Condition, fact.Names = "it gets to "+x.code(n), x.names(x.unit.Node)
+		fact.Condition = "it gets to " + x.code(n)
+		fact.Names = x.names(x.unit.Node)
 		fact.Optional = fact.Message == "" && !cause.Is(ir.Name) || isPassedOn(cause)
 	} else {
 		x.describeGuard(&fact, guard, arm)
 	}
 	fact.Also = append(fact.Also, words.Numbers(fact.Message)...)
-	fact.Names, fact.Optional = append(fact.Names, x.names(cause)...), fact.Optional || n.Is(ir.Return)
+	fact.Names = append(fact.Names, x.names(cause)...)
+	fact.Optional = fact.Optional || n.Is(ir.Return)
 	x.add(n, fact)
 }
 
 func (x *extractor) describeGuard(fact *Fact, guard, arm *ir.Node) {
 	condition := guard.Child(0)
-	switch fact.Condition = x.code(condition); {
+	fact.Condition = x.code(condition)
+	switch {
 	case guard.Text == "default":
 		fact.Condition = "no case matches " + strings.Join(x.names(condition), " ")
 	case arm != guard.Child(1):
@@ -40,11 +43,13 @@ func (x *extractor) describeGuard(fact *Fact, guard, arm *ir.Node) {
 	}
 	for n := range condition.All() {
 		if value := x.values.Value(n); n.Parent.Orders() && value.IsNumber() && !isTrivial(value.Number) && !fact.Value.Known() {
-			fact.Value, fact.Bound = value, n.Last()
+			fact.Value = value
+			fact.Bound = n.Last()
 		}
 	}
 	for outer := guard; outer != nil; outer, _ = guardOf(outer) {
-		fact.Names, fact.Also = append(fact.Names, x.names(outer.Child(0))...), append(fact.Also, x.numbers(outer.Child(0))...)
+		fact.Names = append(fact.Names, x.names(outer.Child(0))...)
+		fact.Also = append(fact.Also, x.numbers(outer.Child(0))...)
 	}
 	// The condition often tests what the statement before it found, as in `if err != nil` and `if !ok`.
 	if at := slices.Index(guard.Parent.Children, guard); at > 0 && !guard.Parent.Child(at-1).Is(ir.If) {

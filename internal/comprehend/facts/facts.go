@@ -82,7 +82,8 @@ func Of(t *target.Target) []Fact {
 		x.homes[u.Node] = u
 	}
 	for i, u := range units {
-		x.unit, x.inContext = u, i >= len(t.Parts)
+		x.unit = u
+		x.inContext = i >= len(t.Parts)
 		for n := range u.Node.All() {
 			x.defaults(n)
 			x.limits(n)
@@ -112,7 +113,8 @@ func (x *extractor) add(at *ir.Node, f Fact) {
 	}
 	f.File, f.Line = x.homes[root].File.Path, at.Line
 	f.Names = slices.DeleteFunc(f.Names, func(name string) bool { return name == "" })
-	if f.Optional = f.Optional || x.inContext || len(f.Names) == 0; !f.Optional {
+	f.Optional = f.Optional || x.inContext || len(f.Names) == 0
+	if !f.Optional {
 		f.Optional, x.seen[f.String()] = x.seen[f.String()], true
 	}
 	x.facts = append(x.facts, f)

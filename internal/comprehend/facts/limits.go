@@ -54,7 +54,8 @@ func (x *extractor) comparison(n *ir.Node) {
 		Side: Either, Also: []float64{neighbour}, Optional: isTrivial(value.Number),
 	}
 	if x.enforces(n, variable, value.Number) {
-		if fact.Side = Min; holdsAbove {
+		fact.Side = Min
+		if holdsAbove {
 			fact.Side = Max
 		}
 		// A refusal of 0 is stated as an error condition; a clamp to 0 has only this fact.

@@ -113,8 +113,9 @@ func conversionClaim(n meaning.Normalization) claim {
 }
 
 func (c code) constantClaim(text string) claim {
-	stems, numbers := setOf(words.Content(text)), words.Numbers(text)
-	strays := count(numbers, func(n float64) bool { return !slices.Contains(c.numbers, n) })
+	stems := setOf(words.Content(text))
+	numbers := words.Numbers(text)
+	unknownNumbers := count(numbers, func(n float64) bool { return !slices.Contains(c.numbers, n) })
 	return claim{
 		kind: facts.Constant, text: "constant " + text, definite: len(numbers) > 0 || strings.Contains(text, "="),
 		closeness: func(f *fact) int {
@@ -133,7 +134,8 @@ func (c code) constantClaim(text string) claim {
 			return spelledOut || others <= 1 && slices.ContainsFunc(numbers, func(n float64) bool { return sameNumber(n, f.Value) })
 		},
 		// Such as a literal without a name, or a table.
-		harmless: strays == 0 && c.namesNothingNew(text) && (len(numbers) > 0 || count(words.Content(text), func(w string) bool { return c.words[w] }) > 0),
+		harmless: unknownNumbers == 0 && c.namesNothingNew(text) &&
+			(len(numbers) > 0 || count(words.Content(text), func(w string) bool { return c.words[w] }) > 0),
 	}
 }
 
@@ -147,7 +149,8 @@ func (c code) namesNothingNew(text string) bool {
 const longestError = 25
 
 func errorClaim(text string) claim {
-	stems, numbers := setOf(words.Content(text)), words.Numbers(text)
+	stems := setOf(words.Content(text))
+	numbers := words.Numbers(text)
 	return claim{
 		kind: facts.Error, text: fmt.Sprintf("error %q", text), definite: len(numbers) > 0,
 		closeness: func(f *fact) int {
@@ -162,7 +165,8 @@ func errorClaim(text string) claim {
 		},
 		agrees: func(f *fact) bool {
 			fits := func(n float64) bool {
-				return n == 0 || n == 1 || sameNumber(n, f.Value) || slices.ContainsFunc(f.Also, func(also float64) bool { return math.Abs(also-n) <= 1 })
+				return n == 0 || n == 1 || sameNumber(n, f.Value) ||
+					slices.ContainsFunc(f.Also, func(also float64) bool { return math.Abs(also-n) <= 1 })
 			}
 			if len(stems) > longestError+len(f.message) || count(numbers, fits) < len(numbers) {
 				return false

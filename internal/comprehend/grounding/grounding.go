@@ -14,7 +14,7 @@ import (
 	"fixloop/internal/comprehend/words"
 )
 
-// maxMismatches bounds a report on an agent that sprays claims.
+// maxMismatches bounds a report on an agent that makes very many claims.
 const maxMismatches = 30
 
 // Result is the mean over all descriptions.
@@ -63,18 +63,22 @@ func Judge(t *target.Target, descriptions []meaning.Description) Result {
 			continue
 		}
 		s := code.mark(d)
-		stated, marks = stated+len(s.stated), marks+max(0, len(s.stated)-s.falsehoods)
-		result.FalseClaims, untrue = result.FalseClaims+s.falsehoods, untrue+min(s.falsehoods, 1)
+		stated += len(s.stated)
+		marks += max(0, len(s.stated)-s.falseClaims)
+		result.FalseClaims += s.falseClaims
+		untrue += min(s.falseClaims, 1)
 		for m := range s.mismatches {
 			if m.File == "" {
-				m.File, m.Line = t.Path(), t.Line
+				m.File = t.Path()
+				m.Line = t.Line
 			}
 			frequency[m]++
 		}
 	}
 	result.mostlyFalse = 2*untrue > len(descriptions)
 	if possible := float64(result.Facts * len(descriptions)); possible > 0 {
-		result.Score, result.FactCoverage = int(math.Round(100*float64(marks)/possible)), int(math.Round(100*float64(stated)/possible))
+		result.Score = int(math.Round(100 * float64(marks) / possible))
+		result.FactCoverage = int(math.Round(100 * float64(stated) / possible))
 	}
 	for m, count := range frequency {
 		m.Frequency = count
@@ -122,7 +126,8 @@ func newCode(t *target.Target) code {
 		for _, identifier := range f.Names {
 			prepared.names = append(prepared.names, newName(identifier))
 		}
-		if c.facts = append(c.facts, prepared); f.Value.IsNumber() {
+		c.facts = append(c.facts, prepared)
+		if f.Value.IsNumber() {
 			c.numbers = append(c.numbers, f.Value.Number)
 		}
 	}
@@ -132,9 +137,9 @@ func newCode(t *target.Target) code {
 // sheet is the marks of one description.
 type sheet struct {
 	code
-	stated     map[*fact]bool
-	falsehoods int
-	mismatches map[Mismatch]bool
+	stated      map[*fact]bool
+	falseClaims int
+	mismatches  map[Mismatch]bool
 }
 
 func (c code) mark(d meaning.Description) sheet {
@@ -153,10 +158,13 @@ func (c code) mark(d meaning.Description) sheet {
 		if !isFalse {
 			continue
 		}
-		s.falsehoods++
+		s.falseClaims++
 		m := Mismatch{Claim: clip.Ends(claim.text, 160)}
 		if about != nil {
-			m.Fact, m.File, m.Line, contradicted[about] = about.String(), about.File, about.Line, true
+			m.Fact = about.String()
+			m.File = about.File
+			m.Line = about.Line
+			contradicted[about] = true
 		}
 		s.mismatches[m] = true
 	}

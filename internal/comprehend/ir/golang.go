@@ -60,13 +60,18 @@ func (f *File) goGroup(group *ast.GenDecl) {
 		u := Unit{File: f, Span: f.GoSpan(spec), Shown: f.withGoDoc(group, group.Doc), Global: true}
 		switch spec := spec.(type) {
 		case *ast.TypeSpec:
-			u.Kind, u.Name, u.Node, u.Type = source.Class, spec.Name.Name, g.lower(spec.Type), f.goType(spec.Type)
+			u.Kind = source.Class
+			u.Name = spec.Name.Name
+			u.Node = g.lower(spec.Type)
+			u.Type = f.goType(spec.Type)
 			u.Plain = spec.TypeParams == nil
 			f.Units = append(f.Units, &u)
 		case *ast.ValueSpec:
 			for i, assignment := range g.values(spec, group.Tok) {
 				variable := u
-				variable.Kind, variable.Name, variable.Node = Variable, spec.Names[i].Name, assignment
+				variable.Kind = Variable
+				variable.Name = spec.Names[i].Name
+				variable.Node = assignment
 				f.Units = append(f.Units, &variable)
 			}
 		}
@@ -112,27 +117,33 @@ var goShapes = map[string]Shape{
 
 func (f *File) goType(expression ast.Expr) Type {
 	t := Type{Spelling: f.Slice(f.GoSpan(expression))}
-	if t.Shape = goShapes[t.Spelling]; t.Shape != Unknown {
+	t.Shape = goShapes[t.Spelling]
+	if t.Shape != Unknown {
 		return t
 	}
 	switch e := expression.(type) {
 	case *ast.Ident:
 		t.Shape = Named
 	case *ast.StarExpr:
-		t.Shape, t.Elem = Pointer, new(f.goType(e.X))
+		t.Shape = Pointer
+		t.Elem = new(f.goType(e.X))
 	case *ast.Ellipsis:
-		t.Shape, t.Elem = List, new(f.goType(e.Elt))
+		t.Shape = List
+		t.Elem = new(f.goType(e.Elt))
 		t.Spelling = "[]" + t.Elem.Spelling
 	case *ast.ArrayType:
 		if e.Len == nil {
-			t.Shape, t.Elem = List, new(f.goType(e.Elt))
+			t.Shape = List
+			t.Elem = new(f.goType(e.Elt))
 		}
 	case *ast.MapType:
 		if f.goType(e.Key).Shape == Text {
-			t.Shape, t.Elem = Table, new(f.goType(e.Value))
+			t.Shape = Table
+			t.Elem = new(f.goType(e.Value))
 		}
 	case *ast.StructType:
-		t.Shape, t.Fields = Record, f.goFields(e.Fields)
+		t.Shape = Record
+		t.Fields = f.goFields(e.Fields)
 	}
 	return t
 }
@@ -264,7 +275,8 @@ func (g goLowerer) assignments(n *ast.AssignStmt, span source.Span) *Node {
 
 // values has one Assign for each name.
 func (g goLowerer) values(spec *ast.ValueSpec, keyword token.Token) []*Node {
-	role, span := Declare, g.GoSpan(spec)
+	role := Declare
+	span := g.GoSpan(spec)
 	if keyword == token.CONST {
 		role = Constant
 	}
@@ -304,10 +316,12 @@ func (g goLowerer) cases(n *ast.SwitchStmt) []*Node {
 
 // newCase makes a clause of a switch into an If. A default's condition is the switch's subject.
 func newCase(span source.Span, subject *Node, tests, body []*Node) *Node {
-	role, condition := "case", newNode(Other, "", span, tests...)
+	role := "case"
+	condition := newNode(Other, "", span, tests...)
 	switch len(tests) {
 	case 0:
-		role, condition = "default", newNode(Other, "", span, subject)
+		role = "default"
+		condition = newNode(Other, "", span, subject)
 	case 1:
 		condition = tests[0]
 	}

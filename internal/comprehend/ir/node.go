@@ -134,7 +134,8 @@ func (n *Node) branches(depth int) int {
 	sum := 0
 	switch {
 	case n.Is(If), n.Is(Loop):
-		sum, depth = 1+depth, depth+1
+		sum = 1 + depth
+		depth++
 	case n.Is(Binary, "&&", "||", "??"), n.Clamps():
 		sum = 1
 	}

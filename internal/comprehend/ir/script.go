@@ -21,9 +21,11 @@ func (f *File) readScript() {
 			classes[d.Name] = f.scriptUnit(d)
 			f.Units = append(f.Units, classes[d.Name])
 		case d.Name == "constructor" && classes[d.Owner] != nil:
-			classes[d.Owner].Params, inside = f.scriptParams(d.Node), d.End
+			classes[d.Owner].Params = f.scriptParams(d.Node)
+			inside = d.End
 		default:
-			f.Units, inside = append(f.Units, f.scriptUnit(d)), d.End
+			f.Units = append(f.Units, f.scriptUnit(d))
+			inside = d.End
 		}
 	}
 	slices.SortStableFunc(f.Units, func(a, b *Unit) int { return a.Start - b.Start })
@@ -120,17 +122,20 @@ func (f *File) scriptUnit(d source.Declaration) *Unit {
 	}
 	u := &Unit{Kind: d.Kind, Name: d.Name, Owner: d.Owner, File: f, Span: d.Span, Shown: f.withScriptDoc(whole), Global: f.isGlobal(whole)}
 	if d.Kind == source.Class {
-		u.Node, u.Plain = f.lowerClass(n), !n.Is("abstract_class_declaration")
+		u.Node = f.lowerClass(n)
+		u.Plain = !n.Is("abstract_class_declaration")
 		return u
 	}
-	u.Node, u.Params = newNode(Other, "", d.Span, f.lowerFunction(n)...), f.scriptParams(n)
+	u.Node = newNode(Other, "", d.Span, f.lowerFunction(n)...)
+	u.Params = f.scriptParams(n)
 	if body := n.Child("body"); body != nil {
 		u.Body = source.SpanOf(body)
 	}
 	u.Plain = !hasKeyword(n, "*", "get", "set") && isIdentifier(d.Name)
 	if d.Kind == source.Method {
 		holder := whole.Parent
-		if u.Static = holder.Is("object") || hasKeyword(whole, "static"); !holder.Is("object") {
+		u.Static = holder.Is("object") || hasKeyword(whole, "static")
+		if !holder.Is("object") {
 			holder = holder.Parent
 		}
 		if holder.Field == "value" {

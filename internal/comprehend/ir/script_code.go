@@ -94,30 +94,41 @@ func (f *File) lower(n *syntax.Node) *Node {
 }
 
 func (f *File) lowerBinding(n *syntax.Node) *Node {
-	role, value := "", n.Child("value")
+	role := ""
+	value := n.Child("value")
 	name := n.Child("name")
 	switch n.Kind {
 	case "assignment_expression":
-		role, name, value = "=", n.Child("left"), n.Child("right")
+		role = "="
+		name = n.Child("left")
+		value = n.Child("right")
 	case "augmented_assignment_expression":
-		role, name, value = f.Code(n.Child("operator")), n.Child("left"), n.Child("right")
+		role = f.Code(n.Child("operator"))
+		name = n.Child("left")
+		value = n.Child("right")
 	case "assignment_pattern", "object_assignment_pattern":
-		role, name, value = Default, n.Child("left"), n.Child("right")
+		role = Default
+		name = n.Child("left")
+		value = n.Child("right")
 	case "required_parameter", "optional_parameter":
-		role, name = Default, n.Child("pattern")
+		role = Default
+		name = n.Child("pattern")
 	case "pair":
-		role, name = Pair, n.Child("key")
+		role = Pair
+		name = n.Child("key")
 	case "enum_assignment":
 		role = Constant
 	case "variable_declarator":
-		if role = Declare; hasKeyword(n.Parent, "const") {
+		role = Declare
+		if hasKeyword(n.Parent, "const") {
 			role = Constant
 		}
 	case "public_field_definition", "field_definition":
 		if name == nil {
 			name = n.Child("property")
 		}
-		if role = Default; hasKeyword(n, "readonly") || hasKeyword(n, "static") && f.Code(name) == strings.ToUpper(f.Code(name)) {
+		role = Default
+		if hasKeyword(n, "readonly") || hasKeyword(n, "static") && f.Code(name) == strings.ToUpper(f.Code(name)) {
 			role = Constant
 		}
 	}
@@ -157,9 +168,11 @@ func (f *File) lowerCases(n *syntax.Node) []*Node {
 	var branches []*Node
 	for _, clause := range n.Child("body").Items() {
 		var tests []*Node
-		body, subject := f.lowerAll(clause.Items()), f.lower(n.Child("value"))
+		body := f.lowerAll(clause.Items())
+		subject := f.lower(n.Child("value"))
 		if clause.Child("value") != nil && len(body) > 0 {
-			tests, body = []*Node{newNode(Binary, "case", body[0].Span, subject, body[0])}, body[1:]
+			tests = []*Node{newNode(Binary, "case", body[0].Span, subject, body[0])}
+			body = body[1:]
 		}
 		branches = append(branches, newCase(source.SpanOf(clause), subject, tests, body))
 	}

@@ -28,7 +28,8 @@ func (f *File) scriptParam(n *syntax.Node) Field {
 		param = f.scriptParam(n.Child("left"))
 		param.Optional = true
 	case "rest_pattern":
-		param.Name, param.Spread = f.Code(n.Item(0)), true
+		param.Name = f.Code(n.Item(0))
+		param.Spread = true
 	case "pair_pattern":
 		param.Name = f.Key(n.Child("key"))
 	case "object_pattern":
@@ -64,9 +65,11 @@ func (f *File) scriptType(n *syntax.Node) Type {
 	case n.Is("type_identifier"):
 		t.Shape = Named
 	case n.Is("literal_type"):
-		t.Shape, t.Choices = Choice, []string{t.Spelling}
+		t.Shape = Choice
+		t.Choices = []string{t.Spelling}
 	case n.Is("array_type"):
-		t.Shape, t.Elem = List, new(f.scriptType(n.Item(0)))
+		t.Shape = List
+		t.Elem = new(f.scriptType(n.Item(0)))
 	case n.Is("generic_type"):
 		return f.genericType(t, f.Code(n.Child("name")), n.Child("type_arguments"))
 	case n.Is("union_type"):

@@ -99,7 +99,8 @@ func flatten(value any) string {
 func Read(answer string) Description {
 	var d Description
 	_ = agent.DecodeJSON(answer, &d) // which fills in all that it can
-	if d.IsEmpty() || len(d.Statements())+len(d.Defaults)+len(d.Normalization)+len(d.Limits)+len(d.Constants)+len(d.ErrorConditions) > maxStatements {
+	claims := len(d.Defaults) + len(d.Normalization) + len(d.Limits) + len(d.Constants) + len(d.ErrorConditions)
+	if d.IsEmpty() || len(d.Statements())+claims > maxStatements {
 		return Description{}
 	}
 	return d

@@ -47,7 +47,8 @@ func Question(t *target.Target, style Style) agent.Question {
 		parts = append(parts, marks)
 	}
 	if !style.NoSchema {
-		parts = append(parts, "The schema of the answer:", agent.Fence("json", schema), "An answer about other code:", agent.Fence("json", example))
+		parts = append(parts, "The schema of the answer:", agent.Fence("json", schema),
+			"An answer about other code:", agent.Fence("json", example))
 		question.Schema = []byte(schema)
 	}
 	question.Prompt = strings.Join(parts, "\n\n")

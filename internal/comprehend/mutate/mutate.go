@@ -129,12 +129,15 @@ func (m mutator) operand(n *ir.Node) string {
 var swaps = map[string]string{"+": "-", "-": "+", "*": "/", "/": "*", "%": "*", "&&": "||", "||": "&&"}
 
 func (m mutator) operator(n *ir.Node) {
-	swap, left, right := swaps[n.Text], n.Child(0), n.Child(1)
+	swap := swaps[n.Text]
+	left := n.Child(0)
+	right := n.Child(1)
 	if swap == "" || right == nil || left.Is(ir.String) || right.Is(ir.String) {
 		return
 	}
 	text := m.File.Text
-	m.add(operator, n, string(text[n.Start:left.End])+strings.Replace(string(text[left.End:right.Start]), n.Text, swap, 1)+string(text[right.Start:n.End]))
+	between := strings.Replace(string(text[left.End:right.Start]), n.Text, swap, 1)
+	m.add(operator, n, string(text[n.Start:left.End])+between+string(text[right.Start:n.End]))
 }
 
 // condition switches a guard off, and does not turn it round: a guard that

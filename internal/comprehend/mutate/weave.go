@@ -41,9 +41,12 @@ func NamesSwitch(test string) bool {
 
 // Weave puts a copy of the body, for each mutant, ahead of the real one.
 func Weave(t *target.Target, mutants []Mutant) Woven {
-	text, body := string(t.File.Text), t.Body
+	text := string(t.File.Text)
+	body := t.Body
 	var w Woven
-	format, lead, tail := "\nif (globalThis.process.env."+variantVariable+" === %q) { %s\nreturn; }\n", text[:body.Start+1], text[body.Start+1:]
+	format := "\nif (globalThis.process.env." + variantVariable + " === %q) { %s\nreturn; }\n"
+	lead := text[:body.Start+1]
+	tail := text[body.Start+1:]
 	switch {
 	case t.File.IsGo():
 		// A function of its own keeps the meaning of named results, labels and :=.
@@ -54,7 +57,9 @@ func Weave(t *target.Target, mutants []Mutant) Woven {
 		w.Beside = map[string]string{"fixloop_variant.go": fmt.Sprintf(
 			"package %s\n\nimport fixloopOS \"os\"\n\nvar fixloopVariant = fixloopOS.Getenv(%q)\n", t.File.Package, variantVariable)}
 	case text[body.Start] != '{':
-		format, lead, tail = "\nglobalThis.process.env."+variantVariable+" === %q ? (%s) :\n", text[:body.Start], text[body.Start:]
+		format = "\nglobalThis.process.env." + variantVariable + " === %q ? (%s) :\n"
+		lead = text[:body.Start]
+		tail = text[body.Start:]
 	}
 	w.Variants = make([]Variant, len(mutants))
 	var copies []*Variant
@@ -64,7 +69,8 @@ func Weave(t *target.Target, mutants []Mutant) Woven {
 	}
 	if len(mutants) > 0 {
 		unchanged := Mutant{start: body.Start, end: body.Start}
-		w.Before, w.After = Variant{Mutant: unchanged, key: rand.Text()}, Variant{Mutant: unchanged, key: rand.Text()}
+		w.Before = Variant{Mutant: unchanged, key: rand.Text()}
+		w.After = Variant{Mutant: unchanged, key: rand.Text()}
 		copies = append(copies, &w.Before, &w.After)
 	}
 	// The keys are random, so a copy's place does not give it away.

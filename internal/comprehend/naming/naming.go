@@ -61,10 +61,12 @@ func Applies(t *target.Target) bool {
 
 // Questions returns the question on the real name, and the same one on the decoy.
 func Questions(t *target.Target, style meaning.Style) []agent.Question {
-	name, listing := decoy(t), t.Listing()
+	name := decoy(t)
+	listing := t.Listing()
 	// A member of something else, such as Math.round within round, keeps its name.
 	mention := regexp.MustCompile(`(^|[^\w.$]|this\.)` + regexp.QuoteMeta(t.Name) + `([^\w$])`)
-	questions := []agent.Question{question(t.Kind, t.Name, listing), question(t.Kind, name, mention.ReplaceAllString(listing, "${1}"+name+"${2}"))}
+	renamed := mention.ReplaceAllString(listing, "${1}"+name+"${2}")
+	questions := []agent.Question{question(t.Kind, t.Name, listing), question(t.Kind, name, renamed)}
 	if !style.NoSchema {
 		questions[0].Schema, questions[1].Schema = []byte(schema), []byte(schema)
 	}
@@ -111,7 +113,8 @@ func Judge(t *target.Target, onName, onDecoy string) Result {
 func read(answer string) (Opinion, bool) {
 	var opinion Opinion
 	var given struct{ NameAccuracy, NameAccuracyScore any }
-	if agent.DecodeJSON(answer, &opinion) != nil || agent.DecodeJSON(answer, &given) != nil || given.NameAccuracy == nil || given.NameAccuracyScore == nil {
+	if agent.DecodeJSON(answer, &opinion) != nil || agent.DecodeJSON(answer, &given) != nil ||
+		given.NameAccuracy == nil || given.NameAccuracyScore == nil {
 		return Opinion{}, false
 	}
 	return opinion, true

@@ -32,7 +32,8 @@ func Calls(t *target.Target) []Call {
 	if t.Hidden != "" || !t.Plain || !g.showsResults() {
 		return nil
 	}
-	receivers, arguments := g.receivers(), g.arguments(t.Unit)
+	receivers := g.receivers()
+	arguments := g.arguments(t.Unit)
 	if receivers == nil || arguments == nil {
 		return nil
 	}
@@ -62,7 +63,8 @@ func vary(columns [][]string) [][]string {
 	for turn := 1; turn < mostCalls; turn++ {
 		mixed := slices.Clone(base)
 		for i, column := range columns {
-			if mixed[i] = column[(turn+i)%len(column)]; turn < len(column) {
+			mixed[i] = column[(turn+i)%len(column)]
+			if turn < len(column) {
 				row := slices.Clone(base)
 				row[i] = column[turn]
 				add(row)
@@ -89,7 +91,8 @@ func (g *generator) showsResults() bool {
 
 // shows reports whether a value of a Go type has one obvious form in JSON.
 func (g *generator) shows(t ir.Type, depth int) bool {
-	switch t = g.resolve(t); {
+	t = g.resolve(t)
+	switch {
 	case t.Shape == ir.Unknown, depth > deepest, t.Shape == ir.List && t.Elem.Spelling == "byte":
 		return false
 	case t.Elem != nil:

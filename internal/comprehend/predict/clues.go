@@ -70,7 +70,8 @@ func (c clues) narrow(limit facts.Fact) {
 }
 
 func (c clues) comparison(t *target.Target, n, variable, constant *ir.Node) {
-	value, name := c.evaluator.Value(constant), subjectOf(variable)
+	value := c.evaluator.Value(constant)
+	name := subjectOf(variable)
 	switch {
 	case c.evaluator.Value(variable).Known():
 	case value.IsNumber():
@@ -120,7 +121,8 @@ func (c clues) addPart(name, part string) {
 }
 
 func note[T any](byName map[string][]T, name string, clue T) {
-	if byName[""] = append(byName[""], clue); name != "" {
+	byName[""] = append(byName[""], clue)
+	if name != "" {
 		byName[name] = append(byName[name], clue)
 	}
 }

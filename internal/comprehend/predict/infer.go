@@ -53,7 +53,8 @@ func (g *generator) infer(field ir.Field, depth int) ir.Type {
 		case parent.Is(ir.Member) && sequenceMembers[parent.Text]:
 			t.Shape = ir.Text
 		case parent.Is(ir.Member) && !numberMethods[parent.Text] && depth < deepest:
-			if t.Shape = ir.Record; !slices.ContainsFunc(t.Fields, func(f ir.Field) bool { return f.Name == parent.Text }) {
+			t.Shape = ir.Record
+			if !slices.ContainsFunc(t.Fields, func(f ir.Field) bool { return f.Name == parent.Text }) {
 				t.Fields = append(t.Fields, ir.Field{Name: parent.Text})
 			}
 		case parent.Is(ir.Other, "[]") && parent.Child(0) == use:

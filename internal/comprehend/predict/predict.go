@@ -24,9 +24,11 @@ var goProbe string
 var scriptProbe string
 
 const (
-	answerForm = `Answer with one JSON object that has a key for the number of each call. Its value is {"returns": <the result as JSON>}, or {"throws": true} if the call `
-	goRules    = answerForm + `panics or returns an error. Leave a nil error out, and write several results as a list, a struct as an object with its fields' names, a nil slice as [] and a time.Duration in nanoseconds.`
-	jsRules    = answerForm + `throws or rejects. Write undefined as null, a Set as a list, a Map as an object, and "NaN" and "Infinity" as strings.`
+	answerForm = `Answer with one JSON object that has a key for the number of each call. Its value is {"returns": <the result as JSON>}, ` +
+		`or {"throws": true} if the call `
+	goRules = answerForm + `panics or returns an error. Leave a nil error out, and write several results as a list, ` +
+		`a struct as an object with its fields' names, a nil slice as [] and a time.Duration in nanoseconds.`
+	jsRules = answerForm + `throws or rejects. Write undefined as null, a Set as a list, a Map as an object, and "NaN" and "Infinity" as strings.`
 )
 
 // Question asks what each call gives.
@@ -61,9 +63,11 @@ func (c Case) Answered() bool { return c.Predicted != outcome{}.String() }
 
 // byOutcome counts, for each distinct outcome, its cases and the right predictions.
 func (r Result) byOutcome() (cases, right map[string]float64) {
-	cases, right = map[string]float64{}, map[string]float64{}
+	cases = map[string]float64{}
+	right = map[string]float64{}
 	for _, c := range r.Cases {
-		if cases[c.Actual]++; c.Correct {
+		cases[c.Actual]++
+		if c.Correct {
 			right[c.Actual]++
 		}
 	}
@@ -92,7 +96,8 @@ func Judge(ctx context.Context, box *sandbox.Box, tools sandbox.Toolchain, calls
 	var recorded []byte
 	err := box.Use(ctx, tools, func(stage *sandbox.Stage) error {
 		run, err := stage.Run(ctx, trial(tools, calls))
-		if recorded = run.Written; err == nil && !run.Green && len(recorded) == 0 {
+		recorded = run.Written
+		if err == nil && !run.Green && len(recorded) == 0 {
 			return fmt.Errorf("%s cannot call %s: %s", tools.Runner, tools.Target.FullName(), run.Complaint())
 		}
 		return err
@@ -108,13 +113,15 @@ func trial(tools sandbox.Toolchain, calls []Call) sandbox.Trial {
 			fmt.Fprintf(&list, "  () => %s,\n", call)
 		}
 		const name = "fixloop.probe.cjs"
-		test := tools.Header() + tools.Import("fixloopRecord", "./"+name) + "test('calls', () => fixloopRecord([\n" + list.String() + "]), 60000);\n"
+		test := tools.Header() + tools.Import("fixloopRecord", "./"+name) +
+			"test('calls', () => fixloopRecord([\n" + list.String() + "]), 60000);\n"
 		return sandbox.Trial{Test: test, Beside: map[string]string{name: scriptProbe}}
 	}
 	for _, call := range calls {
 		setUp := ""
 		if call.Receiver != "" { // a variable has the methods of its pointer too
-			setUp, call.Receiver = "fixloopReceiver := "+call.Receiver+"; ", "fixloopReceiver"
+			setUp = "fixloopReceiver := " + call.Receiver + "; "
+			call.Receiver = "fixloopReceiver"
 		}
 		fmt.Fprintf(&list, "\t\tfunc() []interface{} { %sreturn FixloopValues(%s) },\n", setUp, call)
 	}
@@ -124,7 +131,8 @@ func trial(tools sandbox.Toolchain, calls []Call) sandbox.Trial {
 	}
 	fallible := t.Results[len(t.Results)-1].Spelling == "error"
 	return sandbox.Trial{
-		Test:   fmt.Sprintf("%s\nfunc TestCalls(fixloopT *testing.T) {\n\tif err := FixloopRecord(%t,\n%s\t); err != nil {\n\t\tfixloopT.Fatal(err)\n\t}\n}\n", header, fallible, &list),
+		Test: fmt.Sprintf("%s\nfunc TestCalls(fixloopT *testing.T) {\n"+
+			"\tif err := FixloopRecord(%t,\n%s\t); err != nil {\n\t\tfixloopT.Fatal(err)\n\t}\n}\n", header, fallible, &list),
 		Beside: map[string]string{"fixloop_probe_test.go": strings.Replace(goProbe, "\npackage probe", "\npackage "+t.File.Package, 1)},
 	}
 }
@@ -142,8 +150,10 @@ func compare(calls []Call, recorded []byte, answer string) Result {
 			continue
 		}
 		if index, is := record["call"].(float64); is && index >= 0 && int(index) < len(calls) {
-			actual, predicted := outcomeOf(record), outcomeOf(predictions[strconv.Itoa(int(index)+1)])
-			r.Cases = append(r.Cases, Case{calls[int(index)].String(), clip.Ends(predicted.String(), longestOutcome), actual.String(), predicted.matches(actual)})
+			actual := outcomeOf(record)
+			predicted := outcomeOf(predictions[strconv.Itoa(int(index)+1)])
+			shown := clip.Ends(predicted.String(), longestOutcome)
+			r.Cases = append(r.Cases, Case{calls[int(index)].String(), shown, actual.String(), predicted.matches(actual)})
 		}
 	}
 	return r

@@ -55,7 +55,8 @@ func (g *generator) values(field ir.Field, depth int) []string {
 		}
 	default:
 	}
-	if values = distinct(values); field.Optional && len(values) > 0 {
+	values = distinct(values)
+	if field.Optional && len(values) > 0 {
 		values = slices.Insert(values, 1, absent)
 	}
 	return values
@@ -77,14 +78,16 @@ const largestNumber = 1e7
 func (g *generator) numbers(name string, t ir.Type) []string {
 	unit, suffix := 1.0, ""
 	if t.Spelling == "time.Duration" {
-		unit, suffix = float64(time.Millisecond), "*time.Millisecond"
+		unit = float64(time.Millisecond)
+		suffix = "*time.Millisecond"
 	}
 	least, greatest := -largestNumber, largestNumber
 	if strings.HasPrefix(t.Spelling, "uint") || t.Spelling == "byte" {
 		least = 0
 	}
 	if strings.HasSuffix(t.Spelling, "int8") || strings.HasSuffix(t.Spelling, "int16") || t.Spelling == "byte" {
-		least, greatest = max(least, math.MinInt8), math.MaxInt8
+		least = max(least, math.MinInt8)
+		greatest = math.MaxInt8
 	}
 	g.numbered++
 	candidates := []float64{g.ordinary(name, []float64{25, 7, 12, 3}[g.numbered%4], unit)}
@@ -103,7 +106,8 @@ func (g *generator) numbers(name string, t ir.Type) []string {
 // ordinary moves a number to within the range that the code accepts.
 func (g *generator) ordinary(name string, number, unit float64) float64 {
 	accepted, limited := g.ranges[name]
-	least, greatest := accepted.min/unit, accepted.max/unit
+	least := accepted.min / unit
+	greatest := accepted.max / unit
 	switch {
 	case !limited || least < number && number < greatest:
 		return number
@@ -134,7 +138,8 @@ func (g *generator) texts(name string) []string {
 	}
 	values = slices.Concat(values, []string{"", "  a B  c ", "42", "level", sample[:16]}, g.options[""])
 	for i, value := range values {
-		if values[i] = strconv.Quote(value); !g.File.IsGo() {
+		values[i] = strconv.Quote(value)
+		if !g.File.IsGo() {
 			values[i] = source.Quote(value, '"')
 		}
 	}
@@ -149,7 +154,8 @@ func (g *generator) collections(field ir.Field, t ir.Type, depth int) []string {
 	at := func(indexes ...int) string {
 		entries := make([]string, len(indexes))
 		for i, index := range indexes {
-			if entries[i] = items[index%len(items)]; t.Shape == ir.Table {
+			entries[i] = items[index%len(items)]
+			if t.Shape == ir.Table {
 				entries[i] = strconv.Quote(string(rune('a'+i))) + ": " + entries[i]
 			}
 		}
@@ -180,7 +186,8 @@ func (g *generator) records(spelling string, t ir.Type, depth int) []string {
 	var columns [][]string
 	for _, field := range t.Fields {
 		if values := g.values(field, depth+1); values != nil && field.Name != "" && field.Name != "_" && !field.Spread {
-			names, columns = append(names, field.Name), append(columns, values)
+			names = append(names, field.Name)
+			columns = append(columns, values)
 		} else if !g.File.IsGo() && !field.Optional && !field.Spread {
 			return nil
 		}

@@ -149,7 +149,8 @@ func cell(r Result) string {
 func (c *console) issues(r *Report) {
 	targets := slices.DeleteFunc(slices.Clone(r.Targets), func(t Target) bool { return !c.verbose && len(t.failed()) == 0 })
 	for _, t := range targets[:c.shown(len(targets), shownIssues)] {
-		listed, label := t.failed(), "CRITICAL  "
+		listed := t.failed()
+		label := "CRITICAL  "
 		if len(listed) == 0 {
 			label = ""
 		}
@@ -185,7 +186,8 @@ func (c *console) errors(results []Result) {
 	var causes []string
 	stopped := map[string]int{}
 	for _, r := range results {
-		if stopped[r.Error]++; r.Error != "" && stopped[r.Error] == 1 {
+		stopped[r.Error]++
+		if r.Error != "" && stopped[r.Error] == 1 {
 			causes = append(causes, r.Error)
 		}
 	}

@@ -115,7 +115,10 @@ type CriticalIssue struct {
 
 // New sums up targets, of which only the places, complexities and results are set.
 func New(summary Summary, targets []Target, hide func(string) string) *Report {
-	r := &Report{Summary: summary, ByTestType: map[Check]CheckSums{}, Targets: targets, Results: []Result{}, CriticalIssues: []CriticalIssue{}, Hide: hide}
+	r := &Report{
+		Summary: summary, Targets: targets, Hide: hide,
+		ByTestType: map[Check]CheckSums{}, Results: []Result{}, CriticalIssues: []CriticalIssue{},
+	}
 	scores := map[Check][]int{}
 	for i := range targets {
 		t := &targets[i]
@@ -126,7 +129,9 @@ func New(summary Summary, targets []Target, hide func(string) string) *Report {
 			if result.Error != "" {
 				r.Summary.Errors++
 			} else if result.Score != nil {
-				own, scores[result.Type], t.Scores[result.Type] = append(own, *result.Score), append(scores[result.Type], *result.Score), *result.Score
+				own = append(own, *result.Score)
+				scores[result.Type] = append(scores[result.Type], *result.Score)
+				t.Scores[result.Type] = *result.Score
 			}
 		}
 		if len(own) > 0 {
@@ -154,10 +159,14 @@ func (r *Report) sum(scores map[Check][]int) {
 			}
 		}
 		sums.Failed = sums.Total - sums.Passed
-		r.ByTestType[check], all, weakest = sums, append(all, own...), min(weakest, sums.AverageScore)
-		r.Summary.PassedTests, r.Summary.FailedTests = r.Summary.PassedTests+sums.Passed, r.Summary.FailedTests+sums.Failed
+		r.ByTestType[check] = sums
+		all = append(all, own...)
+		weakest = min(weakest, sums.AverageScore)
+		r.Summary.PassedTests += sums.Passed
+		r.Summary.FailedTests += sums.Failed
 	}
-	if r.Summary.TotalTests = len(all); len(all) > 0 {
+	r.Summary.TotalTests = len(all)
+	if len(all) > 0 {
 		r.Summary.MeanScore = new(mean(all))
 	}
 	if len(all) > 0 && r.Summary.Errors == 0 {

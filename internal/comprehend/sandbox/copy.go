@@ -40,7 +40,8 @@ func copyTree(ctx context.Context, from, to string) error {
 		} else if err != nil {
 			return err
 		}
-		name, copied := entry.Name(), filepath.Join(to, strings.TrimPrefix(path, from))
+		name := entry.Name()
+		copied := filepath.Join(to, strings.TrimPrefix(path, from))
 		switch {
 		case name == "node_modules" && entry.IsDir():
 			if err := linkPackages(path, copied); err != nil {
@@ -62,7 +63,8 @@ func copyTree(ctx context.Context, from, to string) error {
 		if err != nil || !info.Mode().IsRegular() || info.Size() > largestFile {
 			return err
 		}
-		if size += info.Size(); size > largestCopy {
+		size += info.Size()
+		if size > largestCopy {
 			return errTooLarge
 		}
 		if name == "go.mod" {

@@ -59,7 +59,8 @@ func (tools Toolchain) smokeTest() string {
 
 // reachable makes a version of the target's file export it.
 func (tools Toolchain) reachable(text string) string {
-	file, name := tools.Target.File, tools.exported()
+	file := tools.Target.File
+	name := tools.exported()
 	switch {
 	case file.IsGo(), file.Exports[name]:
 	case file.Module || file.Language != syntax.JavaScript:

@@ -40,7 +40,8 @@ func (b *Box) environFor(ctx context.Context, tools Toolchain) ([]string, error)
 	}
 	programs := filepath.Dir(lines[0])
 	if tools.Runner == GoTest {
-		programs, environ = filepath.Join(lines[0], "bin"), append(environ, "GOTOOLCHAIN=local", "GOPROXY=off")
+		programs = filepath.Join(lines[0], "bin")
+		environ = append(environ, "GOTOOLCHAIN=local", "GOPROXY=off")
 		for i, name := range goSettings[:min(len(goSettings), len(lines))] {
 			environ = append(environ, name+"="+strings.TrimSpace(lines[i]))
 		}

@@ -94,7 +94,8 @@ func (b *Box) Use(ctx context.Context, tools Toolchain, work func(*Stage) error)
 	if resolved, _ := filepath.EvalSymlinks(filepath.Dir(s.subject)); resolved != filepath.Dir(s.subject) {
 		return fmt.Errorf("%s is in a folder that is not copied, so it cannot be run", tools.Target.Path())
 	}
-	if s.environ, err = b.environFor(ctx, tools); err != nil {
+	s.environ, err = b.environFor(ctx, tools)
+	if err != nil {
 		return err
 	}
 	err = filepath.WalkDir(root, func(path string, _ fs.DirEntry, err error) error {
@@ -156,7 +157,8 @@ func (s *Stage) run(ctx context.Context, trial Trial, limit time.Duration) (Outc
 	if err := s.set(trial); err != nil {
 		return Outcome{}, err
 	}
-	command, output := s.command(), filepath.Join(s.box.home(), "output")
+	command := s.command()
+	output := filepath.Join(s.box.home(), "output")
 	plan, err := plan.New(run.Target{
 		Workdir: command.Dir, Command: command.Args,
 		Environ: slices.Concat(s.environ, command.Env, trial.Env, []string{OutputVariable + "=" + output}),
@@ -168,12 +170,14 @@ func (s *Stage) run(ctx context.Context, trial Trial, limit time.Duration) (Outc
 	defer cancel()
 	outcome := Outcome{Passed: map[event.Identity]bool{}}
 	done := execute.Run(limited, plan, collect.Observer{Test: func(ended *event.Event) {
-		if delete(outcome.Passed, ended.Test.Identity()); ended.Status == event.Passed && !ended.Flaky {
+		delete(outcome.Passed, ended.Test.Identity())
+		if ended.Status == event.Passed && !ended.Flaky {
 			outcome.Passed[ended.Test.Identity()] = true
 		}
 	}})
 	verdict, _ := collect.Verdict(done.Summary, done.Errors, false)
-	outcome.Failures, outcome.Green = done.Failures, verdict == report.Passed
+	outcome.Failures = done.Failures
+	outcome.Green = verdict == report.Passed
 	outcome.TimedOut = slices.Contains(done.Errors, errTimeLimit.Error())
 	outcome.Log = clip.Colour(strings.ReplaceAll(done.Log, s.dir+string(filepath.Separator), ""))
 	outcome.Written, _ = os.ReadFile(output) // most tests write nothing

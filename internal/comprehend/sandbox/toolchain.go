@@ -48,14 +48,20 @@ func Runnable(project string, t *target.Target) bool {
 // Find looks for the programs and packages that a target's tests need, and runs nothing.
 func Find(project string, t *target.Target, environ []string) (Toolchain, error) {
 	tools := Toolchain{Target: t, subject: filepath.Join(project, t.Path())}
-	program, manifest, family := "node", "package.json", Jest
+	program := "node"
+	manifest := "package.json"
+	family := Jest
 	if t.File.IsGo() {
-		program, manifest, family, tools.Runner = "go", "go.mod", GoTest, GoTest
+		program = "go"
+		manifest = "go.mod"
+		family = GoTest
+		tools.Runner = GoTest
 	}
 	if _, err := process.LookPath(program, project, environ); err != nil {
 		return tools, err
 	}
-	if tools.dir = nearest(filepath.Dir(tools.subject), manifest); tools.dir == "" {
+	tools.dir = nearest(filepath.Dir(tools.subject), manifest)
+	if tools.dir == "" {
 		return tools, fmt.Errorf("there is no %s above the code", manifest)
 	}
 	tools.root = tools.dir
@@ -90,7 +96,9 @@ func (tools *Toolchain) chooseScriptRunner() error {
 	manifest, _ := os.ReadFile(filepath.Join(tools.dir, "package.json")) // the runner will say what is wrong with it
 	best, home := -1, ""
 	for _, candidate := range scriptRunners {
-		installed, config, rank := nearest(tools.dir, candidate.entry), configIn(tools.dir, candidate.name), 0
+		installed := nearest(tools.dir, candidate.entry)
+		config := configIn(tools.dir, candidate.name)
+		rank := 0
 		if config != "" {
 			rank = 2
 		} else if strings.Contains(string(manifest), `"`+candidate.name) {
@@ -98,7 +106,9 @@ func (tools *Toolchain) chooseScriptRunner() error {
 		}
 		if installed != "" && rank > best {
 			best, home = rank, installed
-			tools.Runner, tools.entry, tools.config = candidate.name, filepath.Join(installed, candidate.entry), config
+			tools.Runner = candidate.name
+			tools.entry = filepath.Join(installed, candidate.entry)
+			tools.config = config
 		}
 	}
 	if best < 0 {

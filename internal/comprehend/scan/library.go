@@ -123,7 +123,8 @@ func (l *library) Imported(by *ir.File, module string) *ir.File {
 	}
 	base := path.Join(path.Dir(by.Path), module)
 	// TypeScript imports x.ts by the name that it will have once compiled.
-	for _, name := range []string{base, strings.TrimSuffix(base, ".js") + ".ts", base + ".tsx", base + ".js", base + "/index.ts", base + "/index.js"} {
+	typeScript := strings.TrimSuffix(base, ".js") + ".ts"
+	for _, name := range []string{base, typeScript, base + ".tsx", base + ".js", base + "/index.ts", base + "/index.js"} {
 		if syntax.LanguageOf(name).IsScript() && l.file(name) != nil {
 			return l.file(name)
 		}

@@ -108,7 +108,8 @@ func load(chosen []candidate, files *library) ([]*target.Target, error) {
 			return nil, fmt.Errorf("%s changed while it was being read", c.path)
 		}
 		t := target.New(file.Units[c.index], files)
-		t.Complexity, targets = c.complexity, append(targets, t)
+		t.Complexity = c.complexity
+		targets = append(targets, t)
 	}
 	return targets, nil
 }
@@ -171,7 +172,10 @@ func surveyUnits(file *ir.File) survey {
 			continue
 		}
 		c := measure(parts)
-		c.path, c.name, c.index, c.size = file.Path, u.Name, i, max(c.size, u.Shown.End-u.Shown.Start)
+		c.path = file.Path
+		c.name = u.Name
+		c.index = i
+		c.size = max(c.size, u.Shown.End-u.Shown.Start)
 		switch {
 		case slices.ContainsFunc(broken, func(e source.Span) bool { return e.Start < u.End && u.Start < e.End }):
 			s.leftOut = append(s.leftOut, fmt.Sprintf("%s at %s:%d (it does not parse)", u.FullName(), file.Path, u.Line))
@@ -188,7 +192,8 @@ func surveyUnits(file *ir.File) survey {
 func measure(parts []*ir.Unit) candidate {
 	var c candidate
 	for _, part := range parts {
-		c.complexity, c.size = c.complexity+part.Node.Complexity(), c.size+part.Shown.End-part.Shown.Start
+		c.complexity += part.Node.Complexity()
+		c.size += part.Shown.End - part.Shown.Start
 	}
 	c.complexity /= len(parts)
 	return c

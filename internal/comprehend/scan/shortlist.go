@@ -33,7 +33,8 @@ func shortlist(root *os.Root, files []listed, limit int) []listed {
 		}
 	}
 	slices.SortStableFunc(scripts, func(a, b script) int { return b.promise - a.promise })
-	dropped, size := map[string]bool{}, 0
+	dropped := map[string]bool{}
+	size := 0
 	for i, s := range scripts {
 		size += s.size
 		dropped[s.path] = size > scriptBudget && i >= filesPerTarget*limit

@@ -103,7 +103,8 @@ func (r *reader) command() []string {
 // embedder falls back on the agent's own URL. The key goes only to the URL that it was given for.
 func (r *reader) embedder(s agent.Settings) *agent.Settings {
 	if address := r.guarded("EMBED_URL"); address != "" {
-		s.URL, s.APIKey = address, r.guarded("EMBED_API_KEY")
+		s.URL = address
+		s.APIKey = r.guarded("EMBED_API_KEY")
 	}
 	s.Model = r.model("EMBED_MODEL", s)
 	return &s

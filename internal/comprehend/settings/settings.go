@@ -64,12 +64,15 @@ func Load(request Request) (Settings, error) {
 	}
 	r := &reader{Request: request, sources: sources{request.Flags, request.Environ, file}}
 	s := Settings{
-		Agent:        r.agent(),
-		Checks:       r.checks(),
-		Limit:        r.whole("LIMIT", 10, 0, 100_000),
-		Verbose:      r.yes("DEBUG", false),
-		TestTimeout:  r.duration("TEST_TIMEOUT", 2*time.Minute),
-		Style:        meaning.Style{Gamified: r.oneOf("STABILITY_PROMPT_MODE", "default", "gamified") == "gamified", NoSchema: !r.yes("INCLUDE_SCHEMA", true)},
+		Agent:       r.agent(),
+		Checks:      r.checks(),
+		Limit:       r.whole("LIMIT", 10, 0, 100_000),
+		Verbose:     r.yes("DEBUG", false),
+		TestTimeout: r.duration("TEST_TIMEOUT", 2*time.Minute),
+		Style: meaning.Style{
+			Gamified: r.oneOf("STABILITY_PROMPT_MODE", "default", "gamified") == "gamified",
+			NoSchema: !r.yes("INCLUDE_SCHEMA", true),
+		},
 		Descriptions: r.whole("STABILITY_ITER", 3, 1, 20),
 		Repeats:      r.whole("REPEAT", 1, 1, 9),
 	}
@@ -112,7 +115,8 @@ func (r *reader) stability(s *Settings) {
 	if mode == "off" {
 		return
 	}
-	s.Detector, s.Ambiguity.Hybrid = new(s.Agent), mode == "hybrid"
+	s.Detector = new(s.Agent)
+	s.Ambiguity.Hybrid = mode == "hybrid"
 	if model := r.model("AMBIGUITY_MODEL", s.Agent); model != "" {
 		s.Detector.Model = model
 	}
@@ -120,7 +124,8 @@ func (r *reader) stability(s *Settings) {
 		s.Ambiguity.Weight = 0.15
 		if text, from := r.get("AMBIGUITY_WEIGHT"); from != unset {
 			weight, err := strconv.ParseFloat(text, 64)
-			if s.Ambiguity.Weight = weight; err != nil || weight != min(max(weight, 0), 0.5) {
+			s.Ambiguity.Weight = weight
+			if err != nil || weight != min(max(weight, 0), 0.5) {
 				r.fail("AMBIGUITY_WEIGHT", "a number from 0 to 0.5")
 			}
 		}
@@ -185,7 +190,8 @@ func (r *reader) yes(key string, fallback bool) bool {
 // oneOf has the default first.
 func (r *reader) oneOf(key string, choices ...string) string {
 	text, from := r.get(key)
-	if text = strings.ToLower(text); from == unset || text == "0" || text == "off" {
+	text = strings.ToLower(text)
+	if from == unset || text == "0" || text == "off" {
 		return choices[0]
 	}
 	if !slices.Contains(choices, text) {

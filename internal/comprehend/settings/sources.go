@@ -36,7 +36,8 @@ type sources struct {
 
 func (s sources) get(key string) (string, origin) {
 	for i, value := range []string{s.flags[key], process.Getenv(s.environ, Prefix+key), s.file[Prefix+key]} {
-		if value = strings.TrimSpace(value); value != "" {
+		value = strings.TrimSpace(value)
+		if value != "" {
 			return value, flag - origin(i)
 		}
 	}

@@ -38,9 +38,11 @@ func weighWords(_ context.Context, texts []string) ([][]float64, error) {
 			at, known := dimensions[w]
 			if !known {
 				at, dimensions[w] = len(vector), len(vector)
-				vector, holders = append(vector, 0), append(holders, 0)
+				vector = append(vector, 0)
+				holders = append(holders, 0)
 			}
-			if vector[at]++; vector[at] == 1 {
+			vector[at]++
+			if vector[at] == 1 {
 				holders[at]++
 			}
 		}

@@ -81,7 +81,8 @@ func (r *Result) Weigh(answer string, ambiguity Ambiguity) {
 		r.Reasoning += "; the ambiguity detector's answer could not be read"
 		return
 	}
-	asked, specific := len(r.labelled()), map[int]bool{}
+	asked := len(r.labelled())
+	specific := map[int]bool{}
 	for _, number := range reply.Specific {
 		if number >= 1 && number <= asked {
 			specific[number] = true

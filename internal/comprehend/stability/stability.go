@@ -78,7 +78,8 @@ func Judge(ctx context.Context, descriptions []meaning.Description, measure Meas
 			return Result{}, err
 		}
 		c := f.compare(texts, vectors, measure, len(descriptions))
-		score, r.Cosines[f.name] = score+f.weight*c.agreement, math.Round(100*c.cosine)/100
+		score += f.weight * c.agreement
+		r.Cosines[f.name] = math.Round(100*c.cosine) / 100
 		parts = append(parts, fmt.Sprintf("%s %d", f.name, percent(c.agreement)))
 		if f.name == "primaryPurpose" && len(texts) > 0 {
 			r.MainIdea, r.purposeAgreement = texts[c.central], c.agreement
@@ -87,7 +88,8 @@ func Judge(ctx context.Context, descriptions []meaning.Description, measure Meas
 			r.Variations = append(r.Variations, variation)
 		}
 	}
-	r.Reasoning = fmt.Sprintf("%d of %d answers could be read; agreement by field: %s", len(r.Responses), len(descriptions), strings.Join(parts, ", "))
+	r.Reasoning = fmt.Sprintf("%d of %d answers could be read; agreement by field: %s",
+		len(r.Responses), len(descriptions), strings.Join(parts, ", "))
 	r.grade(percent(score))
 	return r, nil
 }
@@ -135,8 +137,10 @@ func (f field) compare(texts []string, vectors [][]float64, measure Measure, ask
 			if similarity >= measure.alike && contradict(texts[i], texts[j]) {
 				agreement = max(0, agreement-f.penalty)
 			}
-			c.cosine, c.agreement = c.cosine+similarity/pairs, c.agreement+agreement/pairs
-			likeness[i], likeness[j] = likeness[i]+similarity, likeness[j]+similarity
+			c.cosine += similarity / pairs
+			c.agreement += agreement / pairs
+			likeness[i] += similarity
+			likeness[j] += similarity
 		}
 	}
 	if len(texts) > 0 {
@@ -170,7 +174,8 @@ func variationOf(aspect string, texts []string) Variation {
 		if at := slices.Index(v.Values, text); at >= 0 {
 			v.Frequency[at]++
 		} else {
-			v.Values, v.Frequency = append(v.Values, text), append(v.Frequency, 1)
+			v.Values = append(v.Values, text)
+			v.Frequency = append(v.Frequency, 1)
 		}
 	}
 	return v

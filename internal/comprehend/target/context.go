@@ -144,7 +144,8 @@ func (g *gatherer) add(u *ir.Unit) {
 	if g.seen[u] {
 		return
 	}
-	g.seen[u], g.queue = true, append(g.queue, u)
+	g.seen[u] = true
+	g.queue = append(g.queue, u)
 	size := len(text(u, nil))
 	if u.Kind == ir.Variable && within(u, g.Context) {
 		size = 0
@@ -153,5 +154,6 @@ func (g *gatherer) add(u *ir.Unit) {
 		g.Hidden = cmp.Or(g.Hidden, u.FullName())
 		return
 	}
-	g.room, g.Context = g.room-size, append(g.Context, u)
+	g.room = g.room - size
+	g.Context = append(g.Context, u)
 }

@@ -20,7 +20,10 @@ import (
 	"fixloop/internal/result/collect"
 )
 
-const instructions = `Cover ordinary inputs, each boundary from both sides, and each error. State every expected result as a literal that you have worked out from the code: the tests must pass as the code stands, and fail if its behaviour changes in any way. Use no snapshots, no copy of the code, no files, no network and no further packages.
+const instructions = `Cover ordinary inputs, each boundary from both sides, and each error. ` +
+	`State every expected result as a literal that you have worked out from the code: ` +
+	`the tests must pass as the code stands, and fail if its behaviour changes in any way. ` +
+	`Use no snapshots, no copy of the code, no files, no network and no further packages.
 
 Answer with the whole file in one fenced block.`
 
@@ -46,7 +49,7 @@ type Result struct {
 	Survived []mutate.Mutant `json:"survived,omitempty"`
 }
 
-// WrongTest is a belief about the code that running it disproved.
+// WrongTest is a test that fails on the real code.
 type WrongTest struct {
 	Name    string `json:"name"`
 	Message string `json:"message"`
@@ -90,8 +93,10 @@ func copies(test string, t *target.Target) bool {
 	test = squeeze(test)
 	lines, repeated := 0, 0
 	for line := range strings.Lines(t.File.Slice(t.Body)) {
-		if line = squeeze(line); len(line) >= shortestLine {
-			if lines++; strings.Contains(test, line) {
+		line = squeeze(line)
+		if len(line) >= shortestLine {
+			lines++
+			if strings.Contains(test, line) {
 				repeated++
 			}
 		}
@@ -115,10 +120,11 @@ func (j *judge) run(ctx context.Context, mutants []mutate.Mutant) error {
 		return err
 	}
 	first, err := j.stage.Run(ctx, j.trial(j.woven.Before))
-	if j.noteBaseline(first); err != nil || j.ErrorAnalysis != "" {
+	j.noteBaseline(first)
+	if err != nil || j.ErrorAnalysis != "" {
 		return err
 	}
-	if err := j.hunt(ctx, first); err != nil || len(j.Caught) == 0 {
+	if err := j.runMutants(ctx, first); err != nil || len(j.Caught) == 0 {
 		return err
 	}
 	// Tests that fail by chance, or from their second run on, would seem to catch every mutant.
@@ -142,7 +148,8 @@ func (j *judge) weave(ctx context.Context, mutants []mutate.Mutant) error {
 				}
 			}
 		}
-		if mutants = j.woven.Without(refused); len(mutants) == len(j.woven.Variants) {
+		mutants = j.woven.Without(refused)
+		if len(mutants) == len(j.woven.Variants) {
 			return err
 		}
 	}
@@ -172,7 +179,7 @@ func describe(problem event.Problem) string {
 	return problem.Message
 }
 
-func (j *judge) hunt(ctx context.Context, baseline sandbox.Outcome) error {
+func (j *judge) runMutants(ctx context.Context, baseline sandbox.Outcome) error {
 	asserted := false
 	for _, variant := range j.woven.Variants {
 		outcome, err := j.stage.Run(ctx, j.trial(variant))

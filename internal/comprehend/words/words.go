@@ -26,7 +26,8 @@ func Split(text string) []string {
 		if end := at[1]; end-at[0] > 1 && end < len(text) && isASCII(text[end-1], unicode.IsUpper) && isASCII(text[end], unicode.IsLower) {
 			at[1]--
 		}
-		all, text = append(all, strings.ToLower(text[at[0]:at[1]])), text[at[1]:]
+		all = append(all, strings.ToLower(text[at[0]:at[1]]))
+		text = text[at[1]:]
 	}
 }
 
@@ -83,7 +84,8 @@ func Numbers(text string) []float64 {
 	seen := map[float64]bool{}
 	for _, match := range number().FindAllStringSubmatch(text, -1) {
 		if value, ok := Number(strings.ReplaceAll(match[1], ",", "")); ok && !seen[value] {
-			all, seen[value] = append(all, value), true
+			all = append(all, value)
+			seen[value] = true
 		}
 	}
 	return all

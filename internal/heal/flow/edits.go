@@ -73,7 +73,8 @@ func (p *Program) Site(method string, stack []Place) (Site, error) {
 		}
 		return calls
 	})
-	site, seen := Site{program: p, call: call}, map[*syntax.Node]bool{}
+	site := Site{program: p, call: call}
+	seen := map[*syntax.Node]bool{}
 	for _, expression := range locators {
 		t.reach(expression, seen, func(value *syntax.Node) { site.origins = append(site.origins, value) })
 	}
@@ -93,7 +94,9 @@ func (p *Program) isOn(stack []Place, call *syntax.Node) bool {
 
 // Feeds reports whether an edit changes something that the site's locator is built from.
 func (s Site) Feeds(e Edit) bool {
-	return slices.ContainsFunc(s.origins, func(n *syntax.Node) bool { return s.program.fileOf(n).Path == e.File.Path && n.Start == e.node.Start })
+	return slices.ContainsFunc(s.origins, func(n *syntax.Node) bool {
+		return s.program.fileOf(n).Path == e.File.Path && n.Start == e.node.Start
+	})
 }
 
 // Edits returns the ways to make a mend where the locator is defined. There is more than one only

@@ -48,7 +48,9 @@ func New(files []*source.File) *Program {
 	}
 	var paths []string
 	for _, f := range files {
-		p.byPath[f.Path], p.byRoot[f.Root], paths = f, f, append(paths, f.Path)
+		p.byPath[f.Path] = f
+		p.byRoot[f.Root] = f
+		paths = append(paths, f.Path)
 		for _, d := range f.Declarations() {
 			p.names[d.Node] = d.Name
 		}
@@ -150,7 +152,8 @@ func (p *Program) indexAssignment(f *source.File, n *syntax.Node) {
 func (p *Program) indexBinding(f *source.File, name *syntax.Node) {
 	n := name
 	for n.Parent.Is("object_pattern", "array_pattern", "rest_pattern") || n.Field == "pattern" ||
-		n.Parent.Is("pair_pattern") && n.Field == "value" || n.Parent.Is("assignment_pattern", "object_assignment_pattern") && n.Field == "left" {
+		n.Parent.Is("pair_pattern") && n.Field == "value" ||
+		n.Parent.Is("assignment_pattern", "object_assignment_pattern") && n.Field == "left" {
 		n = n.Parent
 	}
 	var scope *syntax.Node
@@ -161,7 +164,8 @@ func (p *Program) indexBinding(f *source.File, name *syntax.Node) {
 		scope = declaration
 	case declaration.Is("import_clause", "namespace_import"), declaration.Is("import_specifier") && n == declaration.Item(-1):
 		scope = f.Root
-	case n.Field == "name" && declaration.Is("variable_declarator", "function_declaration", "class_declaration", "abstract_class_declaration", "enum_declaration"):
+	case n.Field == "name" && declaration.Is("variable_declarator", "function_declaration",
+		"class_declaration", "abstract_class_declaration", "enum_declaration"):
 		scope = declaration.Ancestor("statement_block", "for_statement", "program")
 		if scope == f.Root && declaration.Ancestor("export_statement") != nil {
 			p.define(f.Code(name), f.Root, name)

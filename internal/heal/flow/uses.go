@@ -26,7 +26,8 @@ var (
 	comparer = lazy.Compile(`^(?:\w*[eE]qual|ok|match|doesNotMatch|includes|startsWith|endsWith|indexOf)$`)
 	// handOver matches the calls that put a value where it cannot be followed: into a collection, a request or a mocked response.
 	handOver  = lazy.Compile(`^(?:push|unshift|add|set|post|put|patch|fetch|fulfill)$`)
-	queryName = lazy.Compile(`^(?:is(?:Visible|Hidden|Enabled|Disabled|Checked|Editable)|count|textContent|inner(?:Text|HTML)|inputValue|getAttribute|all(?:InnerTexts|TextContents))$`)
+	queryName = lazy.Compile(`^(?:is(?:Visible|Hidden|Enabled|Disabled|Checked|Editable)|count|` +
+		`textContent|inner(?:Text|HTML)|inputValue|getAttribute|all(?:InnerTexts|TextContents))$`)
 )
 
 // guard returns an error if an edit of the node would change more than where actions are aimed.
@@ -53,7 +54,8 @@ func (p *Program) place(n *syntax.Node) string { return fmt.Sprintf("%s:%d", p.f
 
 func (p *Program) findUses() {
 	p.guarded = map[*syntax.Node]use{}
-	t, seen := p.tracer(func(calls nodes) nodes { return calls }), map[*syntax.Node]bool{}
+	t := p.tracer(func(calls nodes) nodes { return calls })
+	seen := map[*syntax.Node]bool{}
 	for _, f := range p.files {
 		for n := range f.Root.All() {
 			what, inputs := t.inputs(f, n)
@@ -78,7 +80,8 @@ func (t *tracer) inputs(f *source.File, n *syntax.Node) (string, nodes) {
 	case !n.Is("call_expression"):
 		return "", nil
 	}
-	names, arguments := f.Callee(n), n.Child("arguments")
+	names := f.Callee(n)
+	arguments := n.Child("arguments")
 	method := names[len(names)-1]
 	all := append(arguments.Items(), n.Child("function").Child("object"))
 	locators, data := splitAction(f, n)
@@ -139,7 +142,9 @@ func (t *tracer) meets(code, target *syntax.Node, seen map[*syntax.Node]bool) bo
 	found := false
 	code.Walk(func(n *syntax.Node) bool {
 		found = found || n == target
-		if n.Field != "object" && n.Is("identifier", "member_expression", "subscript_expression", "shorthand_property_identifier", "shorthand_property_identifier_pattern") ||
+		isReference := n.Is("identifier", "member_expression", "subscript_expression",
+			"shorthand_property_identifier", "shorthand_property_identifier_pattern")
+		if n.Field != "object" && isReference ||
 			n.Field == "object" && n.Parent.Field == "function" && !slices.ContainsFunc(t.values(n), isHolder) {
 			t.reach(n, seen, func(value *syntax.Node) {
 				found = found || value == target || source.IsFunction(value) && t.meets(value, target, seen)

@@ -41,7 +41,8 @@ func (t *tracer) values(n *syntax.Node) nodes {
 	listed := map[*syntax.Node]bool{}
 	for _, value := range t.evaluate(n) {
 		if !listed[value] {
-			listed[value], found = true, append(found, value)
+			listed[value] = true
+			found = append(found, value)
 		}
 	}
 	t.known[n] = slices.Clip(found)
@@ -148,10 +149,12 @@ func (t *tracer) argument(function *syntax.Node, index int) nodes {
 	callee := function
 	var calls nodes
 	if t.names[function] == "constructor" {
-		callee, calls = holderAround(function), t.calls["super"]
+		callee = holderAround(function)
+		calls = t.calls["super"]
 	}
 	calls = slices.DeleteFunc(slices.Concat(calls, t.calls[t.names[callee]]), func(call *syntax.Node) bool {
-		return !call.Child("function").Is("super") && !slices.Contains(each(nodes{call.Child("function"), call.Child("constructor")}, t.values), callee)
+		called := nodes{call.Child("function"), call.Child("constructor")}
+		return !called[0].Is("super") && !slices.Contains(each(called, t.values), callee)
 	})
 	return each(t.callers(calls), func(call *syntax.Node) nodes {
 		arguments := call.Child("arguments").Items()

@@ -23,8 +23,8 @@ type choice struct {
 	why     string
 	// renamed holds, for each hop that no longer matches, the element that it meant.
 	renamed []*comparison
-	// adrift says that a container which the lookup names is gone, and was passed over.
-	adrift bool
+	// containerGone says that a container which the lookup names is gone, and was passed over.
+	containerGone bool
 }
 
 // rank compares elements with a query, best first, and leaves out those with nothing in common.
@@ -55,7 +55,8 @@ func clearWinner(ranking []*comparison, n need) (*comparison, error) {
 	}
 	winner := ranking[i]
 	for _, rival := range ranking {
-		if rival != winner && shown(rival) && (rival.doubt == "" || rival.complete) && rival.score > winner.score-leastLead && !nested(rival.element, winner.element) {
+		isClose := (rival.doubt == "" || rival.complete) && rival.score > winner.score-leastLead
+		if rival != winner && shown(rival) && isClose && !nested(rival.element, winner.element) {
 			return nil, fmt.Errorf("%s and %s match about equally well", winner.element, rival.element)
 		}
 	}
@@ -75,7 +76,8 @@ func (e *element) isInside(outer *element) bool {
 func (p *Page) choose(l Lookup) (choice, error) {
 	path := l.path
 	if last := path[len(path)-1]; last.axis == picked {
-		if path = path[:len(path)-1]; last.index > 0 {
+		path = path[:len(path)-1]
+		if last.index > 0 {
 			return choice{}, errByPosition
 		}
 	}
@@ -96,14 +98,18 @@ func (p *Page) choose(l Lookup) (choice, error) {
 	switch intact := keep(candidates, subject.unplaced().admits); {
 	case len(intact) > 1:
 		return choice{}, fmt.Errorf("%s and %s match about equally well", intact[0], intact[1])
-	case len(intact) == 1 && (subject.has(trait.names) || intact[0].isField() && len(subject.unplaced().tests) > 0 || scope[0] != p.root && isInnocent(intact[0])):
-		made.element, made.why = intact[0], intact[0].String()+" is the only such element, in markup that has changed around it"
+	case len(intact) == 1 && (subject.has(trait.names) || intact[0].isField() && len(subject.unplaced().tests) > 0 ||
+		scope[0] != p.root && isHarmless(intact[0])):
+		made.element = intact[0]
+		made.why = intact[0].String() + " is the only such element, in markup that has changed around it"
 	default:
 		winner, err := clearWinner(rank(newQuery(subject, l.need), candidates), l.need)
 		if err != nil {
 			return choice{}, err
 		}
-		made.element, made.why, made.renamed = winner.element, winner.why(), append(made.renamed, winner)
+		made.element = winner.element
+		made.why = winner.why()
+		made.renamed = append(made.renamed, winner)
 	}
 	if e := made.element; !e.reachable(l.need) {
 		return choice{}, fmt.Errorf("the closest element is %s, but a user could not reach it", e)
@@ -112,7 +118,8 @@ func (p *Page) choose(l Lookup) (choice, error) {
 		return choice{}, errByPosition
 	}
 	if len(path) > 1 && scope[0] == p.root && made.mayBeNamesake(subject) {
-		return choice{}, fmt.Errorf("the closest element is %s, but nothing ties it to the part of the page in which the locator searches", made.element)
+		return choice{}, fmt.Errorf("the closest element is %s, but nothing ties it to the part of the page in which the locator searches",
+			made.element)
 	}
 	return made, nil
 }
@@ -124,14 +131,15 @@ func (c choice) mayBeNamesake(subject hop) bool {
 	if subject.has(func(t trait) bool { return t == byID || t == byTestID }) {
 		return false
 	}
-	return !isInnocent(e) && !subject.has(trait.shows) || c.adrift && e.inFrame() && e.within("footer", "contentinfo", "aside", "complementary")
+	return !isHarmless(e) && !subject.has(trait.shows) || c.containerGone && e.inFrame() && e.within("footer", "contentinfo", "aside", "complementary")
 }
 
 func isPosition(t trait) bool { return t == byPosition }
 
-// isInnocent reports whether e may be taken with no word of the locator to vouch for it.
-func isInnocent(e *element) bool {
-	return e.isField() || !slices.ContainsFunc(compounds{}.words(tokens(byCaption, e.caption())), func(w word) bool { return english().harmful[w.meaning] })
+// isHarmless reports whether e may be taken with no word of the locator to vouch for it.
+func isHarmless(e *element) bool {
+	isHarmful := func(w word) bool { return english().harmful[w.meaning] }
+	return e.isField() || !slices.ContainsFunc(compounds{}.words(tokens(byCaption, e.caption())), isHarmful)
 }
 
 // allows reports whether e meets the hop's conditions that are not names, such as its type.
@@ -169,7 +177,7 @@ func (p *Page) scope(containers []hop, n need) ([]*element, choice, error) {
 			continue
 		}
 		if layout && (h.has(trait.names) || h.tag == "form") {
-			made.adrift = true
+			made.containerGone = true
 			continue
 		}
 		// A text that finds a container is data, such as the name in a row: another one is another item.
@@ -182,7 +190,8 @@ func (p *Page) scope(containers []hop, n need) ([]*element, choice, error) {
 		if err != nil {
 			return nil, made, fmt.Errorf("the part of the page in which it searches is gone: %w", err)
 		}
-		scope, made.renamed = []*element{winner.element}, append(made.renamed, winner)
+		scope = []*element{winner.element}
+		made.renamed = append(made.renamed, winner)
 	}
 	return scope, made, nil
 }
@@ -210,7 +219,8 @@ func (p *Page) Closest(l Lookup, most int) []string {
 		closest = append(closest, made.element)
 	}
 	for _, c := range rank(newQuery(subject, l.need), suitable) {
-		if c.score >= leastResemblance && !slices.Contains(closest, c.element) && (c.element.isControl() || !c.element.holdsControl || c.doubt == "") {
+		isDoubtfulContainer := !c.element.isControl() && c.element.holdsControl && c.doubt != ""
+		if c.score >= leastResemblance && !slices.Contains(closest, c.element) && !isDoubtfulContainer {
 			closest = append(closest, c.element)
 		}
 	}

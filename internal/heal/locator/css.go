@@ -44,7 +44,8 @@ func cssPath(literal *value, part span) ([]hop, error) {
 			if err != nil {
 				return nil, err
 			}
-			t.literal, t.part = literal, span{from, s.at}
+			t.literal = literal
+			t.part = span{from, s.at}
 			h.tests = append(h.tests, t)
 		}
 		if s.at == start {
@@ -67,8 +68,11 @@ func cssTest(s *scanner) (test, error) {
 		return t, err
 	} else if found := s.take(cssIDOrClass); found != nil {
 		t = test{trait: byClass, attribute: "class", text: strings.ReplaceAll(found[2], `\`, "")}
-		if t.spell = func(text string) string { return "." + text }; found[1] == "#" {
-			t.trait, t.attribute, t.spell = byID, "id", func(text string) string { return attributeSelector("id", text) }
+		t.spell = func(text string) string { return "." + text }
+		if found[1] == "#" {
+			t.trait = byID
+			t.attribute = "id"
+			t.spell = func(text string) string { return attributeSelector("id", text) }
 		}
 	} else if found := s.take(cssAttribute); found != nil {
 		t = test{trait: traitOf(found[1]), attribute: found[1], text: unquote(found[3])}

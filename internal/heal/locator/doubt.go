@@ -10,8 +10,8 @@ import (
 
 // The reasons for not taking an element that scores well. Each returns its reason, or nothing.
 
-// telling returns the names that say what the element is for, and the best one.
-func (c *comparison) telling() []feature {
+// mainNames returns the names that say what the element is for, and the best one.
+func (c *comparison) mainNames() []feature {
 	return append(keep(c.names, func(f feature) bool {
 		return f.trait == byCaption || f.trait == byID || f.trait == byTestID || f.trait == byName && c.element.isField()
 	}), c.best)
@@ -19,7 +19,7 @@ func (c *comparison) telling() []feature {
 
 // opposition finds a word by which the element means the contrary.
 func (c *comparison) opposition() string {
-	for _, name := range c.telling() {
+	for _, name := range c.mainNames() {
 		if reversed(c.asked, name.words) {
 			return fmt.Sprintf("%q has the locator's words the other way round", name.text)
 		}
@@ -56,8 +56,8 @@ func (c *comparison) otherFigure() string {
 // unrendered matches what a broken template or a missing translation leaves in the place of a text.
 var unrendered = lazy.Compile(`\{\{|[$%]\{|\b(?:undefined|null|NaN)\b|\[object |^\w+(?:[._]\w+)+$`)
 
-// garbling finds that the text which the locator sought has not been reworded, but broken.
-func (c *comparison) garbling() string {
+// brokenText finds that the text which the locator sought has not been reworded, but broken.
+func (c *comparison) brokenText() string {
 	asked := slices.ContainsFunc(c.query.features, func(f feature) bool { return unrendered().MatchString(f.text) })
 	if c.query.hop.has(trait.shows) && !asked && unrendered().MatchString(c.element.caption()) {
 		return "its text looks like a fault of the page"
@@ -65,8 +65,8 @@ func (c *comparison) garbling() string {
 	return ""
 }
 
-// detour finds that a link leads elsewhere, as /products/new does for /customers/new.
-func (c *comparison) detour() string {
+// otherAddress finds that a link leads elsewhere, as /products/new does for /customers/new.
+func (c *comparison) otherAddress() string {
 	has := addressWords(c.element.attr("href"))
 	for _, f := range c.query.features {
 		if f.trait != byAddress {
@@ -84,8 +84,8 @@ func addressWords(address string) words {
 	return compounds{}.words(newFeature(byCaption, address).tokens)
 }
 
-// lack finds a word of the locator that the element cannot do without.
-func (c *comparison) lack() string {
+// missingWord finds a word of the locator that the element cannot do without.
+func (c *comparison) missingWord() string {
 	if len(c.missing) > 0 {
 		return fmt.Sprintf("nothing about it says %q", c.missing[0].text)
 	}
@@ -103,10 +103,11 @@ func (c *comparison) substitution() string {
 	shown := c.query.hop.has(trait.shows)
 	isThing := func(w word) bool { return listed(things, w.spelling) || shown && l.roles[w.meaning] != "" }
 	for _, gone := range c.asked.without(c.own) {
-		for _, name := range c.telling() {
+		for _, name := range c.mainNames() {
 			for _, extra := range name.words.without(c.asked) {
 				weighty := !extra.light && !l.harmless[extra.meaning]
-				if isThing(gone) && (isThing(extra) || weighty && acts) || !gone.light && weighty && c.topic.has(extra) && name.trait == byCaption {
+				if isThing(gone) && (isThing(extra) || weighty && acts) ||
+					!gone.light && weighty && c.topic.has(extra) && name.trait == byCaption {
 					return fmt.Sprintf("it says %q where the locator says %q", extra.text, gone.text)
 				}
 			}
@@ -115,15 +116,15 @@ func (c *comparison) substitution() string {
 	return ""
 }
 
-// surplus finds a word of the element that makes it another one than the locator meant.
-func (c *comparison) surplus() string {
+// extraWord finds a word of the element that makes it another one than the locator meant.
+func (c *comparison) extraWord() string {
 	// An identifier with just the words sought outweighs what the other names add.
 	identical := c.best.trait.identifies() && len(c.extras(c.best)) == 0 && len(c.sought.without(c.best.words)) == 0 &&
 		(!c.indirect || len(c.sought) > 1)
-	for _, name := range c.telling() {
+	for _, name := range c.mainNames() {
 		for _, extra := range c.extras(name) {
 			harmful := english().harmful[extra.meaning] && (!identical || c.weight(c.best.trait) < sameFamily)
-			if harmful || c.replacesVerb(name, extra) || !identical && (c.setsApart(name, extra) || c.shiftsObject(name, extra)) {
+			if harmful || c.replacesVerb(name, extra) || !identical && (c.changesMeaning(name, extra) || c.shiftsObject(name, extra)) {
 				return fmt.Sprintf("it also says %q", extra.text)
 			}
 		}
@@ -148,10 +149,11 @@ func (c *comparison) shiftsObject(name feature, extra word) bool {
 	return last >= 2 && ws[last] == extra && c.shared.has(ws[last-1]) && c.shared.has(ws[last-2]) && ws[last-2].isVerb()
 }
 
-// setsApart reports whether a word that one of the element's names adds to those sought is more than an elaboration.
-func (c *comparison) setsApart(name feature, extra word) bool {
+// changesMeaning reports whether a word that one of the element's names adds to those sought is more than an elaboration.
+func (c *comparison) changesMeaning(name feature, extra word) bool {
 	l := english()
-	isBest, isCaption := name.text == c.best.text, name.trait == byCaption
+	isBest := name.text == c.best.text
+	isCaption := name.trait == byCaption
 	harms := slices.ContainsFunc(c.shared, func(w word) bool { return l.harmful[w.meaning] }) && len(c.shared) < 2
 	if !c.unexplained(name).has(extra) {
 		// The page's topic accounts for a noun, but not for a verb, nor for what a bare "Delete" was to delete.
@@ -165,7 +167,8 @@ func (c *comparison) setsApart(name feature, extra word) bool {
 		return isBest || !extra.isNumber() && (isCaption || c.indirect && !c.context.has(extra)) || isCaption && c.element.isField()
 	case harms && isCaption:
 		return true
-	case c.element.isField() && follows && (listed(measures, extra.spelling) || strings.Contains(strings.ToLower(name.text), "("+extra.text+")")):
+	case c.element.isField() && follows &&
+		(listed(measures, extra.spelling) || strings.Contains(strings.ToLower(name.text), "("+extra.text+")")):
 		return false // "Priority level" and "Amount (EUR)" only elaborate, where "Phone extension" is not the phone
 	case c.indirect:
 		return !whole || !c.context.has(extra) && len(c.sought) < 2
@@ -182,7 +185,7 @@ func (c *comparison) misplacement() string {
 	if !c.hasRole() && e.inFrame() {
 		return "it is another kind of control, in the page's frame"
 	}
-	if extra, found := c.stranger(); found {
+	if extra, found := c.otherSection(); found {
 		return fmt.Sprintf("it belongs to %q, in another part of the page", extra.text)
 	}
 	generated := func(f feature) bool { return f.trait.identifies() && !isHandWritten(f.text) }
@@ -197,9 +200,9 @@ func (c *comparison) misplacement() string {
 	return ""
 }
 
-// stranger finds a word that ties the element to a side form or to the page's
+// otherSection finds a word that ties the element to a side form or to the page's
 // frame, as the newsletter's email is tied. A search box is at home anywhere.
-func (c *comparison) stranger() (word, bool) {
+func (c *comparison) otherSection() (word, bool) {
 	e := c.element
 	if c.shared.has(word{entry: english().lookUp("search")}) {
 		return word{}, false
@@ -213,7 +216,7 @@ func (c *comparison) stranger() (word, bool) {
 	}
 	form := e.closest(func(a *element) bool { return a.tag == "form" })
 	inSideForm := form != nil && (e.inFrame() || e.isField() && form != e.page.mainForm)
-	for _, name := range c.telling() {
+	for _, name := range c.mainNames() {
 		qualified := name.trait == byCaption && name.words.has(c.shared[0]) && len(c.extras(c.best)) > 0
 		if extras := c.unexplained(name); len(extras) > 0 && (inSideForm && name.trait.identifies() || qualified && e.inFrame()) {
 			return extras[0], true

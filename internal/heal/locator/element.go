@@ -86,7 +86,8 @@ func (e *element) hidesItself() bool {
 }
 
 func (e *element) disabled() bool {
-	return e.attr("aria-disabled") == "true" || e.closest(func(a *element) bool { return a.has("disabled") && (a == e || a.tag == "fieldset") }) != nil
+	disables := func(a *element) bool { return a.has("disabled") && (a == e || a.tag == "fieldset") }
+	return e.attr("aria-disabled") == "true" || e.closest(disables) != nil
 }
 
 // shown allows for a file input, which is usually hidden behind a styled button and takes files all the same.

@@ -126,7 +126,9 @@ var english = sync.OnceValue(func() *lexicon {
 			l.kin[spelling] = append(l.kin[spelling], i)
 		}
 	}
-	l.filler, l.negation, l.harmful = l.set(fillers), l.set(negations), l.set(harmful)
+	l.filler = l.set(fillers)
+	l.negation = l.set(negations)
+	l.harmful = l.set(harmful)
 	l.transitive, l.harmless = l.set(transitive), l.set(harmless)
 	l.decisive = l.set(qualifiers, negations, harmful, transitive, otherVerbs, strings.ReplaceAll(contrasts, ";", ""))
 	return l

@@ -117,7 +117,8 @@ func (s Step) Lookup() (Lookup, error) {
 var (
 	playwrightMethod  = lazy.Compile(`(?m)^(?:\w*Error: )?(?:locator|page|frame)\.(\w+): `)
 	playwrightLocator = lazy.Compile(
-		`(?m)(?:^\s*- waiting for |^Locator: +|strict mode violation: )((?:locator|frameLocator|getBy\w+)\(.*\))(?: to be \w+| resolved to \d+ elements:)?$`)
+		`(?m)(?:^\s*- waiting for |^Locator: +|strict mode violation: )` +
+			`((?:locator|frameLocator|getBy\w+)\(.*\))(?: to be \w+| resolved to \d+ elements:)?$`)
 )
 
 // PlaywrightStep returns, for Parse, the step that a Playwright error is about,

@@ -221,3 +221,19 @@ func BenchmarkMend(b *testing.B) {
 		})
 	}
 }
+
+// FuzzParseStep checks that a step which is written anew reads as the same step.
+func FuzzParseStep(f *testing.F) {
+	f.Add("await I.fillField({ css: `#a`, 'b c': [1, /d/i] }, secret(')')); // why")
+	f.Add(`page.getByRole('button', { name: "\u00e9\x41" }).first().click()`)
+	f.Fuzz(func(t *testing.T, code string) {
+		step, err := ParseStep(code)
+		if err != nil || step.computed {
+			return
+		}
+		again, err := ParseStep(step.String())
+		if err != nil || again.Method() != step.Method() || again.computed {
+			t.Errorf("%q is written as %q (%v)", code, step, err)
+		}
+	})
+}

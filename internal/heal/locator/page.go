@@ -74,7 +74,8 @@ func (p *Page) addChildren(parent *element, of *html.Node) {
 var whiteSpace = lazy.Compile(`[\s\p{Zs}]+`)
 
 func (p *Page) addText(text string) {
-	if text = whiteSpace().ReplaceAllString(text, " "); bytes.HasSuffix(p.text, []byte(" ")) {
+	text = whiteSpace().ReplaceAllString(text, " ")
+	if bytes.HasSuffix(p.text, []byte(" ")) {
 		text = strings.TrimPrefix(text, " ")
 	}
 	p.text = append(p.text, text...)
@@ -87,7 +88,8 @@ func (p *Page) add(parent *element, node *html.Node) {
 	}
 	closed := parent.tag == "details" && !parent.has("open") && e.tag != "summary"
 	e.hidden = parent.hidden || closed || e.hidesItself()
-	parent.children, p.elements = append(parent.children, e), append(p.elements, e)
+	parent.children = append(parent.children, e)
+	p.elements = append(p.elements, e)
 	if id := e.attr("id"); id != "" && p.byID[id] == nil {
 		p.byID[id] = e
 	}

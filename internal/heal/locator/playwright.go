@@ -16,7 +16,8 @@ func playwrightPath(calls []call) ([]hop, error) {
 		var err error
 		if c.name != "filter" && c.name != "visible" {
 			var hops []hop
-			if hops, err = playwrightHops(c); err != nil {
+			hops, err = playwrightHops(c)
+			if err != nil {
 				return nil, err
 			}
 			for _, h := range hops {
@@ -44,7 +45,8 @@ func playwrightPath(calls []call) ([]hop, error) {
 }
 
 func playwrightHops(c call) ([]hop, error) {
-	first, exact := c.arg(0), c.arg(1).field("exact").isTrue()
+	first := c.arg(0)
+	exact := c.arg(1).field("exact").isTrue()
 	switch {
 	case c.name == "first":
 		return []hop{{axis: picked}}, nil
@@ -136,7 +138,9 @@ func textTest(by trait, wanted *value, exact bool, texts func(*element) []string
 	matches := textMatcher(wanted.text, exact)
 	switch wanted.kind {
 	case stringValue:
-		t.literal, t.part, t.spell = wanted, span{0, len(wanted.text)}, func(text string) string { return text }
+		t.literal = wanted
+		t.part = span{0, len(wanted.text)}
+		t.spell = func(text string) string { return text }
 	case regexpValue:
 		source := wanted.text
 		if strings.Contains(wanted.flags, "i") {
@@ -146,7 +150,8 @@ func textTest(by trait, wanted *value, exact bool, texts func(*element) []string
 		if err != nil {
 			return t, unsupported("the pattern /" + wanted.text + "/")
 		}
-		t.text, matches = regexpSyntax().ReplaceAllString(wanted.text, " "), pattern.MatchString
+		t.text = regexpSyntax().ReplaceAllString(wanted.text, " ")
+		matches = pattern.MatchString
 	default:
 		return t, unsupported("a value that is not text")
 	}
@@ -157,7 +162,8 @@ func textTest(by trait, wanted *value, exact bool, texts func(*element) []string
 }
 
 func textMatcher(wanted string, exact bool) func(string) bool {
-	if wanted = squeeze(wanted); exact {
+	wanted = squeeze(wanted)
+	if exact {
 		return func(text string) bool { return squeeze(text) == wanted }
 	}
 	wanted = strings.ToLower(wanted)
@@ -248,5 +254,7 @@ func engineHops(engine string, literal *value, part span) ([]hop, error) {
 }
 
 func (t *test) spelledIn(literal *value, part span, spell func(string) string) {
-	t.literal, t.part, t.spell = literal, part, spell
+	t.literal = literal
+	t.part = part
+	t.spell = spell
 }

@@ -142,15 +142,16 @@ func newComparison(q query, e *element) *comparison {
 		c.known.learn(f.tokens)
 	}
 	c.own, c.asked = c.read(c.names...), c.read(slices.Clone(q.features)...)
-	if c.sought = c.asked.weighty(); len(c.sought) == 0 {
+	c.sought = c.asked.weighty()
+	if len(c.sought) == 0 {
 		c.sought = keep(c.asked, func(w word) bool { return english().roles[w.meaning] == "" })
 	}
-	c.adoptKin()
+	c.mergeRelatedWords()
 	return c
 }
 
-// adoptKin reads a word of the element as the one sought, if they are akin and another word is shared outright.
-func (c *comparison) adoptKin() {
+// mergeRelatedWords reads a word of the element as the one sought, if they are akin and another word is shared outright.
+func (c *comparison) mergeRelatedWords() {
 	lacking := c.sought
 	for _, name := range c.names {
 		if name.trait != byType {
@@ -190,16 +191,17 @@ func compare(q query, e *element) *comparison {
 	if !slices.ContainsFunc(c.sought, c.own.has) {
 		return c
 	}
-	c.topic, c.context = c.read(newFeature(byCaption, e.page.topic)), c.read(e.surroundings()...)
+	c.topic = c.read(newFeature(byCaption, e.page.topic))
+	c.context = c.read(e.surroundings()...)
 	c.best = slices.MaxFunc(c.names, func(a, b feature) int { return cmp.Compare(c.rate(a, nil), c.rate(b, nil)) })
 	c.score = c.rate(c.best, c.own)
 	if !c.hasRole() || c.clicksField() {
 		c.score *= otherRole
 	}
-	c.account()
+	c.splitSought()
 	opposition := c.opposition()
 	c.complete = opposition == "" && len(c.missing) == 0 && !c.clicksField()
-	c.doubt = cmp.Or(opposition, c.garbling(), c.detour(), c.lack(), c.substitution(), c.surplus(), c.misplacement())
+	c.doubt = cmp.Or(opposition, c.brokenText(), c.otherAddress(), c.missingWord(), c.substitution(), c.extraWord(), c.misplacement())
 	return c
 }
 
@@ -250,7 +252,8 @@ func (c *comparison) unexplained(name feature) words {
 	return keep(c.extras(name).without(c.topic), func(w word) bool { return !english().harmless[w.meaning] })
 }
 
-func (c *comparison) account() {
+// splitSought divides the words sought into those that the element has and those that it lacks.
+func (c *comparison) splitSought() {
 	c.indirect = c.best.trait == byType
 	for _, w := range c.sought {
 		spelledAlike := func(other word) bool { return other.spelling == w.spelling }

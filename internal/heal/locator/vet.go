@@ -46,7 +46,7 @@ func (p *Page) Vet(stale, proposed Lookup) error {
 	if reason := c.opposition(); reason != "" {
 		return fmt.Errorf("%s is the contrary of what the step meant: %s", e, reason)
 	}
-	if reason := c.garbling(); reason != "" {
+	if reason := c.brokenText(); reason != "" {
 		return fmt.Errorf("the new locator finds %s, but %s", e, reason)
 	}
 	return nil

@@ -50,7 +50,8 @@ func xpathPath(literal *value, part span) ([]hop, error) {
 		if node == nil {
 			return nil, s.unreadable("XPath")
 		}
-		if h.tag = strings.ToLower(strings.TrimPrefix(node[2], "*")); node[1] != "" {
+		h.tag = strings.ToLower(strings.TrimPrefix(node[2], "*"))
+		if node[1] != "" {
 			h.axis = laterSibling
 		}
 		if err := h.readPredicates(s, literal); err != nil {
@@ -103,10 +104,13 @@ func xpathTest(s *scanner, literal *value) (test, bool) {
 		if found == nil {
 			continue
 		}
-		function, operand, written := found[1], found[2], found[3]
+		function := found[1]
+		operand := found[2]
+		written := found[3]
 		t := test{trait: byCaption, text: written[1 : len(written)-1]}
 		if attribute := xpathAttribute().FindStringSubmatch(operand); attribute != nil {
-			t.trait, t.attribute = traitOf(attribute[1]), attribute[1]
+			t.trait = traitOf(attribute[1])
+			t.attribute = attribute[1]
 		}
 		t.holds = xpathComparison(function, operand, t.attribute, t.text, form() == xpathHasClass())
 		start += strings.LastIndex(found[0], written) + 1

@@ -25,7 +25,8 @@ func Diff(before, after string) string {
 	}
 	// Ending both alike spares the reader "\ No newline" where that is no difference.
 	if !strings.HasSuffix(before, "\n") && !strings.HasSuffix(after, "\n") {
-		before, after = before+"\n", after+"\n"
+		before += "\n"
+		after += "\n"
 	}
 	shortest := hunks(udiff.Unified("a", "b", before, after))
 	if other := hunks(string(diff.Diff("a", []byte(before), "b", []byte(after)))); len(other) < len(shortest) {

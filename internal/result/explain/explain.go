@@ -76,9 +76,11 @@ func (x *Explainer) problem(from event.Problem) report.Problem {
 		problem.Expected, problem.Actual = x.Text(sides.Expected), x.Text(sides.Actual)
 		if problem.Expected == problem.Actual {
 			// Colour codes may be the very difference.
-			problem.Expected, problem.Actual = x.redactor.Text(sides.Expected), x.redactor.Text(sides.Actual)
+			problem.Expected = x.redactor.Text(sides.Expected)
+			problem.Actual = x.redactor.Text(sides.Actual)
 		}
-		if problem.Diff = x.Text(sides.Diff); problem.Diff == "" {
+		problem.Diff = x.Text(sides.Diff)
+		if problem.Diff == "" {
 			problem.Diff = diffValues(problem.Expected, problem.Actual)
 		}
 	}

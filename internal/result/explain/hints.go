@@ -51,7 +51,8 @@ func (x *Explainer) hints(problems []event.Problem, failure *report.Failure) []s
 
 	var kept []string
 	for _, hint := range hints {
-		if hint = x.withoutRoot(x.Text(hint)); hint != "" && !slices.Contains(kept, hint) {
+		hint = x.withoutRoot(x.Text(hint))
+		if hint != "" && !slices.Contains(kept, hint) {
 			kept = append(kept, hint)
 		}
 	}
@@ -89,7 +90,8 @@ func portIn(line string) string {
 }
 
 func (x *Explainer) missingFileHint(name string) string {
-	if name = x.Path(name); name == "" {
+	name = x.Path(name)
+	if name == "" {
 		return ""
 	}
 	if found := x.files.named(name); len(found) > 0 {

@@ -47,7 +47,8 @@ func valueHint(sides *event.Comparison) string {
 }
 
 func typeHint(sides *event.Comparison, expected, actual string) string {
-	bareExpected, bareActual := bare(sides.Expected, sides.ExpectedType), bare(sides.Actual, sides.ActualType)
+	bareExpected := bare(sides.Expected, sides.ExpectedType)
+	bareActual := bare(sides.Actual, sides.ActualType)
 	switch {
 	case bareExpected != bareActual:
 		return ""
@@ -143,7 +144,8 @@ func splitOutsideBrackets(text string, separator byte) []string {
 		case b == ']' || b == ')' || b == '}':
 			depth--
 		case b == separator && depth == 0:
-			items, start = append(items, strings.TrimSpace(text[start:i])), i+1
+			items = append(items, strings.TrimSpace(text[start:i]))
+			start = i + 1
 		}
 	}
 	return slices.DeleteFunc(append(items, strings.TrimSpace(text[start:])), func(item string) bool { return item == "" })

@@ -43,7 +43,8 @@ func Arrange[T any](items []T, failureOf func(T) *report.Failure) {
 	for _, item := range items {
 		if failure := failureOf(item); sharing[failure.ID] > 1 {
 			id := idOf(failure)[:longID]
-			if repeats[id]++; repeats[id] > 1 {
+			repeats[id]++
+			if repeats[id] > 1 {
 				id = fmt.Sprintf("%s-%d", id, repeats[id])
 			}
 			failure.ID = id

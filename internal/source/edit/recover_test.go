@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"fixloop/internal/base/state"
+	"fixloop/internal/casetest"
 )
 
 var errStopped = errors.New("stopped")
@@ -96,6 +97,7 @@ func killedAt(t *testing.T, steps int) string {
 }
 
 func TestAKillAtAnyStepLeavesAllOrNone(t *testing.T) {
+	casetest.Slow(t)
 	outcomes := map[string]bool{}
 	for steps := 0; killedAt(t, steps) != ""; steps++ {
 		for recoverySteps, killed := 0, true; killed; recoverySteps++ {
@@ -117,6 +119,7 @@ func TestAKillAtAnyStepLeavesAllOrNone(t *testing.T) {
 }
 
 func TestAFailureAtAnyStepLeavesNone(t *testing.T) {
+	casetest.Slow(t)
 	for steps := 0; killedAt(t, steps) != ""; steps++ {
 		root := newProject(t)
 		err := write(t.Context(), root, threeFiles, &faultyDisk{steps, false})
@@ -137,6 +140,7 @@ func halfWritten(t *testing.T) string {
 }
 
 func TestRecoveryKeepsWhatAPersonDidSince(t *testing.T) {
+	casetest.Slow(t)
 	writes := func(path, text string) func(string) error {
 		return func(root string) error { return os.WriteFile(filepath.Join(root, path), []byte(text), 0o644) }
 	}

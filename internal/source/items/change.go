@@ -59,7 +59,8 @@ func (p Project) Add(ctx context.Context, request Request) (Result, error) {
 	})
 }
 
-func (p Project) changeItem(ctx context.Context, request Request, rewrite func(*outline.Outline, *outline.Item) ([]byte, error)) (Result, error) {
+func (p Project) changeItem(ctx context.Context, request Request,
+	rewrite func(*outline.Outline, *outline.Item) ([]byte, error)) (Result, error) {
 	if request.Apply && request.Hash == "" {
 		return Result{}, errors.New("writing needs the file's hash, which read and list give, so that no unseen code is overwritten")
 	}
@@ -72,7 +73,8 @@ func (p Project) changeItem(ctx context.Context, request Request, rewrite func(*
 	})
 }
 
-func (p Project) change(ctx context.Context, request Request, rewrite func(*outline.Outline, outline.Query) ([]byte, error)) (Result, error) {
+func (p Project) change(ctx context.Context, request Request,
+	rewrite func(*outline.Outline, outline.Query) ([]byte, error)) (Result, error) {
 	o, query, err := p.open(request.Target)
 	if err != nil {
 		return Result{}, err
@@ -82,7 +84,8 @@ func (p Project) change(ctx context.Context, request Request, rewrite func(*outl
 	if request.Hash != "" && request.Hash != result.Hash {
 		return Result{}, edit.Stale(change.Path, "that hash was taken; read it again")
 	}
-	if change.After, err = rewrite(o, query); err != nil {
+	change.After, err = rewrite(o, query)
+	if err != nil {
 		return Result{}, err
 	}
 	result.Diff = edit.Patch(p.Root, []edit.Change{change})
@@ -90,7 +93,8 @@ func (p Project) change(ctx context.Context, request Request, rewrite func(*outl
 		if err := edit.Write(ctx, p.Root, []edit.Change{change}); err != nil {
 			return Result{}, err
 		}
-		result.Hash, result.Applied = edit.Hash(change.After), true
+		result.Hash = edit.Hash(change.After)
+		result.Applied = true
 	}
 	return result, nil
 }

@@ -64,7 +64,9 @@ func (p Project) open(target Target) (*outline.Outline, outline.Query, error) {
 		if colon < 0 || err != nil || number < 1 || project.Holds(p.Workdir, path) {
 			break
 		}
-		path, query.Line, query.Column = path[:colon], number, query.Line
+		path = path[:colon]
+		query.Column = query.Line // the number read before was then the column
+		query.Line = number
 	}
 	path, text, err := edit.Read(p.Root, project.Abs(p.Workdir, path))
 	if err != nil {

@@ -77,11 +77,13 @@ func (p Project) expand(ctx context.Context, paths []string) (files []string, na
 	}
 	named = map[string]bool{}
 	for _, path := range paths {
-		if path, err = edit.Resolve(p.Root, project.Abs(p.Workdir, strings.TrimSuffix(path, "..."))); err != nil {
+		path, err = edit.Resolve(p.Root, project.Abs(p.Workdir, strings.TrimSuffix(path, "...")))
+		if err != nil {
 			return nil, nil, err
 		}
 		if info, err := os.Stat(project.Abs(p.Root, path)); err != nil || !info.IsDir() {
-			files, named[path] = append(files, path), true
+			files = append(files, path)
+			named[path] = true
 			continue
 		}
 		below, err := SourceFiles(ctx, p.Root, path)

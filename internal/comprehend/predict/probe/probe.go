@@ -19,7 +19,8 @@ func FixloopValues(values ...interface{}) []interface{} { return values }
 func FixloopRecord(fallible bool, calls ...func() []interface{}) error {
 	var lines []byte
 	for index, call := range calls {
-		call, ended := call, make(chan string, 1)
+		call := call
+		ended := make(chan string, 1)
 		go func() { ended <- fixloopSteady(fallible, call) }()
 		select {
 		case outcome := <-ended:
@@ -74,7 +75,8 @@ func fixloopOutcome(fallible bool, call func() []interface{}) (outcome string) {
 
 // fixloopPlain shows a value as a reader of the code sees it: with its unexported fields, and without its tags.
 func fixloopPlain(v fixloopReflect.Value, depth int) interface{} {
-	if depth++; depth > 12 {
+	depth++
+	if depth > 12 {
 		return make(chan int) // which does not marshal, so a cycle gives no line
 	}
 	switch kind := v.Kind(); {

@@ -126,6 +126,7 @@ func TestEveryFlagIsDocumented(t *testing.T) {
 }
 
 func TestTheReportInTheReadmeIsReal(t *testing.T) {
+	casetest.Slow(t)
 	t.Parallel()
 	got, _ := fixloop(casetest.Unpack(t, "testdata/readme.txtar").Root, "test")
 	if !strings.Contains(pages(t)["../../README.md"], "```text\n"+got+"```") {

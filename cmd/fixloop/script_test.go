@@ -19,6 +19,7 @@ func TestMain(m *testing.M) {
 
 // TestScripts drives the command line. A script's folder says what it needs besides Go.
 func TestScripts(t *testing.T) {
+	casetest.Slow(t)
 	for name, need := range map[string]func(*testing.T) []string{
 		"go": func(t *testing.T) []string {
 			casetest.Need(t, "git", "sh", "ps")

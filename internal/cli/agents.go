@@ -39,11 +39,11 @@ func (a *app) initCommand() *cobra.Command {
 	}
 	withMCP := cmd.Flags().Bool("mcp", false, "also register the MCP server in .mcp.json")
 	dryRun := cmd.Flags().Bool("dry-run", false, "print the diff and write nothing")
-	cmd.RunE = func(*cobra.Command, []string) error {
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if a.configErr != nil {
 			return a.configErr
 		}
-		changes, err := setup.Plan(a.config.Request(a.workdir, a.environ).Target, *withMCP)
+		changes, err := setup.Plan(a.config.Target(a.call(cmd, nil)), *withMCP)
 		if err != nil {
 			return err
 		}

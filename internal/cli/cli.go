@@ -18,8 +18,7 @@ import (
 	"fixloop/internal/config"
 	"fixloop/internal/report"
 	"fixloop/internal/result/render"
-	"fixloop/internal/runner"
-	"fixloop/internal/runner/known"
+	"fixloop/internal/run"
 	"fixloop/internal/source/edit"
 )
 
@@ -50,7 +49,7 @@ func Main() int {
 	if err == nil {
 		return a.status
 	}
-	err = errors.New(a.withoutSecrets(err.Error()))
+	err = errors.New(run.WithoutSecrets(a.workdir, a.environ, err.Error()))
 	a.notify(err.Error())
 	if asksForJSON(os.Args[1:]) {
 		_ = render.JSON.Write(a.stdout, report.Refusal(err), render.Options{}) // stderr has the cause too
@@ -80,7 +79,8 @@ func (a *app) run(ctx context.Context, args []string) error {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(a.commands()...)
+	root.AddCommand(a.testCommand(), a.readCommand(), a.showCommand(), a.acceptCommand(), a.sourceCommand(),
+		a.healCommand(), a.comprehendCommand(), a.mcpCommand(), a.initCommand(), a.schemaCommand())
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w (see `%s --help`; a runner's own flags go in its command, after --)", err, cmd.CommandPath())
 	})
@@ -90,10 +90,14 @@ func (a *app) run(ctx context.Context, args []string) error {
 	return root.ExecuteContext(ctx)
 }
 
-// withoutSecrets is for errors, which may quote an argument or a setting.
-func (a *app) withoutSecrets(text string) string {
-	site := runner.Site{Root: known.NearestRoot(a.workdir), Workdir: a.workdir, Environ: a.environ}
-	return site.Redactor().Text(text)
+// call reads the arguments that test and heal have alike: paths, and perhaps a command after "--".
+func (a *app) call(cmd *cobra.Command, args []string) config.Call {
+	call := config.Call{Workdir: a.workdir, Environ: a.environ, Paths: args, Detect: cmd.Flags().Changed("runner")}
+	call.Name, _ = cmd.Flags().GetString("name")
+	if dash := cmd.ArgsLenAtDash(); dash >= 0 && dash < len(args) {
+		call.Paths, call.Command = args[:dash], args[dash:]
+	}
+	return call
 }
 
 // notify writes one line on stderr.

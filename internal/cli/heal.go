@@ -41,7 +41,7 @@ func (a *app) healCommand() *cobra.Command {
 	flags.BoolVar(&own.json, "json", false, "print the records and the patch as JSON")
 	flags.StringVar(&own.agent, "agent", "", "ask this `COMMAND` (claude, codex or your own) about steps that nothing else mends; it is sent the page")
 	flags.IntVar(&request.Limit, "limit", heal.DefaultLimit, "mend at most `N` stale steps in one test")
-	flags.StringVar(&request.Name, "name", "", "run only the tests whose name contains `TEXT`")
+	flags.String("name", "", "run only the tests whose name contains `TEXT`")
 	flags.StringVar(&a.config.Runner, "runner", a.config.Runner, "detect only the runner of this `NAME`")
 	flags.DurationVar(&request.Timeout, "timeout", 0, "stop after this `TIME` in all, such as 10m")
 	flags.BoolVar(&own.quiet, "quiet", a.config.Quiet, "do not name each run as it starts")
@@ -64,14 +64,7 @@ func (a *app) completeHeal(cmd *cobra.Command, args []string, own healFlags, req
 	if request.Limit < 1 {
 		return errors.New("--limit must be at least 1")
 	}
-	name := request.Name
-	request.Target = a.config.Request(a.workdir, a.environ).Target
-	request.Paths, request.Name, request.JUnit = args, name, nil // JUnit XML has no steps
-	if dash := cmd.ArgsLenAtDash(); dash >= 0 && dash < len(args) {
-		request.Paths, request.Command, request.CommandDir = args[:dash], args[dash:], ""
-	} else if cmd.Flags().Changed("runner") {
-		request.Command, request.CommandDir = nil, ""
-	}
+	request.Target = a.config.HealTarget(a.call(cmd, args))
 	if !own.quiet {
 		request.Progress = a.notify
 	}

@@ -52,7 +52,8 @@ func (out *output) report(produce func(run.Options) run.Result) error {
 			}
 		}
 	}
-	options := run.Options{AllowEmpty: out.config.AllowEmpty, ContextLines: out.config.ContextLines, KeepTests: out.needsTests()}
+	options := out.config.RunOptions()
+	options.KeepTests = out.needsTests()
 	live := out.startProgress(&options)
 	result := produce(options)
 	live.stop()
@@ -87,15 +88,12 @@ func (out *output) write(result run.Result) error {
 
 func (out *output) render(w io.Writer, format render.Format, result run.Result, colour bool) error {
 	options := render.Options{Budget: out.config.Budget, Colour: colour, Workdir: out.workdir, Tests: result.Tests}
-	for dir := range project.Upwards(out.workdir) {
-		if project.Holds(dir, ".git") {
-			options.Checkout = dir
-		}
-	}
+	options.Checkout = project.Nearest(out.workdir, ".git")
 	if out.only == nil {
 		return format.View(w, result.Report, out.config.Options, options)
 	}
-	options.Whole, options.Tests = result.Report, nil
+	options.Whole = result.Report
+	options.Tests = nil
 	return format.Write(w, result.Report, options)
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"strings"
 
@@ -76,7 +75,7 @@ func (a *app) sourceRead() *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		excerpt, err := a.project().Read(targetOf(cmd, args))
 		return a.answer(cmd, excerpt, err, func() string {
-			a.notify(fmt.Sprintf("%s at %s:%d-%d, hash %s", excerpt.Kind, excerpt.File, excerpt.Line, excerpt.EndLine, excerpt.Hash))
+			a.notify(excerpt.Heading())
 			return excerpt.Code + "\n"
 		})
 	}

@@ -21,8 +21,7 @@ import (
 	"fixloop/internal/run"
 )
 
-// FileName is the name of the file, in the working directory or above it.
-const FileName = "fixloop.toml"
+const fileName = "fixloop.toml"
 
 // Config holds a project's defaults for flags of the same names.
 type Config struct {
@@ -47,43 +46,77 @@ type Config struct {
 	view.Options
 }
 
-// Defaults is the configuration of a project that has no file.
-func Defaults() Config {
+// defaults is the configuration of a project that has no file.
+func defaults() Config {
 	return Config{Format: render.Text.Name, Budget: render.DefaultBudget, SuspectsTime: 30 * time.Second, Options: view.Defaults()}
 }
 
-// Request is the run that the configuration asks for.
-func (c Config) Request(workdir string, environ []string) run.Request {
+// Call is what one call of the command line or of the MCP server adds to the configuration.
+type Call struct {
+	Workdir string
+	Environ []string
+	Paths   []string
+	Name    string
+	// Command replaces the file's command, and Detect sets that aside for a detected one.
+	Command []string
+	Detect  bool
+
+	Failed, Suspects bool
+}
+
+// Target returns the tests that a call asks for.
+func (c Config) Target(call Call) run.Target {
+	target := run.Target{
+		Workdir: call.Workdir, Environ: call.Environ, Paths: call.Paths, Name: call.Name,
+		Command: call.Command, Runner: c.Runner, JUnit: c.JUnit,
+	}
+	if c.Command != nil && call.Command == nil && !call.Detect {
+		target.Command = c.Command
+		target.CommandDir = c.Dir
+	}
+	return target
+}
+
+// HealTarget is Target without JUnit XML, which has no steps to heal.
+func (c Config) HealTarget(call Call) run.Target {
+	c.JUnit = nil
+	return c.Target(call)
+}
+
+// RunOptions returns the choices that running and reading share.
+func (c Config) RunOptions() run.Options {
+	return run.Options{AllowEmpty: c.AllowEmpty, ContextLines: c.ContextLines}
+}
+
+// Request returns the run that a call asks for.
+func (c Config) Request(call Call) run.Request {
 	request := run.Request{
-		Target:  run.Target{Workdir: workdir, Environ: environ, Command: c.Command, Runner: c.Runner, JUnit: c.JUnit},
-		Options: run.Options{AllowEmpty: c.AllowEmpty, ContextLines: c.ContextLines},
+		Target: c.Target(call), Options: c.RunOptions(), Failed: call.Failed,
 		Timeout: c.Timeout, Strict: c.Strict, Retry: c.Retry, Cover: c.Cover, WholeThreshold: c.CoverThreshold,
 	}
-	if c.Command != nil {
-		request.CommandDir = c.Dir
+	if call.Suspects {
+		request.Suspects = max(c.SuspectsTime, time.Millisecond) // zero would rank none
 	}
 	return request
 }
 
 // Load reads the nearest file. With an error it returns the defaults.
 func Load(workdir string) (Config, error) {
-	for dir := range project.Upwards(workdir) {
-		if !project.Holds(dir, FileName) {
-			continue
-		}
-		path := filepath.Join(dir, FileName)
-		content, err := os.ReadFile(path)
-		if err != nil {
-			return Defaults(), err
-		}
-		config, err := parse(content)
-		if err != nil {
-			return Defaults(), fmt.Errorf("%s: %w", project.PathArg(workdir, path), err)
-		}
-		config.Dir = dir
-		return config, nil
+	dir := project.Nearest(workdir, fileName)
+	if dir == "" {
+		return defaults(), nil
 	}
-	return Defaults(), nil
+	path := filepath.Join(dir, fileName)
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return defaults(), err
+	}
+	config, err := parse(content)
+	if err != nil {
+		return defaults(), fmt.Errorf("%s: %w", project.PathArg(workdir, path), err)
+	}
+	config.Dir = dir
+	return config, nil
 }
 
 func parse(content []byte) (Config, error) {
@@ -92,13 +125,14 @@ func parse(content []byte) (Config, error) {
 		Command      any    `toml:"command"`
 		Timeout      string `toml:"timeout"`
 		SuspectsTime string `toml:"suspects_time"`
-	}{Config: Defaults()}
+	}{Config: defaults()}
 	text := transform.NewReader(bytes.NewReader(content), unicode.BOMOverride(transform.Nop))
 	err := toml.NewDecoder(text).DisallowUnknownFields().Decode(&file)
 	if err != nil {
 		return Config{}, located(err)
 	}
-	err = errors.Join(setTime(&file.Config.Timeout, "timeout", file.Timeout), setTime(&file.Config.SuspectsTime, "suspects_time", file.SuspectsTime))
+	err = errors.Join(setTime(&file.Config.Timeout, "timeout", file.Timeout),
+		setTime(&file.Config.SuspectsTime, "suspects_time", file.SuspectsTime))
 	if err != nil {
 		return Config{}, err
 	}

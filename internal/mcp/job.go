@@ -23,35 +23,18 @@ type job struct {
 	err  error
 }
 
-func (j *job) finished() bool {
-	select {
-	case <-j.done:
-		return true
-	default:
-		return false
-	}
-}
-
-func (s *server) current() *job {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.job
-}
-
 // run starts work and waits for it. It never joins a run that is going, whose
 // result would be of the files as they were before the caller's last edit.
 func (s *server) run(ctx context.Context, request *sdk.CallToolRequest, work func(context.Context, *job) (string, error)) (string, error) {
-	s.mu.Lock()
-	if s.job != nil && !s.job.finished() {
-		defer s.mu.Unlock()
+	if !s.running.TryLock() {
 		return "", errors.New("an earlier run is still going: call `wait` for its result, or with stop to end it")
 	}
 	life, stop := context.WithCancelCause(s.life)
 	j := &job{Tally: run.Tally{Started: time.Now()}, stop: stop, done: make(chan struct{})}
-	s.job = j
-	s.mu.Unlock()
+	s.job.Store(j)
 	go func() {
 		defer close(j.done)
+		defer s.running.Unlock()
 		defer stop(nil)
 		j.text, j.err = work(life, j)
 	}()
@@ -64,7 +47,7 @@ func (s *server) await(ctx context.Context, request *sdk.CallToolRequest, j *job
 	for outOfPatience := time.After(s.Patience); ; {
 		select {
 		case <-j.done:
-			s.forget(j)
+			s.job.CompareAndSwap(j, nil)
 			return j.text, j.err
 		case <-ctx.Done():
 			j.stop(errors.New("the run was cancelled"))
@@ -83,20 +66,12 @@ func (s *server) await(ctx context.Context, request *sdk.CallToolRequest, j *job
 	}
 }
 
-func (s *server) forget(j *job) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.job == j {
-		s.job = nil
-	}
-}
-
 type waitArguments struct {
 	Stop bool `json:"stop,omitempty" jsonschema:"end the run now"`
 }
 
 func (s *server) wait(ctx context.Context, request *sdk.CallToolRequest, in waitArguments) (string, error) {
-	j := s.current()
+	j := s.job.Load()
 	if j == nil {
 		return "", errors.New("no run is going: `show` has the last report")
 	}

@@ -7,15 +7,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"fixloop/internal/base/clip"
-	"fixloop/internal/base/project"
 	"fixloop/internal/result/render"
 	"fixloop/internal/runner/known"
 	"fixloop/internal/source/edit"
@@ -43,18 +42,20 @@ type server struct {
 	// life ends when the server does, and takes any run with it.
 	life context.Context
 
-	mu sync.Mutex
+	// running is locked while a run is going.
+	running sync.Mutex
 	// job is the run that is going, or whose result nobody has fetched.
-	job *job
+	job atomic.Pointer[job]
 	// lastRoot is where the last run stored its report.
-	lastRoot string
+	lastRoot atomic.Pointer[string]
 }
 
 // Serve answers one client until it leaves or ctx ends.
 func Serve(ctx context.Context, settings Settings, in io.Reader, out io.Writer) error {
 	life, end := context.WithCancelCause(ctx)
 	root := known.NearestRoot(settings.Workdir)
-	s := &server{Settings: settings, root: root, life: life, lastRoot: root}
+	s := &server{Settings: settings, root: root, life: life}
+	s.lastRoot.Store(&root)
 	protocol := sdk.NewServer(&sdk.Implementation{Name: "fixloop", Version: settings.Version}, &sdk.ServerOptions{
 		Instructions: "Run tests with `test`, and fix the code under test. Do not delete, skip or loosen a failing test: if it is wrong, stop and say so.",
 	})
@@ -65,7 +66,7 @@ func Serve(ctx context.Context, settings Settings, in io.Reader, out io.Writer) 
 	left := func() { end(errors.New("the run was stopped: the client has left")) }
 	err := protocol.Run(ctx, &sdk.IOTransport{Reader: io.NopCloser(endNotifier{in, left}), Writer: nopCloser{out}})
 	left()
-	if last := s.current(); last != nil {
+	if last := s.job.Load(); last != nil {
 		<-last.done
 	}
 	if life.Err() != nil && (errors.Is(err, io.EOF) || errors.Is(err, context.Canceled)) {
@@ -117,23 +118,6 @@ func (s *server) recoverEdits(next sdk.MethodHandler) sdk.MethodHandler {
 		}
 		return result, err
 	}
-}
-
-// confine refuses the paths, each perhaps with a line, that lead out of the root.
-func (s *server) confine(paths []string) error {
-	for _, given := range paths {
-		path := strings.TrimSuffix(given, "...")
-		for _, form := range []string{path, strings.TrimSuffix(strings.TrimRight(path, "0123456789"), ":")} {
-			form = project.Abs(s.Workdir, form)
-			if resolved, err := filepath.EvalSymlinks(form); err == nil {
-				form = resolved
-			}
-			if !project.Within(s.root, form) {
-				return fmt.Errorf("%s is outside the project", given)
-			}
-		}
-	}
-	return nil
 }
 
 // page returns as much of a text as the budget holds, and says how to get the rest.

@@ -48,8 +48,7 @@ func (s *server) read(_ context.Context, _ *sdk.CallToolRequest, in readArgument
 	if err != nil {
 		return "", err
 	}
-	heading := fmt.Sprintf("%s at %s:%d-%d, hash %s\n", excerpt.Kind, excerpt.File, excerpt.Line, excerpt.EndLine, excerpt.Hash)
-	return page(heading+excerpt.Code, in.Offset), nil
+	return page(excerpt.Heading()+"\n"+excerpt.Code, in.Offset), nil
 }
 
 type replaceArguments struct {

@@ -1,7 +1,6 @@
 package mcp
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -9,7 +8,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"fixloop/internal/config"
-	"fixloop/internal/loop/store"
+	"fixloop/internal/heal"
 	"fixloop/internal/report"
 	"fixloop/internal/result/render"
 	"fixloop/internal/result/view"
@@ -37,26 +36,45 @@ type testArguments struct {
 
 func (s *server) test(ctx context.Context, call *sdk.CallToolRequest, in testArguments) (string, error) {
 	settings, err := config.Load(s.Workdir)
-	if err = errors.Join(err, settings.Validate(), s.confine(in.Paths)); err != nil {
+	settings.Cover = settings.Cover || in.Cover
+	request := settings.Request(config.Call{
+		Workdir: s.Workdir, Environ: s.Environ, Paths: in.Paths, Name: in.Name, Failed: in.Failed, Suspects: in.Suspects,
+	})
+	if err := errors.Join(err, settings.Validate(), run.Confine(s.root, request.Target)); err != nil {
 		return "", err
-	}
-	request := settings.Request(s.Workdir, s.Environ)
-	request.Paths, request.Name, request.Failed, request.Cover = in.Paths, in.Name, in.Failed, request.Cover || in.Cover
-	if in.Suspects {
-		request.Suspects = settings.SuspectsTime
 	}
 	return s.run(ctx, call, func(ctx context.Context, j *job) (string, error) {
 		request.OnTest = j.Count
 		result := run.Run(ctx, request)
-		s.mu.Lock()
-		s.lastRoot = cmp.Or(result.Report.Run.Root, s.lastRoot)
-		s.mu.Unlock()
+		if root := result.Report.Run.Root; root != "" {
+			s.lastRoot.Store(&root)
+		}
 		text, err := s.text(result.Report, settings.Options, answerSize)
 		// Failing tests are a normal result. A run without a verdict is not.
 		if err == nil && result.Report.Result == report.Error {
 			return "", errors.New(text)
 		}
 		return text, err
+	})
+}
+
+type healArguments struct {
+	selection
+	Apply bool `json:"apply,omitempty" jsonschema:"write the proved edits; otherwise only return the patch"`
+}
+
+func (s *server) heal(ctx context.Context, call *sdk.CallToolRequest, in healArguments) (string, error) {
+	settings, err := config.Load(s.Workdir)
+	target := settings.HealTarget(config.Call{Workdir: s.Workdir, Environ: s.Environ, Paths: in.Paths, Name: in.Name})
+	if err := errors.Join(err, run.Confine(s.root, target)); err != nil {
+		return "", err
+	}
+	return s.run(ctx, call, func(ctx context.Context, _ *job) (string, error) {
+		result := heal.Run(ctx, heal.Request{Target: target, Apply: in.Apply})
+		if result.Result == report.Error {
+			return "", errors.New(result.Account())
+		}
+		return within(result.Account() + result.Patch), nil
 	})
 }
 
@@ -74,10 +92,8 @@ type showArguments struct {
 
 // show pages, because its purpose is what a budget has left out.
 func (s *server) show(_ context.Context, _ *sdk.CallToolRequest, in showArguments) (string, error) {
-	s.mu.Lock()
-	root := s.lastRoot
-	s.mu.Unlock()
-	if !store.At(root).Exists() {
+	root := *s.lastRoot.Load()
+	if !run.HasReport(root) {
 		return "", errors.New("there is no report yet: call `test` first")
 	}
 	if in.Log {

@@ -47,6 +47,16 @@ func Upwards(dir string) func(yield func(string) bool) {
 	}
 }
 
+// Nearest returns the first folder of Upwards that has an entry with the name, or else "".
+func Nearest(dir, name string) string {
+	for folder := range Upwards(dir) {
+		if Holds(folder, name) {
+			return folder
+		}
+	}
+	return ""
+}
+
 // Holds reports whether dir has an entry with any of the names.
 func Holds(dir string, names ...string) bool {
 	for _, name := range names {

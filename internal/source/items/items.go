@@ -39,6 +39,11 @@ type Excerpt struct {
 	Code string `json:"code"`
 }
 
+// Heading says what the item is, and where.
+func (e Excerpt) Heading() string {
+	return fmt.Sprintf("%s at %s:%d-%d, hash %s", e.Kind, e.File, e.Line, e.EndLine, e.Hash)
+}
+
 // Read returns the item that a target names.
 func (p Project) Read(target Target) (Excerpt, error) {
 	o, query, err := p.open(target)

@@ -104,7 +104,7 @@ export default 'old' // no line break follows
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer lab.close()
+	defer func() { _ = lab.close() }()
 	o, err := lab.run(t.Context(), experiment{[]runner.Command{{Args: []string{"node", "node_modules/playwright/load.mjs"}, Dir: p.Root}}, changes})
 	if err != nil || !strings.Contains(o.Log, "new new new old\n") {
 		t.Fatalf("%v: %s", err, o.Log)

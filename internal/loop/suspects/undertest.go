@@ -32,7 +32,4 @@ func MayBeCode(file string) bool {
 	return project.Classify(file) == project.Own && !project.InForeignFolder(file)
 }
 
-// IsForeign reports whether a folder of this name never holds code under test.
-func IsForeign(folder string) bool { return project.IsForeignFolder(folder) || folder == "testdata" }
-
 func isGenerated(text []byte) bool { return generatedMark().Match(text[:min(len(text), headSize)]) }

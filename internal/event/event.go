@@ -4,7 +4,10 @@
 // directly. A file is an absolute path, or a path relative to the project's root.
 package event
 
-import "slices"
+import (
+	"maps"
+	"slices"
+)
 
 // Type says which of an Event's fields are meant.
 type Type string
@@ -192,4 +195,17 @@ type Coverage struct {
 	// Statements and StatementsHit, from a runner that counts by them, make the percentage.
 	Statements    int `json:"statements,omitempty"`
 	StatementsHit int `json:"statements_hit,omitempty"`
+}
+
+// CoverageOf sorts the lines of a file by whether they were called.
+func CoverageOf(file string, calls map[int]int) *Coverage {
+	coverage := &Coverage{File: file}
+	for _, line := range slices.Sorted(maps.Keys(calls)) {
+		if calls[line] > 0 {
+			coverage.Hit = append(coverage.Hit, line)
+		} else {
+			coverage.Missed = append(coverage.Missed, line)
+		}
+	}
+	return coverage
 }

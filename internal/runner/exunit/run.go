@@ -1,7 +1,6 @@
 package exunit
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -165,13 +164,7 @@ func (r *run) covered(from record) {
 	for _, line := range from.Lines {
 		calls[line[0]] += line[1]
 	}
-	coverage := &event.Coverage{File: file, Module: from.Test.Module}
-	for _, line := range slices.Sorted(maps.Keys(calls)) {
-		if calls[line] > 0 {
-			coverage.Hit = append(coverage.Hit, line)
-		} else {
-			coverage.Missed = append(coverage.Missed, line)
-		}
-	}
+	coverage := event.CoverageOf(file, calls)
+	coverage.Module = from.Test.Module
 	r.Emit(event.Event{Type: event.Covered, Coverage: coverage})
 }

@@ -19,7 +19,8 @@ func (r *run) cover() {
 	}
 	file, err := os.Open(project.Abs(r.invocation.Dir, r.clover))
 	if err != nil {
-		r.distrust(r.invocation.Tool + " wrote no coverage report: name the code to measure in its configuration, or in composer.json's autoload")
+		r.distrust(r.invocation.Tool + " wrote no coverage report:" +
+			" name the code to measure in its configuration, or in composer.json's autoload")
 		return
 	}
 	defer func() { _ = file.Close() }()
@@ -62,16 +63,14 @@ func readClover(report io.Reader, handle func(event.Coverage)) error {
 		if err := decoder.DecodeElement(&file, &start); err != nil {
 			return err
 		}
-		coverage := event.Coverage{File: file.Name}
+		calls := map[int]int{}
 		for _, line := range file.Lines {
-			if line.Type == "stmt" && line.Count > 0 {
-				coverage.Hit = append(coverage.Hit, line.Number)
-			} else if line.Type == "stmt" {
-				coverage.Missed = append(coverage.Missed, line.Number)
+			if line.Type == "stmt" {
+				calls[line.Number] += line.Count
 			}
 		}
-		if len(coverage.Hit)+len(coverage.Missed) > 0 {
-			handle(coverage)
+		if len(calls) > 0 {
+			handle(*event.CoverageOf(file.Name, calls))
 		}
 	}
 }

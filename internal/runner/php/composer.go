@@ -2,9 +2,7 @@ package php
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
-	"fmt"
 	"os"
 	"path"
 	"path/filepath"
@@ -15,7 +13,6 @@ import (
 	"mvdan.cc/sh/v3/shell"
 
 	"fixloop/internal/base/project"
-	"fixloop/internal/event"
 	"fixloop/internal/runner"
 )
 
@@ -105,35 +102,14 @@ func parseComposer(command runner.Command) (runner.Call, bool) {
 	if !found || len(script) == 0 {
 		return runner.Call{}, false
 	}
-	return runner.Call{
-		OnlyTests: func() bool {
-			_, err := unwrap(command, script)
-			return err == nil
-		},
-		Narrow: func(at runner.Site, to runner.Selection) (runner.Command, error) {
-			own, err := unwrap(command, script)
-			if err != nil {
-				return command, err
-			}
-			return own.narrow(at, to)
-		},
-		List: func(ctx context.Context, at runner.Site) (runner.Command, []event.Test, error) {
-			own, err := unwrap(command, script)
-			if err != nil {
-				return command, nil, err
-			}
-			return own.list(ctx, at)
-		},
-	}, true
-}
-
-// unwrap returns the runner's call in a plain script, given as its name and then its arguments.
-func unwrap(command runner.Command, script []string) (call, error) {
+	if command.Dir == "" || len(script) > 1 && script[1] != "--" {
+		return runner.Call{}, true
+	}
 	line, plain := readManifest(command.Dir).plainScript(script[0])
-	if !plain || len(script) > 1 && script[1] != "--" {
-		return call{}, fmt.Errorf("`%s` is more than one plain call of a runner:"+
-			" give PHPUnit's or Codeception's own command after --", command.Shell(command.Dir))
+	if !plain {
+		return runner.Call{}, true
 	}
 	line, _ = parseCommand(append(line.words(), script[min(2, len(script)):]...))
-	return call{command, line}, nil
+	own := call{command, line}
+	return runner.Call{OnlyTests: func() bool { return true }, Narrow: own.narrow, List: own.list}, true
 }

@@ -63,7 +63,8 @@ func (f refiner) ofOutcome(outcome record) event.Problem {
 	// The exception that came in place of an expected one is only in the message, with its stack.
 	if m := otherException().FindStringSubmatch(problem.Message); m != nil {
 		if message, frames := cutFrames(m[1]); len(frames) > 0 {
-			problem.Message, problem.Trace = strings.TrimSuffix(message, " at"), append(f.frames(frames), problem.Trace...)
+			problem.Message = strings.TrimSuffix(message, " at")
+			problem.Trace = append(f.frames(frames), problem.Trace...)
 		}
 	}
 	problem.Comparison = comparisonOf(chain[0])
@@ -74,7 +75,8 @@ func (f refiner) ofThrown(chain []thrown) event.Problem {
 	var problem event.Problem
 	for i, link := range chain {
 		_, stack := cutFrames("\n" + link.Stack)
-		p := event.Problem{Kind: event.Exception, Type: quiet(link.Class), Message: quiet(link.Message), Trace: f.frames(append(stack, link.Trace...))}
+		p := event.Problem{Kind: event.Exception, Type: quiet(link.Class), Message: quiet(link.Message)}
+		p.Trace = f.frames(append(stack, link.Trace...))
 		switch {
 		case link.Class == "ParseError" || link.Class == "CompileError":
 			p.Kind = event.Build

@@ -10,7 +10,6 @@ import (
 	"fixloop/internal/report"
 	"fixloop/internal/result/collect"
 	"fixloop/internal/runner"
-	"fixloop/internal/runner/probe"
 )
 
 const (
@@ -29,12 +28,16 @@ func outcomeOf(records string, ending runner.Ending) (report.Result, collect.Out
 	launch := runner.Launch{Site: runner.Site{Root: "/p"}, Emit: func(e event.Event) { collector.Add(&e) }}
 	var r *run
 	launches := 1
-	_, _ = probe.NewDecoder(func(from record) {
+	for line := range strings.Lines(records) {
+		var from record
+		if !strings.HasSuffix(line, "\n") || json.Unmarshal([]byte(line), &from) != nil {
+			continue
+		}
 		if r == nil {
 			r = newRun(launch, from, &launches)
 		}
 		r.Add(from)
-	}).Write([]byte(records))
+	}
 	if ending.Stopped {
 		collector.Stop()
 	}

@@ -52,18 +52,46 @@ func Attach[R Record](launch runner.Launch, p Probe[R]) (runner.Session, error) 
 	if err := writeSettings(launch.Scratch, settings); err != nil {
 		return runner.Session{}, err
 	}
-	h := &host[R]{launch: launch, probe: p, byID: map[string]Run[R]{}}
-	drain, err := Follow(launch.Scratch, h.add)
+	return followRuns(launch, p)
+}
+
+// followRuns sorts the records of one command, which may start a runner many times, by run.
+func followRuns[R Record](launch runner.Launch, p Probe[R]) (runner.Session, error) {
+	var runs []Run[R]
+	byID := map[string]Run[R]{}
+	heard := false
+	drain, err := Follow(launch.Scratch, func(record R) {
+		id := record.RunID()
+		if byID[id] == nil {
+			own := launch
+			own.Emit = func(e event.Event) {
+				heard = true
+				e.Run = id
+				launch.Emit(e)
+			}
+			run := p.NewRun(own, record)
+			if run == nil {
+				return
+			}
+			byID[id] = run
+			runs = append(runs, run)
+		}
+		byID[id].Add(record)
+	})
 	if err != nil {
 		return runner.Session{}, err
 	}
-	finish := func(ending runner.Ending) {
+	return runner.Session{Finish: func(ending runner.Ending) {
 		if err := drain(); err != nil {
 			launch.Emit(event.Event{Type: event.Error, Text: err.Error()})
 		}
-		h.finish(ending)
-	}
-	return runner.Session{Finish: finish}, nil
+		for _, run := range runs {
+			run.Finish(ending)
+		}
+		if p.Silent != nil && launch.Direct && !heard && !ending.Stopped {
+			p.Silent(ending)
+		}
+	}}, nil
 }
 
 // Folder returns a folder of embedded files, whose name must be a valid path.
@@ -97,48 +125,6 @@ func writeSettings(dir string, settings map[string]string) error {
 		}
 	}
 	return err
-}
-
-// host sorts the records of one command, which may start a runner many times, by run.
-type host[R Record] struct {
-	launch runner.Launch
-	probe  Probe[R]
-	runs   []Run[R]
-	byID   map[string]Run[R]
-	heard  bool
-}
-
-func (h *host[R]) add(record R) {
-	id := record.RunID()
-	run := h.byID[id]
-	if run == nil {
-		run = h.probe.NewRun(h.launchOf(id), record)
-		if run == nil {
-			return
-		}
-		h.byID[id] = run
-		h.runs = append(h.runs, run)
-	}
-	run.Add(record)
-}
-
-func (h *host[R]) launchOf(id string) runner.Launch {
-	launch := h.launch
-	launch.Emit = func(e event.Event) {
-		h.heard = true
-		e.Run = id
-		h.launch.Emit(e)
-	}
-	return launch
-}
-
-func (h *host[R]) finish(ending runner.Ending) {
-	for _, run := range h.runs {
-		run.Finish(ending)
-	}
-	if h.probe.Silent != nil && h.launch.Direct && !h.heard && !ending.Stopped {
-		h.probe.Silent(ending)
-	}
 }
 
 // Death is the problem of a process that ended with no word of why. A script's status says nothing about it.

@@ -7,9 +7,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"fixloop/internal/base/clip"
+	"fixloop/internal/base/environ"
 	"fixloop/internal/base/process"
 	"fixloop/internal/event"
 	"fixloop/internal/runner"
@@ -66,11 +66,8 @@ func List(
 		return Listing{}, err
 	}
 
-	// A test of another project's may have started this fixloop.
-	at.Environ = slices.DeleteFunc(slices.Concat(at.Environ, command.Env), func(variable string) bool {
-		return strings.HasPrefix(variable, InsideVariable+"=")
-	})
-	at.Environ = append(at.Environ, RunVariable+"="+folder)
+	// An outer fixloop's mark is taken off, so that this one's probe speaks.
+	at.Environ = environ.Resolve(slices.Concat(at.Environ, command.Env, []string{InsideVariable, RunVariable + "=" + folder}))
 	log := &clip.Buffer{Limit: longestLog}
 	launch := runner.Launch{Site: at, Command: command, Direct: true, Scratch: scratch, Stdout: log, Stderr: log}
 	var listing Listing

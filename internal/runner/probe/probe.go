@@ -46,13 +46,23 @@ func Install(dir string, files fs.FS) error {
 
 // Follow creates the events file in dir and hands each record to handle as it
 // is appended, from one goroutine. finish reads what is left; its error means
-// that a record was lost, so that the run must not be trusted.
+// that a record was lost, so that the run must not be trusted. A last line with no
+// newline is dropped: its writer was killed, which the missing end of the run shows.
 func Follow[Record any](dir string, handle func(Record)) (finish func() error, err error) {
 	file, err := os.OpenFile(filepath.Join(dir, EventsFile), os.O_RDONLY|os.O_CREATE, 0o600)
 	if err != nil {
 		return nil, fmt.Errorf("creating the probe's file: %w", err)
 	}
-	records := NewDecoder(handle)
+	var unreadable error
+	var record, empty Record // one for all lines, since what is decoded into lives on the heap
+	records := clip.NewLines(longestLine, func(line []byte) {
+		record = empty
+		if err := json.Unmarshal(line, &record); err == nil {
+			handle(record)
+		} else if unreadable == nil && len(line) > 0 {
+			unreadable = fmt.Errorf("a record of the probe cannot be read: %w", err)
+		}
+	})
 	ended := make(chan struct{})
 	result := make(chan error)
 	go func() {
@@ -65,7 +75,7 @@ func Follow[Record any](dir string, handle func(Record)) (finish func() error, e
 				return
 			}
 			if last {
-				result <- records.Err()
+				result <- unreadable
 				return
 			}
 			select {
@@ -80,28 +90,3 @@ func Follow[Record any](dir string, handle func(Record)) (finish func() error, e
 		return <-result
 	}, nil
 }
-
-// Decoder is a writer that decodes JSON lines. A last line with no newline is
-// dropped: its writer was killed, which the missing end of the run shows.
-type Decoder struct {
-	*clip.Lines
-	err error
-}
-
-// NewDecoder hands each record to handle.
-func NewDecoder[Record any](handle func(Record)) *Decoder {
-	d := &Decoder{}
-	var record, empty Record // one for all lines, since what is decoded into lives on the heap
-	d.Lines = clip.NewLines(longestLine, func(line []byte) {
-		record = empty
-		if err := json.Unmarshal(line, &record); err == nil {
-			handle(record)
-		} else if d.err == nil && len(line) > 0 {
-			d.err = fmt.Errorf("a record of the probe cannot be read: %w", err)
-		}
-	})
-	return d
-}
-
-// Err returns the first line that could not be decoded.
-func (d *Decoder) Err() error { return d.err }

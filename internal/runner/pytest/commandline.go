@@ -62,35 +62,31 @@ func parseCommandLine(words []string, isOperand func(string) bool) (commandLine,
 }
 
 func parseArguments(words []string, isOperand func(string) bool) runner.Args {
-	var args runner.Args
-	for i := 0; i < len(words); i++ {
-		word, next := words[i], ""
-		if i+1 < len(words) {
-			next = words[i+1]
+	takes := func(flag string, following []string) int {
+		next := following[0]
+		mayTake := strings.HasPrefix(flag, "--") && flag != "--pyargs" && strings.IndexAny(next, "-@") != 0
+		if valuedShort().MatchString(flag) || mayTake && (slices.Contains(pathValued, flag) || !isOperand(next)) {
+			return 1
 		}
-		open := strings.HasPrefix(word, "--") && !strings.Contains(word, "=") && word != "--pyargs" &&
-			i+1 < len(words) && !strings.HasPrefix(next, "-") && !strings.HasPrefix(next, "@")
+		return 0
+	}
+	var args runner.Args
+	for _, arg := range runner.ParseArgsWith(words, takes) {
 		switch {
-		case word == "--":
-			for _, operand := range words[i+1:] {
+		case arg.Flag == "--":
+			for _, operand := range arg.Words[1:] {
 				if strings.HasPrefix(operand, "-") {
 					operand = "./" + operand
 				}
 				args = append(args, runner.Arg{Value: operand, Words: []string{operand}})
 			}
-			return args
-		case valuedShort().MatchString(word) && i+1 < len(words), open && slices.Contains(pathValued, word):
-			args = append(args, runner.Arg{Flag: word, Value: next, Words: words[i : i+2]})
-			i++
-		case open && !isOperand(next):
-			// Joined, the two read the same without knowing the flag.
-			args = append(args, runner.Arg{Flag: word, Value: next, Words: []string{word + "=" + next}})
-			i++
-		case strings.HasPrefix(word, "@"): // a file of further arguments
-			args = append(args, runner.Arg{Flag: "@", Words: words[i : i+1]})
-		default:
-			args = append(args, runner.ParseArgs(words[i:i+1], nil)...)
+			continue
+		case arg.Flag == "" && strings.HasPrefix(arg.Value, "@"): // a file of further arguments
+			arg.Flag = "@"
+		case len(arg.Words) == 2 && strings.HasPrefix(arg.Flag, "--") && !slices.Contains(pathValued, arg.Flag):
+			arg.Words = []string{arg.Flag + "=" + arg.Value} // joined, the two read the same without knowing the flag
 		}
+		args = append(args, arg)
 	}
 	return args
 }

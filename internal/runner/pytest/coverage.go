@@ -32,16 +32,14 @@ func (r *run) covered(from record) {
 		return
 	}
 	if r.lines[from.File] == nil {
-		r.lines[from.File] = map[int]bool{}
+		r.lines[from.File] = map[int]int{}
 	}
-	ran := r.lines[from.File]
+	calls := r.lines[from.File]
 	for _, line := range from.Missed {
-		if _, known := ran[line]; !known {
-			ran[line] = false
-		}
+		calls[line] += 0 // another process may have run it
 	}
 	for _, line := range from.Hit {
-		ran[line] = true
+		calls[line]++
 	}
 }
 
@@ -60,16 +58,8 @@ func (r *run) emitCoverage() {
 			" check source, include and omit in its settings, and that the tests import this folder and not an installed copy"})
 	}
 	for _, file := range slices.Sorted(maps.Keys(r.lines)) {
-		coverage := &event.Coverage{File: file}
-		for _, line := range slices.Sorted(maps.Keys(r.lines[file])) {
-			if r.lines[file][line] {
-				coverage.Hit = append(coverage.Hit, line)
-			} else {
-				coverage.Missed = append(coverage.Missed, line)
-			}
-		}
 		if len(r.lines[file]) > 0 {
-			r.emit(event.Event{Type: event.Covered, Coverage: coverage})
+			r.emit(event.Event{Type: event.Covered, Coverage: event.CoverageOf(file, r.lines[file])})
 		}
 	}
 }

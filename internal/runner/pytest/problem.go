@@ -2,7 +2,6 @@ package pytest
 
 import (
 	"cmp"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -93,7 +92,8 @@ func (r *run) problem(from exception) event.Problem {
 	if from.Assertion {
 		problem.Message = verbosity().ReplaceAllString(problem.Message, "")
 	}
-	if problem.Message = withoutNoise(problem.Message); problem.Message == "" {
+	problem.Message = withoutNoise(problem.Message)
+	if problem.Message == "" {
 		problem.Message = from.Class
 		problem.Type = ""
 	}
@@ -117,7 +117,8 @@ func (r *run) ownFrames(frames []event.Frame) []event.Frame {
 	var own []event.Frame
 	for _, frame := range frames {
 		generated := frame.File == "" || strings.HasPrefix(frame.File, "<")
-		if frame.File = project.Abs(r.dir, frame.File); !generated && r.owns(frame.File) {
+		frame.File = project.Abs(r.dir, frame.File)
+		if !generated && r.owns(frame.File) {
 			own = append(own, frame)
 		}
 	}
@@ -126,8 +127,7 @@ func (r *run) ownFrames(frames []event.Frame) []event.Frame {
 
 // owns reports whether a file is the project's own.
 func (r *run) owns(file string) bool {
-	relative, err := filepath.Rel(r.launch.Root, file)
-	return err == nil && filepath.IsLocal(relative) && !installed().MatchString("/"+filepath.ToSlash(relative))
+	return project.Within(r.launch.Root, file) && !installed().MatchString("/"+project.PathArg(r.launch.Root, file))
 }
 
 // oriented tells the sides apart by their code. Failing that, pytest's custom puts

@@ -21,7 +21,7 @@ type run struct {
 
 	tests map[string]*test // by node id
 	order []*test
-	lines map[string]map[int]bool // of each measured file, and whether they ran
+	lines map[string]map[int]int // of each measured file, and how many processes ran each
 	// stop is the exception that cut the session short.
 	stop *exception
 	// explained says that a failure or an error has been emitted.
@@ -34,7 +34,7 @@ func newRun(launch runner.Launch, first record) probe.Run[record] {
 	}
 	return &run{
 		launch: launch, dir: first.Dir, rootdir: first.Rootdir,
-		tests: map[string]*test{}, lines: map[string]map[int]bool{},
+		tests: map[string]*test{}, lines: map[string]map[int]int{},
 	}
 }
 

@@ -70,7 +70,7 @@ func readOutline(module moduleFile, source string) *outline {
 	testAttribute := 0
 	awaitingBody := ""
 	for _, at := range token().FindAllStringSubmatchIndex(source, -1) {
-		line = line + strings.Count(source[counted:at[0]], "\n")
+		line += strings.Count(source[counted:at[0]], "\n")
 		counted = at[0]
 		group := func(n int) string { return source[max(at[2*n], 0):max(at[2*n+1], 0)] }
 		switch text, inner := group(0), scopes[len(scopes)-1]; {

@@ -296,7 +296,7 @@ func (p *packageRun) reportOwnFailure(printed string) {
 	}
 	if status := strings.TrimSpace(exitLine().FindString(printed)); status != "" && !strings.HasPrefix(status, "exit status") {
 		problem.Kind = event.Crash
-		problem.Message = problem.Message + " (" + status + ")"
+		problem.Message += " (" + status + ")"
 	}
 	if main, found := p.project.declaration(p.path, "TestMain"); found {
 		problem.File, problem.Line = main.file.path, main.line

@@ -186,7 +186,7 @@ func (p *codebase) testsAt(place runner.Place) ([]string, error) {
 			subtests := namedSubtests(body)
 			for _, subtest := range slices.Sorted(maps.Keys(subtests)) {
 				if call := subtests[subtest]; !found && file.line(call.Pos()) <= place.Line && place.Line <= file.line(call.End()) {
-					name = name + "/" + subtest
+					name += "/" + subtest
 					body = call.Args[1]
 					found = true
 				}

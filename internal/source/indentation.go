@@ -14,9 +14,6 @@ const (
 	// modifiersPattern matches what may stand before the keyword of a declaration.
 	modifiersPattern = `(?:^|[{;\]]|<\?php)\s*(?:[\w()"]+\s+|@[\w.]+(?:\(.*\))? +)*?`
 	namePattern      = "([\\pL_$][\\pL\\pN_$]*[?!]?|`[^`]+`)"
-	// tokenPattern matches strings, brackets and the ends of lines.
-	tokenPattern = `(?s:"""(?:\\.|[^\\])*?"""|'''(?:\\.|[^\\])*?'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')` +
-		"|`[^`\\n]*`" + `|\\\n|[][(){}\n]`
 )
 
 var (
@@ -36,8 +33,8 @@ var (
 	continuation = lazy.Compile(`^(?:[{)]|(?:where|rescue|catch|after|else|ensure|Examples)\b)`)
 	closing      = lazy.Compile(`^(?:}|end\b)`)
 
-	tokenOrHashComment  = lazy.Compile(tokenPattern + `|#.*`)
-	tokenOrSlashComment = lazy.Compile(tokenPattern + `|//.*`)
+	stringLiteral = lazy.Compile(`^(?s:"""(?:\\.|[^\\])*?"""|'''(?:\\.|[^\\])*?'''` +
+		`|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|` + "`[^`\\n]*`)")
 )
 
 // byIndentation finds declarations without a grammar. Each lasts as long as the lines under it are indented further.
@@ -101,32 +98,27 @@ func (s statement) declarations() []Declaration {
 
 // statements splits a file, and leaves out blank lines and comments.
 func statements(path, text string) []statement {
-	token := tokenOrSlashComment
+	comment := "//"
 	if slices.Contains([]string{".py", ".ex", ".exs", ".rb", ".feature"}, filepath.Ext(path)) {
-		token = tokenOrHashComment
+		comment = "#"
 	}
 	isPython := syntax.LanguageOf(path) == syntax.Python
 	text += "\n"
 
 	var all []statement
 	var code strings.Builder
-	var start, copied, depth, lines int
-	for _, span := range token().FindAllStringIndex(text, -1) {
-		code.WriteString(text[copied:span[0]])
-		copied = span[1]
-		found := text[span[0]:span[1]]
-		switch char := found[0]; {
-		case char == '"', char == '\'':
-			found = `""`
-		case char == '#', char == '/', char == '\\':
-			found = " "
-		case char == '(', char == '[', char == '{' && isPython:
+	var start, at, depth, lines int
+	for at < len(text) {
+		size, found := nextToken(text[at:], comment)
+		at += size
+		switch {
+		case found == "(", found == "[", found == "{" && isPython:
 			depth++
-		case char == ')', char == ']', char == '}' && isPython:
+		case found == ")", found == "]", found == "}" && isPython:
 			depth--
 		}
 		code.WriteString(found)
-		whole := text[start:copied]
+		whole := text[start:at]
 		if found != "\n" || depth > 0 && (isPython || attributeLine().MatchString(whole)) {
 			continue
 		}
@@ -138,9 +130,26 @@ func statements(path, text string) []statement {
 			all = append(all, s)
 		}
 		code.Reset()
-		start = copied
+		start = at
 		lines = s.last
 		depth = 0
 	}
 	return all
+}
+
+// nextToken returns the size of the first token in a text that ends with a newline, and what it adds to a statement's code.
+func nextToken(text, comment string) (size int, code string) {
+	switch {
+	case strings.HasPrefix(text, comment):
+		return strings.IndexByte(text, '\n'), " "
+	case strings.HasPrefix(text, "\\\n"):
+		return 2, " "
+	case text[0] == '"', text[0] == '\'', text[0] == '`':
+		if literal := stringLiteral().FindString(text); literal != "" && text[0] == '`' {
+			return len(literal), literal // Kotlin quotes a function's name in this way
+		} else if literal != "" {
+			return len(literal), `""`
+		}
+	}
+	return 1, text[:1]
 }

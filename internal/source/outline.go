@@ -19,16 +19,27 @@ type Outline struct {
 // Only the first gives owners, byte offsets and nodes. Only the second gives tests that have a title,
 // such as Gherkin's scenarios: File.Blocks has those of a parsed file.
 func OutlineOf(path, text string) Outline {
+	text = withPlainNewlines(path, text)
+	file, err := Parse(path, []byte(text))
+	if err != nil {
+		return OutlineByIndentation(path, text)
+	}
+	return Outline{strings.Split(text, "\n"), file.Declarations()}
+}
+
+// OutlineByIndentation uses no grammar, and so is several times faster.
+func OutlineByIndentation(path, text string) Outline {
+	text = withPlainNewlines(path, text)
+	return Outline{strings.Split(text, "\n"), byIndentation(path, text)}
+}
+
+func withPlainNewlines(path, text string) string {
 	text = strings.TrimPrefix(text, "\ufeff")
 	text = strings.ReplaceAll(text, "\r\n", "\n")
 	if syntax.LanguageOf(path) == syntax.Python {
-		text = strings.ReplaceAll(text, "\r", "\n")
+		return strings.ReplaceAll(text, "\r", "\n")
 	}
-	lines := strings.Split(text, "\n")
-	if file, err := Parse(path, []byte(text)); err == nil {
-		return Outline{lines, file.Declarations()}
-	}
-	return Outline{lines, byIndentation(path, text)}
+	return text
 }
 
 var commentLine = lazy.Compile(`^\s*(?://|/\*|\*(?:\s|/|$)|#(?:[^\[]|$))`)

@@ -49,8 +49,7 @@ func TestAroundIsTheSameWithAndWithoutAGrammar(t *testing.T) {
 		},
 		"b.php": {"<?php class A extends B { function b() { } }", map[int]string{1: "A b"}},
 	} {
-		outline := OutlineOf(path, c.text)
-		for _, o := range []Outline{outline, {outline.Lines, byIndentation(path, c.text)}} {
+		for _, o := range []Outline{OutlineOf(path, c.text), OutlineByIndentation(path, c.text)} {
 			for line, want := range c.want {
 				var got []string
 				for _, d := range o.Around(line) {

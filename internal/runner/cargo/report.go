@@ -79,9 +79,10 @@ func (d *decoder) reportRun(b *binary) {
 			e := event.Event{Type: event.TestEnded, Test: d.test(b, test.name), Status: status}
 			e.Test.Occurrence = occurrences[test.name]
 			occurrences[test.name]++
-			if status == event.Failed {
+			switch status {
+			case event.Failed:
 				d.describeFailure(&e, b, test, loose)
-			} else if status == event.Skipped {
+			case event.Skipped:
 				e.Text = test.reason
 			}
 			d.Emit(e)

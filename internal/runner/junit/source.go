@@ -23,7 +23,7 @@ func methodOf(test string) string {
 func (p *codebase) outline(file string) source.Outline {
 	if file != p.outlinedFile {
 		p.outlinedFile = file
-		p.lastOutline = source.OutlineOf(file, p.read(file))
+		p.lastOutline = source.OutlineByIndentation(file, p.read(file))
 	}
 	return p.lastOutline
 }

@@ -25,7 +25,7 @@ import (
 // version is set by the release build.
 var version string
 
-// app is the world as a command sees it.
+// app holds what every command needs: the process's folder, environment and streams, and the configuration.
 type app struct {
 	workdir        string
 	environ        []string
@@ -111,9 +111,12 @@ func asksForJSON(args []string) bool {
 	if dash := slices.Index(args, "--"); dash >= 0 {
 		args = args[:dash]
 	}
+	if len(args) == 0 || !slices.Contains([]string{"test", "read", "show"}, args[0]) {
+		return false
+	}
 	format := slices.Index(args, "--format")
-	return len(args) > 0 && slices.Contains([]string{"test", "read", "show"}, args[0]) &&
-		(slices.Contains(args, "--json") || slices.Contains(args, "--format=json") || format >= 0 && slices.Index(args[format:], "json") == 1)
+	return slices.Contains(args, "--json") || slices.Contains(args, "--format=json") ||
+		format >= 0 && slices.Index(args[format:], "json") == 1
 }
 
 // untilSignal returns a context whose cause names the signal that ended it.

@@ -33,7 +33,7 @@ func (a *app) comprehendCommand() *cobra.Command {
   fixloop comprehend --files src/cart.ts --agent codex
   fixloop comprehend --url http://127.0.0.1:11434/v1 --model qwen3 --fail-under 70`,
 	}
-	f := &comprehendFlags{}
+	f := &comprehendFlags{output: comprehend.Output{Workdir: a.workdir}}
 	flags := cmd.Flags()
 	flags.StringSliceVar(&f.files, "files", nil, "only these files, folders or patterns, separated by commas")
 	flags.String("limit", "", "take the `N` most complex targets, or all with 0 (default 10)")
@@ -90,7 +90,7 @@ func (a *app) comprehendRequest(cmd *cobra.Command, f *comprehendFlags, args []s
 		// A dry run sends and runs nothing, so it needs no consent.
 		Workdir: a.workdir, Environ: a.environ, Flags: given, TrustDotenv: f.trust || f.printPrompts, Fresh: f.fresh,
 	})
-	request.Verbose, f.output.Workdir = request.Verbose || f.verbose, a.workdir
+	request.Verbose = request.Verbose || f.verbose
 	return request, err
 }
 

@@ -86,7 +86,7 @@ func (a *app) writeHeal(result heal.Result, own healFlags) (err error) {
 		saved = err == nil
 	}
 	if own.json {
-		return errors.Join(err, writeRecords(a.stdout, result))
+		return errors.Join(err, report.NewEncoder(a.stdout, "  ").Encode(result))
 	}
 	if !saved { // the patch took too many runs to lose it over a bad path
 		_, printErr := io.WriteString(a.stdout, result.Patch)

@@ -21,8 +21,8 @@ import (
 // output is where, and in which formats, a report goes.
 type output struct {
 	*app
-	json, compact, failuresOnly bool
-	fileFlags                   []string
+	failuresOnly bool
+	fileFlags    []string
 	// inputs are the files being read, and only is the id of the one failure to show.
 	inputs []string
 	only   *string
@@ -54,10 +54,7 @@ func (out *output) report(produce func(run.Options) run.Result) error {
 	}
 	options := out.config.RunOptions()
 	options.KeepTests = out.needsTests()
-	live := out.startProgress(&options)
-	result := produce(options)
-	live.stop()
-	return out.write(result)
+	return out.write(out.withProgress(options, produce))
 }
 
 // refuse leaves no earlier report looking like this run's, and returns the cause.

@@ -18,8 +18,8 @@ func (a *app) outputFlags(cmd *cobra.Command) *output {
 	flags, c := cmd.Flags(), &a.config
 	flags.SortFlags = false
 	flags.StringVar(&c.Format, "format", c.Format, "the report's `FORMAT`: "+strings.Join(render.Names(), ", "))
-	flags.BoolVar(&out.json, "json", false, "the same as --format json")
-	flags.BoolVar(&out.compact, "compact", false, "the same as --format compact: JSON lines with short keys")
+	flags.Bool("json", false, "the same as --format json")
+	flags.Bool("compact", false, "the same as --format compact: JSON lines with short keys")
 	flags.StringArrayVar(&out.fileFlags, "output", nil, "also write the report to `[FORMAT=]FILE` (repeatable)")
 	flags.IntVar(&c.Budget, "budget", c.Budget, "the most `BYTES` of a text report; 0 is no limit")
 	flags.BoolVar(&c.All, "all", c.All, "list every test")
@@ -48,7 +48,7 @@ func (out *output) liveFlags(cmd *cobra.Command) {
 // prepare checks the flags before any work is done.
 func (out *output) prepare(cmd *cobra.Command) error {
 	flags, c := cmd.Flags(), &out.config
-	if err := out.chooseFormat(flags.Changed("format")); err != nil {
+	if err := out.chooseFormat(cmd); err != nil {
 		return err
 	}
 	for _, flag := range out.fileFlags {
@@ -76,17 +76,18 @@ func (out *output) prepare(cmd *cobra.Command) error {
 	return c.Validate()
 }
 
-func (out *output) chooseFormat(formatGiven bool) (err error) {
+func (out *output) chooseFormat(cmd *cobra.Command) (err error) {
+	formatGiven := cmd.Flags().Changed("format")
 	name := out.config.Format
-	for _, short := range []struct {
-		given bool
-		name  string
-	}{{out.json, "json"}, {out.compact, "compact"}} {
-		if short.given && formatGiven && name != short.name {
-			return fmt.Errorf("both %s and %s were asked for: use --output FORMAT=FILE for a second format", name, short.name)
-		} else if short.given {
-			name, formatGiven = short.name, true
+	for _, short := range []string{"json", "compact"} {
+		if given, _ := cmd.Flags().GetBool(short); !given {
+			continue
 		}
+		if formatGiven && name != short {
+			return fmt.Errorf("both %s and %s were asked for: use --output FORMAT=FILE for a second format", name, short)
+		}
+		name = short
+		formatGiven = true
 	}
 	out.formatGiven = formatGiven || name != render.Text.Name
 	out.format, err = render.Named(name)

@@ -25,13 +25,11 @@ type progress struct {
 	to      io.Writer
 	writing sync.Mutex
 	drawn   bool
-	stopped chan struct{}
-	drawing sync.WaitGroup
 }
 
-// startProgress makes options feed the progress line and --stream.
-func (a *app) startProgress(options *run.Options) *progress {
-	p := &progress{to: a.stderr, stopped: make(chan struct{})}
+// withProgress calls produce with options that feed the progress line and --stream.
+func (a *app) withProgress(options run.Options, produce func(run.Options) run.Result) run.Result {
+	p := &progress{to: a.stderr}
 	if a.config.Stream {
 		options.OnFailure = func(failure report.Failure) {
 			single := view.Apply(&report.Report{Failures: []report.Failure{failure}}, nil, a.config.Options)
@@ -40,20 +38,18 @@ func (a *app) startProgress(options *run.Options) *progress {
 			}
 		}
 	}
-	if a.isTerminal(a.stderr) && !a.config.Quiet {
-		tally := &run.Tally{Started: time.Now()}
-		options.OnTest = tally.Count
-		p.drawing.Go(func() { p.draw(tally) })
+	if !a.isTerminal(a.stderr) || a.config.Quiet {
+		return produce(options)
 	}
-	return p
-}
-
-func (p *progress) draw(tally *run.Tally) {
+	tally := &run.Tally{Started: time.Now()}
+	options.OnTest = tally.Count
+	done := make(chan run.Result)
+	go func() { done <- produce(options) }()
 	for {
 		select {
-		case <-p.stopped:
+		case result := <-done:
 			p.print("", false)
-			return
+			return result
 		case <-time.After(redrawInterval):
 			p.print(tally.String(), true)
 		}
@@ -69,11 +65,6 @@ func (p *progress) print(text string, transient bool) {
 	}
 	p.drawn = transient
 	_, _ = io.WriteString(p.to, text)
-}
-
-func (p *progress) stop() {
-	close(p.stopped)
-	p.drawing.Wait()
 }
 
 func (a *app) isTerminal(w io.Writer) bool {

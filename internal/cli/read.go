@@ -9,7 +9,7 @@ import (
 	"fixloop/internal/run"
 )
 
-// readingMemory is where the garbage collector starts to trade time for memory. It refuses nothing.
+// readingMemory is the heap size at which the garbage collector starts to work harder. It is no hard limit.
 const readingMemory = 76 << 20
 
 // readingGrowth lets a small heap grow, in percent, so that a long stream is not spent collecting it.

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"io"
 	"strings"
@@ -11,6 +10,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"fixloop/internal/report"
 	"fixloop/internal/runner/known"
 	"fixloop/internal/source/items"
 	"fixloop/internal/source/syntax"
@@ -57,15 +57,13 @@ func (a *app) sourceList() *cobra.Command {
 	return cmd
 }
 
-const targetUsage = " [flags] FILE[:LINE[:COLUMN]] [NAME]"
-
 func targetOf(cmd *cobra.Command, args []string) items.Target {
 	kind, _ := cmd.Flags().GetString("kind")
 	return items.Target{Place: args[0], Name: strings.Join(args[1:], ""), Kind: kind}
 }
 
 func targetCommand(name, short string) *cobra.Command {
-	cmd := &cobra.Command{Use: name + targetUsage, Short: short, Args: cobra.RangeArgs(1, 2)}
+	cmd := &cobra.Command{Use: name + " [flags] FILE[:LINE[:COLUMN]] [NAME]", Short: short, Args: cobra.RangeArgs(1, 2)}
 	cmd.Flags().String("kind", "", "the item's `KIND`: "+strings.Join(items.KindNames(), ", "))
 	return cmd
 }
@@ -96,7 +94,8 @@ func (a *app) sourceEdit(name, short string, do func(items.Project, context.Cont
 		if code := flags.Lookup("code"); code != nil && !code.Changed {
 			request.Code, err = a.codeFromStdin(cmd.Context())
 		}
-		if request.Target = targetOf(cmd, args); err == nil {
+		request.Target = targetOf(cmd, args)
+		if err == nil {
 			result, err = do(a.project(), cmd.Context(), request)
 		}
 		return a.answer(cmd, result, err, func() string {
@@ -142,20 +141,12 @@ func (a *app) answer(cmd *cobra.Command, result any, failure error, text func() 
 				Code  string `json:"code,omitempty"`
 			}{failure.Error(), items.ErrorCode(failure)}
 		}
-		return errors.Join(failure, writeRecords(a.stdout, result))
+		return errors.Join(failure, report.NewEncoder(a.stdout, "  ").Encode(result))
 	}
 	if failure == nil {
 		_, failure = io.WriteString(a.stdout, text())
 	}
 	return failure
-}
-
-// writeRecords writes JSON in which code stays readable.
-func writeRecords(w io.Writer, records any) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(records)
 }
 
 func (a *app) project() items.Project {

@@ -29,22 +29,21 @@ func (s *server) run(ctx context.Context, request *sdk.CallToolRequest, work fun
 	if !s.running.TryLock() {
 		return "", errors.New("an earlier run is still going: call `wait` for its result, or with stop to end it")
 	}
-	life, stop := context.WithCancelCause(s.life)
+	runCtx, stop := context.WithCancelCause(s.lifetime)
 	j := &job{Tally: run.Tally{Started: time.Now()}, stop: stop, done: make(chan struct{})}
 	s.job.Store(j)
 	go func() {
 		defer close(j.done)
 		defer s.running.Unlock()
 		defer stop(nil)
-		j.text, j.err = work(life, j)
+		j.text, j.err = work(runCtx, j)
 	}()
 	return s.await(ctx, request, j)
 }
 
 func (s *server) await(ctx context.Context, request *sdk.CallToolRequest, j *job) (string, error) {
-	ticks := time.NewTicker(progressInterval)
-	defer ticks.Stop()
-	for outOfPatience := time.After(s.Patience); ; {
+	outOfPatience := time.After(s.Patience)
+	for {
 		select {
 		case <-j.done:
 			s.job.CompareAndSwap(j, nil)
@@ -55,7 +54,7 @@ func (s *server) await(ctx context.Context, request *sdk.CallToolRequest, j *job
 			return "", ctx.Err()
 		case <-outOfPatience:
 			return "RUNNING  no verdict yet (" + j.String() + "): call `wait` for the result", nil
-		case <-ticks.C:
+		case <-time.After(progressInterval):
 			if token := request.Params.GetProgressToken(); token != nil {
 				// A client that misses one notice gets the next.
 				_ = request.Session.NotifyProgress(ctx, &sdk.ProgressNotificationParams{

@@ -39,8 +39,8 @@ type server struct {
 	Settings
 	// root is the folder that no request may leave.
 	root string
-	// life ends when the server does, and takes any run with it.
-	life context.Context
+	// lifetime is cancelled when the server ends, which stops any run.
+	lifetime context.Context
 
 	// running is locked while a run is going.
 	running sync.Mutex
@@ -52,16 +52,21 @@ type server struct {
 
 // Serve answers one client until it leaves or ctx ends.
 func Serve(ctx context.Context, settings Settings, in io.Reader, out io.Writer) error {
-	life, end := context.WithCancelCause(ctx)
+	lifetime, end := context.WithCancelCause(ctx)
 	root := known.NearestRoot(settings.Workdir)
-	s := &server{Settings: settings, root: root, life: life}
+	s := &server{Settings: settings, root: root, lifetime: lifetime}
 	s.lastRoot.Store(&root)
 	protocol := sdk.NewServer(&sdk.Implementation{Name: "fixloop", Version: settings.Version}, &sdk.ServerOptions{
 		Instructions: "Run tests with `test`, and fix the code under test. Do not delete, skip or loosen a failing test: if it is wrong, stop and say so.",
 	})
 	protocol.AddReceivingMiddleware(dropNulls, s.recoverEdits)
-	s.addTestTools(protocol)
-	s.addSourceTools(protocol)
+	addTool(protocol, "test", "Run the project's tests. Returns the verdict and each failure with its place, values and source.", false, s.test)
+	addTool(protocol, "heal", "Mend stale locators in CodeceptJS or Playwright tests, proved by running them. Never changes an assertion.", false, s.heal)
+	addTool(protocol, "wait", "Get the result of a test or heal call that answered RUNNING.", false, s.wait)
+	addTool(protocol, "show", "The last report again, one failure uncut, or the runner's own output. Runs nothing.", true, s.show)
+	addTool(protocol, "source_list", "List suites, tests, steps, hooks and page objects by syntax. Runs nothing.", true, s.list)
+	addTool(protocol, "source_read", "Read one test, step, hook or function, with its file's hash.", true, s.read)
+	addTool(protocol, "source_replace", "Replace one item's code, if its file still has the hash that was read. Returns the diff.", false, s.replace)
 
 	left := func() { end(errors.New("the run was stopped: the client has left")) }
 	err := protocol.Run(ctx, &sdk.IOTransport{Reader: io.NopCloser(endNotifier{in, left}), Writer: nopCloser{out}})
@@ -69,7 +74,7 @@ func Serve(ctx context.Context, settings Settings, in io.Reader, out io.Writer) 
 	if last := s.job.Load(); last != nil {
 		<-last.done
 	}
-	if life.Err() != nil && (errors.Is(err, io.EOF) || errors.Is(err, context.Canceled)) {
+	if lifetime.Err() != nil && (errors.Is(err, io.EOF) || errors.Is(err, context.Canceled)) {
 		return nil
 	}
 	return err
@@ -94,8 +99,10 @@ type nopCloser struct{ io.Writer }
 func (nopCloser) Close() error { return nil }
 
 // addTool adds a tool that answers in text alone: a typed result would be sent twice.
-func addTool[In any](to *sdk.Server, name, description string, readOnly bool, call func(context.Context, *sdk.CallToolRequest, In) (string, error)) {
-	tool := &sdk.Tool{Name: name, Description: description, InputSchema: schemaOf[In](), Annotations: &sdk.ToolAnnotations{ReadOnlyHint: readOnly, OpenWorldHint: new(false)}}
+func addTool[In any](to *sdk.Server, name, description string, readOnly bool,
+	call func(context.Context, *sdk.CallToolRequest, In) (string, error)) {
+	hints := &sdk.ToolAnnotations{ReadOnlyHint: readOnly, OpenWorldHint: new(false)}
+	tool := &sdk.Tool{Name: name, Description: description, InputSchema: schemaOf[In](), Annotations: hints}
 	sdk.AddTool(to, tool, func(ctx context.Context, request *sdk.CallToolRequest, in In) (*sdk.CallToolResult, any, error) {
 		text, err := call(ctx, request, in)
 		if err != nil {
@@ -105,7 +112,7 @@ func addTool[In any](to *sdk.Server, name, description string, readOnly bool, ca
 	})
 }
 
-// recoverEdits deals with a killed edit before each call, as each command does, and adds a word of it to the answer.
+// recoverEdits deals with a killed edit before each call, as each command does, and says so in the answer.
 func (s *server) recoverEdits(next sdk.MethodHandler) sdk.MethodHandler {
 	return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
 		if _, isCall := request.(*sdk.CallToolRequest); !isCall {

@@ -11,12 +11,6 @@ import (
 	"fixloop/internal/source/items"
 )
 
-func (s *server) addSourceTools(to *sdk.Server) {
-	addTool(to, "source_list", "List suites, tests, steps, hooks and page objects by syntax. Runs nothing.", true, s.list)
-	addTool(to, "source_read", "Read one test, step, hook or function, with its file's hash.", true, s.read)
-	addTool(to, "source_replace", "Replace one item's code, if its file still has the hash that was read. Returns the diff.", false, s.replace)
-}
-
 func (s *server) project() items.Project { return items.Project{Root: s.root, Workdir: s.Workdir} }
 
 type listArguments struct {

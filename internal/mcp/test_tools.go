@@ -15,13 +15,6 @@ import (
 	"fixloop/internal/run"
 )
 
-func (s *server) addTestTools(to *sdk.Server) {
-	addTool(to, "test", "Run the project's tests. Returns the verdict and each failure with its place, values and source.", false, s.test)
-	addTool(to, "heal", "Mend stale locators in CodeceptJS or Playwright tests, proved by running them. Never changes an assertion.", false, s.heal)
-	addTool(to, "wait", "Get the result of a test or heal call that answered RUNNING.", false, s.wait)
-	addTool(to, "show", "The last report again, one failure uncut, or the runner's own output. Runs nothing.", true, s.show)
-}
-
 type selection struct {
 	Paths []string `json:"paths,omitempty" jsonschema:"only these folders, files or FILE:LINE"`
 	Name  string   `json:"name,omitempty" jsonschema:"only tests whose name contains this"`

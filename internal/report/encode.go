@@ -6,14 +6,21 @@ import (
 	"io"
 )
 
+// NewEncoder returns a JSON encoder that leaves "<" and "&" as they are, since the reader is no browser.
+func NewEncoder(w io.Writer, indent string) *json.Encoder {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", indent)
+	return encoder
+}
+
 // Encode writes a report as one line of JSON. It encodes one failure at a time,
 // since a single buffer for thousands would be most of fixloop's memory.
 func Encode(w io.Writer, r *Report) error {
 	frame := *r
 	frame.Failures = make([]Failure, min(len(r.Failures), 1))
 	var buffer bytes.Buffer
-	encoder := json.NewEncoder(&buffer)
-	encoder.SetEscapeHTML(false) // the reader is no browser
+	encoder := NewEncoder(&buffer, "")
 	if err := encoder.Encode(&frame); err != nil {
 		return err
 	}

@@ -119,6 +119,9 @@ func (f *Failure) Title() string {
 	return title
 }
 
+// Problems returns the failure's own problem, and then its further errors.
+func (f *Failure) Problems() []Problem { return append([]Problem{f.Problem}, f.Errors...) }
+
 // FirstLine returns the first line of the message that has any text.
 func (p *Problem) FirstLine() string {
 	line, _, _ := strings.Cut(strings.TrimSpace(p.Message), "\n")

@@ -42,7 +42,8 @@ func Plan(target run.Target, withMCP bool) ([]Change, error) {
 		return nil, fmt.Errorf("there is nothing to tell agents yet: no runner was detected, and fixloop.toml has no command (%w)", err)
 	}
 	// Agents work from the root, whichever folder this is called in.
-	if target.Workdir = chosen.Root; target.Command == nil {
+	target.Workdir = chosen.Root
+	if target.Command == nil {
 		if fromRoot, err := plan.New(target); err == nil {
 			chosen = fromRoot
 		}
@@ -94,12 +95,12 @@ func open(root, name string) (Change, error) {
 	if err != nil {
 		return change, fmt.Errorf("%s cannot be opened: %w", name, err)
 	}
-	if change.name = project.PathArg(root, path); !filepath.IsLocal(change.name) {
+	change.name = project.PathArg(root, path)
+	if !filepath.IsLocal(change.name) {
 		return change, fmt.Errorf("%s is a link to a file outside the project, which is not changed", name)
 	}
 	content, err := os.ReadFile(path)
-	change.path, change.exists, change.before = path, true, string(content)
-	return change, err
+	return Change{name: change.name, path: path, exists: true, before: string(content)}, err
 }
 
 func (c *Change) apply(edit func(string) (string, error)) (err error) {

@@ -3,6 +3,7 @@
 package history
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -134,7 +135,7 @@ func Parse(content []byte) (*History, error) {
 
 // HasEntries reports whether any branch has a failure on record.
 func (h *History) HasEntries() bool {
-	return slices.ContainsFunc(slices.Collect(maps.Values(h.Branches)), func(b *Branch) bool { return len(b.Entries) > 0 })
+	return len(h.OpenIDs()) > 0
 }
 
 // OpenIDs returns the ids of the failures on record, on any branch.
@@ -153,10 +154,7 @@ func (h *History) OpenIDs() map[string]bool {
 // and so does a detached head that has moved on. Any other descendant takes over
 // only what was weakened, which a commit must not clear.
 func (h *History) On(head git.Head) *Branch {
-	name := head.Branch
-	if name == "" {
-		name = head.Commit
-	}
+	name := cmp.Or(head.Branch, head.Commit)
 	if branch, known := h.Branches[name]; known {
 		return branch
 	}
@@ -168,7 +166,8 @@ func (h *History) On(head git.Head) *Branch {
 			continue
 		}
 		*branch = *from
-		branch.Invocations, branch.Entries = maps.Clone(from.Invocations), nil
+		branch.Invocations = maps.Clone(from.Invocations)
+		branch.Entries = nil
 		for _, entry := range from.Entries {
 			if same || entry.Weakened != nil || head.Branch == "" && other == from.Commit {
 				branch.Entries = append(branch.Entries, new(*entry))
@@ -213,13 +212,15 @@ func (h *History) Accept(branch *Branch, ids []string) []report.Weakened {
 
 // Marshal returns the file, less the oldest branches and all that nothing refers to.
 func (h *History) Marshal() ([]byte, error) {
-	texts, room := map[string]string{}, textBudget
+	texts := map[string]string{}
+	room := textBudget
 	for i, name := range h.newestFirst() {
 		if i >= mostBranches {
 			delete(h.Branches, name)
 			continue
 		}
-		branch, used := h.Branches[name], map[string]bool{}
+		branch := h.Branches[name]
+		used := map[string]bool{}
 		for _, entry := range branch.Entries {
 			for _, key := range entry.invocations() {
 				used[key] = true
@@ -227,7 +228,8 @@ func (h *History) Marshal() ([]byte, error) {
 			for _, variant := range slices.Backward(entry.Variants) {
 				for _, key := range []string{variant.Expected, variant.Body, variant.Snapshot, variant.File} {
 					if text, held := h.Texts[key]; held && texts[key] == "" && len(text) <= room {
-						texts[key], room = text, room-len(text)
+						texts[key] = text
+						room -= len(text)
 					}
 				}
 			}

@@ -63,6 +63,9 @@ func (ownSources) Test(test event.Test) Code {
 }
 
 func TestFileIsBounded(t *testing.T) {
+	if testing.Short() { // casetest imports this package
+		t.Skip("it is not part of the quick loop")
+	}
 	h := New()
 	for i := range mostBranches + 2 {
 		head := git.Head{Branch: strconv.Itoa(i), Commit: strconv.Itoa(i)}

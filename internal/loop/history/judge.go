@@ -50,16 +50,18 @@ func (u *update) settleTest(entry *Entry) (closed, fixed bool) {
 	seen := u.run.Watch.outcomes[entry.Key]
 	test := entry.Test
 	if seen.test.File != "" {
-		test.File, test.Line = u.sources.Path(seen.test.File), cmp.Or(seen.test.Line, test.Line)
+		test.File = u.sources.Path(seen.test.File)
+		test.Line = cmp.Or(seen.test.Line, test.Line)
 	}
 	now := u.sources.Test(test)
 	gone := len(entry.Variants) > 0 && (!now.Found || newest(entry).Named && !now.Named)
-	changed := len(entry.Variants) > 0 && !gone && !slices.ContainsFunc(entry.Variants, func(v Variant) bool { return v.Digest == now.Digest })
+	changed := len(entry.Variants) > 0 && !gone && !entry.failedAs(now)
 
 	switch {
 	case seen.status == event.Passed, seen.status == event.Group && u.run.Trusted && u.run.Summary.NotRun+u.run.Summary.Errors == 0:
 		if changed && onlyAddsRows(u.Texts[newest(entry).Body], now.Text, test.Name) {
-			now.Digest, changed = newest(entry).Digest, false
+			now.Digest = newest(entry).Digest
+			changed = false
 		}
 		if changed {
 			u.weaken(entry, edited, "its own code was edited", now)
@@ -97,8 +99,7 @@ func (u *update) settleCheck(entry *Entry) (closed, fixed bool) {
 	repeated := u.sharesScope(entry.Scopes) || entry.Check && (u.sharesScope(entry.Within) || u.covers(entry))
 	passed := u.run.Green
 	if !entry.checksCommand() && u.run.Trusted {
-		suiteFails := slices.ContainsFunc(u.run.Failures, func(f Failure) bool { return f.Suite == entry.Test.Suite })
-		passed = passed || u.run.Watch.suites[entry.Test.Suite].executed > 0 && !suiteFails
+		passed = passed || u.run.Watch.suites[entry.Test.Suite].executed > 0 && !u.suiteFails(entry)
 	}
 	// A threshold that is no longer asked for has not been met.
 	dropped := origin != nil && origin.Threshold != nil && !u.run.Threshold
@@ -108,7 +109,7 @@ func (u *update) settleCheck(entry *Entry) (closed, fixed bool) {
 // settleOther judges a failure that is no test, by what became of the tests that it stopped.
 func (u *update) settleOther(entry *Entry) (fixed bool) {
 	tally := u.run.Watch.suites[entry.Test.Suite]
-	gaveWay := entry.Kind == report.Build && slices.ContainsFunc(u.run.Failures, func(f Failure) bool { return f.Suite == entry.Test.Suite })
+	replacedByOther := entry.Kind == report.Build && u.suiteFails(entry)
 	_, exists := u.sources.File(entry.Test.File)
 	switch {
 	case !u.run.Trusted:
@@ -116,7 +117,7 @@ func (u *update) settleOther(entry *Entry) (fixed bool) {
 		u.weaken(entry, deleted, "its file was deleted or renamed", Code{})
 	case u.sources.CountTests(entry.Test.File) < entry.Declared:
 		u.weaken(entry, hidden, "its file now has fewer tests", Code{})
-	case gaveWay, tally.executed > 0 && (entry.Kind == report.Build || u.covers(entry)):
+	case replacedByOther, tally.executed > 0 && (entry.Kind == report.Build || u.covers(entry)):
 		return true
 	case !u.covers(entry), entry.Kind != report.Build && (!u.nothingFailsToBuild() || u.run.Bailed && !u.run.Green):
 	case len(tally.skipped) > 0:
@@ -147,7 +148,11 @@ func (u *update) complete(entry *Entry) bool {
 		return false
 	}
 	// Failures that were reported together with this one before do not stop the runner.
-	return len(u.company) == 0 || !u.run.Bailed && len(u.company) == 1 && u.company[0].Equal(entry.Seen)
+	return len(u.seenBefore) == 0 || !u.run.Bailed && len(u.seenBefore) == 1 && u.seenBefore[0].Equal(entry.Seen)
+}
+
+func (u *update) suiteFails(entry *Entry) bool {
+	return slices.ContainsFunc(u.run.Failures, func(f Failure) bool { return f.Suite == entry.Test.Suite })
 }
 
 func (u *update) nothingFailsToBuild() bool {
@@ -159,12 +164,13 @@ func (u *update) moved(entry *Entry) bool {
 	return slices.ContainsFunc(u.run.Watch.namesakes[steadyName(entry.Test)], func(other event.Test) bool {
 		other.File = u.sources.Path(other.File)
 		there := u.sources.Test(other)
-		return there.Line > 0 && slices.ContainsFunc(entry.Variants, func(v Variant) bool { return v.Digest == there.Digest })
+		return there.Line > 0 && entry.failedAs(there)
 	})
 }
 
 func (u *update) weakenUnlessFocused(entry *Entry, how, why string, now Code) {
-	if file, _ := u.sources.File(entry.Test.File); len(focus().FindAllString(file, -1)) > len(focus().FindAllString(u.Texts[newest(entry).File], -1)) {
+	file, _ := u.sources.File(entry.Test.File)
+	if len(focus().FindAllString(file, -1)) > len(focus().FindAllString(u.Texts[newest(entry).File], -1)) {
 		how, why = hidden, "it is hidden by .only"
 	}
 	u.weaken(entry, how, why, now)
@@ -176,6 +182,11 @@ func (u *update) weaken(entry *Entry, how, why string, now Code) {
 		Place: report.Place{File: cmp.Or(now.File, entry.Test.File), Line: now.Line},
 		Diff:  u.editOf(entry, how, now),
 	}
+}
+
+// failedAs reports whether the test has been seen to fail with this code.
+func (e *Entry) failedAs(code Code) bool {
+	return slices.ContainsFunc(e.Variants, func(v Variant) bool { return v.Digest == code.Digest })
 }
 
 func newest(entry *Entry) Variant {

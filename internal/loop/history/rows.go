@@ -18,7 +18,8 @@ var opensCases = lazy.Compile(`(?:parametrize\([^\[]*|\.each\(\s*)\[\s*$`)
 // and nothing else. That is how such a test is added to, and it loosens nothing.
 func onlyAddsRows(before, after, name string) bool {
 	was, now := strings.Split(before, "\n"), strings.Split(after, "\n")
-	added, start := len(now)-len(was), 0
+	added := len(now) - len(was)
+	start := 0
 	for start < len(was) && added > 0 && was[start] == now[start] {
 		start++
 	}

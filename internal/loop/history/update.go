@@ -79,33 +79,28 @@ func (h *History) Update(branch *Branch, run Run, sources Sources) (report.Chang
 		failing = append(failing, recorded[key])
 	}
 	var weakened []report.Weakened
-	kept := slices.DeleteFunc(branch.Entries, func(entry *Entry) bool {
-		if u.earlier[entry.Key] == nil || u.settle(entry) {
-			return true
-		}
-		if entry.Weakened != nil {
+	var weakenedEntries, due []*Entry
+	for _, entry := range branch.Entries {
+		switch {
+		case u.earlier[entry.Key] == nil || u.settle(entry):
+		case entry.Weakened != nil:
 			weakened = append(weakened, *entry.Weakened)
+			weakenedEntries = append(weakenedEntries, entry)
+		default:
+			due = append(due, entry)
 		}
-		return false
-	})
+	}
 
-	// What a flood of failures pushes out must not be the evidence of a weakened test.
-	slices.SortStableFunc(kept, func(a, b *Entry) int { return rank(a) - rank(b) })
-	entries := slices.Concat(kept[:len(weakened)], failing, kept[len(weakened):])
+	// Weakened tests come first, so that a flood of failures does not push them out.
+	entries := slices.Concat(weakenedEntries, failing, due)
 	branch.Entries = entries[:min(len(entries), mostEntries)]
 	branch.Overflow = len(entries) > mostEntries || branch.Overflow && u.changes.Due > 0
-	branch.Commit, branch.Updated = run.Commit, run.Time
+	branch.Commit = run.Commit
+	branch.Updated = run.Time
 	if run.Green && !run.Rerun && len(branch.Entries) == 0 {
 		branch.Green = Green{run.Time, run.Commit}
 	}
 	return u.changes, weakened
-}
-
-func rank(entry *Entry) int {
-	if entry.Weakened != nil {
-		return 0
-	}
-	return 1
 }
 
 // update is one call of Update.
@@ -117,8 +112,8 @@ type update struct {
 	changes report.Changes
 	// earlier holds the entries that this run has not failed again.
 	earlier map[string]*Entry
-	// company holds when each of this run's failures was seen before; the zero time for a new one.
-	company []time.Time
+	// seenBefore holds when each of this run's failures was seen before; the zero time for a new one.
+	seenBefore []time.Time
 	// digests spares hashing one file again for each of its failures.
 	digests map[string]string
 }
@@ -137,7 +132,8 @@ func keyOf(failure Failure) string {
 func testKey(test event.Identity) string { return digest(test.Suite, test.Name, test.Occurrence) }
 
 func (u *update) record(key string, failure Failure, withSource bool) *Entry {
-	entry, symptom := u.earlier[key], symptomOf(failure.Failure)
+	entry := u.earlier[key]
+	symptom := symptomOf(failure.Failure)
 	delete(u.earlier, key)
 	switch {
 	case entry == nil:
@@ -149,12 +145,18 @@ func (u *update) record(key string, failure Failure, withSource bool) *Entry {
 	default:
 		u.changes.Same = append(u.changes.Same, failure.ID)
 	}
-	if !slices.ContainsFunc(u.company, entry.Seen.Equal) {
-		u.company = append(u.company, entry.Seen)
+	if !slices.ContainsFunc(u.seenBefore, entry.Seen.Equal) {
+		u.seenBefore = append(u.seenBefore, entry.Seen)
 	}
-	entry.ID, entry.Test, entry.Kind, entry.IsTest = failure.ID, failure.Of, failure.Kind, failure.IsTest
+	entry.ID = failure.ID
+	entry.Test = failure.Of
+	entry.Kind = failure.Kind
+	entry.IsTest = failure.IsTest
 	entry.Check = failure.Check
-	entry.Symptom, entry.Runs, entry.Seen, entry.Weakened = symptom, entry.Runs+1, u.run.Time, nil
+	entry.Symptom = symptom
+	entry.Runs++
+	entry.Seen = u.run.Time
+	entry.Weakened = nil
 	if entry.Runs >= stuckAfter {
 		if u.changes.Stuck == nil {
 			u.changes.Stuck = map[string]int{}
@@ -171,19 +173,20 @@ func (u *update) record(key string, failure Failure, withSource bool) *Entry {
 	}
 	// A narrowed rerun says less of how to run the test than the record does.
 	if !u.run.Rerun || entry.Invocation == "" || u.run.Whole {
-		entry.Invocation, entry.Others = u.keepInvocation(failure.From), nil
+		entry.Invocation = u.keepInvocation(failure.From)
+		entry.Others = nil
 	}
 	if !withSource || failure.Check {
 		return entry
 	} else if !failure.IsTest {
 		file := cmp.Or(failure.Of.File, failure.File)
-		if entry.Declared = u.sources.CountTests(file); entry.Declared > 0 {
+		entry.Declared = u.sources.CountTests(file)
+		if entry.Declared > 0 {
 			text, _ := u.sources.File(file)
-			entry.Test.File, entry.Variants = file, []Variant{{File: u.keep(text)}}
+			entry.Test.File = file
+			entry.Variants = []Variant{{File: u.keep(text)}}
 		}
-		return entry
-	}
-	if variant, found := u.variantOf(failure); found {
+	} else if variant, found := u.variantOf(failure); found {
 		entry.Variants = keepNewest(entry.Variants, variant)
 	}
 	return entry

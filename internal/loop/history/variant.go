@@ -62,7 +62,8 @@ func (u *update) variantOf(failure Failure) (Variant, bool) {
 	file, _ := u.sources.File(code.File)
 	variant := Variant{Digest: code.Digest, Named: code.Named, Body: u.keep(code.Text), File: u.keep(file)}
 	if stored, exists := u.sources.File(failure.Snapshot); exists {
-		variant.SnapshotFile, variant.Snapshot = failure.Snapshot, u.keep(stored)
+		variant.SnapshotFile = failure.Snapshot
+		variant.Snapshot = u.keep(stored)
 		variant.Expected = u.keep(partOf(stored, failure.Expected))
 	}
 	return variant, code.Found
@@ -104,13 +105,13 @@ func (u *update) snapshotKept(entry *Entry, now Code) bool {
 
 // weakenGone tells a renamed test, whose body is still there, from a deleted one.
 func (u *update) weakenGone(entry *Entry) {
-	const telling = 12 // a shorter body is in any file
+	const shortestBody = 12 // a shorter one is in any file
 	file, _ := u.sources.File(entry.Test.File)
 	was := newest(entry)
 	_, body, _ := strings.Cut(u.Texts[was.Body], "\n")
 	body, _, _ = strings.Cut(body, "\n\n\n")
 	body = squeezed(body)
-	if len(body) >= telling && strings.Count(squeezed(file), body) >= max(1, strings.Count(squeezed(u.Texts[was.File]), body)) {
+	if len(body) >= shortestBody && strings.Count(squeezed(file), body) >= max(1, strings.Count(squeezed(u.Texts[was.File]), body)) {
 		u.weaken(entry, renamed, "it was renamed", Code{})
 	} else {
 		u.weaken(entry, deleted, "it was deleted", Code{})

@@ -43,9 +43,11 @@ func NewWatch(branch *Branch) *Watch {
 		suites: map[string]*suiteTally{}, namesakes: map[string][]event.Test{},
 	}
 	for _, entry := range branch.Entries {
-		w.keys[entry.Key], w.suites[entry.Test.Suite] = true, &suiteTally{}
+		w.keys[entry.Key] = true
+		w.suites[entry.Test.Suite] = &suiteTally{}
 		if entry.IsTest {
-			w.outcomes[entry.Key], w.namesakes[steadyName(entry.Test)] = outcome{}, nil
+			w.outcomes[entry.Key] = outcome{}
+			w.namesakes[steadyName(entry.Test)] = nil
 		}
 	}
 	return w

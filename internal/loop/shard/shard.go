@@ -57,7 +57,8 @@ func Split(units []event.Test, times []report.Time, of report.Shard) (own []even
 	slices.SortFunc(all, func(a, b weighed) int {
 		return cmp.Or(cmp.Compare(b.seconds, a.seconds), cmp.Compare(a.File, b.File), cmp.Compare(a.Suite, b.Suite), cmp.Compare(a.Selector, b.Selector))
 	})
-	loads, hash := make([]float64, of.Count), sha256.New()
+	loads := make([]float64, of.Count)
+	hash := sha256.New()
 	for _, unit := range slices.Compact(all) {
 		lightest := slices.Index(loads, slices.Min(loads))
 		loads[lightest] += unit.seconds
@@ -81,7 +82,8 @@ func Check(shards []report.Shard) error {
 		seen[shard] = true
 	}
 	for _, shard := range shards {
-		for wanted := (report.Shard{Index: 1, Count: shard.Count, Split: shard.Split, Revision: shard.Revision}); wanted.Index <= wanted.Count; wanted.Index++ {
+		wanted := shard
+		for wanted.Index = 1; wanted.Index <= wanted.Count; wanted.Index++ {
 			if seen[wanted] {
 				continue
 			}

@@ -20,20 +20,19 @@ type Recording struct {
 	err     error
 	file    *os.File
 	tests   *bufio.Writer
-	kept    *testList
+	kept    testList // filled only with keep
+	keep    bool
 	scratch []byte
 }
 
 // Begin replaces the last report with one that says that this run has not
 // finished, which stays true if it is killed. keepTests holds each test in memory too.
 func (s Store) Begin(run report.Run, keepTests bool) *Recording {
-	r := &Recording{store: s}
-	if keepTests {
-		r.kept = &testList{}
-	}
+	r := &Recording{store: s, keep: keepTests}
 	unfinished := report.Refusal(errors.New("the last run has not finished: it is still going, or it was killed"))
 	unfinished.Run = run
-	if r.err = s.Create(); r.err == nil {
+	r.err = s.Create()
+	if r.err == nil {
 		s.RemoveAbandoned()
 		r.err = s.Locked(func() error { return errors.Join(s.writeReport(unfinished), s.remove(logFile), s.remove(testsFile)) })
 	}
@@ -67,7 +66,7 @@ func (r *Recording) Abandon() {
 
 // AddTest records how a test ended. replaces says that it has been added before.
 func (r *Recording) AddTest(test report.Test, replaces bool) {
-	if r.kept != nil {
+	if r.keep {
 		r.kept.add(test, replaces)
 	}
 	if r.tests != nil {
@@ -78,9 +77,6 @@ func (r *Recording) AddTest(test report.Test, replaces bool) {
 
 // Tests returns the tests that were kept, in order.
 func (r *Recording) Tests() []report.Test {
-	if r.kept == nil {
-		return nil
-	}
 	return r.kept.sorted()
 }
 

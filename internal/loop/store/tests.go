@@ -58,7 +58,8 @@ func (s Store) loadTests() ([]report.Test, error) {
 	}
 	defer func() { _ = file.Close() }()
 	var tests testList
-	for decoder := json.NewDecoder(bufio.NewReader(file)); ; {
+	decoder := json.NewDecoder(bufio.NewReader(file))
+	for {
 		var line testLine
 		if err := decoder.Decode(&line); errors.Is(err, io.EOF) {
 			return tests.sorted(), nil

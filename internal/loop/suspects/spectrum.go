@@ -7,8 +7,8 @@ import (
 	"fixloop/internal/report"
 )
 
-// whole is the weight of one test. Its cases divide it, and integers keep sums the same in any order.
-const whole = 1 << 20
+// testWeight is the weight of one test. Its cases divide it, and integers keep sums the same in any order.
+const testWeight = 1 << 20
 
 // Test is what one test ran.
 type Test struct {
@@ -55,7 +55,7 @@ func (s *Spectrum) Add(test Test) {
 	}
 	// A table of a hundred rows weighs as one failing and one passing test.
 	for _, c := range cases {
-		weight := whole / alike[c.Failed]
+		weight := testWeight / alike[c.Failed]
 		s.each(c, func(t *tally) { t.cases.add(c.Failed, weight) })
 	}
 }

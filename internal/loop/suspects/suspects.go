@@ -92,8 +92,8 @@ func Rank(evidence Evidence, project fs.FS) []report.Suspect {
 			r.addStack(stack)
 		}
 	}
-	r.addChanges(r.SinceGreen, true)
-	r.addChanges(r.Uncommitted, false)
+	r.addChanges(r.SinceGreen, sinceGreenLift)
+	r.addChanges(r.Uncommitted, uncommittedLift)
 	total := r.weigh()
 	slices.SortFunc(r.candidates, func(a, b *candidate) int {
 		return cmp.Or(cmp.Compare(b.weight, a.weight), cmp.Compare(b.fit, a.fit), cmp.Compare(a.file, b.file), a.function.first-b.function.first)
@@ -137,7 +137,7 @@ func (r *ranking) addCoverage() {
 
 // stacksOf returns the stacks of a failure and of its causes, each innermost first.
 func stacksOf(failure report.Failure) (stacks [][]report.Frame) {
-	for _, problem := range append([]report.Problem{failure.Problem}, failure.Errors...) {
+	for _, problem := range failure.Problems() {
 		stacks = append(stacks, slices.Concat(problem.Trace, []report.Frame{{Place: problem.Place}}))
 		for _, cause := range problem.Causes {
 			stacks = append(stacks, slices.Concat(cause.Trace, []report.Frame{{Place: cause.Place}}))
@@ -147,27 +147,26 @@ func stacksOf(failure report.Failure) (stacks [][]report.Frame) {
 }
 
 func (r *ranking) addStack(stack []report.Frame) {
-	strength, seen := 1.0, map[*candidate]bool{}
+	strength := 1.0
+	seen := map[*candidate]bool{}
 	for _, frame := range stack {
 		if c := r.at(frame.Place); c != nil && !seen[c] {
 			c.frame.raise(frame.Line, strength)
-			strength, seen[c] = strength*callerDecay, true
+			strength *= callerDecay
+			seen[c] = true
 		}
 	}
 }
 
-func (r *ranking) addChanges(changes git.Changes, sinceGreen bool) {
-	lift := float64(uncommittedLift)
-	if sinceGreen {
-		lift = sinceGreenLift
-	}
+func (r *ranking) addChanges(changes git.Changes, lift float64) {
 	changed := map[*candidate]mark{}
 	for _, file := range slices.Sorted(maps.Keys(changes)) {
 		for _, line := range r.code.linesWithCode(file, changes[file]) {
 			if place := (report.Place{File: file, Line: line}); r.mayMatter(place) {
 				c := r.at(place)
 				best := changed[c]
-				if best.raise(line, 1+r.fits[place]); line == c.frame.line {
+				best.raise(line, 1+r.fits[place])
+				if line == c.frame.line {
 					best.raise(line, math.Inf(1))
 				}
 				changed[c] = best
@@ -178,7 +177,7 @@ func (r *ranking) addChanges(changes git.Changes, sinceGreen bool) {
 		ran := r.Spectrum.explains(report.Place{File: c.file, Line: best.line})
 		strength := lift / float64(len(changed)) * max(ran, unseenChange)
 		if c.change.raise(best.line, strength) {
-			c.sinceGreen = sinceGreen
+			c.sinceGreen = lift == sinceGreenLift
 		}
 	}
 }

@@ -3,6 +3,7 @@ package render
 import (
 	"cmp"
 	"io"
+	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -12,14 +13,8 @@ import (
 	"fixloop/internal/report"
 )
 
-// The two documents of the Codeception AI reporter. They list every test that
-// did not succeed, skipped ones too, and count failures by what they list.
-var (
-	AIReport     = Format{Name: "ai-report", Write: writeAIReport, NeedsTests: true, Unfiltered: true}
-	AIReportText = Format{Name: "ai-report-text", Write: writeAIReportText, NeedsTests: true, Unfiltered: true}
-)
-
-// aiReport follows that tool's schema, which allows no further field and no null list.
+// aiReport is the document of the Codeception AI reporter, whose schema allows no further field and no null list.
+// It lists every test that did not succeed, skipped ones too, and counts failures by what it lists.
 type aiReport struct {
 	Run struct {
 		GeneratedAt string  `json:"generated_at"`
@@ -83,9 +78,7 @@ type aiStep struct {
 }
 
 func writeAIReport(w io.Writer, r *report.Report, o Options) error {
-	encoder := jsonLines(w)
-	encoder.SetIndent("", "    ")
-	return encoder.Encode(newAIReport(r, o))
+	return report.NewEncoder(w, "    ").Encode(newAIReport(r, o))
 }
 
 func newAIReport(r *report.Report, o Options) aiReport {
@@ -94,7 +87,8 @@ func newAIReport(r *report.Report, o Options) aiReport {
 	if r.Run.Started.IsZero() {
 		written = time.Now()
 	}
-	document.Run.GeneratedAt, document.Run.Seconds = written.UTC().Format("2006-01-02T15:04:05-07:00"), r.Run.Seconds
+	document.Run.GeneratedAt = written.UTC().Format("2006-01-02T15:04:05-07:00")
+	document.Run.Seconds = r.Run.Seconds
 	document.Run.ProjectRoot = filepath.ToSlash(cmp.Or(r.Run.Root, o.Workdir, "."))
 	document.Run.OutputDir = path.Join(document.Run.ProjectRoot, ".fixloop")
 	document.Failures = aiFailures(r, o.Tests)
@@ -128,10 +122,6 @@ func aiSummaryOf(r *report.Report, listed []aiFailure) aiSummary {
 }
 
 func aiFailures(r *report.Report, tests []report.Test) []aiFailure {
-	type identity struct {
-		suite, name string
-		occurrence  int
-	}
 	failed := map[identity]report.Test{}
 	entries := []aiFailure{}
 	var others []aiFailure
@@ -195,20 +185,16 @@ func aiFailureOf(f report.Failure, test report.Test) aiFailure {
 		status = "failure"
 	}
 	entry := newAIFailure(status, test, aiCause{cmp.Or(f.Type, string(f.Kind), status), f.Message})
-	entry.Exception.Expected, entry.Exception.Actual, entry.Exception.Diff = f.Expected, f.Actual, aiDiff(f.Problem)
+	entry.Exception.Expected, entry.Exception.Actual = f.Expected, f.Actual
+	entry.Exception.Diff = aiDiff(f.Problem)
 	for _, cause := range f.Causes {
 		entry.Exception.Previous = append(entry.Exception.Previous, aiCause{cmp.Or(cause.Type, "error"), cause.Message})
 	}
 	for _, step := range f.Steps {
 		entry.Steps = append(entry.Steps, aiStep{step.Step, step.Place, step.Failed})
 	}
-	if f.File != "" && (len(f.Trace) == 0 || f.Trace[0].Place != f.Place) {
-		entry.Trace = append(entry.Trace, report.Frame{Place: f.Place})
-	}
-	entry.Trace = append(entry.Trace, f.Trace...)
-	if f.Artifacts != nil {
-		entry.Artifacts = f.Artifacts
-	}
+	entry.Trace = append(entry.Trace, traceFromPlace(f.Problem)...)
+	maps.Copy(entry.Artifacts, f.Artifacts)
 	// The schema has no other place for these.
 	entry.Hints = append(entry.Hints, f.Hints...)
 	for _, further := range f.Errors {

@@ -52,8 +52,8 @@ func TestAIReportHasEveryTestThatDidNotSucceed(t *testing.T) {
 			Kind: report.Build, Problem: report.Problem{Place: report.Place{File: "src/Site.php", Line: 3}, Message: "syntax error"},
 		}},
 	}
-	casetest.Golden(t, "testdata/ai-report.json", writeAI(t, render.AIReport, r, tests))
-	casetest.Golden(t, "testdata/ai-report.txt", writeAI(t, render.AIReportText, r, tests))
+	casetest.Golden(t, "testdata/ai-report.json", writeAI(t, named(t, "ai-report"), r, tests))
+	casetest.Golden(t, "testdata/ai-report.txt", writeAI(t, named(t, "ai-report-text"), r, tests))
 }
 
 func TestAIReportIsSuccessfulOnlyForACleanPass(t *testing.T) {
@@ -74,11 +74,20 @@ func TestAIReportIsSuccessfulOnlyForACleanPass(t *testing.T) {
 			}
 			Failures []any
 		}
-		if err := json.Unmarshal([]byte(writeAI(t, render.AIReport, c.report, nil)), &got); err != nil {
+		if err := json.Unmarshal([]byte(writeAI(t, named(t, "ai-report"), c.report, nil)), &got); err != nil {
 			t.Fatal(err)
 		}
 		if got.Summary.Successful != c.successful || got.Summary.Errors != c.errors || got.Failures == nil || len(got.Failures) != c.errors {
 			t.Errorf("%s: got %+v", name, got)
 		}
 	}
+}
+
+func named(t *testing.T, name string) render.Format {
+	t.Helper()
+	format, err := render.Named(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return format
 }

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"maps"
@@ -57,10 +58,7 @@ func (f aiFailure) blocks(number int) []string {
 	for _, hint := range f.Hints {
 		hints = append(hints, "- "+hint)
 	}
-	file := ""
-	if f.Test.File != nil {
-		file = *f.Test.File
-	}
+	file := *cmp.Or(f.Test.File, new(""))
 	return []string{
 		aiBlock(fmt.Sprint("Failure ", number), "status: "+f.Status, "suite: "+f.Suite, "test: "+f.Test.DisplayName,
 			"test_file: "+file, "test_signature: "+f.Test.Signature, "duration_seconds: "+decimalSeconds(f.Seconds)),

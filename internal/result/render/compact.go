@@ -6,10 +6,7 @@ import (
 	"fixloop/internal/report"
 )
 
-// Compact is JSON lines with the short keys of ex_unit_json. It needs the tests for where they are declared.
-var Compact = Format{Name: "compact", Write: writeCompact, NeedsTests: true}
-
-// compactLine is one test or failure. At and ID are fixloop's own.
+// compactLine is one test or failure, with the short keys of ex_unit_json. At and ID are fixloop's own.
 type compactLine struct {
 	Place    string `json:"f,omitempty"`
 	Name     string `json:"n"`
@@ -31,13 +28,16 @@ type compactSummary struct {
 }
 
 func writeCompact(w io.Writer, r *report.Report, o Options) error {
-	encoder := jsonLines(w)
+	encoder := report.NewEncoder(w, "")
 	for _, entry := range listed(r, o.Tests) {
-		line := compactLine{Place: entry.test.Where(), Name: entry.test.Test, State: exunitState(entry.test.Status), Filtered: entry.filtered}
+		test := entry.test
+		line := compactLine{Place: test.Where(), Name: test.Test, State: exunitState(test.Status), Filtered: entry.filtered}
 		if f := entry.failure; f != nil {
-			line.Name, line.Error, line.ID = f.Title(), f.FirstLine(), f.ID
+			line.Name = f.Title()
+			line.Error = f.FirstLine()
+			line.ID = f.ID
 			// A line inside the test selects it as well as its first line does.
-			if f.File == entry.test.File {
+			if f.File == test.File {
 				line.Place = f.Where()
 			} else {
 				line.At = f.Where()

@@ -13,9 +13,7 @@ import (
 	"fixloop/internal/report"
 )
 
-// ExUnitJSON is the version 1 document of ex_unit_json (`mix test.json`), for any runner.
-var ExUnitJSON = Format{Name: "exunit-json", Write: writeExUnitJSON, NeedsTests: true}
-
+// exunitDocument is the version 1 document of ex_unit_json (`mix test.json`), for any runner.
 type exunitDocument struct {
 	Version        int             `json:"version"`
 	Seed           *int64          `json:"seed"`
@@ -111,7 +109,10 @@ type exunitCoveredModule struct {
 }
 
 func writeExUnitJSON(w io.Writer, r *report.Report, o Options) error {
-	document := exunitDocument{Version: 1, Seed: integer(r.Run.Seed), Summary: summarise(r), Hint: exunitHint(r), Coverage: coverageByModule(r.Coverage)}
+	document := exunitDocument{
+		Version: 1, Seed: integer(r.Run.Seed), Summary: summarise(r),
+		Hint: exunitHint(r), Coverage: coverageByModule(r.Coverage),
+	}
 	if !o.View.SummaryOnly {
 		document.Tests = []exunitTest{}
 	}
@@ -136,15 +137,16 @@ func writeExUnitJSON(w io.Writer, r *report.Report, o Options) error {
 	for _, group := range r.Groups {
 		document.ErrorGroups = append(document.ErrorGroups, exunitGroup{group.Pattern, group.Count, examples[group.IDs[0]]})
 	}
-	return jsonLines(w).Encode(document)
+	return report.NewEncoder(w, "").Encode(document)
 }
 
 // summarise has two results, as its readers expect: all that is not a pass has failed.
 func summarise(r *report.Report) exunitSummary {
 	s := r.Summary
 	summary := exunitSummary{
-		Total: s.Tests + s.Excluded + s.NotRun, Passed: s.Passed, Failed: s.Failed, Skipped: s.Skipped, Excluded: s.Excluded, Invalid: s.NotRun,
-		Duration: microseconds(r.Run.Seconds), Result: report.Failed, Filtered: s.Filtered, Flaky: s.Flaky,
+		Total: s.Tests + s.Excluded + s.NotRun, Passed: s.Passed, Failed: s.Failed, Skipped: s.Skipped,
+		Excluded: s.Excluded, Invalid: s.NotRun, Filtered: s.Filtered, Flaky: s.Flaky,
+		Duration: microseconds(r.Run.Seconds), Result: report.Failed,
 	}
 	if r.Result == report.Passed {
 		summary.Result = report.Passed
@@ -164,6 +166,12 @@ func exunitHint(r *report.Report) string {
 	return strings.Join(append(lines, r.Notes...), "\n")
 }
 
+// identity tells the tests of a run apart.
+type identity struct {
+	suite, name string
+	occurrence  int
+}
+
 // listing is one test of a report, or a failure that has none.
 type listing struct {
 	test     report.Test
@@ -174,10 +182,6 @@ type listing struct {
 // listed joins the failures of a view with their tests, adds the other tests that
 // it lists, and sorts them all by where they are declared.
 func listed(r *report.Report, all []report.Test) []listing {
-	type identity struct {
-		suite, name string
-		occurrence  int
-	}
 	var entries []listing
 	index := map[identity]int{}
 	for i, failure := range slices.Concat(r.Failures, r.FilteredOut) {
@@ -187,7 +191,8 @@ func listed(r *report.Report, all []report.Test) []listing {
 	}
 	for _, test := range all {
 		if i, failed := index[identity{test.Suite, test.Test, test.Occurrence}]; failed {
-			if entries[i].test.Seconds = test.Seconds; test.Line > 0 {
+			entries[i].test.Seconds = test.Seconds
+			if test.Line > 0 {
 				entries[i].test.Place = test.Place
 			}
 		}
@@ -216,7 +221,7 @@ func (l listing) exunit() exunitTest {
 		test.Tags[tag] = tagValue(value)
 	}
 	if l.failure != nil {
-		for _, problem := range append([]report.Problem{l.failure.Problem}, l.failure.Errors...) {
+		for _, problem := range l.failure.Problems() {
 			test.Failures = append(test.Failures, exunitProblem(problem, l.failure.Kind))
 		}
 	}
@@ -278,11 +283,7 @@ func exunitProblem(p report.Problem, kind report.Kind) exunitFailure {
 		failure.Kind = "assertion"
 	}
 	// The stack is this format's only place for the line that failed.
-	trace := p.Trace
-	if p.File != "" && (len(trace) == 0 || trace[0].Place != p.Place) {
-		trace = append([]report.Frame{{Place: p.Place}}, trace...)
-	}
-	for _, from := range trace {
+	for _, from := range traceFromPlace(p) {
 		frame := exunitFrame{File: from.File, Line: from.Line}
 		if call := elixirCall().FindStringSubmatch(from.Call); call != nil {
 			frame.Module, frame.Function, frame.Arity = &call[1], &call[2], integer(call[3])
@@ -298,7 +299,10 @@ func coverageByModule(from *report.Coverage) *exunitCoverage {
 	if from == nil {
 		return nil
 	}
-	coverage := &exunitCoverage{Percentage: from.Percent, Total: from.Total, Covered: from.Covered, Modules: []exunitCoveredModule{}, Threshold: from.Threshold}
+	coverage := &exunitCoverage{
+		Percentage: from.Percent, Total: from.Total, Covered: from.Covered,
+		Modules: []exunitCoveredModule{}, Threshold: from.Threshold,
+	}
 	if from.Threshold != nil {
 		coverage.ThresholdMet = new(float64(from.Covered)*100 >= *from.Threshold*float64(from.Total))
 	}

@@ -61,16 +61,16 @@ func TestExUnitJSONAndCompactListEverything(t *testing.T) {
 	whole, tests := cartRun()
 	everything := func(o *view.Options) { o.All, o.GroupByError, o.FilterOut = true, true, []string{"credentials"} }
 	var indented bytes.Buffer
-	if err := json.Indent(&indented, written(t, render.ExUnitJSON, whole, tests, everything), "", "  "); err != nil {
+	if err := json.Indent(&indented, written(t, named(t, "exunit-json"), whole, tests, everything), "", "  "); err != nil {
 		t.Fatal(err)
 	}
 	casetest.Golden(t, "testdata/exunit.json", indented.String())
-	casetest.Golden(t, "testdata/compact.jsonl", string(written(t, render.Compact, whole, tests, everything)))
+	casetest.Golden(t, "testdata/compact.jsonl", string(written(t, named(t, "compact"), whole, tests, everything)))
 }
 
 func TestExUnitJSONSummaryOnlyKeepsGroupExamples(t *testing.T) {
 	whole, tests := cartRun()
-	got := string(written(t, render.ExUnitJSON, whole, tests, func(o *view.Options) { o.SummaryOnly, o.GroupByError = true, true }))
+	got := string(written(t, named(t, "exunit-json"), whole, tests, func(o *view.Options) { o.SummaryOnly, o.GroupByError = true, true }))
 	if strings.Contains(got, `"tests"`) || !strings.Contains(got, `"example":{"name":"test equal","module":"CartTest","file":"test/cart_test.exs","line":8}`) {
 		t.Error(got)
 	}
@@ -78,7 +78,7 @@ func TestExUnitJSONSummaryOnlyKeepsGroupExamples(t *testing.T) {
 
 func TestExUnitJSONAndCompactSayWhyARunWithNoFailureIsRed(t *testing.T) {
 	whole := &report.Report{Result: report.Error, Error: "no test was executed", Weakened: []report.Weakened{{Test: "test pays", Why: "it was deleted"}}}
-	for _, format := range []render.Format{render.ExUnitJSON, render.Compact} {
+	for _, format := range []render.Format{named(t, "exunit-json"), named(t, "compact")} {
 		got := string(written(t, format, whole, nil, func(*view.Options) {}))
 		if strings.Contains(got, `"result":"passed"`) || !strings.Contains(got, "no test was executed") || !strings.Contains(got, "it was deleted") {
 			t.Error(got)
@@ -89,7 +89,7 @@ func TestExUnitJSONAndCompactSayWhyARunWithNoFailureIsRed(t *testing.T) {
 func TestExUnitJSONGivesSidesWithoutTheIndentOfTheMessage(t *testing.T) {
 	whole, tests := cartRun()
 	whole.Failures[2].Message = "Assertion with in failed\ncode:  assert n in list\nleft:  4\nright: [\n         1\n       ]"
-	if got := written(t, render.ExUnitJSON, whole, tests, func(*view.Options) {}); !bytes.Contains(got, []byte(`"right":"[\n  1\n]"`)) {
+	if got := written(t, named(t, "exunit-json"), whole, tests, func(*view.Options) {}); !bytes.Contains(got, []byte(`"right":"[\n  1\n]"`)) {
 		t.Errorf("got %s", got)
 	}
 }
@@ -104,7 +104,7 @@ func TestExUnitJSONKeepsEachSideWhereItWasWritten(t *testing.T) {
 	} {
 		whole, tests := cartRun()
 		whole.Failures[0].Expression = expression
-		if got := written(t, render.ExUnitJSON, whole, tests, func(*view.Options) {}); !bytes.Contains(got, []byte(`"left":"`+left+`"`)) {
+		if got := written(t, named(t, "exunit-json"), whole, tests, func(*view.Options) {}); !bytes.Contains(got, []byte(`"left":"`+left+`"`)) {
 			t.Errorf("%s: got %s", expression, got)
 		}
 	}

@@ -2,7 +2,6 @@
 package render
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
@@ -51,24 +50,21 @@ var (
 	JSON = Format{Name: "json", Write: writeJSON}
 )
 
-// Formats lists every format.
-func Formats() []Format {
-	return []Format{
-		Text,
-		JSON,
-		Compact,
-		{Name: "junit", Write: writeJUnit, NeedsTests: true, Unfiltered: true},
-		{Name: "github", Write: writeGitHub},
-		AIReport,
-		AIReportText,
-		ExUnitJSON,
-	}
+var formats = []Format{
+	Text,
+	JSON,
+	{Name: "compact", Write: writeCompact, NeedsTests: true},
+	{Name: "junit", Write: writeJUnit, NeedsTests: true, Unfiltered: true},
+	{Name: "github", Write: writeGitHub},
+	{Name: "ai-report", Write: writeAIReport, NeedsTests: true, Unfiltered: true},
+	{Name: "ai-report-text", Write: writeAIReportText, NeedsTests: true, Unfiltered: true},
+	{Name: "exunit-json", Write: writeExUnitJSON, NeedsTests: true},
 }
 
 // Names lists the formats' names, for messages.
 func Names() []string {
 	var names []string
-	for _, format := range Formats() {
+	for _, format := range formats {
 		names = append(names, format.Name)
 	}
 	return names
@@ -76,7 +72,7 @@ func Names() []string {
 
 // Named finds a format.
 func Named(name string) (Format, error) {
-	for _, format := range Formats() {
+	for _, format := range formats {
 		if format.Name == name {
 			return format, nil
 		}
@@ -87,9 +83,11 @@ func Named(name string) (Format, error) {
 // View writes a whole report as seen through a view.
 func (f Format) View(w io.Writer, whole *report.Report, through view.Options, o Options) error {
 	if f.Unfiltered {
-		through = through.Unfiltered()
+		through.SummaryOnly, through.FirstFailure = false, false
+		through.FilterOut = nil
 	}
-	o.Whole, o.View = whole, through
+	o.Whole = whole
+	o.View = through
 	seen := view.Apply(whole, o.Tests, through)
 	if f.NeedsTests {
 		seen.Coverage = whole.Coverage // such a format lists lines one by one too
@@ -101,9 +99,10 @@ func writeJSON(w io.Writer, r *report.Report, _ Options) error {
 	return report.Encode(w, r)
 }
 
-// jsonLines leaves "<" and "&" as they are, since the reader is no browser.
-func jsonLines(w io.Writer) *json.Encoder {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	return encoder
+// traceFromPlace returns a problem's trace, starting with the line that failed.
+func traceFromPlace(p report.Problem) []report.Frame {
+	if p.File != "" && (len(p.Trace) == 0 || p.Trace[0].Place != p.Place) {
+		return append([]report.Frame{{Place: p.Place}}, p.Trace...)
+	}
+	return p.Trace
 }

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"fixloop/internal/base/project"
 	"fixloop/internal/report"
 )
 
@@ -50,9 +51,7 @@ func writeGitHub(w io.Writer, r *report.Report, o Options) error {
 }
 
 func fromCheckout(file, root, checkout string) string {
-	if !filepath.IsAbs(file) {
-		file = filepath.Join(root, file)
-	}
+	file = project.Abs(root, file)
 	for _, base := range []string{checkout, root} {
 		if relative, err := filepath.Rel(base, file); err == nil && filepath.IsLocal(relative) {
 			return filepath.ToSlash(relative)

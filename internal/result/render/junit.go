@@ -53,7 +53,8 @@ type junitDetail struct {
 func writeJUnit(w io.Writer, r *report.Report, o Options) error {
 	suites := map[string][]junitCase{}
 	for _, c := range junitCases(r, o.Tests) {
-		c.Class, c.Name = visible(cmp.Or(c.Class, "fixloop")), visible(c.Name)
+		c.Class = visible(cmp.Or(c.Class, "fixloop"))
+		c.Name = visible(c.Name)
 		suites[c.Class] = append(suites[c.Class], c)
 	}
 	document := junitDocument{Time: decimalSeconds(r.Run.Seconds)}

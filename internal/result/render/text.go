@@ -20,7 +20,10 @@ const (
 func writeText(w io.Writer, r *report.Report, o Options) error {
 	left := newRoom(o.Budget)
 	text := ""
-	add := func(section string) { text, left = text+section, left.less(section) }
+	add := func(section string) {
+		text += section
+		left = left.less(section)
+	}
 	add(weakenedText(r.Weakened, left.share(3), o.Colour))
 	add(left.share(2).cut(headline(r, o.Colour) + "\n" + changesLine(r) + visible(preamble(r, o))))
 	if len(r.Groups) > 0 {
@@ -103,7 +106,7 @@ func preamble(r *report.Report, o Options) string {
 	listSome(&out, "running", r.Running, func(t report.Test) string {
 		return t.Test + "  " + cmp.Or(t.Where(), t.Suite)
 	})
-	listSome(&out, "flaky", r.Flaky, func(f report.Failure) string { return summaryLine(&f) })
+	listSome(&out, "flaky", r.Flaky, summaryLine)
 	listSome(&out, "healed at run time", r.Healed, func(h report.Healed) string {
 		return h.Where() + "  " + h.Step + " -> " + h.Snippet
 	})

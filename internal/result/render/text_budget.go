@@ -13,12 +13,15 @@ import (
 // bytesPerLine turns the default budget into 250 lines, the other limit of agents' shells.
 const bytesPerLine = 36
 
-// shorter lists the ever smaller forms of a failure, tried in turn.
-var shorter = []struct {
+// shortForm is how much of a cause is shown.
+type shortForm struct {
 	sizes   view.Sizes
 	context int
-	kin     int // how many failures of the same cause are named
-}{
+	others  int // how many further failures of the cause are named
+}
+
+// shortForms get ever smaller, and are tried in turn.
+var shortForms = []shortForm{
 	{view.Sizes{Message: 1500, Value: 600, Diff: 2000, Output: 1500, Frames: 8, Errors: 3, Steps: 20}, 2, 5},
 	{view.Sizes{Message: 600, Value: 300, Diff: 800, Output: 400, Frames: 4, Errors: 2, Steps: 6}, 1, 3},
 	{view.Sizes{Message: 240, Value: 120, Diff: 300, Output: 120, Frames: 2, Errors: 0, Steps: 2}, 0, 1},
@@ -63,50 +66,49 @@ func (r room) lines(lines []string, noun string) string {
 	if all := "\n" + strings.Join(lines, ""); r.holds(all) {
 		return all
 	}
-	var out strings.Builder
 	r = r.less("\n" + theRest(len(lines), noun))
 	if !r.holds("") {
 		return ""
 	}
 	shown := 0
 	for ; r.holds(lines[shown]); shown++ {
-		out.WriteString(lines[shown])
 		r = r.less(lines[shown])
 	}
-	return "\n" + out.String() + theRest(len(lines)-shown, noun)
+	return "\n" + strings.Join(lines[:shown], "") + theRest(len(lines)-shown, noun)
 }
 
 func theRest(n int, noun string) string {
 	return fmt.Sprintf("… %d more %s: fixloop show --budget 0\n", n, noun)
 }
 
-// family is failures that share a cause, the one that stands for them first.
-type family []*report.Failure
+// cause is failures that have the same cause. The first stands for them all.
+type cause []*report.Failure
 
 // fitFailures gives the fullest account that fits: every failure; or one for each
 // cause, ever shorter; or a line for each cause; or a count.
 func fitFailures(failures []report.Failure, r room, colour bool) string {
-	alone := make([]family, len(failures))
+	alone := make([]cause, len(failures))
 	for i := range failures {
-		alone[i] = family{&failures[i]}
+		alone[i] = cause{&failures[i]}
 	}
-	if text, fits := blocks(alone, r, func(f family, again bool) string { return Block(once(*f[0], again), colour) }); fits {
+	if text, fits := blocks(alone, nil, r, colour); fits {
 		return text
 	}
-	families := byCause(failures)
-	for level := range shorter {
-		if text, fits := blocks(families, r, func(f family, again bool) string { return f.block(level, again, colour) }); fits {
+	causes := byCause(failures)
+	for _, form := range shortForms {
+		if text, fits := blocks(causes, &form, r, colour); fits {
 			return text
 		}
 	}
-	return blocksThenLines(families, r, colour)
+	return blocksThenLines(causes, r, colour)
 }
 
-// blocks writes a block for each family, and gives up once they cannot fit.
-func blocks(families []family, r room, block func(f family, samePlace bool) string) (string, bool) {
+// blocks writes a block for each cause, and gives up once they cannot fit.
+func blocks(causes []cause, form *shortForm, r room, colour bool) (string, bool) {
 	var out strings.Builder
-	for i, f := range families {
-		text := block(f, i > 0 && families[i-1][0].Place == f[0].Place)
+	for i, c := range causes {
+		sourceShown := i > 0 && causes[i-1][0].Place == c[0].Place
+		text := c.block(form, sourceShown, colour)
 		if !r.holds(text) {
 			return "", false
 		}
@@ -116,23 +118,22 @@ func blocks(families []family, r room, block func(f family, samePlace bool) stri
 	return out.String(), true
 }
 
-// once drops the source that the failure before has just shown.
-func once(f report.Failure, samePlace bool) *report.Failure {
-	if samePlace {
-		f.Source = nil
+// block shows the first failure, and names some of the others. A nil form cuts nothing.
+func (c cause) block(form *shortForm, sourceShown, colour bool) string {
+	first := *c[0]
+	if sourceShown {
+		first.Source = nil
 	}
-	return &f
-}
-
-func (f family) block(level int, samePlace, colour bool) string {
-	form := shorter[level]
-	first := view.Cut(*f[0], form.sizes)
+	if form == nil {
+		return Block(&first, colour)
+	}
+	first = view.Cut(first, form.sizes)
 	first.Source = view.Excerpt(first.Source, first.Line, form.context)
-	text := Block(once(first, samePlace), colour)
-	for _, other := range f[1:min(len(f), 1+form.kin)] {
-		text += "  same cause: " + summaryLine(other) + "\n"
+	text := Block(&first, colour)
+	for _, other := range c[1:min(len(c), 1+form.others)] {
+		text += "  same cause: " + summaryLine(*other) + "\n"
 	}
-	if more := len(f) - 1 - form.kin; more > 0 {
+	if more := len(c) - 1 - form.others; more > 0 {
 		text += "  " + theRest(more, "with this cause")
 	}
 	return text
@@ -141,53 +142,55 @@ func (f family) block(level int, samePlace, colour bool) string {
 // blocksThenLines spends on the first causes whatever a line for each of the
 // others leaves, and at least a third of the room: one failure that can be
 // acted on is worth many names.
-func blocksThenLines(families []family, r room, colour bool) string {
-	lines := make([]string, len(families))
-	forBlocks := r.less("\n")
-	for i, f := range families {
-		if lines[i] = summaryLine(f[0]) + "\n"; len(f) > 1 {
-			lines[i] = fmt.Sprintf("%s  (+%d with this cause)\n", summaryLine(f[0]), len(f)-1)
+func blocksThenLines(causes []cause, r room, colour bool) string {
+	var lines []string
+	for _, c := range causes {
+		line := summaryLine(*c[0])
+		if len(c) > 1 {
+			line += fmt.Sprintf("  (+%d with this cause)", len(c)-1)
 		}
-		forBlocks = forBlocks.less(lines[i])
+		lines = append(lines, line+"\n")
 	}
+	forBlocks := r.less("\n" + strings.Join(lines, ""))
 	if third := r.share(3); forBlocks.bytes < third.bytes || forBlocks.rows < third.rows {
 		forBlocks = third
 	}
-	text, shown := "", 0
-	for ; shown < len(families); shown++ {
-		block := families[shown].block(len(shorter)-1, false, colour)
+	text := ""
+	for _, c := range causes {
+		block := c.block(&shortForms[len(shortForms)-1], false, colour)
 		if !forBlocks.holds(text + block) {
 			break
 		}
 		text += block
+		lines = lines[1:]
 	}
-	return text + r.less(text).lines(lines[shown:], "causes")
+	return text + r.less(text).lines(lines, "causes")
 }
 
 // values matches what differs between the rows of one table test.
 var values = lazy.Compile(`"(?:[^"\\]|\\.)*"|'[^']*'|\d+`)
 
-func byCause(failures []report.Failure) []family {
-	type cause struct {
+func byCause(failures []report.Failure) []cause {
+	type causeKey struct {
 		kind    report.Kind
 		place   report.Place
 		message string
 	}
-	var families []family
-	index := map[cause]int{}
+	var causes []cause
+	index := map[causeKey]int{}
 	for i := range failures {
 		f := &failures[i]
-		key := cause{f.Kind, f.Place, ""}
+		key := causeKey{f.Kind, f.Place, ""}
 		// One line that compares values is one cause, whatever the values are.
 		if f.Line == 0 || f.Expected+f.Actual == "" {
 			key.message = values().ReplaceAllString(f.FirstLine(), "")
 		}
-		at, known := index[key]
-		if !known {
-			at, index[key] = len(families), len(families)
-			families = append(families, nil)
+		if at, known := index[key]; known {
+			causes[at] = append(causes[at], f)
+		} else {
+			index[key] = len(causes)
+			causes = append(causes, cause{f})
 		}
-		families[at] = append(families[at], f)
 	}
-	return families
+	return causes
 }

@@ -23,7 +23,7 @@ func Block(f *report.Failure, colour bool) string {
 }
 
 // summaryLine is one failure in one line.
-func summaryLine(f *report.Failure) string {
+func summaryLine(f report.Failure) string {
 	return oneLine(fmt.Sprintf("[%s] %s  %s  %s",
 		f.ID, clip.Ends(f.Title(), oneLineSize), f.Where(), clip.Ends(f.FirstLine(), oneLineSize/2)))
 }
@@ -31,10 +31,7 @@ func summaryLine(f *report.Failure) string {
 // details is all of a failure but its title and place.
 func details(f *report.Failure) string {
 	var out strings.Builder
-	var omitted report.Omitted
-	if f.Omitted != nil {
-		omitted = *f.Omitted
-	}
+	omitted := cmp.Or(f.Omitted, &report.Omitted{})
 	more := func(n int, noun string) {
 		if n > 0 {
 			fmt.Fprintf(&out, "… %d more %s\n", n, plural(n, noun))

@@ -65,7 +65,8 @@ func coverageLines(c *report.Coverage) []string {
 	if c.Threshold != nil {
 		total += fmt.Sprintf(", threshold %g%%", *c.Threshold)
 	}
-	lines, complete := []string{total + "\n"}, 0
+	lines := []string{total + "\n"}
+	complete := 0
 	for _, file := range c.Files {
 		if file.Covered == file.Total && len(file.Uncovered) == 0 {
 			complete++

@@ -44,6 +44,9 @@ func rendered(t *testing.T, name string, r *report.Report, budget int) string {
 }
 
 func TestAnyReportFitsAnyBudget(t *testing.T) {
+	if testing.Short() { // casetest imports this package
+		t.Skip("it is not part of the quick loop")
+	}
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 200 {
 		r, budget := randomReport(random), []int{SmallestBudget, 1000, DefaultBudget}[random.IntN(3)]
@@ -59,6 +62,9 @@ func TestAnyReportFitsAnyBudget(t *testing.T) {
 }
 
 func TestAnyTextStaysTextInXMLAndCommands(t *testing.T) {
+	if testing.Short() { // casetest imports this package
+		t.Skip("it is not part of the quick loop")
+	}
 	random := rand.New(rand.NewPCG(3, 4))
 	for range 20 {
 		r := randomReport(random)

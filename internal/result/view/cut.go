@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -16,8 +17,8 @@ type Sizes struct {
 	Frames, Errors, Steps        int
 }
 
-// Failure returns the view of one failure.
-func Failure(f report.Failure, o Options) report.Failure {
+// standard returns the view of one failure, cut to the usual sizes.
+func standard(f report.Failure, o Options) report.Failure {
 	return Cut(choose(f, o), Sizes{
 		Message: 1500, Value: 600, Diff: 2000, Output: outputSize, Frames: o.MaxFrames, Errors: 10, Steps: 20,
 	})
@@ -40,7 +41,8 @@ func Excerpt(source *report.Source, line, around int) *report.Source {
 	if source == nil {
 		return nil
 	}
-	first, end := max(source.Start, line-around), min(source.Start+len(source.Lines), line+around+1)
+	first := max(source.Start, line-around)
+	end := min(source.Start+len(source.Lines), line+around+1)
 	if first >= end {
 		return nil
 	}
@@ -49,10 +51,7 @@ func Excerpt(source *report.Source, line, around int) *report.Source {
 
 // Cut returns f within sizes, with a mark or a count for all that it leaves out.
 func Cut(f report.Failure, sizes Sizes) report.Failure {
-	var omitted report.Omitted
-	if f.Omitted != nil {
-		omitted = *f.Omitted
-	}
+	omitted := *cmp.Or(f.Omitted, &report.Omitted{})
 	omitted.Frames += max(0, len(f.Trace)-sizes.Frames)
 	omitted.Errors += max(0, len(f.Errors)-sizes.Errors)
 	omitted.Steps += max(0, len(f.Steps)-sizes.Steps)
@@ -60,31 +59,24 @@ func Cut(f report.Failure, sizes Sizes) report.Failure {
 		f.Omitted = &omitted
 	}
 
-	f.Problem = cutProblem(f.Problem, sizes)
-	f.Errors = slices.Clone(f.Errors[:min(len(f.Errors), sizes.Errors)])
-	for i, further := range f.Errors {
-		f.Errors[i] = cutProblem(further, sizes)
-	}
-	f.Steps = slices.Clone(f.Steps[max(0, len(f.Steps)-sizes.Steps):])
-	for i, step := range f.Steps {
-		f.Steps[i].Step = clip.Ends(step.Step, sizes.Value/2)
-	}
+	sizes.cutProblem(&f.Problem)
+	f.Errors = changeEach(f.Errors[:min(len(f.Errors), sizes.Errors)], sizes.cutProblem)
+	lastSteps := f.Steps[max(0, len(f.Steps)-sizes.Steps):]
+	f.Steps = changeEach(lastSteps, func(s *report.Step) { s.Step = clip.Ends(s.Step, sizes.Value/2) })
 	f.Output = clip.Ends(f.Output, sizes.Output)
 	return f
 }
 
-func cutProblem(p report.Problem, sizes Sizes) report.Problem {
+func (sizes Sizes) cutProblem(p *report.Problem) {
 	p.Message = clip.Ends(p.Message, sizes.Message)
 	p.Expression = clip.Ends(p.Expression, sizes.Value)
 	p.Expected, p.Actual = clip.Pair(p.Expected, p.Actual, sizes.Value)
 	p.Diff = cutDiff(p.Diff, sizes)
 	p.Trace = cutTrace(p.Trace, sizes.Frames)
-	p.Causes = slices.Clone(p.Causes)
-	for i, cause := range p.Causes {
-		p.Causes[i].Message = clip.Ends(cause.Message, sizes.Message/2)
-		p.Causes[i].Trace = cutTrace(cause.Trace, sizes.Frames)
-	}
-	return p
+	p.Causes = changeEach(p.Causes, func(c *report.Cause) {
+		c.Message = clip.Ends(c.Message, sizes.Message/2)
+		c.Trace = cutTrace(c.Trace, sizes.Frames)
+	})
 }
 
 // cutDiff keeps a diff's start, and of long changed lines the part where they differ.

@@ -45,12 +45,6 @@ func (o Options) Validate() error {
 	return nil
 }
 
-// Unfiltered returns o without the choices that leave failures out.
-func (o Options) Unfiltered() Options {
-	o.SummaryOnly, o.FirstFailure, o.FilterOut = false, false, nil
-	return o
-}
-
 // Apply returns the view of a whole report. tests is needed only with All.
 func Apply(whole *report.Report, tests []report.Test, o Options) *report.Report {
 	r := *whole
@@ -61,14 +55,15 @@ func Apply(whole *report.Report, tests []report.Test, o Options) *report.Report 
 	for _, failure := range whole.Failures {
 		failure.Change = changes[failure.ID]
 		if isFilteredOut(&failure, o.FilterOut) {
-			r.FilteredOut = append(r.FilteredOut, Failure(failure, o))
+			r.FilteredOut = append(r.FilteredOut, standard(failure, o))
 		} else {
-			r.Failures = append(r.Failures, Failure(failure, o))
+			r.Failures = append(r.Failures, standard(failure, o))
 		}
 	}
 	r.Summary.Filtered += len(r.FilteredOut)
 	if o.FirstFailure && !o.SummaryOnly {
-		r.Failures, r.FilteredOut = r.Failures[:min(1, len(r.Failures))], nil
+		r.Failures = r.Failures[:min(1, len(r.Failures))]
+		r.FilteredOut = nil
 	}
 	if o.GroupByError {
 		r.Groups = groupByError(r.Failures)
@@ -77,7 +72,7 @@ func Apply(whole *report.Report, tests []report.Test, o Options) *report.Report 
 		r.Failures, r.FilteredOut = nil, nil
 	} else if !o.FirstFailure {
 		for _, failure := range whole.Flaky {
-			r.Flaky = append(r.Flaky, Failure(failure, o))
+			r.Flaky = append(r.Flaky, standard(failure, o))
 		}
 		if o.All {
 			r.Tests = tests
@@ -120,7 +115,8 @@ func briefCoverage(whole *report.Coverage, totalOnly bool) *report.Coverage {
 		return nil
 	}
 	brief := *whole
-	if brief.Files = changeEach(whole.Files, func(f *report.FileCoverage) { f.Missed = nil }); totalOnly {
+	brief.Files = changeEach(whole.Files, func(f *report.FileCoverage) { f.Missed = nil })
+	if totalOnly {
 		brief.Files = nil
 	}
 	return &brief
@@ -149,7 +145,7 @@ func isFilteredOut(f *report.Failure, texts []string) bool {
 			return strings.Contains(p.Message, text) || strings.Contains(p.Type, text) ||
 				slices.ContainsFunc(p.Causes, func(c report.Cause) bool { return strings.Contains(c.Message, text) })
 		}
-		return says(f.Problem) || slices.ContainsFunc(f.Errors, says)
+		return slices.ContainsFunc(f.Problems(), says)
 	})
 }
 
@@ -162,7 +158,8 @@ func groupByError(failures []report.Failure) []report.Group {
 		pattern := cmp.Or(clip.Around(failure.FirstLine(), 0, patternSize), "(unknown error)")
 		i, known := index[pattern]
 		if !known {
-			i, index[pattern] = len(groups), len(groups)
+			i = len(groups)
+			index[pattern] = i
 			groups = append(groups, report.Group{Pattern: pattern})
 		}
 		groups[i].Count++

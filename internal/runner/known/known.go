@@ -25,7 +25,7 @@ func Runners() []runner.Runner {
 		php.New(),
 		junit.New(),
 		pytest.New(),
-		runner.FromAdapter(node.Runner{}),
+		node.New(),
 	}
 }
 

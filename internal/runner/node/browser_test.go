@@ -100,7 +100,7 @@ func replayBrowser(t *testing.T, p *casetest.Project, archive string) *report.Re
 	}
 	return p.Replay(0, func(emit func(event.Event)) {
 		launch := launchOf(t, p, emit)
-		session, err := node.Runner{}.Attach(launch)
+		session, err := node.New().Listen(launch)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -158,7 +158,7 @@ func TestBrowserRerun(t *testing.T) {
 		{`codeceptjs run-workers 2 -o {"a":1}`, []event.Test{{File: "a_test.js"}},
 			`codeceptjs run-workers 2 --tests --override '{"a":1,"tests":"a_test.js"}'`},
 	} {
-		commands := node.Runner{}.Rerun(event.Invocation{Args: strings.Fields(c.command), Dir: root}, root, c.tests)
+		commands := callOf(t, runner.Command{Args: strings.Fields(c.command), Dir: root}).Rerun(root, c.tests)
 		if len(commands) != 1 || commands[0].Shell(root) != c.want {
 			t.Errorf("%s:\n got %v\nwant %s", c.command, commands, c.want)
 		}
@@ -210,7 +210,7 @@ func TestBrowserSelection(t *testing.T) {
 			check(planFor(t, p, "a/[id].spec.js:3"), "one (1)")
 
 			plan := planFor(t, p)
-			invocation, units, err := node.Runner{}.Units(t.Context(), plan.Commands[0], plan.Site)
+			invocation, units, err := listUnits(t, plan.Commands[0], plan.Site)
 			if err != nil || len(units) != 2 || units[1].Suite != "b/[id].spec.js" {
 				t.Fatalf("units %+v, error %v", units, err)
 			}

@@ -14,7 +14,6 @@ import (
 
 	"fixloop/internal/base/clip"
 	"fixloop/internal/base/lazy"
-	"fixloop/internal/base/process"
 	"fixloop/internal/base/project"
 	"fixloop/internal/event"
 	"fixloop/internal/runner"
@@ -238,19 +237,12 @@ func listCodecept(ctx context.Context, c call, at runner.Site) ([]string, error)
 			listing = append(listing, arg.Words...)
 		}
 	}
-	var stdout strings.Builder
-	stderr := &clip.Buffer{Limit: 1 << 20}
-	launch := runner.Launch{Site: at, Command: c.command(listing), Stdout: &stdout, Stderr: stderr}
-	launch.Environ = slices.Concat(at.Environ, c.env)
 	if profile, found := args.Value("--profile"); found {
-		launch.Environ = append(launch.Environ, "profile="+profile)
+		c.env = append(slices.Clip(c.env), "profile="+profile)
 	}
-	exit, err := process.Run(ctx, launch.Spec())
-	if err == nil && exit.Code != 0 {
-		err = c.cannotList(stdout.String() + stderr.String())
-	}
+	output, err := listingOutput(ctx, c, listing, at)
 	var files []string
-	for _, line := range codeceptListed().FindAllStringSubmatch(clip.Colour(stdout.String()), -1) {
+	for _, line := range codeceptListed().FindAllStringSubmatch(clip.Colour(output), -1) {
 		files = append(files, line[1])
 	}
 	if operands := args.Operands(); err == nil && c.args[0] == "run" && len(operands) > 0 {

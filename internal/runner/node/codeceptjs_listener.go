@@ -73,7 +73,7 @@ func (l *codeceptListener) hear(rec record) {
 		l.variant = " [" + rec.Text + "]"
 		l.run.invocation.Args = multipleCommand(l.run.invocation, rec.Text)
 	case rec.Data == nil:
-		l.run.forward(rec)
+		l.run.emit(rec.Event)
 	case l.run.decode(rec, &data):
 		if l.threads[data.Thread] == nil {
 			l.threads[data.Thread] = &codeceptThread{}
@@ -211,7 +211,7 @@ func (l *codeceptListener) finish(ending runner.Ending) {
 		l.run.emit(event.Event{Type: event.Error, Text: "CodeceptJS left some tests unrun, although none failed"})
 	}
 	if died || (l.ended || l.inWorkers) && l.run.exit != nil {
-		l.run.emit(event.Event{Type: event.RunEnded, Bailed: l.bail || leftOut || died, Empty: l.ended && len(l.run.running) == 0})
+		l.run.emit(event.Event{Type: event.RunEnded, Bailed: l.bail || leftOut || died, Empty: l.ended})
 	}
 }
 

@@ -129,8 +129,6 @@ func toolFor(word string) (*tool, bool) {
 	return nil, false
 }
 
-func (c call) loadsEnv() bool { return slices.ContainsFunc(c.launcher, isEnvLoader) }
-
 // command puts the call together again, with other arguments.
 func (c call) command(args []string) runner.Command {
 	return runner.Command{Args: slices.Concat(c.launcher, args), Dir: c.dir, Env: c.env}

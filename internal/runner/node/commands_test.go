@@ -25,26 +25,45 @@ func fieldsOf(t *testing.T, line string) []string {
 	return words
 }
 
-func TestClaims(t *testing.T) {
-	for claim, lines := range map[runner.Claim][]string{
-		runner.Direct: {
+// callOf parses a command that is known to be the adapter's.
+func callOf(t *testing.T, command runner.Command) runner.Call {
+	t.Helper()
+	call, found := node.New().Parse(command)
+	if !found {
+		t.Fatalf("%q is not recognised", command.Args)
+	}
+	return call
+}
+
+// listUnits lists the test files of a command, and returns the invocation that runs some of them.
+func listUnits(t *testing.T, command runner.Command, at runner.Site) (event.Invocation, []event.Test, error) {
+	t.Helper()
+	own, units, err := callOf(t, command).List(t.Context(), at)
+	return event.Invocation{Runner: node.New().Names[0], Args: own.Args, Dir: own.Dir, Env: own.Env}, units, err
+}
+
+func TestParse(t *testing.T) {
+	type kind struct{ found, direct bool }
+	for want, lines := range map[kind][]string{
+		{found: true, direct: true}: {
 			"jest", "npx -y jest@29 -i", "node_modules/.bin/vitest run", "pnpm exec mocha", "yarn jest", "npm exec jest -- -i", "npx c8 -r text mocha",
 			"node --experimental-vm-modules node_modules/jest/bin/jest.js", "node --import tsx --test", "npx tsx --test", "react-scripts test",
 			// As the system shows them.
 			"node /x/node_modules/.bin/jest", "/usr/bin/node /x/node_modules/.bin/../mocha/bin/mocha.js", "node /usr/bin/npx playwright test",
 			"node /x/node_modules/.pnpm/vitest@4.1.12/node_modules/vitest/vitest.mjs run", "node /x/node_modules/.bin/codeceptjs run",
 		},
-		runner.Script: {
+		{found: true}: {
 			"npm test", "npm run jest", "npx jest --version", "npx vitest list", "node script.js --test", "pnpm -F cart exec jest", "npx -w cart mocha", "npx -p", "dotenv -- jest",
 			"node /x/node_modules/.bin/jest --clearCache", "node /x/node_modules/.bin/jest --listTests", "node /x/node_modules/.bin/playwright test --list",
 			"node /x/node_modules/.bin/playwright install", "node /x/node_modules/.bin/codeceptjs def", "node build.js jest", "node /usr/bin/yarn add jest",
 			"node /x/node_modules/jest/node_modules/semver/bin/semver.js",
 		},
-		runner.Unclaimed: {"make jest", "mocha --help", "react-scripts build", "dotenv run -- pytest", "dotenv --", "dotenv -v A=1 -- jest", "dotenv -- yarn --cwd api jest", ""},
+		{}: {"make jest", "mocha --help", "react-scripts build", "dotenv run -- pytest", "dotenv --", "dotenv -v A=1 -- jest", "dotenv -- yarn --cwd api jest", ""},
 	} {
 		for _, line := range lines {
-			if got := (node.Runner{}).Claims(fieldsOf(t, line)); got != claim {
-				t.Errorf("%q has the claim %d, not %d", line, got, claim)
+			call, found := node.New().Parse(runner.Command{Args: fieldsOf(t, line)})
+			if got := (kind{found, call.IsDirect()}); got != want {
+				t.Errorf("%q is %+v, not %+v", line, got, want)
 			}
 		}
 	}
@@ -76,7 +95,7 @@ func TestUnitRerun(t *testing.T) {
 	} {
 		root := t.TempDir()
 		var got []string
-		for _, command := range (node.Runner{}).Rerun(event.Invocation{Args: fieldsOf(t, c.line), Dir: root}, root, c.tests) {
+		for _, command := range callOf(t, runner.Command{Args: fieldsOf(t, c.line), Dir: root}).Rerun(root, c.tests) {
 			got = append(got, command.Shell(root))
 		}
 		if strings.Join(got, "; ") != c.want {
@@ -137,7 +156,7 @@ func TestRunsOnlyTests(t *testing.T) {
 		"npm test": true, "yarn again": true, "pnpm run test -i": true,
 		"npm run all": false, "npm run unit": false, "npm run piped": false, "npm test --workspaces": false, "npm run absent": false,
 	} {
-		if got := (node.Runner{}).RunsOnlyTests(runner.Command{Args: fieldsOf(t, line), Dir: p.Root}); got != want {
+		if got := callOf(t, runner.Command{Args: fieldsOf(t, line), Dir: p.Root}).OnlyTests(); got != want {
 			t.Errorf("%s: %v", line, got)
 		}
 	}

@@ -16,8 +16,7 @@ import (
 	"fixloop/internal/runner"
 )
 
-// Marks implements runner.Runner.
-func (Runner) Marks(dir string) runner.Mark {
+func marks(dir string) runner.Mark {
 	if !project.Holds(dir, "package.json", "pnpm-workspace.yaml") {
 		return runner.Unmarked
 	}
@@ -27,8 +26,8 @@ func (Runner) Marks(dir string) runner.Mark {
 	return runner.Project
 }
 
-// Detect implements runner.Runner. In a workspace, the nearest package with tests is the one meant.
-func (Runner) Detect(at runner.Site) []runner.Choice {
+// detect takes, in a workspace, the nearest package that has tests.
+func detect(at runner.Site) []runner.Choice {
 	for dir := range project.Upwards(at.Workdir) {
 		if choices := choicesIn(dir, at.Environ); len(choices) > 0 || dir == at.Root {
 			return choices
@@ -51,7 +50,7 @@ func choicesIn(dir string, environ []string) []runner.Choice {
 	switch {
 	case m.hasTestScript():
 		for _, s := range stepsOf(script, environ) {
-			if s.call.tool != nil {
+			if s.isRunner() {
 				choices = append(choices, runner.Choice{Runner: s.call.tool.name, Command: script})
 			}
 		}
@@ -147,7 +146,7 @@ func everyMember(manager, workspace string) []string {
 // memberHolding returns the tests of the one package that holds all the places,
 // for a command that only hands on to the packages of a workspace.
 func memberHolding(command runner.Command, at runner.Site, places []runner.Place) (runner.Command, bool) {
-	if len(places) == 0 || slices.ContainsFunc(stepsOf(command, at.Environ), func(s step) bool { return s.call.tool != nil }) {
+	if len(places) == 0 || slices.ContainsFunc(stepsOf(command, at.Environ), step.isRunner) {
 		return command, false
 	}
 	dir := nearestManifest(places[0].Path).dir

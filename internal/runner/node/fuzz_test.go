@@ -31,7 +31,7 @@ func FuzzParsers(f *testing.F) {
 			}
 		}
 		launch := runner.Launch{Site: runner.Site{Root: root}, Command: runner.Command{Dir: root}, Emit: func(event.Event) {}}
-		l := &ledger{run: newRun("jest:1:1", jest(), launch)}
+		l := &ledger{run: newRun(jest(), launch)}
 		fatal, _, _ := fatalError(text)
 		errors := []thrown{fatal, {Message: text, Stack: text, During: duringLoad}, {Message: text, Code: "JEST_MATCHER"}, {Diff: text}}
 		for _, p := range l.interpret(record{Event: event.Event{Output: text}, Errors: errors}).Problems {
@@ -42,6 +42,8 @@ func FuzzParsers(f *testing.F) {
 		if !strings.ContainsAny(text, "*?[{") { // which would search this machine, or multiply
 			scripts{}.text(text, launch.Command)
 		}
-		Runner{}.Rerun(event.Invocation{Args: strings.Fields(text), Dir: root}, root, []event.Test{{File: "a.js", Name: text}})
+		if call, _ := parse(runner.Command{Args: strings.Fields(text), Dir: root}); call.Rerun != nil {
+			call.Rerun(root, []event.Test{{File: "a.js", Name: text}})
+		}
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"fixloop/internal/base/project"
 	"fixloop/internal/event"
 	"fixloop/internal/runner"
 )
@@ -28,11 +29,7 @@ func jest() *tool {
 		},
 		rerun:  rerunning(jestArguments),
 		listen: newLedger,
-		list: func(ctx context.Context, c call, at runner.Site) ([]string, []event.Test, error) {
-			listing := append(parseJest(c.args).Without("--json", "--outputFile", "--watch", "--watchAll").Words(), "--listTests")
-			files, err := listByOutput(ctx, c, listing, at)
-			return c.args, asUnits(files), err
-		},
+		list:   listJest,
 	}
 }
 
@@ -91,4 +88,12 @@ func jestArguments(c call, chosen choice) []string {
 		}
 	}
 	return append(words, args.Words()...)
+}
+
+func listJest(ctx context.Context, c call, at runner.Site) ([]string, []event.Test, error) {
+	args := parseJest(c.args).Without("--json", "--outputFile", "--watch", "--watchAll").Words()
+	output, err := listingOutput(ctx, c, append(args, "--listTests"), at)
+	lines := strings.FieldsFunc(output, func(r rune) bool { return r == '\n' || r == '\r' })
+	files := slices.DeleteFunc(lines, func(line string) bool { return !filepath.IsAbs(line) || !project.Holds(line, ".") })
+	return c.args, asUnits(files), err
 }

@@ -14,39 +14,46 @@ import (
 	"fixloop/internal/runner"
 )
 
-// Runner implements runner.Runner for all the JavaScript runners.
-type Runner struct{}
-
-// Names implements runner.Runner.
-func (Runner) Names() []string {
-	var names []string
+// New returns the adapter of all the JavaScript runners.
+func New() runner.Runner {
+	r := runner.Runner{Marks: marks, Detect: detect, Parse: parse, Listen: attach}
 	for _, t := range tools() {
-		names = append(names, t.name)
+		r.Names = append(r.Names, t.name)
 	}
-	return names
+	return r
 }
 
-// Claims implements runner.Runner.
-func (Runner) Claims(args []string) runner.Claim {
-	c, isCall := parseCall(args, "")
-	if isCall && !c.loadsEnv() { // a loader may replace NODE_OPTIONS, as a script may
-		return runner.Direct
+// parse recognises a runner's own command, and takes any other of node or a package manager for a script.
+func parse(command runner.Command) (runner.Call, bool) {
+	parsed := runner.Call{
+		Dir:    command.Dir,
+		Narrow: func(at runner.Site, to runner.Selection) (runner.Command, error) { return narrow(command, at, to) },
+		List: func(ctx context.Context, at runner.Site) (runner.Command, []event.Test, error) {
+			return list(ctx, command, at)
+		},
 	}
-	if isCall || len(args) > 0 && (isManager(runner.Program(args[0])) || runner.Program(args[0]) == "node") {
-		return runner.Script
+	c, isCall := parseCall(command.Args, command.Dir)
+	if isCall {
+		c.env = command.Env
+		parsed.Rerun = c.rerun
 	}
-	return runner.Unclaimed
+	// A loader of env files may replace NODE_OPTIONS, as a script may.
+	if isCall && !slices.ContainsFunc(c.launcher, isEnvLoader) {
+		parsed.Attach = attach
+		return parsed, true
+	}
+	parsed.OnlyTests = func() bool {
+		steps := stepsOf(command, nil)
+		return len(steps) == 1 && steps[0].isRunner()
+	}
+	return parsed, isCall || len(command.Args) > 0 && runsScripts(runner.Program(command.Args[0]))
 }
 
-// RunsOnlyTests implements runner.Unwrapper.
-func (Runner) RunsOnlyTests(command runner.Command) bool {
-	all := stepsOf(command, nil)
-	return len(all) == 1 && all[0].call.tool != nil
-}
+func runsScripts(program string) bool { return isManager(program) || program == "node" }
 
-// Narrow implements runner.Runner. Of a script, it keeps the steps that come
-// before a runner, since they may build what is to be tested. A name narrows every runner.
-func (Runner) Narrow(command runner.Command, at runner.Site, to runner.Selection) (runner.Command, error) {
+// narrow keeps those steps of a script that come before a runner, since
+// they may build what is to be tested. A name narrows every runner.
+func narrow(command runner.Command, at runner.Site, to runner.Selection) (runner.Command, error) {
 	if member, found := memberHolding(command, at, to.Places); found {
 		command = member
 	}
@@ -57,7 +64,7 @@ func (Runner) Narrow(command runner.Command, at runner.Site, to runner.Selection
 	var script string
 	steps := stepsOf(command, at.Environ)
 	for _, s := range steps {
-		if s.call.tool == nil {
+		if !s.isRunner() {
 			waiting = append(waiting, s.text)
 			continue
 		}
@@ -94,29 +101,23 @@ func (Runner) Narrow(command runner.Command, at runner.Site, to runner.Selection
 	return runner.Command{Args: append(shell, strings.Join(kept, " && ")), Dir: runners[0].Dir, Env: env}, nil
 }
 
-// Units implements runner.Lister.
-func (Runner) Units(ctx context.Context, command runner.Command, at runner.Site) (event.Invocation, []event.Test, error) {
-	all := stepsOf(command, at.Environ)
-	if len(all) != 1 || all[0].call.tool == nil || all[0].call.tool.list == nil {
-		return event.Invocation{}, nil, fmt.Errorf("`%s` cannot be split into shards: give one runner's own command after --", command.Shell(command.Dir))
+func list(ctx context.Context, command runner.Command, at runner.Site) (runner.Command, []event.Test, error) {
+	steps := stepsOf(command, at.Environ)
+	if len(steps) != 1 || !steps[0].isRunner() {
+		return command, nil, fmt.Errorf("`%s` cannot be split into shards: give one runner's own command after --", command.Shell(command.Dir))
 	}
-	c := all[0].alone(at.Environ)
+	c := steps[0].alone(at.Environ)
 	listing := c
 	listing.launcher = c.part(nil).Args
 	args, files, err := c.tool.list(ctx, listing.started(at), at)
 	for i := range files {
 		files[i].Suite = project.PathArg(at.Root, files[i].File)
 	}
-	return event.Invocation{Runner: c.tool.name, Tool: c.tool.title, Args: c.command(args).Args, Dir: c.dir, Env: c.env}, files, err
+	return c.command(args), files, err
 }
 
-// Rerun implements runner.Runner.
-func (Runner) Rerun(of event.Invocation, root string, tests []event.Test) []runner.Command {
-	c, direct := parseCall(of.Args, of.Dir)
-	if !direct {
-		return nil
-	}
-	c.env, tests = of.Env, slices.Clone(tests)
+func (c call) rerun(root string, tests []event.Test) []runner.Command {
+	tests = slices.Clone(tests)
 	for i := range tests {
 		if tests[i].File != "" {
 			tests[i].File = project.Abs(root, tests[i].File)

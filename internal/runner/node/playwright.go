@@ -164,7 +164,7 @@ func listPlaywright(ctx context.Context, c call, at runner.Site) ([]string, []ev
 	path := filepath.Join(scratch, "list.json")
 	at.Environ = append(slices.Clip(at.Environ), "PLAYWRIGHT_JSON_OUTPUT_FILE="+path)
 	args := slices.Concat(c.args[:1], []string{"--list", "--reporter=json"}, playwrightArgs(c.args).Without("--reporter", "--add-reporter").Words())
-	_, failure := listByOutput(ctx, c, args, at)
+	_, failure := listingOutput(ctx, c, args, at)
 	var list struct {
 		Config struct{ RootDir string }
 		Suites []struct{ File string }

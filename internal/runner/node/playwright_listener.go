@@ -98,7 +98,7 @@ func (l *playwrightListener) hear(rec record) {
 			}
 		}
 	default:
-		l.run.forward(rec)
+		l.run.emit(rec.Event)
 	}
 }
 

@@ -17,8 +17,10 @@ const (
 // record is one line from a probe: an event, or a type that only one runner's listener knows.
 type record struct {
 	event.Event
-	// Errors become the event's Problems.
+	// Errors are for the listener to turn into Problems.
 	Errors []thrown `json:"errors"`
 	// Data is whatever else a probe has to tell its listener.
 	Data json.RawMessage `json:"data"`
 }
+
+func (r record) RunID() string { return r.Run }

@@ -63,7 +63,7 @@ func launchOf(t *testing.T, p *casetest.Project, emit func(event.Event)) runner.
 
 func replayProbe(t *testing.T, p *casetest.Project, recording []byte, size int, emit func(event.Event)) {
 	launch := launchOf(t, p, emit)
-	session, err := node.Runner{}.Attach(launch)
+	session, err := node.New().Listen(launch)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -88,7 +88,7 @@ func recordProbe(t *testing.T, p *casetest.Project) string {
 
 // runProbe runs a launch, and returns what the probe wrote, less the environment.
 func runProbe(t *testing.T, launch runner.Launch) []byte {
-	session, err := node.Runner{}.Attach(launch)
+	session, err := node.New().Listen(launch)
 	if err != nil {
 		t.Fatal(err)
 	}

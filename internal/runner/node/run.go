@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"fixloop/internal/base/clip"
@@ -15,7 +13,6 @@ import (
 
 // run is one process of a runner, with its workers.
 type run struct {
-	id     string
 	tool   *tool
 	launch runner.Launch
 	// invocation is known before the listener hears anything.
@@ -27,26 +24,23 @@ type run struct {
 	checksLater bool
 	// lastFailure is the message of the latest Failure, whose error may go on to end the process.
 	lastFailure string
-	// running holds the tests that have started and not ended.
-	running map[event.Identity]event.Test
 	// end is the RunEnded, which is held back until the status is known.
 	end *event.Event
 	// exit is the "exited" record. A process that was killed has none.
 	exit *record
 }
 
-func newRun(id string, t *tool, launch runner.Launch) *run {
-	r := &run{id: id, tool: t, launch: launch, running: map[event.Identity]event.Test{}}
+func newRun(t *tool, launch runner.Launch) *run {
+	r := &run{tool: t, launch: launch}
 	r.invocation = event.Invocation{Runner: t.name, Tool: t.title, Dir: launch.Command.Dir}
-	if t.listen != nil {
-		r.listener = t.listen(r)
-	}
+	r.listener = t.listen(r)
 	return r
 }
 
-func (r *run) take(rec record) {
-	switch {
-	case rec.Type == launched:
+// Add implements probe.Run.
+func (r *run) Add(rec record) {
+	switch rec.Type {
+	case launched:
 		var how startup
 		if r.decode(rec, &how) {
 			for _, secret := range how.secrets() {
@@ -55,15 +49,13 @@ func (r *run) take(rec record) {
 			r.invocation = how.invocation(r.tool, r.launch)
 			r.checksLater = how.measuresCoverage()
 		}
-	case rec.Type == exited:
+	case exited:
 		if r.exit != nil && len(r.exit.Errors) > 0 {
 			rec.Errors = r.exit.Errors // the runner had started itself again, and that process ended first
 		}
 		r.exit = &rec
-	case r.listener != nil:
-		r.listener.hear(rec)
 	default:
-		r.forward(rec)
+		r.listener.hear(rec)
 	}
 }
 
@@ -76,20 +68,13 @@ func (r *run) decode(rec record, into any) bool {
 	return err == nil
 }
 
-// forward emits a record that is an event, with its Errors as further Problems.
-func (r *run) forward(rec record) {
-	rec.Problems = append(rec.Problems, problems(rec.Errors)...)
-	r.emit(rec.Event)
-}
-
 // emit sends an event of this run. The first but an Error starts the run, so
 // a RunStarted needs no Invocation; a RunEnded needs no Exit.
 func (r *run) emit(e event.Event) {
-	e.Run = r.id
 	if !r.started && e.Type != event.Error {
 		r.started = true
 		invocation := r.invocation
-		r.launch.Emit(event.Event{Type: event.RunStarted, Run: r.id, Invocation: &invocation})
+		r.launch.Emit(event.Event{Type: event.RunStarted, Invocation: &invocation})
 	}
 	switch e.Type {
 	case event.RunStarted:
@@ -103,19 +88,13 @@ func (r *run) emit(e event.Event) {
 		if len(e.Problems) > 0 {
 			r.lastFailure = e.Problems[0].Message
 		}
-	case event.TestStarted:
-		r.running[e.Test.Identity()] = e.Test
-	case event.TestEnded:
-		delete(r.running, e.Test.Identity())
 	}
 	r.launch.Emit(e)
 }
 
-// close settles the run once the command has ended.
-func (r *run) close(ending runner.Ending) {
-	if r.listener != nil {
-		r.listener.finish(ending)
-	}
+// Finish implements probe.Run.
+func (r *run) Finish(ending runner.Ending) {
+	r.listener.finish(ending)
 	switch {
 	case r.distrusted && r.end == nil:
 	case !r.started && r.exit != nil && r.exit.Exit == 0:
@@ -123,7 +102,8 @@ func (r *run) close(ending runner.Ending) {
 	case !r.started:
 		r.emit(event.Event{Type: event.Error, Text: r.title() + " stopped before it ran any test: " + ownWords(ending.Log)})
 	case r.end == nil && r.exit != nil && len(r.exit.Errors) > 0:
-		r.died(r.exit.Errors[0].crash())
+		r.emit(event.Event{Type: event.Crashed, Problems: []event.Problem{r.exit.Errors[0].crash()}})
+		r.emit(event.Event{Type: event.RunEnded})
 	case r.exit != nil && len(r.exit.Errors) > 0 && r.exit.Errors[0].Name != "" && r.exit.Errors[0].Message != r.lastFailure:
 		r.emit(event.Event{Type: event.Failure, Problems: []event.Problem{r.exit.Errors[0].crash()}}) // thrown after the last test
 	}
@@ -137,16 +117,6 @@ func (r *run) close(ending runner.Ending) {
 	}
 	r.end.Bailed = r.end.Bailed || r.checksLater && r.end.Exit != 0
 	r.launch.Emit(*r.end)
-}
-
-// died ends the run with a crash, which is the running test's if there is just one.
-func (r *run) died(cause event.Problem) {
-	e := event.Event{Type: event.Failure, Problems: []event.Problem{cause}}
-	if len(r.running) == 1 {
-		e.Type, e.Status, e.Test = event.TestEnded, event.Failed, slices.Collect(maps.Values(r.running))[0]
-	}
-	r.emit(e)
-	r.emit(event.Event{Type: event.RunEnded})
 }
 
 func (r *run) title() string { return cmp.Or(r.tool.title, r.tool.name) }

@@ -24,6 +24,8 @@ type step struct {
 	script string
 }
 
+func (s step) isRunner() bool { return s.call.tool != nil }
+
 // mostNesting ends the search through scripts that call each other in a circle.
 const mostNesting = 5
 

@@ -12,7 +12,6 @@ import (
 	"fixloop/internal/report"
 	"fixloop/internal/run"
 	"fixloop/internal/runner"
-	"fixloop/internal/runner/node"
 )
 
 func TestPartOfAScriptHasItsVariables(t *testing.T) {
@@ -154,7 +153,7 @@ func TestListingWritesNoResults(t *testing.T) {
 		}
 		p := s.project(t, flakyTest)
 		command := runner.Command{Args: strings.Fields(s.command + " " + s.results), Dir: p.Root}
-		_, units, err := node.Runner{}.Units(t.Context(), command, runner.Site{Root: p.Root, Workdir: p.Root, Environ: p.Environ})
+		_, units, err := listUnits(t, command, runner.Site{Root: p.Root, Workdir: p.Root, Environ: p.Environ})
 		if err != nil || len(units) != 1 || project.Holds(p.Root, "outcome") {
 			t.Errorf("units %+v, error %v", units, err)
 		}

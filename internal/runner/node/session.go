@@ -2,7 +2,6 @@ package node
 
 import (
 	"embed"
-	"io/fs"
 	"path/filepath"
 	"strings"
 
@@ -16,53 +15,39 @@ import (
 //go:embed probes/*js
 var probes embed.FS
 
-// Attach implements runner.Runner.
-func (Runner) Attach(launch runner.Launch) (runner.Session, error) {
-	return attach(launch, map[runner.Cover]string{runner.CoverTotal: "total", runner.CoverEach: "each"}[launch.Cover])
-}
-
-// The probes take these out of the environment. See probes/options.cjs.
-const (
-	// taskVariable tells what is wanted beside results. See probes/unit.cjs.
-	taskVariable = "FIXLOOP_NODE_TASK"
-	// withheldVariable says that the script of a workspace's package must find optionsVariable unset.
-	withheldVariable = "FIXLOOP_NODE_WITHHELD"
-)
-
 const optionsVariable = "NODE_OPTIONS"
 
-func attach(launch runner.Launch, task string) (runner.Session, error) {
-	files, err := fs.Sub(probes, "probes")
-	if err == nil {
-		err = probe.Install(launch.Scratch, files)
+// attach has every Node process of a command load probes/preload.cjs.
+func attach(launch runner.Launch) (runner.Session, error) {
+	settings := map[string]string{}
+	if !launch.Direct && memberReadsOptions(launch.Command.Dir) {
+		settings["withheld"] = "yes" // the script of a workspace's package must find NODE_OPTIONS unset
 	}
+	files := probe.Folder(probes, "probes")
+	session, err := probe.Attach(launch, probe.Probe[record]{Files: files, Settings: settings, NewRun: startRun})
 	if err != nil {
-		return runner.Session{}, err
-	}
-	s := newSession(launch)
-	stop, err := probe.Follow(launch.Scratch, s.hear)
-	if err != nil {
-		return runner.Session{}, err
-	}
-	finish := func(ending runner.Ending) {
-		if err := stop(); err != nil {
-			launch.Emit(event.Event{Type: event.Error, Text: err.Error()})
-		}
-		s.finish(ending)
+		return session, err
 	}
 	// The project's own preloads come first, since Yarn's makes packages loadable.
-	loader := environ.Loader{Variable: optionsVariable, Text: preloadOption(launch.Scratch), Separator: " ", Programs: []string{"node"}}
-	attached := runner.Session{Loaders: []environ.Loader{loader}, Finish: finish}
-	if (Runner{}).Claims(launch.Command.Args) != runner.Unclaimed {
-		attached.Args, attached.Env = asInScript(launch.Command, launch.Site)
+	session.Loaders = []environ.Loader{
+		{Variable: optionsVariable, Text: preloadOption(launch.Scratch), Separator: " ", Programs: []string{"node"}},
 	}
-	if task != "" {
-		attached.Env = append(attached.Env, taskVariable+"="+task)
+	if _, ours := parse(launch.Command); ours {
+		session.Args, session.Env = asInScript(launch.Command, launch.Site)
 	}
-	if !launch.Direct && memberReadsOptions(launch.Command.Dir) {
-		attached.Env = append(attached.Env, withheldVariable+"=1")
+	return session, nil
+}
+
+// startRun finds the runner by the id of its run, which starts with its name.
+func startRun(launch runner.Launch, first record) probe.Run[record] {
+	name, _, _ := strings.Cut(first.Run, ":")
+	for _, t := range tools() {
+		if t.name == name {
+			return newRun(t, launch)
+		}
 	}
-	return attached, nil
+	launch.Emit(event.Event{Type: event.Error, Text: "a probe wrote of the unknown runner " + name})
+	return nil
 }
 
 // memberReadsOptions looks at the scripts of a workspace's packages, which the root's own do not name.
@@ -81,36 +66,4 @@ func memberReadsOptions(dir string) bool {
 // preloadOption is quoted in the way of NODE_OPTIONS.
 func preloadOption(scratch string) string {
 	return `--require "` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(filepath.Join(scratch, "preload.cjs")) + `"`
-}
-
-// session hands the records of one command to the runs that they belong to.
-type session struct {
-	launch runner.Launch
-	runs   []*run
-	byID   map[string]*run
-}
-
-func newSession(launch runner.Launch) *session {
-	return &session{launch: launch, byID: map[string]*run{}}
-}
-
-func (s *session) hear(rec record) {
-	r, known := s.byID[rec.Run]
-	if !known {
-		name, _, _ := strings.Cut(rec.Run, ":")
-		t, found := toolNamed(name)
-		if !found {
-			s.launch.Emit(event.Event{Type: event.Error, Text: "a probe wrote of the unknown runner " + name})
-			return
-		}
-		r = newRun(rec.Run, t, s.launch)
-		s.runs, s.byID[rec.Run] = append(s.runs, r), r
-	}
-	r.take(rec)
-}
-
-func (s *session) finish(ending runner.Ending) {
-	for _, r := range s.runs {
-		r.close(ending)
-	}
 }

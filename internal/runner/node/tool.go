@@ -30,18 +30,17 @@ type tool struct {
 	// rerun returns the arguments of each command that it takes to run the tests,
 	// of which there is at least one. Their files are absolute.
 	rerun func(c call, tests []event.Test) [][]string
-	// listen returns what interprets the records of one run. If it is nil, they
-	// are all given to run.forward.
+	// listen returns what interprets the records of one run.
 	listen func(r *run) listener
 	// list returns the test files that the call would run, each as a Test with an
-	// absolute File, and the call's arguments for running some of them. It may be nil.
+	// absolute File, and the call's arguments for running some of them.
 	list func(ctx context.Context, c call, at runner.Site) (args []string, files []event.Test, err error)
 }
 
 // listener interprets the records of one run. Its methods are never called at the same time.
 type listener interface {
 	// hear gets every record but "launched" and "exited", from all of the run's
-	// processes. It passes to run.forward those that need no more than that.
+	// processes. It passes to run.emit those that are events already.
 	hear(record)
 	// finish is called once the command has ended, before the run's own end is emitted.
 	finish(runner.Ending)
@@ -51,15 +50,6 @@ type listener interface {
 // names none, the earlier one is chosen.
 func tools() []*tool {
 	return []*tool{vitest(), jest(), mocha(), playwright(), codeceptjs(), nodeTest()}
-}
-
-func toolNamed(name string) (*tool, bool) {
-	for _, t := range tools() {
-		if t.name == name {
-			return t, true
-		}
-	}
-	return nil, false
 }
 
 // call is a command line of one runner, split after the program's name.

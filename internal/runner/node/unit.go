@@ -90,7 +90,7 @@ func (l *ledger) hear(rec record) {
 			l.note("an error that nothing handled did not fail the run: " + firstLine(err.Message) + l.where(err.problem().Trace))
 		}
 	default:
-		l.run.forward(rec)
+		l.run.emit(rec.Event)
 	}
 }
 

@@ -2,46 +2,27 @@ package node
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"fixloop/internal/base/clip"
 	"fixloop/internal/base/process"
-	"fixloop/internal/base/project"
 	"fixloop/internal/event"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/probe"
 )
 
-// The types of record with which a probe answers the task "list".
-const (
-	listed event.Type = "listed"
-	// helper is a file that the runner loads and that has no test.
-	helper event.Type = "helper"
-)
+// helper is the type of record for a file that the runner loads and that has no test.
+const helper event.Type = "helper"
 
 // listByProbe starts the runner, whose probe stops it once it knows its files.
 func listByProbe(ctx context.Context, c call, at runner.Site) (tests, helpers []string, err error) {
-	scratch, err := os.MkdirTemp("", "fixloop-")
-	if err != nil {
-		return nil, nil, err
-	}
-	defer func() { _ = os.RemoveAll(scratch) }()
-	resolved, err := filepath.EvalSymlinks(scratch)
-	if err != nil {
-		return nil, nil, err
-	}
-	log := &clip.Buffer{Limit: 1 << 20}
+	listing, err := probe.List(ctx, at, c.command(c.args), attach)
 	ended := false
-	launch := runner.Launch{Site: at, Command: c.command(c.args), Direct: true, Scratch: resolved, Stdout: log, Stderr: log}
-	launch.Environ = slices.Concat(at.Environ, c.env, []string{probe.RunVariable + "=" + filepath.Dir(resolved), probe.InsideVariable + "="})
-	launch.Emit = func(e event.Event) {
+	for _, e := range listing.Events {
 		switch e.Type {
-		case listed:
+		case probe.Listed:
 			tests = append(tests, e.Test.File)
 		case helper:
 			helpers = append(helpers, e.Test.File)
@@ -49,20 +30,14 @@ func listByProbe(ctx context.Context, c call, at runner.Site) (tests, helpers []
 			ended = e.Exit == 0 || e.Empty
 		}
 	}
-	session, err := attach(launch, "list")
-	if err != nil {
-		return nil, nil, err
-	}
-	exit, err := process.Run(ctx, launch.Spec(session))
-	session.Finish(runner.Ending{Exit: exit, Log: log.String()})
 	if err == nil && !ended {
-		err = c.cannotList(log.String())
+		err = c.cannotList(listing.Log)
 	}
-	return tests, helpers, errors.Join(err, context.Cause(ctx))
+	return tests, helpers, err
 }
 
-// listByOutput runs a command that prints an absolute path on each line.
-func listByOutput(ctx context.Context, c call, args []string, at runner.Site) ([]string, error) {
+// listingOutput runs the runner with other arguments and no probe, and returns its stdout.
+func listingOutput(ctx context.Context, c call, args []string, at runner.Site) (string, error) {
 	var stdout strings.Builder
 	stderr := &clip.Buffer{Limit: 1 << 20}
 	launch := runner.Launch{Site: at, Command: c.command(args), Stdout: &stdout, Stderr: stderr}
@@ -71,8 +46,7 @@ func listByOutput(ctx context.Context, c call, args []string, at runner.Site) ([
 	if err == nil && (exit.Code != 0 || exit.Stopped) {
 		err = c.cannotList(stdout.String() + stderr.String())
 	}
-	lines := strings.FieldsFunc(stdout.String(), func(r rune) bool { return r == '\n' || r == '\r' })
-	return slices.DeleteFunc(lines, func(line string) bool { return !filepath.IsAbs(line) || !project.Holds(line, ".") }), err
+	return stdout.String(), err
 }
 
 func (c call) cannotList(log string) error {

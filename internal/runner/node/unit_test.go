@@ -20,7 +20,6 @@ import (
 	"fixloop/internal/run/execute"
 	"fixloop/internal/run/plan"
 	"fixloop/internal/runner"
-	"fixloop/internal/runner/node"
 )
 
 var unitRunners = []string{"jest", "vitest", "mocha", "nodetest"}
@@ -134,7 +133,7 @@ func planFor(t *testing.T, p *casetest.Project, paths ...string) plan.Plan {
 func planOfFirstUnit(t *testing.T, p *casetest.Project) plan.Plan {
 	t.Helper()
 	plan := planFor(t, p)
-	invocation, units, err := node.Runner{}.Units(t.Context(), plan.Commands[0], plan.Site)
+	invocation, units, err := listUnits(t, plan.Commands[0], plan.Site)
 	if err != nil || len(units) != 2 || units[0].Suite != "test/a.test.js" {
 		t.Fatalf("units %+v, error %v", units, err)
 	}

@@ -5,7 +5,7 @@
 const fs = require('node:fs');
 const { SourceMap, createRequire } = require('node:module');
 const { fileURLToPath } = require('node:url');
-const { settings } = require('./options.cjs');
+const { inherited } = require('./options.cjs');
 
 const temporarySuffix = /(?:\.\d+\.\w+)?\.temp\.mjs$/;
 const framePlace = /^(\s+at (?:async )?(?:.*? \()?)(.+?(?:\.temp\.mjs|\.ts))(?:\?[^\s:]*)?:(\d+):(\d+)/gm;
@@ -38,7 +38,7 @@ function keepTranspiled() {
 function transpile(file) {
   let result = mapped.get(file);
   if (!result) {
-    const typescript = createRequire(`${settings.FIXLOOP_NODE_CODECEPTJS}/`)('typescript');
+    const typescript = createRequire(`${inherited.FIXLOOP_NODE_CODECEPTJS}/`)('typescript');
     const compilerOptions = { module: typescript.ModuleKind.ESNext, target: typescript.ScriptTarget.ESNext, sourceMap: true };
     const { outputText, sourceMapText } = typescript.transpileModule(fs.readFileSync(file, 'utf8'), { compilerOptions });
     result = { lines: outputText.split(/\r?\n/), map: new SourceMap(JSON.parse(sourceMapText)) };

@@ -9,7 +9,7 @@ const threads = require('node:worker_threads');
 const { emit, guarded, hasFlag, onExit, onRequire, stackHere, thrown } = require('./common.cjs');
 const { Scenario, describeError } = require('./codeceptjs-steps.cjs');
 const { keepTranspiled } = require('./codeceptjs-typescript.cjs');
-const { settings } = require('./options.cjs');
+const { inherited } = require('./options.cjs');
 
 const { threadId: thread } = threads;
 
@@ -25,8 +25,8 @@ exports.runsTests = (args) => ['run', 'run-workers', 'run-rerun'].includes(args[
 
 /** @type {(entry: string) => void} */
 exports.main = (entry) => {
-  settings.FIXLOOP_NODE_CODECEPTJS = path.resolve(entry, '../../lib');
-  if (process.argv.some((arg) => /"(?:tests|features)"\s*:/.test(arg))) settings.FIXLOOP_NODE_CODECEPTJS_OVERRIDDEN = '1';
+  inherited.FIXLOOP_NODE_CODECEPTJS = path.resolve(entry, '../../lib');
+  if (process.argv.some((arg) => /"(?:tests|features)"\s*:/.test(arg))) inherited.FIXLOOP_NODE_CODECEPTJS_OVERRIDDEN = '1';
   const child = process.argv.indexOf('--child');
   // The first part of the name is a counter.
   if (child > 0) emit({ type: 'variant', text: process.argv[child + 1].replace(/^\d+\./, '') });
@@ -95,7 +95,7 @@ function syntaxError(file) {
  */
 async function loadModules() {
   const names = ['config', 'container', 'event', 'heal', 'recorder', 'store'];
-  const url = (/** @type {string} */ name) => pathToFileURL(`${settings.FIXLOOP_NODE_CODECEPTJS}/${name}.js`).href;
+  const url = (/** @type {string} */ name) => pathToFileURL(`${inherited.FIXLOOP_NODE_CODECEPTJS}/${name}.js`).href;
   return Object.fromEntries(await Promise.all(names.map(async (name) => [name, (await import(url(name))).default])));
 }
 
@@ -160,7 +160,7 @@ function describeTests(root) {
 function assignedTests() {
   const { tests, workerIndex } = threads.workerData ?? {};
   // The parent hands out all tests, even those in files that --override leaves out.
-  return workerIndex && !settings.FIXLOOP_NODE_CODECEPTJS_OVERRIDDEN ? tests : [];
+  return workerIndex && !inherited.FIXLOOP_NODE_CODECEPTJS_OVERRIDDEN ? tests : [];
 }
 
 /**

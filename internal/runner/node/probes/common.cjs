@@ -5,7 +5,7 @@ const { openSync, readFileSync, writeFileSync, writeSync } = require('node:fs');
 const Module = require('node:module');
 const path = require('node:path');
 const { inspect, types } = require('node:util');
-const { settings, unwrap, withdraw } = require('./options.cjs');
+const { inherited, unwrap, withdraw } = require('./options.cjs');
 
 // Tests replace globals, so all that is needed later is taken now.
 const { stringify } = JSON;
@@ -69,10 +69,10 @@ const startup = (program, args) => ({ program, args, flags: process.execArgv, di
  * @returns {void}
  */
 function loaderStarted(program) {
-  if (settings.FIXLOOP_NODE_LOADER) return; // an outer one has loaded files already
+  if (inherited.FIXLOOP_NODE_LOADER) return; // an outer one has loaded files already
   const file = path.join(__dirname, `loader-${process.pid}.json`);
   writeFileSync(file, stringify(startup(program, process.argv.slice(2))));
-  settings.FIXLOOP_NODE_LOADER = file;
+  inherited.FIXLOOP_NODE_LOADER = file;
 }
 
 /**
@@ -83,7 +83,7 @@ function loaderStarted(program) {
  */
 function launched(name, args = process.argv.slice(2)) {
   run = `${name}:${process.pid}:${process.hrtime.bigint()}`;
-  const loader = settings.FIXLOOP_NODE_LOADER && JSON.parse(readFileSync(settings.FIXLOOP_NODE_LOADER, 'utf8'));
+  const loader = inherited.FIXLOOP_NODE_LOADER && JSON.parse(readFileSync(inherited.FIXLOOP_NODE_LOADER, 'utf8'));
   emit({ type: 'launched', data: { ...startup(process.argv[1], args), loader } });
   if (!process.env.FIXLOOP_RUN) emit({ type: 'error', text: `the script ran ${name} without fixloop's variables: have it pass on FIXLOOP_*` });
   process.env.FIXLOOP_INSIDE = run;

@@ -4,7 +4,7 @@
 'use strict';
 
 const { emit, guarded, onExit, sides, thrown } = require('./common.cjs');
-const { settings } = require('./options.cjs');
+const { inherited } = require('./options.cjs');
 const { Output, hookName, namer } = require('./unit.cjs');
 
 /** @typedef {import('./unit.cjs').Test} Test */
@@ -21,7 +21,7 @@ let latest;
  * @returns {Test}
  */
 function scopeOf(file, config) {
-  const number = (settings.FIXLOOP_NODE_PROJECTS ?? '').split(',').indexOf(config.id) + 1;
+  const number = (inherited.FIXLOOP_NODE_PROJECTS ?? '').split(',').indexOf(config.id) + 1;
   return { file, suite: config.displayName?.name ?? (number > 0 ? `project ${number}` : undefined) };
 }
 

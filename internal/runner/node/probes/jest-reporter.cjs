@@ -3,7 +3,7 @@
 
 const { emit, guarded, thrown } = require('./common.cjs');
 const { scopeOf } = require('./jest-circus.cjs');
-const { emitCoverage, namer, task } = require('./unit.cjs');
+const { emitCoverage, namer, cover } = require('./unit.cjs');
 
 /** @type {Record<string, string>} */
 const statuses = { passed: 'passed', failed: 'failed', pending: 'skipped', skipped: 'skipped', disabled: 'skipped', todo: 'skipped' };
@@ -48,7 +48,7 @@ module.exports = class Reporter {
       const died = /^(?:Jest worker|A jest worker process|A Jest worker thread|Call retries were exceeded)/.test(error?.message);
       emit({ type: 'file-ended', test: scope, errors: error ? [{ ...thrown(error), during: died ? 'exit' : 'load' }] : [] });
     })();
-    if (task === 'each' && result.coverage) {
+    if (cover === 'each' && result.coverage) {
       const map = Reporter.requireOfJest('istanbul-lib-coverage').createCoverageMap(JSON.parse(JSON.stringify(result.coverage)));
       emitCoverage(await Reporter.requireOfJest('istanbul-lib-source-maps').createSourceMapStore().transformCoverage(map), scope);
     }
@@ -62,6 +62,6 @@ module.exports = class Reporter {
     const hasLaterCheck = Boolean((collectCoverage && coverageThreshold) || globalTeardown || testResultsProcessor);
     emit({ type: 'run-ended', bailed: results.numFailedTests > 0 && (hasLaterCheck || (bail > 0 && results.numFailedTests >= bail)) });
     // The map is made by a reporter that comes after this one.
-    if (task === 'total') process.once('exit', () => results.coverageMap && emitCoverage(results.coverageMap));
+    if (cover === 'total') process.once('exit', () => results.coverageMap && emitCoverage(results.coverageMap));
   };
 };

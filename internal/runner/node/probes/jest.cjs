@@ -5,8 +5,8 @@
 const { createRequire } = require('node:module');
 const threads = require('node:worker_threads');
 const { emit, hasFlag, onRequire, thrown } = require('./common.cjs');
-const { followWorkers, ownFlag, settings } = require('./options.cjs');
-const { task } = require('./unit.cjs');
+const { followWorkers, inherited, ownFlag } = require('./options.cjs');
+const { cover } = require('./unit.cjs');
 
 const worker = /\/jest-worker\/build\/(?:workers\/)?processChild\.js$/;
 const runsNoTests = ['--help', '-h', '--version', '-v', '--init', '--listTests', '--showConfig', '--clearCache', '--collectTests'];
@@ -77,7 +77,7 @@ function followCircus(request, loaded) {
 function numberUnnamedProjects(configs) {
   const unnamed = configs.filter((config) => !config.displayName);
   const alike = unnamed.filter((config) => unnamed.some((other) => other !== config && other.rootDir === config.rootDir));
-  settings.FIXLOOP_NODE_PROJECTS = alike.map((config) => config.id).join();
+  inherited.FIXLOOP_NODE_PROJECTS = alike.map((config) => config.id).join();
 }
 
 /**
@@ -88,10 +88,10 @@ function numberUnnamedProjects(configs) {
 function adjusted(config, entry) {
   const reporters = [...(config.reporters ?? [['default', {}]]), [require.resolve('./jest-reporter.cjs'), {}]];
   const changed = { ...config, reporters, watch: false, watchAll: false };
-  if (task && !config.collectCoverage) {
+  if (cover && !config.collectCoverage) {
     Object.assign(changed, { collectCoverage: true, coverageReporters: ['none'], coverageThreshold: undefined });
   }
-  if (task === 'each') {
+  if (cover === 'each') {
     changed.coverageProvider = 'babel';
     const through = ['jest-cli', '@jest/core', '@jest/reporters'];
     require('./jest-reporter.cjs').requireOfJest = through.reduce((from, name) => createRequire(from.resolve(name)), createRequire(entry));

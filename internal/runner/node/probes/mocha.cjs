@@ -5,7 +5,7 @@ const { pathToFileURL } = require('node:url');
 const { runInNewContext } = require('node:vm');
 const { defer, emit, guarded, hasFlag, onExit, onRequire, thrown } = require('./common.cjs');
 const { followWorkers, withdraw } = require('./options.cjs');
-const { Output, hookName, namer, task } = require('./unit.cjs');
+const { Output, hookName, namer, isListing } = require('./unit.cjs');
 
 /** @typedef {import('./unit.cjs').Test} Test */
 
@@ -94,7 +94,7 @@ function followRuns(Mocha, worker) {
   Mocha.prototype.run = function runAndFollow(...args) {
     current ??= this;
     if (current !== this) return run.apply(this, args);
-    if (task === 'list') list(this);
+    if (isListing) list(this);
     if (this.options.dryRun) emit({ type: 'error', text: 'mocha executed no test: --dry-run is set' });
     const runner = run.apply(this, args);
     const onlyRelays = !worker && runner.isParallelMode();

@@ -10,7 +10,7 @@ const { emit, guarded, launched, onExit, thrown } = require('./common.cjs');
 const { TestTree } = require('./nodetest-tree.cjs');
 const { followWorkers } = require('./options.cjs');
 const { configText } = require('./restart.cjs');
-const { Output, task } = require('./unit.cjs');
+const { Output, isListing } = require('./unit.cjs');
 
 /** @typedef {import('node:stream').Readable} Stream */
 
@@ -118,7 +118,7 @@ exports.program = (entry, stream) => {
  * @returns {(stream: Stream) => void}
  */
 exports.testFile = (file) => {
-  if (task === 'list') {
+  if (isListing) {
     emit({ type: 'listed', test: { file } });
     process.exit(0);
   }

@@ -11,12 +11,18 @@ const ownOption = `--require ${JSON.stringify(preload)}`;
 /** The same on a command line. */
 const ownFlag = `--require=${preload}`;
 
+/** @type {(name: string) => string} One of the settings that fixloop has written beside the probe, or "". */
+function setting(name) {
+  const file = path.join(__dirname, 'settings', name);
+  return existsSync(file) ? readFileSync(file, 'utf8') : '';
+}
+
 /**
- * The variables named FIXLOOP_NODE_*, which go wherever the preload does and are never in process.env.
+ * What a probe hands down to other processes: variables named FIXLOOP_NODE_*, which are never in process.env.
  * @type {NodeJS.ProcessEnv}
  */
-const settings = /** @type {any} */ (getEnvironmentData(preload)) ?? {};
-setEnvironmentData(preload, settings);
+const inherited = /** @type {any} */ (getEnvironmentData(preload)) ?? {};
+setEnvironmentData(preload, inherited);
 
 /** The earlier value of each variable that a probe has set for the runner alone. @type {NodeJS.ProcessEnv} */
 const replaced = {};
@@ -36,10 +42,10 @@ function setOrDelete(name, value) {
   else delete process.env[name];
 }
 
-/** @returns {boolean} Takes the preload and its settings out of sight, and says whether NODE_OPTIONS held it and nothing else. */
+/** @returns {boolean} Takes the preload and its variables out of sight, and says whether NODE_OPTIONS held it and nothing else. */
 function conceal() {
   for (const name of Object.keys(process.env).filter((each) => each.startsWith('FIXLOOP_NODE_'))) {
-    settings[name] = process.env[name];
+    inherited[name] = process.env[name];
     delete process.env[name];
   }
   process.execArgv = process.execArgv.filter((flag) => flag !== ownFlag);
@@ -120,7 +126,7 @@ function followWorkers(worker) {
     const { file, args, env } = child;
     const words = [...args.map((arg) => arg.replaceAll(path.sep, '/')), ...pairsOf(env)];
     if (file !== process.execPath || !words.some((word) => worker.test(word))) return child;
-    return { file, args: [args[0], ownFlag, ...args.slice(1)], env: { ...env, ...replaced, ...settings } };
+    return { file, args: [args[0], ownFlag, ...args.slice(1)], env: { ...env, ...replaced, ...inherited } };
   });
 }
 
@@ -151,7 +157,7 @@ function withdraw() {
   prepare = undefined;
 }
 
-module.exports = { conceal, followChildren, followWorkers, ownFlag, ownOption, setForRunner, settings, unwrap, withdraw };
+module.exports = { conceal, followChildren, followWorkers, inherited, ownFlag, ownOption, setForRunner, setting, unwrap, withdraw };
 
 // Node's coverage passes over a script that has no file URL.
 //# sourceURL=node:fixloop/options

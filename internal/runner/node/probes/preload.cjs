@@ -106,7 +106,6 @@ function attach() {
   const isOfOuterRun = folder && !__dirname.startsWith(folder + path.sep);
   if (isOfOuterRun || process.permission?.has('fs.write', __dirname) === false) return;
 
-  if (process.env.FIXLOOP_NODE_TASK) require('./unit.cjs'); // which reads it
   const wasAlone = require('./options.cjs').conceal();
   const entry = entryPoint();
   const name = isMainThread ? Object.keys(entries).find((each) => entries[each].test(entry)) : undefined;

@@ -2,7 +2,7 @@
 'use strict';
 
 const { existsSync, readFileSync } = require('node:fs');
-const { ownFlag, settings } = require('./options.cjs');
+const { inherited, ownFlag } = require('./options.cjs');
 
 /** @type {(flag: RegExp) => string[]} The files that a flag names. Node looks for these flags among its program's arguments too. */
 function filesOf(flag) {
@@ -30,7 +30,7 @@ function hasFileOptions() {
 function restoreFileOptions(isRunner) {
   if (process.send || !hasFileOptions()) return;
   const args = [ownFlag, ...process.execArgv, ...process.argv.slice(1)];
-  const env = { ...process.env, ...settings };
+  const env = { ...process.env, ...inherited };
   if (process.platform !== 'win32') process.execve?.(process.execPath, [process.execPath, ...args], env);
   if (!isRunner) return;
   const { status, signal } = require('node:child_process').spawnSync(process.execPath, args, { env, stdio: 'inherit' });

@@ -3,7 +3,7 @@
 
 const { existsSync, mkdirSync, readdirSync, writeFileSync } = require('node:fs');
 const path = require('node:path');
-const { followChildren, ownOption, settings } = require('./options.cjs');
+const { followChildren, inherited, ownOption, setting } = require('./options.cjs');
 
 /** Holds the stand-in for node, which adds the preload to NODE_OPTIONS and leaves PATH. */
 const standIns = path.join(__dirname, 'bin');
@@ -34,11 +34,11 @@ function pathPastYarn(env) {
 exports.handOn = () => {
   const hasStandIn = existsSync(standIns);
   if (hasStandIn) process.env.PATH &&= standIns + path.delimiter + process.env.PATH;
-  const isRead = Boolean(settings.FIXLOOP_NODE_WITHHELD) || /\bNODE_OPTIONS\b/.test(process.env.FIXLOOP_WITHHELD ?? '');
+  const isRead = Boolean(setting('withheld')) || /\bNODE_OPTIONS\b/.test(process.env.FIXLOOP_WITHHELD ?? '');
   followChildren((file, env) => {
     // A child that was given none of fixloop's variables is left so, and so is one that outlives the run.
     if (!env.FIXLOOP_RUN || !existsSync(__dirname)) return env;
-    const changed = { ...env, ...settings };
+    const changed = { ...env, ...inherited };
     if (env.PATH) changed.PATH = pathPastYarn(env);
     // A script that reads the variable must find it unset. The stand-in adds the preload later.
     const waits = hasStandIn && file !== process.execPath && (isRead || env.npm_lifecycle_script?.includes('NODE_OPTIONS'));

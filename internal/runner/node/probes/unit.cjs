@@ -2,6 +2,7 @@
 'use strict';
 
 const { bounded, emit } = require('./common.cjs');
+const { setting } = require('./options.cjs');
 
 /**
  * An event.Test, in which suite is only the runner's name for the project.
@@ -93,10 +94,12 @@ function emitCoverage(map, test) {
   }
 }
 
-/** What fixloop asks of this run: "total" or "each" for coverage, or "list" for the test files alone. */
-const task = process.env.FIXLOOP_NODE_TASK;
+/** The coverage that fixloop wants: "total", "each" or none. */
+const cover = setting('cover');
+/** Whether fixloop wants only the names of the test files. */
+const isListing = Boolean(setting('listing'));
 
-module.exports = { Output, emitCoverage, hookName, namer, separator, task };
+module.exports = { Output, cover, emitCoverage, hookName, isListing, namer, separator };
 
 // Node's coverage passes over a script that has no file URL.
 //# sourceURL=node:fixloop/unit

@@ -2,9 +2,7 @@
 'use strict';
 
 const path = require('node:path');
-const { emitCoverage, task } = require('./unit.cjs');
-
-const isWanted = task === 'total' || task === 'each';
+const { emitCoverage, cover } = require('./unit.cjs');
 
 /**
  * Turns coverage on where only fixloop wants it, in a way that neither fails the run nor writes to the project.
@@ -13,7 +11,7 @@ const isWanted = task === 'total' || task === 'each';
  * @returns {void}
  */
 function enableCoverage(vitest) {
-  if (!isWanted || vitest.config.coverage.enabled) return;
+  if (!cover || vitest.config.coverage.enabled) return;
   const reportsDirectory = path.join(__dirname, `coverage-${process.pid}`);
   const exclude = [...vitest.config.coverage.exclude, ...vitest.config.include]; // Vitest 2 adds these only when told at its start
   for (const { config } of [vitest, ...vitest.projects]) {
@@ -23,8 +21,8 @@ function enableCoverage(vitest) {
 
 /** @type {(vitest: any, map: any) => Promise<void>} */
 async function recordCoverage(vitest, map) {
-  if (task === 'each' && keepsEachFile(vitest.coverageProvider)) await recordEachFile(vitest);
-  else if (isWanted) emitCoverage(map);
+  if (cover === 'each' && keepsEachFile(vitest.coverageProvider)) await recordEachFile(vitest);
+  else if (cover) emitCoverage(map);
 }
 
 /** @type {(provider: any) => boolean} Vitest 2.0 keeps lists, without the names of the test files. */

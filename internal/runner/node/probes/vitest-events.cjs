@@ -2,7 +2,7 @@
 'use strict';
 
 const { emit } = require('./common.cjs');
-const { Output, hookName, namer, separator, task: asked } = require('./unit.cjs');
+const { Output, hookName, namer, separator, isListing } = require('./unit.cjs');
 const { recordCoverage } = require('./vitest-coverage.cjs');
 const { describe, isComplaint, isDeath, sourceMapped } = require('./vitest-errors.cjs');
 
@@ -130,7 +130,7 @@ class Reporter {
 
   /** @type {(paths: string[]) => void} */
   begin(paths) {
-    if (asked === 'list') {
+    if (isListing) {
       emit(...paths.map((file) => ({ type: 'listed', test: { file } })), { type: 'run-ended' });
       process.exit(0);
     }

@@ -36,6 +36,27 @@ func stepsToFailure(r *run, steps []event.Step) []event.Step {
 	return steps
 }
 
+// tagsOf turns tags such as "@slow" into those of an event.
+func tagsOf(names []string) map[string]string {
+	if len(names) == 0 {
+		return nil
+	}
+	tags := map[string]string{}
+	for _, name := range names {
+		tags[strings.TrimPrefix(name, "@")] = ""
+	}
+	return tags
+}
+
+// markFlaky gives a test that has passed the details of its first failure.
+func markFlaky(passed *event.Event, failure event.Event) {
+	passed.Flaky = true
+	passed.Problems = failure.Problems
+	passed.Steps = failure.Steps
+	passed.Artifacts = failure.Artifacts
+	passed.Output = failure.Output
+}
+
 var (
 	callLogEntry = lazy.Compile(`^\s*(?:- |\d+ × )?`)
 	// callLogRoutine matches what Playwright logs on every attempt, whatever the outcome.

@@ -28,12 +28,8 @@ const (
 // savedPages turns the pages that a probe has saved into artifacts and hints.
 type savedPages struct {
 	run      *run
-	redactor *redact.Redactor
+	redactor func() *redact.Redactor
 	written  int
-}
-
-func newSavedPages(r *run) *savedPages {
-	return &savedPages{run: r, redactor: r.launch.Redactor()}
 }
 
 // hide keeps a typed password out of the report and of the pages.
@@ -47,7 +43,7 @@ func (s *savedPages) hide(password string) {
 		return
 	}
 	for _, spelling := range slices.Compact(spellings) {
-		s.redactor.Learn("password", spelling)
+		s.redactor().Learn("password", spelling)
 		s.run.emit(event.Event{Type: event.Secret, Text: spelling})
 	}
 }
@@ -56,7 +52,7 @@ func (s *savedPages) hide(password string) {
 func (s *savedPages) attach(e *event.Event, name, step string) {
 	saved := filepath.Join(s.run.launch.Scratch, filepath.Base(name))
 	content, err := os.ReadFile(saved + ".html")
-	page := s.redactor.Text(string(content))
+	page := s.redactor().Text(string(content))
 	if err == nil {
 		s.keep(e, "html", ".html", page)
 		if hint := closestHint(page, step); hint != "" && len(e.Problems) > 0 {

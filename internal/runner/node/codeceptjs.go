@@ -71,11 +71,15 @@ func rerunCodecept(c call, tests []event.Test) [][]string {
 	if len(pattern) > longestPattern {
 		return append(commands, codeceptOn(c, args, titled)...)
 	}
-	args = append(args, runner.Arg{Flag: "--grep", Words: []string{"--grep", pattern}})
+	args = codeceptGrep(args, pattern)
 	if c.args[0] != "run" {
 		return append(commands, slices.Concat(c.args[:1], args.Words()))
 	}
 	return append(commands, codeceptOn(c, args, titled)...)
+}
+
+func codeceptGrep(args runner.Args, pattern string) runner.Args {
+	return append(args.Without(codeceptFilters...), runner.Arg{Flag: "--grep", Words: []string{"--grep", pattern}})
 }
 
 // multipleCommand returns the command that starts one process of run-multiple, named
@@ -176,30 +180,24 @@ func codeceptPatternAt(place runner.Place) (string, error) {
 }
 
 func narrowCodecept(c call, to runner.Selection) ([]string, error) {
-	var files, patterns []string
-	for _, place := range to.Places {
-		found, err := codeceptFilesAt(c, place.Path)
-		if err != nil {
-			return nil, err
-		}
-		if files = append(files, found...); place.Line == 0 {
-			continue
-		}
-		pattern, err := codeceptPatternAt(place)
-		if err != nil {
-			return nil, err
-		}
-		patterns = append(patterns, pattern)
+	chosen, err := chooseSelection(to, codeceptPatternAt)
+	if err != nil {
+		return nil, err
 	}
-	switch {
-	case len(patterns) > 0 && (len(patterns) < len(to.Places) || to.Name != ""):
-		return nil, errors.New("CodeceptJS has one filter for all files, so a line cannot be given together with whole files or --name")
-	case to.Name != "":
-		patterns = []string{strings.ReplaceAll(namePattern(to.Name), ": ", ":? ")}
+	var files []string
+	for _, path := range chosen.files {
+		found, err := codeceptFilesAt(c, path)
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, found...)
+	}
+	if to.Name != "" {
+		chosen.pattern = strings.ReplaceAll(chosen.pattern, ": ", ":? ")
 	}
 	args := codeceptArgs(c.args)
-	if len(patterns) > 0 {
-		args = append(args.Without(codeceptFilters...), runner.Arg{Flag: "--grep", Words: []string{"--grep", anyOf(distinct(patterns))}})
+	if chosen.pattern != "" {
+		args = codeceptGrep(args, chosen.pattern)
 	}
 	switch commands := codeceptOn(c, args, files); len(commands) {
 	case 0:

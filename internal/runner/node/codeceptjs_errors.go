@@ -1,12 +1,12 @@
 package node
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"fixloop/internal/base/clip"
 	"fixloop/internal/base/lazy"
-	"fixloop/internal/base/project"
 	"fixloop/internal/event"
 )
 
@@ -29,14 +29,11 @@ type codeceptStep struct {
 }
 
 func (l *codeceptListener) identify(t codeceptTest) event.Test {
-	test := event.Test{
-		Suite: project.PathArg(l.run.launch.Root, t.File), Name: t.Feature + ": " + t.Title + l.variant, Occurrence: t.Occurrence,
-		File: t.File, Line: t.Line, Selector: featurePattern(t.Feature) + literal(t.Title) + "$",
-	}
-	_, frames := splitStack(t.Stack)
-	if i := slices.IndexFunc(frames, func(frame event.Frame) bool { return frame.File == t.File }); i >= 0 && t.Line == 0 {
-		test.Line = frames[i].Line
-	}
+	test := l.run.fileTest(t.File)
+	test.Name = t.Feature + ": " + t.Title + l.variant
+	test.Occurrence = t.Occurrence
+	test.Line = cmp.Or(t.Line, lineIn(t.File, t.Stack))
+	test.Selector = featurePattern(t.Feature) + literal(t.Title) + "$"
 	return test
 }
 
@@ -97,7 +94,7 @@ func (l *codeceptListener) explain(e *event.Event, data codeceptRecord) {
 	}
 	e.Problems, e.Output = []event.Problem{problem}, data.Output
 	e.Steps = stepsToFailure(l.run, codeceptSteps(l.run, data.Steps, data.Test.File))
-	l.pages.attach(e, data.Capture, seeker)
+	l.run.pages.attach(e, data.Capture, seeker)
 }
 
 var codeceptTimeouts = []string{"TimeoutError", "TestTimeoutError", "StepTimeoutError"}

@@ -1,14 +1,11 @@
 package node
 
 import (
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"fixloop/internal/base/clip"
 	"fixloop/internal/base/lazy"
-	"fixloop/internal/base/project"
 	"fixloop/internal/event"
 	"fixloop/internal/runner"
 )
@@ -43,12 +40,10 @@ type codeceptThread struct {
 }
 
 type codeceptListener struct {
-	run   *run
-	pages *savedPages
+	run *run
 	// variant names the browser of a process of run-multiple.
 	variant string
 	threads map[int]*codeceptThread
-	told    map[event.Identity]event.Status
 	// firstFailures explain a later pass as flaky.
 	firstFailures map[event.Identity]event.Event
 	// hookFailures are held back, since under run-rerun the next round may pass.
@@ -58,17 +53,12 @@ type codeceptListener struct {
 }
 
 func newCodeceptListener(r *run) listener {
-	return &codeceptListener{
-		run: r, pages: newSavedPages(r), threads: map[int]*codeceptThread{},
-		told: map[event.Identity]event.Status{}, firstFailures: map[event.Identity]event.Event{},
-	}
+	return &codeceptListener{run: r, threads: map[int]*codeceptThread{}, firstFailures: map[event.Identity]event.Event{}}
 }
 
 func (l *codeceptListener) hear(rec record) {
 	var data codeceptRecord
 	switch {
-	case rec.Type == event.Secret:
-		l.pages.hide(rec.Text)
 	case rec.Type == "variant":
 		l.variant = " [" + rec.Text + "]"
 		l.run.invocation.Args = multipleCommand(l.run.invocation, rec.Text)
@@ -97,14 +87,14 @@ func (l *codeceptListener) hearOfThread(rec record, data codeceptRecord, thread 
 		}
 		l.run.emit(event.Event{Type: event.RunStarted})
 		if data.Lost > 0 {
-			text := "a worker did not find all the tests that it was given: their titles must be the same each time that they are loaded"
-			l.run.emit(event.Event{Type: event.Error, Text: text})
+			l.run.distrust("a worker did not find all the tests that it was given: " +
+				"their titles must be the same each time that they are loaded")
 		}
 	case "end":
 		thread.busy, thread.ended, l.ended, l.bail = false, true, true, l.bail || data.Bail
 		l.run.checksLater = l.run.checksLater || data.Teardown
 		if data.Only {
-			l.run.emit(event.Event{Type: event.Note, Text: "a Scenario.only or Feature.only kept the other tests from running"})
+			l.run.note("a Scenario.only or Feature.only kept the other tests from running")
 		}
 	case "hook-failed":
 		l.hookFailed(data, thread)
@@ -114,25 +104,19 @@ func (l *codeceptListener) hearOfThread(rec record, data codeceptRecord, thread 
 		// A worker that has come to its end exits non-zero for its failed tests.
 		thread.busy = thread.busy || rec.Exit != 0 && !thread.ended
 		if len(rec.Errors) > 0 && thread.cause == nil {
-			cause := rec.Errors[0].crash()
-			thread.cause = &cause
+			thread.cause = new(rec.Errors[0].crash())
 		}
 	}
 }
 
 func (l *codeceptListener) hearOfTest(what event.Type, data codeceptRecord, thread *codeceptThread) {
-	e := event.Event{Type: event.TestEnded, Test: l.identify(data.Test), Seconds: data.Seconds}
+	e := event.Event{Type: event.TestEnded, Test: l.identify(data.Test), Seconds: data.Seconds, Tags: tagsOf(data.Test.Tags)}
 	identity := e.Test.Identity()
 	if len(data.Healed) > 0 {
 		l.run.emit(event.Event{Type: event.Healed, Test: e.Test, Steps: codeceptSteps(l.run, data.Healed, data.Test.File)})
 	}
-	for _, tag := range data.Test.Tags {
-		if e.Tags == nil {
-			e.Tags = map[string]string{}
-		}
-		e.Tags[strings.TrimPrefix(tag, "@")] = ""
-	}
-	switch thread.running = nil; what {
+	thread.running = nil
+	switch what {
 	case "attempting":
 		thread.running, thread.cause = &e.Test, nil
 		l.run.emit(event.Event{Type: event.TestStarted, Test: e.Test})
@@ -147,11 +131,12 @@ func (l *codeceptListener) hearOfTest(what event.Type, data codeceptRecord, thre
 			return
 		}
 	case "passed":
-		if e.Status = event.Passed; l.inWorkers && l.told[identity] == event.Failed {
+		e.Status = event.Passed
+		if l.inWorkers && l.run.statuses[identity] == event.Failed {
 			// Tests of one title run in every worker that was given any of them, and a pass there undoes no failure.
 			e = l.firstFailures[identity]
 		} else if first, failed := l.firstFailures[identity]; failed {
-			e.Flaky, e.Problems, e.Steps, e.Artifacts, e.Output = true, first.Problems, first.Steps, first.Artifacts, first.Output
+			markFlaky(&e, first)
 			delete(l.firstFailures, identity)
 		}
 	case "skipped":
@@ -168,14 +153,14 @@ func (l *codeceptListener) hearOfTest(what event.Type, data codeceptRecord, thre
 			e = first // its retry never came
 		}
 	}
-	e.Replaces, l.told[identity] = l.told[identity], e.Status
-	l.run.emit(e)
+	l.run.endTest(e)
 }
 
 func (l *codeceptListener) hookFailed(data codeceptRecord, thread *codeceptThread) {
 	failure := event.Event{Type: event.Failure}
 	if file := data.Test.File; file != "" {
-		failure.Test = event.Test{Suite: project.PathArg(l.run.launch.Root, file), File: file, Selector: featurePattern(data.Test.Feature)}
+		failure.Test = l.run.fileTest(file)
+		failure.Test.Selector = featurePattern(data.Test.Feature)
 	}
 	l.explain(&failure, data)
 	failure.Problems[0].Kind = event.Setup
@@ -183,11 +168,9 @@ func (l *codeceptListener) hookFailed(data codeceptRecord, thread *codeceptThrea
 }
 
 func (l *codeceptListener) finish(ending runner.Ending) {
-	defer l.pages.prune()
 	for _, failure := range l.hookFailures {
 		l.run.emit(failure)
 	}
-	failed := len(l.hookFailures) > 0
 	if l.unloadable != nil {
 		l.run.emit(codeceptLoadFailure(l.run, *l.unloadable, ending.Log))
 		l.run.emit(event.Event{Type: event.RunEnded, Bailed: true})
@@ -203,12 +186,10 @@ func (l *codeceptListener) finish(ending runner.Ending) {
 			return
 		}
 	}
-	leftOut := false
-	for _, status := range l.told {
-		failed, leftOut = failed || status == event.Failed, leftOut || status == event.NotRun
-	}
+	failed := len(l.hookFailures)+l.run.count(event.Failed) > 0
+	leftOut := l.run.count(event.NotRun) > 0
 	if leftOut && !failed && !died {
-		l.run.emit(event.Event{Type: event.Error, Text: "CodeceptJS left some tests unrun, although none failed"})
+		l.run.distrust("CodeceptJS left some tests unrun, although none failed")
 	}
 	if died || (l.ended || l.inWorkers) && l.run.exit != nil {
 		l.run.emit(event.Event{Type: event.RunEnded, Bailed: l.bail || leftOut || died, Empty: l.ended})
@@ -241,11 +222,10 @@ var (
 func codeceptLoadFailure(r *run, data codeceptRecord, log string) event.Event {
 	problem := event.Problem{Kind: event.Build}
 	if found := codeceptSyntaxError().FindStringSubmatch(data.Syntax); found != nil {
-		place, _ := parseLocation(fmt.Sprintf("%s:%s", data.File, found[1]))
-		problem.Type, problem.Message, problem.File, problem.Line = "SyntaxError", found[2], data.File, place.Line
+		problem = event.Problem{Kind: event.Build, Type: "SyntaxError", Message: found[2], File: data.File, Line: number(found[1])}
 	} else {
 		head, frames := splitStack(codeceptBanner().ReplaceAllString(clip.Colour(log), ""))
 		problem.Message, problem.Trace = ownWords(head), ownFrames(r, frames)
 	}
-	return event.Event{Type: event.Failure, Test: event.Test{Suite: project.PathArg(r.launch.Root, data.File), File: data.File}, Problems: []event.Problem{problem}}
+	return event.Event{Type: event.Failure, Test: r.fileTest(data.File), Problems: []event.Problem{problem}}
 }

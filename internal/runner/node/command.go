@@ -134,24 +134,27 @@ func (c call) command(args []string) runner.Command {
 	return runner.Command{Args: slices.Concat(c.launcher, args), Dir: c.dir, Env: c.env}
 }
 
-// parseLoosely reads arguments as yargs and cac do: a flag has its camel-case
+// parseCamelCase reads arguments as yargs and cac do: a flag has its camel-case
 // name, and takes says whether the operand after it is its value.
-func parseLoosely(words []string, takes func(flag runner.Arg, word string) bool) runner.Args {
-	var args runner.Args
-	for _, arg := range runner.ParseArgs(words, nil) {
-		if last := len(args) - 1; arg.Flag == "" && last >= 0 && takes(args[last], arg.Value) {
-			args[last].Value, args[last].Words = arg.Value, slices.Concat(args[last].Words, arg.Words)
-			continue
+func parseCamelCase(words []string, takes func(flag, operand string) bool) runner.Args {
+	args := runner.ParseArgsWith(words, func(flag string, following []string) int {
+		if leadingOperands(following) > 0 && takes(camelCase(flag), following[0]) {
+			return 1
 		}
-		arg.Flag = camelCase(arg.Flag)
-		args = append(args, arg)
+		return 0
+	})
+	for i := range args {
+		args[i].Flag = camelCase(args[i].Flag)
 	}
 	return args
 }
 
-// isBare reports whether arg is a flag that has no value yet.
-func isBare(arg runner.Arg) bool {
-	return arg.Flag != "" && len(arg.Words) == 1 && !strings.Contains(arg.Words[0], "=")
+// leadingOperands counts the words before the first flag.
+func leadingOperands(words []string) int {
+	if at := slices.IndexFunc(words, func(word string) bool { return strings.HasPrefix(word, "-") && word != "-" }); at >= 0 {
+		return at
+	}
+	return len(words)
 }
 
 // camelCase turns --test-name-pattern into --testNamePattern.

@@ -43,7 +43,10 @@ func choicesIn(dir string, environ []string) []runner.Choice {
 	}
 	m, err := readManifest(dir)
 	used := slices.DeleteFunc(tools(), func(t *tool) bool { return !t.usedBy(m) })
-	npm := installedManager(dir, environ)
+	npm := manager(dir)
+	if _, err := process.LookPath(npm, dir, environ); err != nil {
+		npm = "npm" // which can run any package's scripts
+	}
 	script := runner.Command{Args: []string{npm, "test"}, Dir: dir}
 
 	var choices []runner.Choice
@@ -60,28 +63,24 @@ func choicesIn(dir string, environ []string) []runner.Choice {
 	case err != nil && !os.IsNotExist(err):
 		return []runner.Choice{{Runner: likelyRunner(m, used), Command: script}} // which names the fault
 	case m.isWorkspace() && !slices.ContainsFunc(used, func(t *tool) bool { return t.configuredBy(m) }):
-		if member, found := memberWithTests(dir); found {
-			choices = []runner.Choice{{Runner: choicesIn(member, environ)[0].Runner, Command: runner.Command{Args: everyMember(npm, dir), Dir: dir}}}
+		for member := range members(dir) {
+			if member.hasTestScript() {
+				all := runner.Command{Args: everyMember(npm, dir), Dir: dir}
+				choices = []runner.Choice{{Runner: choicesIn(member.dir, environ)[0].Runner, Command: all}}
+				break
+			}
 		}
 	}
 	for _, t := range used {
 		if !slices.ContainsFunc(choices, func(c runner.Choice) bool { return c.Runner == t.name }) {
-			choices = append(choices, runner.Choice{Runner: t.name, Command: runner.Command{Args: slices.Concat(inPackages(dir, t.programs[0], environ), t.start), Dir: dir}})
+			args := slices.Concat(inPackages(dir, t.programs[0], environ), t.start)
+			choices = append(choices, runner.Choice{Runner: t.name, Command: runner.Command{Args: args, Dir: dir}})
 		}
 	}
 	if len(choices) == 0 && importsNodeTest(dir) {
 		choices = []runner.Choice{{Runner: "nodetest", Command: runner.Command{Args: []string{"node", "--test"}, Dir: dir}}}
 	}
 	return choices
-}
-
-// installedManager falls back on npm, which can run any package's scripts.
-func installedManager(dir string, environ []string) string {
-	name := manager(dir)
-	if _, err := process.LookPath(name, dir, environ); err != nil {
-		return "npm"
-	}
-	return name
 }
 
 func (t *tool) usedBy(m manifest) bool {
@@ -109,7 +108,7 @@ func members(workspace string) iter.Seq[manifest] {
 			if err != nil || !entry.IsDir() || path == "." {
 				return nil
 			}
-			if isForeign(entry.Name()) || strings.Count(path, "/") >= deepest {
+			if project.IsForeignFolder(entry.Name()) || strings.Count(path, "/") >= deepest {
 				return fs.SkipDir
 			}
 			if m, err := readManifest(filepath.Join(workspace, path)); err == nil && !yield(m) {
@@ -119,18 +118,6 @@ func members(workspace string) iter.Seq[manifest] {
 		})
 	}
 }
-
-// memberWithTests finds a package of a workspace that has a test script.
-func memberWithTests(workspace string) (member string, found bool) {
-	for m := range members(workspace) {
-		if m.hasTestScript() {
-			return m.dir, true
-		}
-	}
-	return "", false
-}
-
-func isForeign(folder string) bool { return folder == "node_modules" || strings.HasPrefix(folder, ".") }
 
 // everyMember runs the test script of each package of a workspace that has one.
 func everyMember(manager, workspace string) []string {

@@ -23,10 +23,7 @@ func jest() *tool {
 		runsTests: func(args []string) bool {
 			return !parseJest(args).Has("--help", "-h", "--version", "-v", "--init", "--listTests", "--showConfig", "--clearCache", "--collectTests")
 		},
-		narrow: func(c call, to runner.Selection) ([]string, error) {
-			chosen, err := chooseSelection(to, fullTitle)
-			return jestArguments(c, chosen), err
-		},
+		narrow: narrowing(jestArguments),
 		rerun:  rerunning(jestArguments),
 		listen: newLedger,
 		list:   listJest,
@@ -49,11 +46,22 @@ var (
 		--onlyFailures --lastCommit --changedSince --changedFilesWithAncestor --shard`)
 )
 
-func parseJest(words []string) runner.Args { return parseLoosely(words, jestTakes) }
+func parseJest(words []string) runner.Args {
+	var args runner.Args
+	for _, arg := range parseCamelCase(words, jestTakes) {
+		// A list goes on even after "--flag=value", where ParseArgsWith would end it.
+		if last := len(args) - 1; arg.Flag == "" && last >= 0 && slices.Contains(jestLists, args[last].Flag) {
+			args[last].Words = slices.Concat(args[last].Words, arg.Words)
+		} else {
+			args = append(args, arg)
+		}
+	}
+	return args
+}
 
-func jestTakes(flag runner.Arg, word string) bool {
-	isBail := (flag.Flag == "--bail" || flag.Flag == "-b") && number(word) > 0
-	return slices.Contains(jestLists, flag.Flag) || isBare(flag) && (slices.Contains(jestValued, flag.Flag) || word == "true" || word == "false" || isBail)
+func jestTakes(flag, operand string) bool {
+	isBail := (flag == "--bail" || flag == "-b") && number(operand) > 0
+	return slices.Contains(jestValued, flag) || operand == "true" || operand == "false" || isBail
 }
 
 func jestArguments(c call, chosen choice) []string {

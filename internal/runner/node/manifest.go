@@ -1,6 +1,7 @@
 package node
 
 import (
+	"cmp"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -37,13 +38,8 @@ func readManifest(dir string) (manifest, error) {
 
 // nearestManifest is the package.json whose scripts a package manager in dir runs.
 func nearestManifest(dir string) manifest {
-	for folder := range project.Upwards(dir) {
-		if project.Holds(folder, "package.json") {
-			m, _ := readManifest(folder) // the package manager will say what is wrong with it
-			return m
-		}
-	}
-	return manifest{dir: dir}
+	m, _ := readManifest(cmp.Or(nearest(dir, "package.json"), dir)) // the package manager will say what is wrong with it
+	return m
 }
 
 func (m manifest) script(name string) string {
@@ -83,11 +79,14 @@ func manager(dir string) string {
 }
 
 // usesPnP reports whether the packages of the project in dir load only under Yarn.
-func usesPnP(dir string) bool {
+func usesPnP(dir string) bool { return nearest(dir, ".pnp.cjs") != "" }
+
+// nearest returns the first folder from dir upwards that holds a file, or "".
+func nearest(dir, file string) string {
 	for folder := range project.Upwards(dir) {
-		if project.Holds(folder, ".pnp.cjs") {
-			return true
+		if project.Holds(folder, file) {
+			return folder
 		}
 	}
-	return false
+	return ""
 }

@@ -19,10 +19,7 @@ func mocha() *tool {
 			other := len(args) > 0 && args[0] == "init"
 			return !other && !parseMocha(args).Has("--help", "-h", "--version", "-V", "--list-reporters", "--list-interfaces")
 		},
-		narrow: func(c call, to runner.Selection) ([]string, error) {
-			chosen, err := chooseSelection(to, fullTitle)
-			return mochaArguments(c, chosen), err
-		},
+		narrow: narrowing(mochaArguments),
 		rerun: rerunning(func(c call, chosen choice) []string {
 			if chosen.pattern != "" {
 				chosen.files = nil // the other files may hold hooks that these tests need

@@ -107,9 +107,7 @@ func list(ctx context.Context, command runner.Command, at runner.Site) (runner.C
 		return command, nil, fmt.Errorf("`%s` cannot be split into shards: give one runner's own command after --", command.Shell(command.Dir))
 	}
 	c := steps[0].alone(at.Environ)
-	listing := c
-	listing.launcher = c.part(nil).Args
-	args, files, err := c.tool.list(ctx, listing.started(at), at)
+	args, files, err := c.tool.list(ctx, c, at)
 	for i := range files {
 		files[i].Suite = project.PathArg(at.Root, files[i].File)
 	}

@@ -67,7 +67,8 @@ func nodeTestArguments(c call, chosen choice) []string {
 
 func narrowNodeTest(c call, to runner.Selection) ([]string, error) {
 	// Node 20 matches a test's own name, or that of anything around it.
-	chosen, err := chooseSelection(to, func(block source.Block) string { return "^" + titlePattern(block.Title, block.Computed) + "$" })
+	ownTitle := func(block source.Block) string { return "^" + titlePattern(block.Title, block.Computed) + "$" }
+	chosen, err := chooseSelection(to, byTitles(ownTitle))
 	if err != nil {
 		return nil, err
 	}
@@ -88,12 +89,13 @@ func narrowNodeTest(c call, to runner.Selection) ([]string, error) {
 
 var nodeTestName = lazy.Compile(`(?:(?:^|/)test/.*|(?:^|/)test(?:-[^/]+)?|[._-](?:test|spec))\.[cm]?[jt]s$`)
 
+// nodeTestFiles finds what node would run, which unlike project.Walk includes links and folders named vendor.
 func nodeTestFiles(dir, folder string) []string {
 	var files []string
 	_ = filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
-		case entry.IsDir() && path != folder && isForeign(entry.Name()):
+		case entry.IsDir() && path != folder && (entry.Name() == "node_modules" || entry.Name()[0] == '.'):
 			return fs.SkipDir
 		case !entry.IsDir() && nodeTestName().MatchString(project.PathArg(dir, path)):
 			files = append(files, path)
@@ -121,7 +123,7 @@ func (l *ledger) processFailed(file *fileState, rec record) {
 	switch {
 	case end.TimedOut:
 		err = thrown{Message: end.Message}
-	case fatal && len(file.told)+len(file.held)+len(file.running) == 0:
+	case fatal && !file.hasResults && len(file.held)+len(file.running) == 0:
 		err.During, e.Output = duringLoad, before
 	case fatal:
 		err.During, e.Output = duringExit, before

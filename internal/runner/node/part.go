@@ -49,15 +49,6 @@ func asInScript(command runner.Command, at runner.Site) (args, env []string) {
 	return args, env
 }
 
-// started returns a call as asInScript starts it.
-func (c call) started(at runner.Site) call {
-	at.Environ = slices.Concat(at.Environ, c.env)
-	launcher, env := asInScript(c.command(nil), at)
-	c.launcher = launcher
-	c.env = slices.Concat(c.env, env)
-	return c
-}
-
 func packageBins(dir string) string {
 	var folders []string
 	for folder := range project.Upwards(dir) {

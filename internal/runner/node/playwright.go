@@ -1,10 +1,7 @@
 package node
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -37,7 +34,7 @@ func playwright() *tool {
 var (
 	playwrightValued = []string{
 		"--add-reporter", "--browser", "-c", "--config", "-g", "--grep", "-G", "--grep-invert", "--global-timeout", "-j", "--workers",
-		"--last-failed-file", "--max-failures", "--output", "--project", "--repeat-each", "--reporter", "--retries", "--run-agents",
+		"--last-failed-file", "--max-failures", "--output", "--repeat-each", "--reporter", "--retries", "--run-agents",
 		"--shard", "--test-list", "--test-list-invert", "--timeout", "--trace", "--tsconfig", "--update-source-method",
 	}
 	// playwrightOptional lists the flags that take the next word unless it is a flag.
@@ -48,19 +45,17 @@ var (
 
 // playwrightArgs parses what follows "test".
 func playwrightArgs(args []string) runner.Args {
-	var parsed runner.Args
-	for _, arg := range runner.ParseArgs(args[1:], playwrightValued) {
-		if n := len(parsed) - 1; n >= 0 && arg.Flag == "" {
-			last := &parsed[n]
-			moreProjects := last.Flag == "--project" && len(last.Words) > 1
-			if moreProjects || slices.Contains(playwrightOptional, last.Words[0]) && len(last.Words) == 1 {
-				last.Words = slices.Concat(last.Words, arg.Words)
-				continue
-			}
+	return runner.ParseArgsWith(args[1:], func(flag string, following []string) int {
+		switch {
+		case flag == "--project":
+			return 1 + leadingOperands(following[1:])
+		case slices.Contains(playwrightValued, flag):
+			return 1
+		case slices.Contains(playwrightOptional, flag):
+			return min(1, leadingOperands(following))
 		}
-		parsed = append(parsed, arg)
-	}
-	return parsed
+		return 0
+	})
 }
 
 // playwrightSelector is a test's Selector: its project, and a pattern for --grep. Unlike a line, these outlast an edit.
@@ -155,31 +150,9 @@ func narrowPlaywright(c call, to runner.Selection) ([]string, error) {
 }
 
 func listPlaywright(ctx context.Context, c call, at runner.Site) ([]string, []event.Test, error) {
-	scratch, err := os.MkdirTemp("", "fixloop-")
-	if err != nil {
-		return nil, nil, err
-	}
-	defer func() { _ = os.RemoveAll(scratch) }()
-	// A config may print, so the list goes to a file.
-	path := filepath.Join(scratch, "list.json")
-	at.Environ = append(slices.Clip(at.Environ), "PLAYWRIGHT_JSON_OUTPUT_FILE="+path)
-	args := slices.Concat(c.args[:1], []string{"--list", "--reporter=json"}, playwrightArgs(c.args).Without("--reporter", "--add-reporter").Words())
-	_, failure := listingOutput(ctx, c, args, at)
-	var list struct {
-		Config struct{ RootDir string }
-		Suites []struct{ File string }
-		Errors []playwrightError
-	}
-	content, err := os.ReadFile(path)
-	if err == nil {
-		err = json.Unmarshal(content, &list)
-	}
-	if len(list.Errors) > 0 {
-		failure = c.cannotList(list.Errors[0].Message)
-	}
-	var files []string
-	for _, suite := range list.Suites {
-		files = append(files, project.Abs(list.Config.RootDir, suite.File))
-	}
-	return c.args, asUnits(files), cmp.Or(failure, err)
+	own := c.args
+	kept := playwrightArgs(own).Without("--reporter", "--add-reporter").Words()
+	c.args = slices.Concat(own[:1], []string{"--list", "--reporter=list"}, kept)
+	files, _, err := listByProbe(ctx, c, at)
+	return own, asUnits(files), err
 }

@@ -27,7 +27,6 @@ type playwrightStep struct {
 }
 
 var (
-	playwrightClass     = lazy.Compile(`^(\w*(?:Error|Exception))(?: \[\w+\])?: `)
 	playwrightAssertion = lazy.Compile(`(?m)^expect(?:\.\w+)?\(\w*\)\.|^A snapshot doesn't exist`)
 	playwrightTimeout   = lazy.Compile(`^(?:[\w.]+: )?(?:Test timeout|Tearing down .* timeout|Fixture .* timeout|".*" hook timeout|Timeout \d+ms exceeded)`)
 	playwrightHookLimit = lazy.Compile(`^"(beforeAll|afterAll)" hook timeout`)
@@ -43,9 +42,7 @@ func (e playwrightError) problem(r *run) event.Problem {
 	if p.Trace = ownFrames(r, frames); len(p.Trace) == 0 && e.Location != nil {
 		p.Trace = ownFrames(r, []event.Frame{*e.Location})
 	}
-	if class := playwrightClass().FindStringSubmatch(p.Message); class != nil {
-		p.Type, p.Message = class[1], p.Message[len(class[0]):]
-	}
+	p.Type, p.Message = cutClass(p.Message)
 	switch {
 	case playwrightAssertion().MatchString(p.Message) || p.Type == "AssertionError":
 		p.Kind, p.Type = event.Assertion, ""
@@ -59,9 +56,7 @@ func (e playwrightError) problem(r *run) event.Problem {
 	}
 	p.Message = steadyCallLog(p.Message)
 	if e.Cause != nil {
-		cause := e.Cause.problem(r)
-		p.Causes = append([]event.Problem{cause}, cause.Causes...)
-		p.Causes[0].Causes = nil
+		p.Causes = flatten(e.Cause.problem(r))
 	}
 	return p
 }
@@ -91,25 +86,11 @@ func playwrightComparison(message string) (string, *event.Comparison) {
 
 // playwrightDiffSides rebuilds both values from a diff, unless it skips lines.
 func playwrightDiffSides(diff string) event.Comparison {
-	var expected, actual, unified []string
-	skips := false
-	for line := range strings.SplitSeq(strings.TrimRight(diff, "\n"), "\n") {
-		mark, text := line[0], line[min(2, len(line)):]
-		if mark == '@' {
-			skips, unified = true, append(unified, line)
-			continue
-		}
-		if unified = append(unified, string(mark)+text); mark != '+' {
-			expected = append(expected, text)
-		}
-		if mark != '-' {
-			actual = append(actual, text)
-		}
+	shown, _, partial := readDiff(diff)
+	if partial {
+		return event.Comparison{Diff: shown.Diff}
 	}
-	if skips {
-		return event.Comparison{Diff: strings.Join(unified, "\n")}
-	}
-	return event.Comparison{Expected: strings.Join(expected, "\n"), Actual: strings.Join(actual, "\n")}
+	return event.Comparison{Expected: shown.Expected, Actual: shown.Actual}
 }
 
 // stepsFailingWith returns the steps that ended with an error, from the outermost inwards.

@@ -49,7 +49,6 @@ type playwrightOutcome struct {
 
 type playwrightListener struct {
 	run      *run
-	pages    *savedPages
 	outcomes map[string]*playwrightOutcome
 	order    []*playwrightOutcome
 	// troubles are the errors outside any test.
@@ -57,18 +56,16 @@ type playwrightListener struct {
 	setup    []string
 	tests    int
 	// status is Playwright's verdict, which it gives at its end.
-	status                 string
-	failed, flaky, leftOut bool
+	status         string
+	flaky, leftOut bool
 }
 
 func newPlaywrightListener(r *run) listener {
-	return &playwrightListener{run: r, pages: newSavedPages(r), outcomes: map[string]*playwrightOutcome{}}
+	return &playwrightListener{run: r, outcomes: map[string]*playwrightOutcome{}}
 }
 
 func (l *playwrightListener) hear(rec record) {
 	switch rec.Type {
-	case event.Secret:
-		l.pages.hide(rec.Text)
 	case "begin":
 		l.begin(rec)
 	case "attempting":
@@ -115,7 +112,8 @@ func (l *playwrightListener) begin(rec record) {
 		l.run.emit(event.Event{Type: event.RunStarted})
 	}
 	if only := begin.Only; only != nil {
-		l.run.emit(event.Event{Type: event.Note, Text: fmt.Sprintf(".only at %s:%d kept the other tests from running", project.PathArg(l.run.launch.Root, only.File), only.Line)})
+		file := project.PathArg(l.run.launch.Root, only.File)
+		l.run.note(fmt.Sprintf(".only at %s:%d kept the other tests from running", file, only.Line))
 	}
 }
 
@@ -125,24 +123,28 @@ func (l *playwrightListener) identify(test playwrightTest) event.Test {
 		name += " [" + test.Project + "]"
 	}
 	// --grep sees the project, the file and the titles, each title followed by its tags.
-	titles, between, end := test.Titles, " ", "$"
+	tags := ""
 	if len(test.Tags) > 0 {
-		between, end = `( @\S+)* `, `( @\S+)*$`
+		tags = `( @\S+)*`
 	}
+	titles := test.Titles
+	end := tags + "$"
 	if test.Series != nil {
-		titles, end = test.Series, " "
+		titles = test.Series
+		end = " "
+	}
+	var literals []string
+	for _, title := range titles {
+		literals = append(literals, literal(title))
 	}
 	selector := playwrightSelector{project: test.Project}
-	for i, title := range titles {
-		if i > 0 {
-			selector.pattern += between
-		}
-		selector.pattern += literal(title)
+	if len(literals) > 0 {
+		selector.pattern = " " + strings.Join(literals, tags+" ") + end
 	}
-	if selector.pattern != "" {
-		selector.pattern = " " + selector.pattern + end
+	return event.Test{
+		Suite: l.run.fileTest(test.File).Suite, File: test.File, Line: test.Line,
+		Name: name, Occurrence: test.Repeat, Selector: selector.String(),
 	}
-	return event.Test{Suite: project.PathArg(l.run.launch.Root, test.File), Name: name, Occurrence: test.Repeat, File: test.File, Line: test.Line, Selector: selector.String()}
 }
 
 // attempted takes one attempt. In a serial group even a pass may be followed by another.
@@ -152,13 +154,7 @@ func (l *playwrightListener) attempted(a playwrightAttempt) {
 		outcome = &playwrightOutcome{}
 		l.outcomes[a.Test.ID], l.order = outcome, append(l.order, outcome)
 	}
-	ended := event.Event{Type: event.TestEnded, Test: l.identify(a.Test), Seconds: a.Seconds}
-	for _, tag := range a.Test.Tags {
-		if ended.Tags == nil {
-			ended.Tags = map[string]string{}
-		}
-		ended.Tags[strings.TrimPrefix(tag, "@")] = ""
-	}
+	ended := event.Event{Type: event.TestEnded, Test: l.identify(a.Test), Seconds: a.Seconds, Tags: tagsOf(a.Test.Tags)}
 	switch {
 	case a.Status == "interrupted", a.Status == "skipped" && a.Expected != "skipped":
 		if ended.Status = event.NotRun; outcome.told == "" && outcome.pending == nil {
@@ -186,7 +182,7 @@ func (l *playwrightListener) attempted(a playwrightAttempt) {
 		return
 	}
 	if first := outcome.firstFailure; first != nil && !outcome.toldFlaky {
-		ended.Flaky, ended.Problems, ended.Steps, ended.Artifacts, ended.Output = true, first.Problems, first.Steps, first.Artifacts, first.Output
+		markFlaky(&ended, *first)
 		outcome.toldFlaky, l.flaky = true, true
 	}
 	outcome.pending = []event.Event{ended}
@@ -211,7 +207,8 @@ func (l *playwrightListener) failures(a playwrightAttempt, ended event.Event) []
 		failure.Problems, failure.Steps = playwrightAccount(l.run, byHook[hook], a.Steps, hook)
 		if hook != "" {
 			failure.Type, failure.Status, failure.Tags = event.Failure, "", nil
-			failure.Test = event.Test{Suite: ended.Test.Suite, File: ended.Test.File, Selector: playwrightSelector{project: a.Test.Project}.String()}
+			failure.Test = l.run.fileTest(a.Test.File)
+			failure.Test.Selector = playwrightSelector{project: a.Test.Project}.String()
 		}
 		if len(events) == 0 {
 			l.attachAll(&failure, a)
@@ -234,7 +231,7 @@ func (l *playwrightListener) failures(a playwrightAttempt, ended event.Event) []
 }
 
 func (l *playwrightListener) attachAll(failure *event.Event, a playwrightAttempt) {
-	l.pages.attach(failure, fmt.Sprintf("%s-%d", a.Test.ID, a.Retry), locator.PlaywrightStep(failure.Problems[0].Message))
+	l.run.pages.attach(failure, fmt.Sprintf("%s-%d", a.Test.ID, a.Retry), locator.PlaywrightStep(failure.Problems[0].Message))
 	// Playwright's error-context is left out: it shows the values of password fields.
 	for _, attachment := range a.Attachments {
 		name := attachment.Name
@@ -258,7 +255,6 @@ func (l *playwrightListener) settle(outcome *playwrightOutcome) {
 		if e.Type == event.TestEnded {
 			e.Replaces, outcome.told = outcome.told, e.Status
 		}
-		l.failed = l.failed || e.Type == event.Failure || e.Status == event.Failed
 		l.leftOut = l.leftOut || e.Status == event.NotRun
 		l.run.emit(e)
 	}
@@ -266,12 +262,11 @@ func (l *playwrightListener) settle(outcome *playwrightOutcome) {
 }
 
 func (l *playwrightListener) finish(runner.Ending) {
-	defer l.pages.prune()
 	for _, outcome := range l.order {
 		l.settle(outcome)
 	}
 	// Playwright may be set to fail on its flaky tests, which a failed one hides.
-	end := event.Event{Type: event.RunEnded, Bailed: l.leftOut || l.flaky && l.failed}
+	end := event.Event{Type: event.RunEnded, Bailed: l.leftOut || l.flaky && l.run.failed}
 	for _, trouble := range l.troubles {
 		switch message := clip.Colour(trouble.Message); {
 		case strings.Contains(message, "No tests found"):
@@ -285,13 +280,13 @@ func (l *playwrightListener) finish(runner.Ending) {
 	switch {
 	case l.status == "":
 		return
-	case l.status == "interrupted" && !l.failed:
-		l.run.emit(event.Event{Type: event.Error, Text: "Playwright was interrupted"})
-	case l.status == "failed" && l.flaky && !l.failed:
+	case l.status == "interrupted" && !l.run.failed:
+		l.run.distrust("Playwright was interrupted")
+	case l.status == "failed" && l.flaky && !l.run.failed:
 		message := "a test is flaky, and Playwright is set to fail on flaky tests"
-		l.run.emit(event.Event{Type: event.Failure, Problems: []event.Problem{{Kind: event.Assertion, Message: message}}})
-	case l.leftOut && !l.failed && !l.run.distrusted:
-		l.run.emit(event.Event{Type: event.Error, Text: "Playwright left some tests unrun, although none failed"})
+		l.run.fail(event.Problem{Kind: event.Assertion, Message: message})
+	case l.leftOut && !l.run.failed && !l.run.distrusted:
+		l.run.distrust("Playwright left some tests unrun, although none failed")
 	}
 	l.run.emit(end)
 }
@@ -299,19 +294,17 @@ func (l *playwrightListener) finish(runner.Ending) {
 // report emits an error that belongs to no test.
 func (l *playwrightListener) report(trouble playwrightError) {
 	problem := trouble.problem(l.run)
-	failure := event.Event{Type: event.Failure}
 	inSetup := slices.ContainsFunc(problem.Trace, func(frame event.Frame) bool { return slices.Contains(l.setup, frame.File) })
 	switch {
 	case strings.HasPrefix(problem.Message, "Timed out waiting") && !strings.Contains(problem.Message, "webServer"):
 		problem.Kind = event.Timeout
 	case len(problem.Trace) == 0 && len(l.order) == 0 && !strings.Contains(problem.Message, "Cannot find"):
-		l.run.emit(event.Event{Type: event.Error, Text: "playwright stopped before it ran any test: " + problem.Message})
+		l.run.distrust("playwright stopped before it ran any test: " + problem.Message)
 		return
 	case l.tests == 0 && !inSetup:
 		problem.Kind = event.Build
 	default:
 		problem.Kind = event.Setup
 	}
-	failure.Problems, l.failed = []event.Problem{problem}, true
-	l.run.emit(failure)
+	l.run.fail(problem)
 }

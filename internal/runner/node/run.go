@@ -5,11 +5,32 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+	"sync"
 
 	"fixloop/internal/base/clip"
+	"fixloop/internal/base/project"
 	"fixloop/internal/event"
 	"fixloop/internal/runner"
 )
+
+// The types of record that every probe writes, beside those of events.
+const (
+	// launched carries in Data how the runner's process was started.
+	launched event.Type = "launched"
+	// exited carries the process's status in Exit, and in Errors the call of process.exit.
+	exited event.Type = "exited"
+)
+
+// record is one line from a probe: an event, or a type that only one runner's listener knows.
+type record struct {
+	event.Event
+	// Errors are for the listener to turn into Problems.
+	Errors []thrown `json:"errors"`
+	// Data is whatever else a probe has to tell its listener.
+	Data json.RawMessage `json:"data"`
+}
+
+func (r record) RunID() string { return r.Run }
 
 // run is one process of a runner, with its workers.
 type run struct {
@@ -19,7 +40,13 @@ type run struct {
 	invocation event.Invocation
 	listener   listener
 
+	pages savedPages
+	// statuses holds the latest status that was emitted for each test.
+	statuses map[event.Identity]event.Status
+
 	started, distrusted bool
+	// failed says that a failure has been emitted, though a later pass may have replaced it.
+	failed bool
 	// checksLater says that a check may follow the tests, whose failure the status of a failed run does not show.
 	checksLater bool
 	// lastFailure is the message of the latest Failure, whose error may go on to end the process.
@@ -31,7 +58,8 @@ type run struct {
 }
 
 func newRun(t *tool, launch runner.Launch) *run {
-	r := &run{tool: t, launch: launch}
+	r := &run{tool: t, launch: launch, statuses: map[event.Identity]event.Status{}}
+	r.pages = savedPages{run: r, redactor: sync.OnceValue(launch.Redactor)}
 	r.invocation = event.Invocation{Runner: t.name, Tool: t.title, Dir: launch.Command.Dir}
 	r.listener = t.listen(r)
 	return r
@@ -54,6 +82,8 @@ func (r *run) Add(rec record) {
 			rec.Errors = r.exit.Errors // the runner had started itself again, and that process ended first
 		}
 		r.exit = &rec
+	case event.Secret:
+		r.pages.hide(rec.Text)
 	default:
 		r.listener.hear(rec)
 	}
@@ -63,7 +93,7 @@ func (r *run) Add(rec record) {
 func (r *run) decode(rec record, into any) bool {
 	err := json.Unmarshal(rec.Data, into)
 	if err != nil {
-		r.emit(event.Event{Type: event.Error, Text: fmt.Sprintf("a %s record of the probe cannot be read: %v", rec.Type, err)})
+		r.distrust(fmt.Sprintf("a %s record of the probe cannot be read: %v", rec.Type, err))
 	}
 	return err == nil
 }
@@ -76,6 +106,7 @@ func (r *run) emit(e event.Event) {
 		invocation := r.invocation
 		r.launch.Emit(event.Event{Type: event.RunStarted, Invocation: &invocation})
 	}
+	r.failed = r.failed || e.Type == event.Failure || e.Status == event.Failed
 	switch e.Type {
 	case event.RunStarted:
 		return
@@ -95,28 +126,68 @@ func (r *run) emit(e event.Event) {
 // Finish implements probe.Run.
 func (r *run) Finish(ending runner.Ending) {
 	r.listener.finish(ending)
+	r.pages.prune()
+	var causes []thrown
+	if r.exit != nil {
+		causes = r.exit.Errors
+	}
 	switch {
 	case r.distrusted && r.end == nil:
 	case !r.started && r.exit != nil && r.exit.Exit == 0:
-		r.emit(event.Event{Type: event.Error, Text: r.title() + " ran no test, or is of a version that fixloop cannot follow: " + ownWords(ending.Log)})
+		r.distrust(r.title() + " ran no test, or is of a version that fixloop cannot follow: " + ownWords(ending.Log))
 	case !r.started:
-		r.emit(event.Event{Type: event.Error, Text: r.title() + " stopped before it ran any test: " + ownWords(ending.Log)})
-	case r.end == nil && r.exit != nil && len(r.exit.Errors) > 0:
-		r.emit(event.Event{Type: event.Crashed, Problems: []event.Problem{r.exit.Errors[0].crash()}})
+		r.distrust(r.title() + " stopped before it ran any test: " + ownWords(ending.Log))
+	case len(causes) == 0:
+	case r.end == nil:
+		r.emit(event.Event{Type: event.Crashed, Problems: []event.Problem{causes[0].crash()}})
 		r.emit(event.Event{Type: event.RunEnded})
-	case r.exit != nil && len(r.exit.Errors) > 0 && r.exit.Errors[0].Name != "" && r.exit.Errors[0].Message != r.lastFailure:
-		r.emit(event.Event{Type: event.Failure, Problems: []event.Problem{r.exit.Errors[0].crash()}}) // thrown after the last test
+	case causes[0].Name != "" && causes[0].Message != r.lastFailure:
+		r.fail(causes[0].crash()) // thrown after the last test
 	}
 	if r.end == nil {
 		return
 	}
 	if r.exit != nil {
 		r.end.Exit = cmp.Or(r.end.Exit, r.exit.Exit)
-	} else if ending.Code != 0 {
+	} else {
 		r.end.Exit = cmp.Or(r.end.Exit, ending.Code)
 	}
 	r.end.Bailed = r.end.Bailed || r.checksLater && r.end.Exit != 0
 	r.launch.Emit(*r.end)
+}
+
+// endTest emits a TestEnded, which replaces any earlier result of that test.
+func (r *run) endTest(e event.Event) {
+	id := e.Test.Identity()
+	e.Replaces = r.statuses[id]
+	r.statuses[id] = e.Status
+	r.emit(e)
+}
+
+// count says how many of the tests given to endTest now have a status.
+func (r *run) count(status event.Status) int {
+	n := 0
+	for _, its := range r.statuses {
+		if its == status {
+			n++
+		}
+	}
+	return n
+}
+
+// distrust makes the run an error.
+func (r *run) distrust(why string) { r.emit(event.Event{Type: event.Error, Text: why}) }
+
+func (r *run) note(text string) { r.emit(event.Event{Type: event.Note, Text: text}) }
+
+// fail reports a problem that is of no test or file.
+func (r *run) fail(p event.Problem) {
+	r.emit(event.Event{Type: event.Failure, Problems: []event.Problem{p}})
+}
+
+// fileTest stands for a whole test file.
+func (r *run) fileTest(file string) event.Test {
+	return event.Test{Suite: project.PathArg(r.launch.Root, file), File: file}
 }
 
 func (r *run) title() string { return cmp.Or(r.tool.title, r.tool.name) }

@@ -32,7 +32,7 @@ func attach(launch runner.Launch) (runner.Session, error) {
 	session.Loaders = []environ.Loader{
 		{Variable: optionsVariable, Text: preloadOption(launch.Scratch), Separator: " ", Programs: []string{"node"}},
 	}
-	if _, ours := parse(launch.Command); ours {
+	if _, ours := parse(launch.Command); ours || launch.Direct {
 		session.Args, session.Env = asInScript(launch.Command, launch.Site)
 	}
 	return session, nil

@@ -3,7 +3,6 @@ package node
 import (
 	"net/url"
 	"path/filepath"
-	"strconv"
 	"strings"
 
 	"fixloop/internal/base/lazy"
@@ -40,6 +39,17 @@ func splitStack(stack string) (head string, frames []event.Frame) {
 	return strings.TrimRight(stack[:headSize], "\r\n"), frames
 }
 
+// lineIn returns the line of a stack's innermost frame in a file, or 0.
+func lineIn(file, stack string) int {
+	_, frames := splitStack(stack)
+	for _, frame := range frames {
+		if frame.File == file {
+			return frame.Line
+		}
+	}
+	return 0
+}
+
 // parseFrame reads "at call (file:line:column)" or "at file:line:column".
 func parseFrame(line string) (event.Frame, bool) {
 	text := strings.TrimSuffix(strings.TrimSpace(line), " {") // util.inspect goes on with the error's fields
@@ -61,9 +71,7 @@ func parseLocation(text string) (event.Frame, bool) {
 	if parts == nil {
 		return event.Frame{}, false
 	}
-	frame := event.Frame{File: filePath(parts[1])}
-	frame.Line, _ = strconv.Atoi(parts[2])
-	frame.Column, _ = strconv.Atoi(parts[3])
+	frame := event.Frame{File: filePath(parts[1]), Line: number(parts[2]), Column: number(parts[3])}
 	return frame, strings.HasPrefix(frame.File, "/") || filepath.IsAbs(frame.File)
 }
 

@@ -58,14 +58,11 @@ func (s startup) measuresCoverage() bool {
 	return s.Env["NODE_V8_COVERAGE"] != "" || s.Env["NYC_CONFIG"] != "" || slices.Contains(s.Flags, "--experimental-test-coverage")
 }
 
-// isOf reports whether the call may be what started the process.
+// isOf reports whether the call may be what started the process. Their
+// arguments differ where "yarn jest" was a script of that name, with arguments of its own.
 func (s startup) isOf(t *tool, c call) bool {
-	return c.tool.name == t.name && c.dir == s.Dir && c.endsWith(s.Args)
-}
-
-// endsWith is false where "yarn jest" was a script of that name, with arguments of its own.
-func (c call) endsWith(args []string) bool {
-	return len(args) <= len(c.args) && slices.Equal(c.args[len(c.args)-len(args):], args)
+	extra := len(c.args) - len(s.Args)
+	return c.tool.name == t.name && c.dir == s.Dir && extra >= 0 && slices.Equal(c.args[extra:], s.Args)
 }
 
 func (s startup) launcher(t *tool, environ []string) []string {
@@ -102,10 +99,8 @@ func (s startup) launcher(t *tool, environ []string) []string {
 
 // inPackages returns the words that start a program of the project's packages, or else of PATH, and never download it.
 func inPackages(dir, program string, environ []string) []string {
-	for folder := range project.Upwards(dir) {
-		if project.Holds(folder, filepath.Join("node_modules", ".bin", program)) {
-			return []string{"npx", program}
-		}
+	if nearest(dir, filepath.Join("node_modules", ".bin", program)) != "" {
+		return []string{"npx", program}
 	}
 	if usesPnP(dir) {
 		return []string{"yarn", program}

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"fixloop/internal/base/clip"
+	"fixloop/internal/base/lazy"
 	"fixloop/internal/event"
 )
 
@@ -16,14 +17,6 @@ type thrown struct {
 	Causes           []thrown
 	// During is "load", "exit" or the name of a hook, and Diff is the runner's own. See ledger.problem.
 	During, Diff string
-}
-
-func problems(errors []thrown) []event.Problem {
-	var all []event.Problem
-	for _, err := range errors {
-		all = append(all, err.problem())
-	}
-	return all
 }
 
 // problem interprets an error as an assertion or an exception.
@@ -39,12 +32,27 @@ func (t thrown) problem() event.Problem {
 	if t.Expected != nil && t.Actual != nil {
 		p.Comparison = &event.Comparison{Expected: *t.Expected, Actual: *t.Actual}
 	}
-	for _, cause := range problems(t.Causes) {
-		inner := cause.Causes
-		cause.Causes = nil
-		p.Causes = append(append(p.Causes, cause), inner...)
+	for _, cause := range t.Causes {
+		p.Causes = append(p.Causes, flatten(cause.problem())...)
 	}
 	return p
+}
+
+// flatten lists a problem and then its causes.
+func flatten(p event.Problem) []event.Problem {
+	causes := p.Causes
+	p.Causes = nil
+	return append([]event.Problem{p}, causes...)
+}
+
+var errorHead = lazy.Compile(`^(\w*(?:Error|Exception))(?: \[\w+\])?: `)
+
+// cutClass takes the name of an error's class, if there is one, from the start of its message.
+func cutClass(message string) (class, rest string) {
+	if head := errorHead().FindStringSubmatch(message); head != nil {
+		return head[1], message[len(head[0]):]
+	}
+	return "", message
 }
 
 // split is splitStack for an error whose message may itself quote a stack.

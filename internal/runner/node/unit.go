@@ -41,12 +41,10 @@ type ledger struct {
 	// source is the file that was read last.
 	source struct{ path, text string }
 
-	configured, failed bool
-	notRun             int
+	configured bool
 }
 
 type fileState struct {
-	told map[event.Identity]event.Status
 	held map[event.Identity]heldFailure
 	// running is in the order of starting.
 	running []event.Test
@@ -54,7 +52,8 @@ type fileState struct {
 	// begun is the file itself, from its fileStarted.
 	begun *event.Test
 
-	ended, failed bool
+	// hasResults says that a test of the file has been emitted.
+	hasResults, ended, failed bool
 }
 
 type heldFailure struct{ first, last event.Event }
@@ -87,7 +86,7 @@ func (l *ledger) hear(rec record) {
 		l.noteFocus(rec.Test.File)
 	case ignored:
 		for _, err := range rec.Errors {
-			l.note("an error that nothing handled did not fail the run: " + firstLine(err.Message) + l.where(err.problem().Trace))
+			l.run.note("an error that nothing handled did not fail the run: " + firstLine(err.Message) + l.where(err.problem().Trace))
 		}
 	default:
 		l.run.emit(rec.Event)
@@ -105,7 +104,7 @@ func (l *ledger) suiteOf(test event.Test) string {
 func (l *ledger) file(suite string) *fileState {
 	file, known := l.files[suite]
 	if !known {
-		file = &fileState{told: map[event.Identity]event.Status{}, held: map[event.Identity]heldFailure{}}
+		file = &fileState{held: map[event.Identity]heldFailure{}}
 		l.files[suite] = file
 	}
 	return file
@@ -118,7 +117,7 @@ func (l *ledger) endTest(file *fileState, e event.Event) {
 	})
 	earlier, isHeld := file.held[id]
 	switch {
-	case e.Status == event.Group || file.told[id] == event.Failed:
+	case e.Status == event.Group || l.run.statuses[id] == event.Failed:
 	case e.Status == event.Failed && isHeld:
 		file.held[id] = heldFailure{earlier.first, e}
 	case e.Status == event.Failed:
@@ -126,34 +125,25 @@ func (l *ledger) endTest(file *fileState, e event.Event) {
 	case isHeld && e.Flaky && e.Status == event.Skipped:
 		delete(file.held, id)
 		e.Flaky = false
-		l.tell(file, e)
+		l.emitResult(file, e)
 	case isHeld && e.Flaky:
 		delete(file.held, id)
 		e.Problems, e.Output, e.Test = earlier.first.Problems, earlier.first.Output, earlier.first.Test
-		l.tell(file, e)
+		l.emitResult(file, e)
 	case !isHeld:
 		e.Flaky = e.Flaky && len(e.Problems) > 0
-		l.tell(file, e)
+		l.emitResult(file, e)
 	}
 }
 
-func (l *ledger) tell(file *fileState, e event.Event) {
-	id := e.Test.Identity()
-	e.Replaces, file.told[id] = file.told[id], e.Status
-	if e.Replaces == event.NotRun {
-		l.notRun--
-	}
-	switch e.Status {
-	case event.NotRun:
-		l.notRun++
-	case event.Failed:
-		l.failed, file.failed = true, true
-	}
-	l.run.emit(e)
+func (l *ledger) emitResult(file *fileState, e event.Event) {
+	file.hasResults = true
+	file.failed = file.failed || e.Status == event.Failed
+	l.run.endTest(e)
 }
 
 func (l *ledger) fail(file *fileState, e event.Event) {
-	l.failed, file.failed = true, true
+	file.failed = true
 	e.Type = event.Failure
 	l.run.emit(e)
 }
@@ -187,7 +177,7 @@ func (l *ledger) blame(file *fileState, e event.Event) {
 func (l *ledger) release(file *fileState) {
 	byName := func(a, b event.Identity) int { return cmp.Or(cmp.Compare(a.Name, b.Name), a.Occurrence-b.Occurrence) }
 	for _, id := range slices.SortedFunc(maps.Keys(file.held), byName) {
-		l.tell(file, file.held[id].last)
+		l.emitResult(file, file.held[id].last)
 	}
 	clear(file.held)
 }
@@ -199,6 +189,7 @@ var (
 
 func (l *ledger) finish(ending runner.Ending) {
 	r := l.run
+	unfinished := 0
 	for _, suite := range slices.Sorted(maps.Keys(l.files)) {
 		file := l.files[suite]
 		l.release(file)
@@ -208,11 +199,11 @@ func (l *ledger) finish(ending runner.Ending) {
 		case file.begun != nil && !file.ended && ending.Stopped:
 			r.emit(event.Event{Type: event.TestStarted, Test: *file.begun})
 		default:
-			l.notRun += len(file.running)
+			unfinished += len(file.running)
 		}
 	}
-	if r.end != nil && l.notRun > 0 && !l.failed {
-		r.emit(event.Event{Type: event.Error, Text: fmt.Sprintf("%s left %d of its tests out, and gave no reason", r.title(), l.notRun)})
+	if notRun := unfinished + r.count(event.NotRun); r.end != nil && notRun > 0 && !r.failed {
+		r.distrust(fmt.Sprintf("%s left %d of its tests out, and gave no reason", r.title(), notRun))
 	}
 	// The rest is told to no reporter.
 	switch {
@@ -224,7 +215,7 @@ func (l *ledger) finish(ending runner.Ending) {
 			missed = append(missed, strings.TrimSpace(found[1]))
 		}
 		if len(missed) > 0 {
-			r.emit(event.Event{Type: event.Failure, Problems: []event.Problem{{Kind: event.Assertion, Message: strings.Join(missed, "\n")}}})
+			r.fail(event.Problem{Kind: event.Assertion, Message: strings.Join(missed, "\n")})
 		}
 	}
 }
@@ -235,16 +226,15 @@ var onlyCall = lazy.Compile(`(?m)^(?:[ \t]*[\w}].*?(?:[{;]|=>))?[ \t]*(?:await )
 func (l *ledger) noteFocus(path string) {
 	text := l.read(path)
 	if at := onlyCall().FindStringIndex(text); at != nil {
-		l.note(".only" + l.where([]event.Frame{{File: path, Line: lineAt(text, at[0])}}) + " keeps other tests from running")
+		l.run.note(".only" + l.where([]event.Frame{{File: path, Line: lineAt(text, at[0])}}) + " keeps other tests from running")
 	}
 }
-
-func (l *ledger) note(text string) { l.run.emit(event.Event{Type: event.Note, Text: text}) }
 
 // where names the first frame that is in the project.
 func (l *ledger) where(frames []event.Frame) string {
 	for _, frame := range frames {
-		if path := project.PathArg(l.run.launch.Root, frame.File); !strings.HasPrefix(path, "../") && !strings.Contains(path, "node_modules/") {
+		path := project.PathArg(l.run.launch.Root, frame.File)
+		if !strings.HasPrefix(path, "../") && project.Classify(path) != project.Dependency {
 			return fmt.Sprintf(" at %s:%d", path, frame.Line)
 		}
 	}

@@ -3,11 +3,8 @@ package node
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
-	"fixloop/internal/base/clip"
-	"fixloop/internal/base/process"
 	"fixloop/internal/event"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/probe"
@@ -18,19 +15,21 @@ const helper event.Type = "helper"
 
 // listByProbe starts the runner, whose probe stops it once it knows its files.
 func listByProbe(ctx context.Context, c call, at runner.Site) (tests, helpers []string, err error) {
-	listing, err := probe.List(ctx, at, c.command(c.args), attach)
-	ended := false
+	listing, err := probe.List(ctx, at, c.part(c.args), attach)
+	var ended, failed bool
 	for _, e := range listing.Events {
 		switch e.Type {
 		case probe.Listed:
 			tests = append(tests, e.Test.File)
 		case helper:
 			helpers = append(helpers, e.Test.File)
+		case event.Failure:
+			failed = true
 		case event.RunEnded:
 			ended = e.Exit == 0 || e.Empty
 		}
 	}
-	if err == nil && !ended {
+	if err == nil && (failed || !ended) {
 		err = c.cannotList(listing.Log)
 	}
 	return tests, helpers, err
@@ -39,12 +38,13 @@ func listByProbe(ctx context.Context, c call, at runner.Site) (tests, helpers []
 // listingOutput runs the runner with other arguments and no probe, and returns its stdout.
 func listingOutput(ctx context.Context, c call, args []string, at runner.Site) (string, error) {
 	var stdout strings.Builder
-	stderr := &clip.Buffer{Limit: 1 << 20}
-	launch := runner.Launch{Site: at, Command: c.command(args), Stdout: &stdout, Stderr: stderr}
-	launch.Environ = slices.Concat(at.Environ, c.env)
-	exit, err := process.Run(ctx, launch.Spec())
-	if err == nil && (exit.Code != 0 || exit.Stopped) {
-		err = c.cannotList(stdout.String() + stderr.String())
+	listing, err := probe.List(ctx, at, c.part(args), func(launch runner.Launch) (runner.Session, error) {
+		session := runner.Session{Stdout: &stdout, Finish: func(runner.Ending) {}}
+		session.Args, session.Env = asInScript(launch.Command, launch.Site)
+		return session, nil
+	})
+	if err == nil && (listing.Code != 0 || listing.Stopped) {
+		err = c.cannotList(stdout.String() + listing.Log)
 	}
 	return stdout.String(), err
 }

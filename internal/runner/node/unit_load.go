@@ -28,7 +28,6 @@ var (
 	// excerpt matches the lines of code that Babel and TypeScript print; the report has its own.
 	excerpt      = lazy.Compile(`(?m)^(?:>? *\d* *\|.*|\d+ .*\n +~+ *)$\n?`)
 	importedFrom = lazy.Compile(`['"](.+?)['"] (?:imported )?from ['"]?([^'"\n]+)`)
-	errorHead    = lazy.Compile(`^(\w*(?:Error|Exception))(?: \[\w+\])?: `)
 	blankLines   = lazy.Compile(`\n\s*\n`)
 )
 
@@ -57,8 +56,9 @@ func (l *ledger) loadProblem(err thrown, p event.Problem) event.Problem {
 		}
 	}
 	p.Message, _, _ = strings.Cut(p.Message, "\nRequire stack:")
-	if head := errorHead().FindStringSubmatch(p.Message); head != nil {
-		p.Type, p.Message = strings.TrimPrefix(head[1], "Error"), p.Message[len(head[0]):]
+	if class, rest := cutClass(p.Message); class != "" {
+		p.Type = strings.TrimPrefix(class, "Error")
+		p.Message = rest
 	}
 	p.Message = strings.TrimSpace(blankLines().ReplaceAllString(p.Message, "\n"))
 	if found := importedFrom().FindStringSubmatch(p.Message); found != nil && p.File == "" && l.where(p.Trace) == "" {
@@ -95,9 +95,7 @@ func fatalError(stderr string) (err thrown, before string, found bool) {
 	err.Stack = stderr[last[0]:]
 	err.Message, _ = splitStack(stderr[last[6]:])
 	err.Message, _, _ = strings.Cut(err.Message, "\n\nNode.js v")
-	if head := errorHead().FindStringSubmatch(err.Message); head != nil {
-		err.Name, err.Message = head[1], err.Message[len(head[0]):]
-	}
+	err.Name, err.Message = cutClass(err.Message)
 	return err, stderr[:last[0]], true
 }
 

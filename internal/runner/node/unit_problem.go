@@ -58,14 +58,8 @@ func withoutConsoleFrame(block string) string {
 }
 
 func (l *ledger) lineOf(declared declaration, test event.Test) int {
-	_, frames := splitStack(declared.Declared)
-	for _, frame := range frames {
-		if frame.File == test.File {
-			return frame.Line
-		}
-	}
-	if declared.Body == "" {
-		return 0
+	if line := lineIn(test.File, declared.Declared); line > 0 || declared.Body == "" {
+		return line
 	}
 	text := l.read(test.File)
 	title := test.Name[strings.LastIndex(" > "+test.Name, " > "):]
@@ -183,17 +177,30 @@ func cutDiff(text string, whole *event.Comparison) (rest string, shown *event.Co
 	if at == nil {
 		return text, nil, false
 	}
-	var expected, actual, diff, after []string
-	partial := false
-	lines := strings.Split(strings.TrimRight(text[at[1]:], "\n"), "\n")
+	shown, after, partial := readDiff(text[at[1]:])
+	if partial && whole != nil {
+		shown.Expected, shown.Actual = whole.Expected, whole.Actual
+	}
+	if !partial && strings.Count(shown.Diff, "\n") > 1 {
+		shown.Diff = "" // made again from the values, with less that is the same
+	}
+	return strings.TrimSpace(text[:at[0]] + after), shown, true
+}
+
+// readDiff reads the lines of jest-diff that a text starts with. The values are partial if it skips lines.
+func readDiff(text string) (shown *event.Comparison, after string, partial bool) {
+	var expected, actual, diff []string
+	lines := strings.Split(strings.TrimRight(text, "\n"), "\n")
 	for i, line := range lines {
-		mark, content := cmp.Or(line[:min(1, len(line))], " "), line[min(2, len(line)):]
+		mark := cmp.Or(line[:min(1, len(line))], " ")
+		content := line[min(2, len(line)):]
 		if !strings.Contains("@-+ ", mark) {
-			after = lines[i:]
+			after = strings.Join(lines[i:], "\n")
 			break
 		}
 		if mark == "@" {
-			partial, diff = true, append(diff, line)
+			partial = true
+			diff = append(diff, line)
 			continue
 		}
 		diff = append(diff, mark+content)
@@ -204,12 +211,7 @@ func cutDiff(text string, whole *event.Comparison) (rest string, shown *event.Co
 			actual = append(actual, content)
 		}
 	}
-	shown = &event.Comparison{Expected: strings.Join(expected, "\n"), Actual: strings.Join(actual, "\n"), Diff: strings.Join(diff, "\n")}
-	if partial && whole != nil {
-		shown.Expected, shown.Actual = whole.Expected, whole.Actual
-	}
-	if !partial && len(diff) > 2 {
-		shown.Diff = "" // made again from the values, with less that is the same
-	}
-	return strings.TrimSpace(text[:at[0]] + strings.Join(after, "\n")), shown, true
+	shown = &event.Comparison{Expected: strings.Join(expected, "\n"), Actual: strings.Join(actual, "\n")}
+	shown.Diff = strings.Join(diff, "\n")
+	return shown, after, partial
 }

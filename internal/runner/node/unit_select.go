@@ -73,9 +73,27 @@ var lineBreaks = strings.NewReplacer("\n", `\n`, "\r", `\r`, "\x00", `\x00`, "\u
 // literal is a JavaScript pattern that matches text. Half a surrogate pair has come to us as U+FFFD.
 func literal(text string) string { return lineBreaks.Replace(regexp.QuoteMeta(text)) }
 
+// narrowing makes a tool's narrow of its function that writes one command.
+func narrowing(arguments func(c call, chosen choice) []string) func(call, runner.Selection) ([]string, error) {
+	return func(c call, to runner.Selection) ([]string, error) {
+		chosen, err := chooseSelection(to, byTitles(func(block source.Block) string { return joinedTitles(block, " ") }))
+		return arguments(c, chosen), err
+	}
+}
+
+// patternAt returns the pattern, in the way of one runner, for the test or suite around a line.
+type patternAt func(runner.Place) (string, error)
+
+// byTitles makes that pattern of the block's titles.
+func byTitles(titles func(source.Block) string) patternAt {
+	return func(place runner.Place) (string, error) {
+		block, err := blockAt(place)
+		return titles(block), err
+	}
+}
+
 // chooseSelection turns a selection into a choice, whose files may be folders.
-// titles gives the pattern for a test or suite in the way of one runner.
-func chooseSelection(to runner.Selection, titles func(source.Block) string) (choice, error) {
+func chooseSelection(to runner.Selection, patternOf patternAt) (choice, error) {
 	var chosen choice
 	var patterns []string
 	for _, place := range to.Places {
@@ -83,11 +101,11 @@ func chooseSelection(to runner.Selection, titles func(source.Block) string) (cho
 		if place.Line == 0 {
 			continue
 		}
-		block, err := blockAt(place)
+		pattern, err := patternOf(place)
 		if err != nil {
 			return chosen, err
 		}
-		patterns = append(patterns, titles(block))
+		patterns = append(patterns, pattern)
 	}
 	chosen.files = distinct(chosen.files)
 	switch {
@@ -144,9 +162,6 @@ func titlePattern(title string, isComputed bool) string {
 	}
 	return strings.Join(parts, "[^]*")
 }
-
-// fullTitle matches the tests of a block by their titles joined with spaces.
-func fullTitle(block source.Block) string { return joinedTitles(block, " ") }
 
 // eitherSeparator matches what a runner may put between two titles.
 const eitherSeparator = " (?:> )?"

@@ -45,10 +45,10 @@ var (
 	vitestCommands = []string{"run", "watch", "dev", "related"}
 )
 
-func parseVitest(words []string) runner.Args { return parseLoosely(words, vitestTakes) }
-
-func vitestTakes(flag runner.Arg, word string) bool {
-	return isBare(flag) && (vitestValued().MatchString(flag.Flag) || slices.Contains([]string{"true", "false", "passed-only"}, word))
+func parseVitest(words []string) runner.Args {
+	return parseCamelCase(words, func(flag, operand string) bool {
+		return vitestValued().MatchString(flag) || slices.Contains([]string{"true", "false", "passed-only"}, operand)
+	})
 }
 
 // vitestArguments runs the files that the filters match, or with none the call's own.
@@ -78,33 +78,25 @@ func vitestArguments(c call, filters []string, pattern string) []string {
 	return append(words, args.Words()...)
 }
 
-// vitestTitles suits all versions: Vitest 5 joins titles with " > ", and the earlier ones with a space.
-func vitestTitles(block source.Block) string { return joinedTitles(block, eitherSeparator) }
-
 func narrowVitest(c call, to runner.Selection) ([]string, error) {
-	var filters []string
-	for _, place := range to.Places {
-		filter := project.PathArg(c.dir, place.Path)
-		switch {
-		case place.Line > 0: // Vitest wants the very line of a declaration
-			titles := vitestTitles
-			if slices.ContainsFunc(to.Places, func(place runner.Place) bool { return strings.Contains(filepath.Base(place.Path), "-d.") }) {
-				// Before Vitest 5, the name of a type test starts with its file.
-				titles = func(block source.Block) string {
-					return `(?:^|-d\.\w+ )` + strings.TrimPrefix(vitestTitles(block), "^")
-				}
-			}
-			chosen, err := chooseSelection(to, titles)
-			return vitestArguments(c, c.paths(chosen.files), chosen.pattern), err
-		case isFolder(place.Path):
-			filter = filepath.ToSlash(place.Path) + "/"
+	hasTypeTests := slices.ContainsFunc(to.Places, func(place runner.Place) bool {
+		return strings.Contains(filepath.Base(place.Path), "-d.")
+	})
+	// Vitest takes a line only if a declaration starts on it, so tests are chosen by their titles.
+	chosen, err := chooseSelection(to, byTitles(func(block source.Block) string {
+		pattern := joinedTitles(block, eitherSeparator) // " > " from Vitest 5 on, and a space before
+		if hasTypeTests {
+			return `(?:^|-d\.\w+ )` + strings.TrimPrefix(pattern, "^") // before Vitest 5, their names start with their file
 		}
-		filters = append(filters, filter)
+		return pattern
+	}))
+	filters := c.paths(chosen.files)
+	for i, path := range chosen.files {
+		if isFolder(path) {
+			filters[i] = filepath.ToSlash(path) + "/"
+		}
 	}
-	if to.Name == "" {
-		return vitestArguments(c, filters, ""), nil
-	}
-	return vitestArguments(c, filters, namePattern(to.Name)), nil
+	return vitestArguments(c, filters, chosen.pattern), err
 }
 
 func rerunVitest(c call, tests []event.Test) [][]string {

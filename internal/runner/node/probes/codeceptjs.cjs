@@ -6,7 +6,7 @@ const { spawnSync } = require('node:child_process');
 const path = require('node:path');
 const { pathToFileURL } = require('node:url');
 const threads = require('node:worker_threads');
-const { emit, guarded, hasFlag, onExit, onRequire, stackHere, thrown } = require('./common.cjs');
+const { cannotFollow, emit, guarded, hasFlag, onExit, onRequire, stackHere, thrown } = require('./common.cjs');
 const { Scenario, describeError } = require('./codeceptjs-steps.cjs');
 const { keepTranspiled } = require('./codeceptjs-typescript.cjs');
 const { inherited } = require('./options.cjs');
@@ -115,11 +115,8 @@ function followRuns(runners) {
       scenario ??= new Scenario(modules);
       listen(this, scenario, modules);
     });
-    const refuse = guarded((/** @type {unknown} */ error) => {
-      throw error;
-    });
     loadModules()
-      .then(start, refuse)
+      .then(start, cannotFollow)
       .then(() => run.apply(this, args));
     return this;
   };

@@ -136,6 +136,11 @@ function stackHere() {
   return String(stack);
 }
 
+/** @type {(error: unknown) => undefined} */
+function cannotFollow(error) {
+  emit({ type: 'error', text: `fixloop cannot follow this version of ${run?.split(':')[0]}: ${error}` });
+}
+
 /**
  * Wraps a part of a probe, so that a runner which has changed gives an error and never a green.
  * @template {any[]} Args
@@ -148,8 +153,7 @@ function guarded(action) {
     try {
       return action(...args);
     } catch (error) {
-      emit({ type: 'error', text: `fixloop cannot follow this version of ${run?.split(':')[0]}: ${error}` });
-      return undefined;
+      return cannotFollow(error);
     }
   };
 }
@@ -259,7 +263,7 @@ function hasFlag(args, flags) {
   return args.slice(0, end < 0 ? undefined : end).some((arg) => flags.includes(arg.split('=')[0]));
 }
 
-module.exports = { bounded, defer, emit, guarded, hasFlag, launched, loaderStarted, onExit, onRequire, show, sides, stackHere, thrown };
+module.exports = { bounded, cannotFollow, defer, emit, guarded, hasFlag, launched, loaderStarted, onExit, onRequire, sides, stackHere, thrown };
 
 // Node's coverage passes over a script that has no file URL.
 //# sourceURL=node:fixloop/common

@@ -34,6 +34,7 @@ function titlesOf(block) {
 }
 
 class FileRun {
+  name = namer();
   /** @type {Map<any, Test>} */
   names = new Map();
   /** The hook that threw each error, by the stand-in error that marks the hook's declaration. @type {Map<unknown, any>} */
@@ -56,7 +57,6 @@ class FileRun {
    */
   constructor(scope, console) {
     this.scope = scope;
-    this.name = namer(scope);
     this.console = console;
     this.output = streams ??= new Output().tap();
   }
@@ -104,7 +104,7 @@ class FileRun {
   /** @type {(block: any) => void} */
   declare(block) {
     for (const child of block.children) {
-      if (child.type === 'test') this.names.set(child, this.name(titlesOf(child)));
+      if (child.type === 'test') this.names.set(child, this.name(this.scope, titlesOf(child)));
       else this.declare(child);
     }
   }

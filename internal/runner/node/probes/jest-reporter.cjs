@@ -15,10 +15,10 @@ const statuses = { passed: 'passed', failed: 'failed', pending: 'skipped', skipp
  * @returns {void}
  */
 function emitTests(scope, results) {
-  const name = namer(scope);
+  const name = namer();
   for (const { ancestorTitles, title, status, failureMessages } of results) {
     const errors = (failureMessages ?? []).map((/** @type {string} */ stack) => thrown({ stack }));
-    emit({ type: 'test-ended', test: name([...ancestorTitles, title]), status: statuses[status] ?? status, errors });
+    emit({ type: 'test-ended', test: name(scope, [...ancestorTitles, title]), status: statuses[status] ?? status, errors });
   }
 }
 

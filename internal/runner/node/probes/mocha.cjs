@@ -144,6 +144,7 @@ async function located(error) {
 
 /** Records the events of one runner. */
 class Follower {
+  name = namer();
   /** @type {Map<any, Test>} */
   names = new Map();
   /** @type {Set<any>} */
@@ -191,17 +192,12 @@ class Follower {
     this.root.eachTest((/** @type {any} */ test) => this.nameOf(test));
   }
 
-  /** @type {Map<string, (titles: string[]) => Test>} */
-  namers = new Map();
-
   /** @type {(test: any) => Test | undefined} */
   nameOf(test) {
     const original = test.retriedTest() ?? test;
     if (!this.names.has(original)) {
       const file = original.file ?? original.parent?.file;
-      const name = this.namers.get(file) ?? namer({ file });
-      this.namers.set(file, name);
-      this.names.set(original, name(original.titlePath()));
+      this.names.set(original, this.name({ file }, original.titlePath()));
     }
     return this.names.get(original);
   }

@@ -29,8 +29,9 @@ class TestTree {
   running = [];
   /** What each test that has begun has printed. @type {Map<string, string | undefined>} */
   begun = new Map();
-  /** @type {Map<string, ReturnType<typeof namer>>} */
-  namers = new Map();
+  /** The files that have tests. @type {Set<string>} */
+  files = new Set();
+  nameInFile = namer();
   /** Whether each file has a source map, which is slow to ask. @type {Map<string, boolean>} */
   compiled = new Map();
   /** Errors that nothing caught, which node:test later tells of by their text alone. @type {import('./common.cjs').Thrown[]} */
@@ -55,7 +56,7 @@ class TestTree {
 
   /** @returns {boolean} Whether tests have run, and none is running. */
   idle() {
-    return this.namers.size > 0 && this.begun.size === 0;
+    return this.files.size > 0 && this.begun.size === 0;
   }
 
   /** @type {(type: string, data: any) => void} */
@@ -150,9 +151,8 @@ class TestTree {
   /** @type {(place: Test, titles: string[], uncounted?: boolean) => Test} */
   name(place, titles, uncounted) {
     const file = String(place.file);
-    const name = this.namers.get(file) ?? namer({ file });
-    this.namers.set(file, name);
-    return { ...name(titles, uncounted), line: place.line, selector: titles[0] };
+    this.files.add(file);
+    return { ...this.nameInFile({ ...place, file }, titles, uncounted), selector: titles[0] };
   }
 }
 

@@ -48,7 +48,7 @@ function followTests(stream, file, isChild) {
     tree.hear(type, data);
     if (isEnd(type, data)) {
       tree.ended = true;
-      for (const each of file ? [file] : tree.namers.keys()) {
+      for (const each of file ? [file] : tree.files) {
         if (hidesSilently) emit({ type: 'focused', test: { file: each } });
         emit({ type: 'file-ended', test: { file: each } });
       }

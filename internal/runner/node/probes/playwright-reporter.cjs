@@ -3,6 +3,7 @@
 
 const { readFileSync } = require('node:fs');
 const { bounded, emit, guarded } = require('./common.cjs');
+const { isListing } = require('./unit.cjs');
 
 const hookName = /\b(?:before|after)(?:All|Each)\b/;
 
@@ -109,6 +110,7 @@ module.exports = class Reporter {
 
   onBegin = guarded((/** @type {any} */ config, /** @type {any} */ suite) => {
     this.tests = suite.allTests();
+    if (isListing) for (const test of this.tests) emit({ type: 'listed', test: { file: describe(test).file } });
     const focused = this.tests.flatMap((test) => [...suitesOf(test), test]).find((item) => item._only);
     emit({ type: 'begin', data: { tests: this.tests.length, only: focused?.location, setup: [config.globalSetup ?? []].flat() } });
   });

@@ -4,11 +4,13 @@
 const path = require('node:path');
 const { guarded, hasFlag, onRequire } = require('./common.cjs');
 const { followWorkers, setForRunner } = require('./options.cjs');
+const { isListing } = require('./unit.cjs');
 
+const runsNoTests = ['-h', '--help', '--list', '--ui', '--ui-host', '--ui-port'];
 const workerEntry = /^(.*\/playwright)\/lib\/(?:worker\/workerProcessEntry|common\/process)\.js$/;
 
 /** @type {(args: string[]) => boolean} */
-exports.runsTests = (args) => args[0] === 'test' && !hasFlag(args, ['-h', '--help', '--list', '--ui', '--ui-host', '--ui-port']);
+exports.runsTests = (args) => args[0] === 'test' && (isListing || !hasFlag(args, runsNoTests));
 
 /** @type {() => void} */
 exports.main = () => {

@@ -19,19 +19,19 @@ const separator = ' > ';
 const longestOutput = 200_000;
 
 /**
- * Returns what names the tests of one file. It must be given them in the order of their declaration.
- * @param {Test} scope
- * @returns {(titles: string[], uncounted?: boolean) => Test}
+ * Returns what names tests. It must be given those of a file in the order of their declaration.
+ * @returns {(scope: Test, titles: string[], uncounted?: boolean) => Test}
  */
-function namer({ file, suite }) {
+function namer() {
   /** @type {Map<string, number>} */
   const counts = new Map();
-  return (titles, uncounted) => {
+  return ({ file, suite, line }, titles, uncounted) => {
     const name = titles.join(separator) || '(no name)';
-    const occurrence = counts.get(name) ?? 0;
-    if (!uncounted) counts.set(name, occurrence + 1);
+    const key = `${file}\0${name}`;
+    const occurrence = counts.get(key) ?? 0;
+    if (!uncounted) counts.set(key, occurrence + 1);
     const selector = titles.join(' ');
-    return { file, suite, name, occurrence, selector: name.replaceAll(separator, ' ') === selector ? undefined : selector };
+    return { file, suite, line, name, occurrence, selector: name.replaceAll(separator, ' ') === selector ? undefined : selector };
   };
 }
 

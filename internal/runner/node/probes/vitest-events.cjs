@@ -140,12 +140,13 @@ class Reporter {
 
   /** @type {(file: any) => void} */
   declare(file) {
-    const name = namer(scopeOf(file));
+    const name = namer();
+    const scope = scopeOf(file);
     const { config } = this.vitest;
     const pattern = config.testNamePattern ?? this.vitest.getProjectByName(file.projectName ?? '').config.testNamePattern;
     const isNarrowed = this.narrowed.has(file.filepath) || config.tagsFilter?.length > 0;
     for (const { task, titles, parents } of walk(file).filter(isTest)) {
-      const test = { ...name(titles), line: task.location?.line };
+      const test = name({ ...scope, line: task.location?.line }, titles);
       const filteredAs = this.filteredAs(task, titles);
       if (filteredAs !== titles.join(' ')) test.selector = filteredAs;
       const due = !isOff(task) && !parents.some(isOff);

@@ -6,7 +6,6 @@ const Module = require('node:module');
 const path = require('node:path');
 const { pathToFileURL } = require('node:url');
 const { emit, hasFlag } = require('./common.cjs');
-const { withdraw } = require('./options.cjs');
 
 const runsNoTests = ['--help', '-h', '--version', '-v', '--clearCache', '--listTags', '--standalone'];
 
@@ -16,9 +15,8 @@ let version = '';
 /** @type {(args: string[]) => boolean} */
 exports.runsTests = (args) => !hasFlag(args, runsNoTests) && !['list', 'init', 'bench', 'complete'].includes(args[0]);
 
-/** @type {(entry: string) => void} */
+/** @type {(entry: string) => void} The workers need no probe, since the reporter hears of all that they do. */
 exports.main = (entry) => {
-  withdraw(); // the reporter hears of all that the workers do
   program = entry;
   ({ version } = JSON.parse(readFileSync(path.join(entry, '../package.json'), 'utf8')));
   if (!hasFlag(process.argv.slice(2), ['--run'])) {

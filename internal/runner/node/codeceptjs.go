@@ -67,13 +67,11 @@ func rerunCodecept(c call, tests []event.Test) [][]string {
 		return commands
 	}
 	args := codeceptArgs(c.args).Without(codeceptFilters...).Without("--shard")
-	pattern := anyOf(distinct(patterns))
-	if len(pattern) > longestPattern {
-		return append(commands, codeceptOn(c, args, titled)...)
-	}
-	args = codeceptGrep(args, pattern)
-	if c.args[0] != "run" {
-		return append(commands, slices.Concat(c.args[:1], args.Words()))
+	if pattern := anyOf(distinct(patterns)); len(pattern) <= longestPattern {
+		args = codeceptGrep(args, pattern)
+		if c.args[0] != "run" {
+			return append(commands, slices.Concat(c.args[:1], args.Words()))
+		}
 	}
 	return append(commands, codeceptOn(c, args, titled)...)
 }

@@ -64,12 +64,16 @@ func (e playwrightError) problem(r *run) event.Problem {
 // playwrightComparison takes the two sides out of an assertion's message, the only place that has them.
 func playwrightComparison(message string) (string, *event.Comparison) {
 	head, log, _ := strings.Cut(message, "\nCall log:\n")
-	var sides event.Comparison
+	var sides *event.Comparison
 	if at := playwrightSides().FindStringSubmatchIndex(head); at != nil && !strings.HasPrefix(head[at[2]:], "not ") {
-		sides.Expected, sides.Actual = head[at[2]:at[3]], strings.TrimRight(head[at[4]:at[5]], "\n")
+		sides = &event.Comparison{Expected: head[at[2]:at[3]], Actual: strings.TrimRight(head[at[4]:at[5]], "\n")}
 		head = head[:at[0]] + head[at[1]:]
 	} else if at := playwrightDiff().FindStringSubmatchIndex(head); at != nil {
-		sides = playwrightDiffSides(head[at[2]:at[3]])
+		shown, _, partial := readDiff(head[at[2]:at[3]])
+		sides = &event.Comparison{Expected: shown.Expected, Actual: shown.Actual}
+		if partial {
+			sides = &event.Comparison{Diff: shown.Diff}
+		}
 		head = head[:at[0]] + head[at[1]:]
 	} else {
 		return message, nil
@@ -78,19 +82,10 @@ func playwrightComparison(message string) (string, *event.Comparison) {
 	// Of the log, only the element that was found is news.
 	for line := range strings.Lines(log) {
 		if _, element, found := strings.Cut(line, "locator resolved to <"); found {
-			return head + "\nCall log:\nlocator resolved to <" + element, &sides
+			return head + "\nCall log:\nlocator resolved to <" + element, sides
 		}
 	}
-	return head, &sides
-}
-
-// playwrightDiffSides rebuilds both values from a diff, unless it skips lines.
-func playwrightDiffSides(diff string) event.Comparison {
-	shown, _, partial := readDiff(diff)
-	if partial {
-		return event.Comparison{Diff: shown.Diff}
-	}
-	return event.Comparison{Expected: shown.Expected, Actual: shown.Actual}
+	return head, sides
 }
 
 // stepsFailingWith returns the steps that ended with an error, from the outermost inwards.

@@ -13,7 +13,18 @@ import (
 	"fixloop/internal/runner"
 )
 
-// playwrightTest is a test as probes/playwright-reporter.cjs describes it.
+// playwrightRecord is the Data of any record of probes/playwright-reporter.cjs.
+type playwrightRecord struct {
+	playwrightTest
+	playwrightAttempt
+	playwrightError
+
+	Tests     int
+	Only      *event.Frame
+	Setup     []string
+	Unreached []playwrightTest
+}
+
 type playwrightTest struct {
 	ID, Project, File string
 	Line, Repeat      int
@@ -65,53 +76,38 @@ func newPlaywrightListener(r *run) listener {
 }
 
 func (l *playwrightListener) hear(rec record) {
+	var data playwrightRecord
+	if rec.Data != nil && !l.run.decode(rec, &data) {
+		return
+	}
 	switch rec.Type {
 	case "begin":
-		l.begin(rec)
+		l.begin(data)
 	case "attempting":
-		var test playwrightTest
-		if l.run.decode(rec, &test) && l.outcomes[test.ID] == nil {
-			l.run.emit(event.Event{Type: event.TestStarted, Test: l.identify(test)})
+		if l.outcomes[data.ID] == nil {
+			l.run.emit(event.Event{Type: event.TestStarted, Test: l.identify(data.playwrightTest)})
 		}
 	case "attempt":
-		var attempt playwrightAttempt
-		if l.run.decode(rec, &attempt) {
-			l.attempted(attempt)
-		}
+		l.attempted(data.playwrightAttempt)
 	case "trouble":
-		var trouble playwrightError
-		if l.run.decode(rec, &trouble) {
-			l.troubles = append(l.troubles, trouble)
-		}
+		l.troubles = append(l.troubles, data.playwrightError)
 	case "end":
-		var end struct {
-			Status    string
-			Unreached []playwrightTest
-		}
-		if l.run.decode(rec, &end) {
-			l.status = end.Status
-			for _, test := range end.Unreached {
-				l.attempted(playwrightAttempt{Test: test, Status: "skipped"})
-			}
+		l.status = data.Status
+		for _, test := range data.Unreached {
+			l.attempted(playwrightAttempt{Test: test, Status: "skipped"})
 		}
 	default:
 		l.run.emit(rec.Event)
 	}
 }
 
-func (l *playwrightListener) begin(rec record) {
-	var begin struct {
-		Tests int
-		Only  *event.Frame
-		Setup []string
-	}
-	if !l.run.decode(rec, &begin) {
-		return
-	}
-	if l.tests, l.setup = begin.Tests, begin.Setup; l.tests > 0 {
+func (l *playwrightListener) begin(data playwrightRecord) {
+	l.tests = data.Tests
+	l.setup = data.Setup
+	if l.tests > 0 {
 		l.run.emit(event.Event{Type: event.RunStarted})
 	}
-	if only := begin.Only; only != nil {
+	if only := data.Only; only != nil {
 		file := project.PathArg(l.run.launch.Root, only.File)
 		l.run.note(fmt.Sprintf(".only at %s:%d kept the other tests from running", file, only.Line))
 	}

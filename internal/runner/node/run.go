@@ -127,13 +127,15 @@ func (r *run) emit(e event.Event) {
 func (r *run) Finish(ending runner.Ending) {
 	r.listener.finish(ending)
 	r.pages.prune()
+	status := ending.Code
 	var causes []thrown
 	if r.exit != nil {
+		status = r.exit.Exit
 		causes = r.exit.Errors
 	}
 	switch {
 	case r.distrusted && r.end == nil:
-	case !r.started && r.exit != nil && r.exit.Exit == 0:
+	case !r.started && r.exit != nil && status == 0:
 		r.distrust(r.title() + " ran no test, or is of a version that fixloop cannot follow: " + ownWords(ending.Log))
 	case !r.started:
 		r.distrust(r.title() + " stopped before it ran any test: " + ownWords(ending.Log))
@@ -147,11 +149,7 @@ func (r *run) Finish(ending runner.Ending) {
 	if r.end == nil {
 		return
 	}
-	if r.exit != nil {
-		r.end.Exit = cmp.Or(r.end.Exit, r.exit.Exit)
-	} else {
-		r.end.Exit = cmp.Or(r.end.Exit, ending.Code)
-	}
+	r.end.Exit = cmp.Or(r.end.Exit, status)
 	r.end.Bailed = r.end.Bailed || r.checksLater && r.end.Exit != 0
 	r.launch.Emit(*r.end)
 }

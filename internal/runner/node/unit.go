@@ -122,13 +122,14 @@ func (l *ledger) endTest(file *fileState, e event.Event) {
 		file.held[id] = heldFailure{earlier.first, e}
 	case e.Status == event.Failed:
 		file.held[id] = heldFailure{e, e}
-	case isHeld && e.Flaky && e.Status == event.Skipped:
-		delete(file.held, id)
-		e.Flaky = false
-		l.emitResult(file, e)
 	case isHeld && e.Flaky:
 		delete(file.held, id)
-		e.Problems, e.Output, e.Test = earlier.first.Problems, earlier.first.Output, earlier.first.Test
+		e.Flaky = e.Status != event.Skipped
+		if e.Flaky {
+			e.Problems = earlier.first.Problems
+			e.Output = earlier.first.Output
+			e.Test = earlier.first.Test
+		}
 		l.emitResult(file, e)
 	case !isHeld:
 		e.Flaky = e.Flaky && len(e.Problems) > 0

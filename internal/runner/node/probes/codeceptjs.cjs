@@ -41,17 +41,18 @@ exports.descendant = () => {
 /** @returns {void} */
 function attach() {
   let attached = false;
+  /** @type {WeakSet<object>} */
+  const suites = new WeakSet();
   onRequire((request, exports) => {
+    const suite = /(?:^|\/)suite(?:\.c?js)?$/.test(request) && (exports?.Suite ?? exports)?.prototype;
+    if (suite?.addTest && !suites.has(suite)) {
+      suites.add(suite);
+      followLoading(suite);
+    }
     if (attached || !/(?:^|\/)runner(?:\.c?js)?$/.test(request) || !exports?.prototype?.runTests) return;
     attached = true;
     followRuns(exports.prototype);
     if (threads.workerData?.workerIndex) emit({ type: 'worker', data: { thread, assigned: assignedTests().length } });
-  });
-  /** @type {WeakSet<object>} */
-  const suites = new WeakSet();
-  onRequire((request, exports) => {
-    const prototype = /(?:^|\/)suite(?:\.c?js)?$/.test(request) && (exports?.Suite ?? exports)?.prototype;
-    if (prototype?.addTest && !suites.has(prototype)) followLoading(suites.add(prototype) && prototype);
   });
   keepTranspiled();
   process.on('uncaughtExceptionMonitor', (error) => emit({ type: 'uncaught', errors: [thrown(error)], data: { thread } }));

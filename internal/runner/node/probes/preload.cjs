@@ -35,13 +35,8 @@ function entryPoint() {
   }
 }
 
-/**
- * @param {string} name
- * @returns {Probe}
- */
-function probeOf(name) {
-  return require(`./${name}.cjs`);
-}
+/** @type {(name: string) => Probe} */
+const probeOf = (name) => require(`./${name}.cjs`);
 
 /**
  * Calls back when node:test makes its stream of events, to which it listens at

@@ -17,7 +17,8 @@ const mostBrowserSteps = 200
 // ownFrames leaves out the frames of packages and of the probes, and those whose line is unknown.
 func ownFrames(r *run, frames []event.Frame) []event.Frame {
 	return slices.DeleteFunc(slices.Clone(frames), func(frame event.Frame) bool {
-		return frame.Line == 0 || strings.Contains(filepath.ToSlash(frame.File), "/node_modules/") || filepath.Dir(frame.File) == r.launch.Scratch
+		inPackage := strings.Contains(filepath.ToSlash(frame.File), "/node_modules/")
+		return frame.Line == 0 || inPackage || filepath.Dir(frame.File) == r.launch.Scratch
 	})
 }
 
@@ -64,8 +65,8 @@ var (
 		`element is visible,.*|scrolling into view if needed|done scrolling|Expect ".*" .*with timeout.*|expect\.\w+ with timeout.*|)$`)
 )
 
-// steadyCallLog takes out of a Playwright error what depends on how often it polled.
-func steadyCallLog(message string) string {
+// stableCallLog takes out of a Playwright error what depends on how often it polled.
+func stableCallLog(message string) string {
 	head, log, found := strings.Cut(message, "\nCall log:\n")
 	if !found {
 		return strings.TrimSpace(message)

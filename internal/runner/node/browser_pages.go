@@ -34,7 +34,8 @@ type savedPages struct {
 
 // hide keeps a typed password out of the report and of the pages.
 func (s *savedPages) hide(password string) {
-	spellings := []string{password, strings.NewReplacer("&", "&amp;", "<", "&lt;", `"`, "&quot;").Replace(password), html.EscapeString(password)}
+	asSaved := strings.NewReplacer("&", "&amp;", "<", "&lt;", `"`, "&quot;").Replace(password)
+	spellings := []string{password, asSaved, html.EscapeString(password)}
 	if len(password) < shortestBarePassword {
 		spellings = []string{`"` + password + `"`, "'" + password + "'"}
 	}
@@ -72,7 +73,8 @@ func (s *savedPages) keep(e *event.Event, kind, suffix, content string) {
 	}
 	name := filepath.Join(artifactsFolder, fmt.Sprintf("%.6x%s", sha256.Sum256([]byte(identity)), suffix))
 	folder := state.At(s.run.launch.Root)
-	if folder.Create() != nil || os.MkdirAll(folder.Path(artifactsFolder), 0o755) != nil || folder.Replace(name, state.Content(content)) != nil {
+	if folder.Create() != nil || os.MkdirAll(folder.Path(artifactsFolder), 0o755) != nil ||
+		folder.Replace(name, state.Content(content)) != nil {
 		return
 	}
 	s.written++

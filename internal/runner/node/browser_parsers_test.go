@@ -12,7 +12,7 @@ import (
 func fuzzBrowserParsers(text string) {
 	r := &run{launch: runner.Launch{Site: runner.Site{Root: "/shop"}}}
 	errors := []playwrightError{{Message: text, Stack: text}, {Message: "expect(a).toBe(b)\n\n" + text}}
-	playwrightAccount(r, errors, []playwrightStep{{Title: text, Error: text}}, "")
+	playwrightFailure(r, errors, []playwrightStep{{Title: text, Error: text}}, "")
 	codeceptLoadFailure(r, codeceptRecord{File: "/shop/a.js", Syntax: text}, text)
 	playwrightArgs(append([]string{"test"}, strings.Fields(text)...))
 }
@@ -22,7 +22,7 @@ func TestCallLogIsTheSameHoweverOftenItPolled(t *testing.T) {
 	const attempt = " waiting for element to be visible, enabled and stable\n      - element is not enabled\n    - retrying click action\n      - waiting 100ms\n"
 	want := "locator.click: Timeout 500ms exceeded.\n  - waiting for locator('#pay')\n  - locator resolved to <button disabled>\n  - element is not enabled"
 	for _, log := range []string{"    -" + attempt, "    2 ×" + attempt + "    7 ×" + attempt} {
-		if got := steadyCallLog(head + log); got != want {
+		if got := stableCallLog(head + log); got != want {
 			t.Errorf("got\n%s", got)
 		}
 	}

@@ -59,7 +59,8 @@ func rerunCodecept(c call, tests []event.Test) [][]string {
 		if test.Selector == "" {
 			whole = append(whole, test.File)
 		} else {
-			titled, patterns = append(titled, test.File), append(patterns, test.Selector)
+			titled = append(titled, test.File)
+			patterns = append(patterns, test.Selector)
 		}
 	}
 	commands := codeceptOn(c, codeceptArgs(c.args), whole)
@@ -104,7 +105,8 @@ func codeceptOn(c call, args runner.Args, files []string) [][]string {
 	// The other commands take no file, so the config's own patterns are replaced.
 	var commands [][]string
 	for _, flag := range []string{"--tests", "--features"} {
-		chosen := slices.DeleteFunc(slices.Clone(files), func(file string) bool { return strings.HasSuffix(file, ".feature") != (flag == "--features") })
+		isOther := func(file string) bool { return strings.HasSuffix(file, ".feature") != (flag == "--features") }
+		chosen := slices.DeleteFunc(slices.Clone(files), isOther)
 		if len(chosen) == 0 {
 			continue
 		}

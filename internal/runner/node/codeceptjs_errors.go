@@ -56,7 +56,9 @@ func codeceptSteps(r *run, recorded []codeceptStep, file string) []event.Step {
 		}
 		step := event.Step{Text: each.Text, Failed: each.Failed, Snippet: each.Snippet}
 		if frames := each.frames(r); len(frames) > 0 {
-			step.File, step.Line, step.Column = frames[0].File, frames[0].Line, frames[0].Column
+			step.File = frames[0].File
+			step.Line = frames[0].Line
+			step.Column = frames[0].Column
 		}
 		steps = append(steps, step)
 	}
@@ -72,15 +74,18 @@ var (
 // explain gives a failure its problem, steps, output and page.
 func (l *codeceptListener) explain(e *event.Event, data codeceptRecord) {
 	problem := data.Error.problem()
-	problem.Message, problem.Trace = steadyCallLog(clip.Colour(problem.Message)), ownFrames(l.run, problem.Trace)
-	if problem.Kind != event.Assertion && (codeceptTimeout().MatchString(problem.Message) || slices.Contains(codeceptTimeouts, problem.Type)) {
+	problem.Message = stableCallLog(clip.Colour(problem.Message))
+	problem.Trace = ownFrames(l.run, problem.Trace)
+	isTimeout := codeceptTimeout().MatchString(problem.Message) || slices.Contains(codeceptTimeouts, problem.Type)
+	if isTimeout && problem.Kind != event.Assertion {
 		problem.Kind = event.Timeout
 	}
-	// That something was to be true is no news, and such a message is the helper's, not made of the test's values.
+	// "Expected true, got false" adds nothing. The message is then the helper's own, so its paths may be shortened.
 	if sides := problem.Comparison; sides != nil && sides.Expected == "true" && sides.Actual == "false" {
-		problem.Comparison, problem.Message = nil, strings.ReplaceAll(problem.Message, " "+l.run.launch.Root, " .")
+		problem.Comparison = nil
+		problem.Message = strings.ReplaceAll(problem.Message, " "+l.run.launch.Root, " .")
 	}
-	seeker := ""
+	failedLookup := ""
 	// The error of a step has no frame of the test, which had long returned when the step ran.
 	if i := slices.IndexFunc(data.Steps, func(step codeceptStep) bool { return step.Failed }); i >= 0 {
 		step := data.Steps[i]
@@ -89,12 +94,13 @@ func (l *codeceptListener) explain(e *event.Event, data codeceptRecord) {
 			problem.Trace = append(problem.Trace, event.Frame{File: data.Test.File, Line: step.Story.Line})
 		}
 		if codeceptMissing().MatchString(problem.Message) {
-			seeker = step.Text
+			failedLookup = step.Text
 		}
 	}
-	e.Problems, e.Output = []event.Problem{problem}, data.Output
+	e.Problems = []event.Problem{problem}
+	e.Output = data.Output
 	e.Steps = stepsToFailure(l.run, codeceptSteps(l.run, data.Steps, data.Test.File))
-	l.run.pages.attach(e, data.Capture, seeker)
+	l.run.pages.attach(e, data.Capture, failedLookup)
 }
 
 var codeceptTimeouts = []string{"TimeoutError", "TestTimeoutError", "StepTimeoutError"}

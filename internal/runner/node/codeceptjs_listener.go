@@ -56,7 +56,7 @@ func newCodeceptListener(r *run) listener {
 	return &codeceptListener{run: r, threads: map[int]*codeceptThread{}, firstFailures: map[event.Identity]event.Event{}}
 }
 
-func (l *codeceptListener) hear(rec record) {
+func (l *codeceptListener) handle(rec record) {
 	var data codeceptRecord
 	switch {
 	case rec.Type == "variant":
@@ -69,17 +69,18 @@ func (l *codeceptListener) hear(rec record) {
 			l.threads[data.Thread] = &codeceptThread{}
 		}
 		if data.Test.File != "" && rec.Type != "hook-failed" {
-			l.hearOfTest(rec.Type, data, l.threads[data.Thread])
+			l.handleTest(rec.Type, data, l.threads[data.Thread])
 		} else {
-			l.hearOfThread(rec, data, l.threads[data.Thread])
+			l.handleThread(rec, data, l.threads[data.Thread])
 		}
 	}
 }
 
-func (l *codeceptListener) hearOfThread(rec record, data codeceptRecord, thread *codeceptThread) {
+func (l *codeceptListener) handleThread(rec record, data codeceptRecord, thread *codeceptThread) {
 	switch rec.Type {
 	case "worker":
-		l.inWorkers, thread.busy = true, data.Assigned > 0
+		l.inWorkers = true
+		thread.busy = data.Assigned > 0
 	case "begin":
 		thread.busy = true
 		if !l.inWorkers {
@@ -91,7 +92,10 @@ func (l *codeceptListener) hearOfThread(rec record, data codeceptRecord, thread 
 				"their titles must be the same each time that they are loaded")
 		}
 	case "end":
-		thread.busy, thread.ended, l.ended, l.bail = false, true, true, l.bail || data.Bail
+		thread.busy = false
+		thread.ended = true
+		l.ended = true
+		l.bail = l.bail || data.Bail
 		l.run.checksLater = l.run.checksLater || data.Teardown
 		if data.Only {
 			l.run.note("a Scenario.only or Feature.only kept the other tests from running")
@@ -109,7 +113,7 @@ func (l *codeceptListener) hearOfThread(rec record, data codeceptRecord, thread 
 	}
 }
 
-func (l *codeceptListener) hearOfTest(what event.Type, data codeceptRecord, thread *codeceptThread) {
+func (l *codeceptListener) handleTest(what event.Type, data codeceptRecord, thread *codeceptThread) {
 	e := event.Event{Type: event.TestEnded, Test: l.identify(data.Test), Seconds: data.Seconds, Tags: tagsOf(data.Test.Tags)}
 	identity := e.Test.Identity()
 	if len(data.Healed) > 0 {
@@ -118,7 +122,8 @@ func (l *codeceptListener) hearOfTest(what event.Type, data codeceptRecord, thre
 	thread.running = nil
 	switch what {
 	case "attempting":
-		thread.running, thread.cause = &e.Test, nil
+		thread.running = &e.Test
+		thread.cause = nil
 		l.run.emit(event.Event{Type: event.TestStarted, Test: e.Test})
 		return
 	case "failed", "retrying":
@@ -140,12 +145,16 @@ func (l *codeceptListener) hearOfTest(what event.Type, data codeceptRecord, thre
 			delete(l.firstFailures, identity)
 		}
 	case "skipped":
-		if e.Status, e.Text = event.Skipped, data.Reason; data.Reason == "Test not implemented!" {
+		e.Status = event.Skipped
+		e.Text = data.Reason
+		if data.Reason == "Test not implemented!" {
 			e.Label = event.Incomplete
 		}
 	case "filtered":
-		if e.Status = event.Excluded; data.Only {
-			e.Status, e.Text = event.Skipped, "left out by .only"
+		e.Status = event.Excluded
+		if data.Only {
+			e.Status = event.Skipped
+			e.Text = "left out by .only"
 		}
 	default:
 		e.Status = event.NotRun
@@ -164,7 +173,8 @@ func (l *codeceptListener) hookFailed(data codeceptRecord, thread *codeceptThrea
 	}
 	l.explain(&failure, data)
 	failure.Problems[0].Kind = event.Setup
-	l.hookFailures, thread.running = append(l.hookFailures, failure), nil
+	l.hookFailures = append(l.hookFailures, failure)
+	thread.running = nil
 }
 
 func (l *codeceptListener) finish(ending runner.Ending) {
@@ -198,16 +208,19 @@ func (l *codeceptListener) finish(ending runner.Ending) {
 
 // death is the failure of a thread that did not come to its end, which CodeceptJS may yet call a success.
 func (t *codeceptThread) death(log string) event.Event {
-	e := event.Event{Type: event.Failure, Problems: []event.Problem{{Kind: event.Crash, Message: "a worker ended before it had run its tests"}}}
+	const message = "a worker ended before it had run its tests"
+	e := event.Event{Type: event.Failure, Problems: []event.Problem{{Kind: event.Crash, Message: message}}}
 	if t.cause != nil {
 		e.Problems[0] = *t.cause
 	}
 	if t.running != nil {
-		e.Type, e.Status, e.Test = event.TestEnded, event.Failed, *t.running
+		e.Type = event.TestEnded
+		e.Status = event.Failed
+		e.Test = *t.running
 		return e
 	}
 	if said := codeceptWorkerError().FindStringSubmatch(clip.Colour(log)); said != nil {
-		e.Problems[0].Message = "a worker ended before it had run its tests: " + said[1]
+		e.Problems[0].Message = message + ": " + said[1]
 	}
 	return e
 }
@@ -220,12 +233,12 @@ var (
 
 // codeceptLoadFailure explains a test file that did not load. CodeceptJS only prints the error.
 func codeceptLoadFailure(r *run, data codeceptRecord, log string) event.Event {
-	problem := event.Problem{Kind: event.Build}
+	var problem event.Problem
 	if found := codeceptSyntaxError().FindStringSubmatch(data.Syntax); found != nil {
 		problem = event.Problem{Kind: event.Build, Type: "SyntaxError", Message: found[2], File: data.File, Line: number(found[1])}
 	} else {
 		head, frames := splitStack(codeceptBanner().ReplaceAllString(clip.Colour(log), ""))
-		problem.Message, problem.Trace = ownWords(head), ownFrames(r, frames)
+		problem = event.Problem{Kind: event.Build, Message: logExcerpt(head), Trace: ownFrames(r, frames)}
 	}
 	return event.Event{Type: event.Failure, Test: r.fileTest(data.File), Problems: []event.Problem{problem}}
 }

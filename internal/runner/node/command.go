@@ -29,7 +29,7 @@ var inlineVariable = lazy.Compile(`^(?:-[\w-]+=)?\w+=`)
 
 func isEnvLoader(word string) bool { return slices.Contains(envLoaders, runner.Program(word)) }
 
-var coverageFlags = []string{"-r", "--reporter", "-x", "--exclude", "-n", "--include", "--lines", "--branches", "--functions", "--statements"}
+var coverageFlags = strings.Fields("-r --reporter -x --exclude -n --include --lines --branches --functions --statements")
 
 // nodeValued lists the flags of node that take a value.
 var nodeValued = []string{
@@ -46,7 +46,7 @@ func parseCall(words []string, dir string) (call, bool) {
 	for at := 0; at < len(words); {
 		program := runner.Program(words[at])
 		if t, found := toolFor(words[at]); found {
-			c := call{tool: t, launcher: slices.Clip(words[:at+1]), args: slices.Clip(words[at+1:]), dir: dir}.pastNpm()
+			c := call{tool: t, launcher: slices.Clip(words[:at+1]), args: slices.Clip(words[at+1:]), dir: dir}.withDashesFirst()
 			// A wrapper of Jest has other commands too.
 			if t.runsTests(c.args) && (!slices.Contains(jestWrappers, program) || slices.Index(c.args, "test") == 0) {
 				return c, true
@@ -61,13 +61,15 @@ func parseCall(words []string, dir string) (call, bool) {
 		}
 		valued, launches := launchers[program]
 		if program == "node" || program == "tsx" {
-			valued, launches = nodeValued, true
+			valued = nodeValued
+			launches = true
 		}
 		if !launches {
 			break
 		}
 		first := at + 1
-		if at = afterFlags(words, first, valued); at < len(words) && program == "yarn" && words[at] == "node" {
+		at = afterFlags(words, first, valued)
+		if at < len(words) && program == "yarn" && words[at] == "node" {
 			continue
 		}
 		switch {
@@ -89,11 +91,12 @@ func isManager(program string) bool {
 
 // moves reports whether a package manager's flags make it work in other folders.
 func moves(flags []string) bool {
-	return runner.ParseArgs(flags, nil).Has("-w", "--workspace", "-ws", "--workspaces", "--prefix", "-C", "--dir", "-F", "--filter", "-r", "--recursive", "--cwd")
+	moving := strings.Fields("-w --workspace -ws --workspaces --prefix -C --dir -F --filter -r --recursive --cwd")
+	return runner.ParseArgs(flags, nil).Has(moving...)
 }
 
-// pastNpm puts the "--" of "npm exec jest -- flags" before the program, so that more flags can follow.
-func (c call) pastNpm() call {
+// withDashesFirst puts the "--" of "npm exec jest -- flags" before the program, so that more flags can follow.
+func (c call) withDashesFirst() call {
 	if runner.Program(c.launcher[0]) == "npm" && !slices.Contains(c.launcher, "--") {
 		c.launcher = slices.Insert(slices.Clone(c.launcher), len(c.launcher)-1, "--")
 		if at := slices.Index(c.args, "--"); at >= 0 {
@@ -119,7 +122,8 @@ func toolFor(word string) (*tool, bool) {
 	name, _, _ := strings.Cut(runner.Program(word), "@")
 	// pnpm's wrappers go through .bin/.., and its packages lie in a node_modules of their own.
 	parts := strings.Split(path.Clean(filepath.ToSlash(word)), "node_modules/")
-	inPackage, installed := parts[len(parts)-1], len(parts) > 1
+	inPackage := parts[len(parts)-1]
+	installed := len(parts) > 1
 	for _, t := range tools() {
 		owns := func(pack string) bool { return strings.HasPrefix(inPackage, pack+"/") && path.Ext(word) != "" }
 		if slices.Contains(t.programs, name) || installed && (slices.ContainsFunc(t.packages, owns) || owns(t.name)) {

@@ -31,7 +31,7 @@ func FuzzParsers(f *testing.F) {
 			}
 		}
 		launch := runner.Launch{Site: runner.Site{Root: root}, Command: runner.Command{Dir: root}, Emit: func(event.Event) {}}
-		l := &ledger{run: newRun(jest(), launch)}
+		l := &unitListener{run: newRun(jest(), launch)}
 		fatal, _, _ := fatalError(text)
 		errors := []thrown{fatal, {Message: text, Stack: text, During: duringLoad}, {Message: text, Code: "JEST_MATCHER"}, {Diff: text}}
 		for _, p := range l.interpret(record{Event: event.Event{Output: text}, Errors: errors}).Problems {

@@ -21,11 +21,12 @@ func jest() *tool {
 		packages: []string{"jest", "jest-cli"},
 		configs:  []string{"jest.config.*"},
 		runsTests: func(args []string) bool {
-			return !parseJest(args).Has("--help", "-h", "--version", "-v", "--init", "--listTests", "--showConfig", "--clearCache", "--collectTests")
+			others := strings.Fields("--help -h --version -v --init --listTests --showConfig --clearCache --collectTests")
+			return !parseJest(args).Has(others...)
 		},
 		narrow: narrowing(jestArguments),
 		rerun:  rerunning(jestArguments),
-		listen: newLedger,
+		listen: newUnitListener,
 		list:   listJest,
 	}
 }
@@ -68,7 +69,8 @@ func jestArguments(c call, chosen choice) []string {
 	var words []string
 	args := parseJest(c.args).Without("--watch", "--watchAll")
 	if len(args) > 0 && args[0].Value == "test" && slices.Contains(jestWrappers, runner.Program(c.launcher[len(c.launcher)-1])) {
-		words, args = []string{"test"}, args[1:]
+		words = []string{"test"}
+		args = args[1:]
 	}
 	if len(chosen.files) > 0 {
 		args = args.Without(jestFileFilters...).Without("")
@@ -79,7 +81,8 @@ func jestArguments(c call, chosen choice) []string {
 	}
 	// A part of the tests cannot meet the coverage thresholds of the whole.
 	if c.configHas(args, "coverageThreshold") && (args.Has("--coverage", "--collectCoverage") || c.configHas(args, "collectCoverage")) {
-		args, words = args.Without("--coverageThreshold"), append(words, "--coverageThreshold={}")
+		args = args.Without("--coverageThreshold")
+		words = append(words, "--coverageThreshold={}")
 	}
 	switch {
 	case len(chosen.files) == 0:

@@ -26,7 +26,7 @@ func mocha() *tool {
 			}
 			return mochaArguments(c, chosen)
 		}),
-		listen: newLedger,
+		listen: newUnitListener,
 		list: func(ctx context.Context, c call, at runner.Site) ([]string, []event.Test, error) {
 			files, helpers, err := listByProbe(ctx, c, at)
 			args := slices.Clone(c.args)
@@ -84,10 +84,12 @@ func allBut(files, paths []string) string {
 			}
 			return "[" + special + "]"
 		})
-		if pattern = strings.ReplaceAll(pattern, ",", "?"); isFolder(files[i]) {
+		pattern = strings.ReplaceAll(pattern, ",", "?")
+		if isFolder(files[i]) {
 			patterns = append(patterns, strings.TrimPrefix(pattern+"/**", "./"))
 		} else {
-			patterns, paths[i] = append(patterns, "./"+pattern), "./"+path
+			patterns = append(patterns, "./"+pattern)
+			paths[i] = "./" + path
 		}
 	}
 	if len(patterns) == 1 {

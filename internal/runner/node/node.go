@@ -89,7 +89,7 @@ func narrow(command runner.Command, at runner.Site, to runner.Selection) (runner
 	case len(runners) == 0:
 		return command, err
 	case len(runners) > 1 && len(to.Places) > 0:
-		return command, fmt.Errorf("`%s` starts several runners that may share these paths: give one runner's own command after --", command.Shell(command.Dir))
+		return command, needsOwnCommand(command, "starts several runners that may share these paths")
 	case len(kept) == 1:
 		return runners[0], nil
 	}
@@ -101,10 +101,14 @@ func narrow(command runner.Command, at runner.Site, to runner.Selection) (runner
 	return runner.Command{Args: append(shell, strings.Join(kept, " && ")), Dir: runners[0].Dir, Env: env}, nil
 }
 
+func needsOwnCommand(command runner.Command, why string) error {
+	return fmt.Errorf("`%s` %s: give one runner's own command after --", command.Shell(command.Dir), why)
+}
+
 func list(ctx context.Context, command runner.Command, at runner.Site) (runner.Command, []event.Test, error) {
 	steps := stepsOf(command, at.Environ)
 	if len(steps) != 1 || !steps[0].isRunner() {
-		return command, nil, fmt.Errorf("`%s` cannot be split into shards: give one runner's own command after --", command.Shell(command.Dir))
+		return command, nil, needsOwnCommand(command, "cannot be split into shards")
 	}
 	c := steps[0].alone(at.Environ)
 	args, files, err := c.tool.list(ctx, c, at)

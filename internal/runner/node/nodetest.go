@@ -32,7 +32,7 @@ func nodeTest() *tool {
 			}
 			return nodeTestArguments(c, chosen)
 		}),
-		listen: newLedger,
+		listen: newUnitListener,
 		list: func(ctx context.Context, c call, at runner.Site) ([]string, []event.Test, error) {
 			args := c.args
 			flags, operands := splitNode(args)
@@ -57,7 +57,8 @@ func nodeTestArguments(c call, chosen choice) []string {
 	// A part of the tests cannot meet the coverage thresholds of the whole.
 	flags = flags.Without("--watch", "--", "--test-coverage-lines", "--test-coverage-branches", "--test-coverage-functions")
 	if len(chosen.files) > 0 {
-		flags, operands = flags.Without("--test-shard"), c.paths(chosen.files)
+		flags = flags.Without("--test-shard")
+		operands = c.paths(chosen.files)
 	}
 	if chosen.pattern == "" {
 		return append(flags.Words(), operands...)
@@ -113,7 +114,7 @@ type processEnd struct {
 }
 
 // processFailed reports a file whose process has failed, unless what that process recorded explains it.
-func (l *ledger) processFailed(file *fileState, rec record) {
+func (l *unitListener) processFailed(file *fileState, rec record) {
 	var end processEnd
 	if !l.run.decode(rec, &end) || file.ended && file.failed && !end.TimedOut {
 		return
@@ -124,9 +125,11 @@ func (l *ledger) processFailed(file *fileState, rec record) {
 	case end.TimedOut:
 		err = thrown{Message: end.Message}
 	case fatal && !file.hasResults && len(file.held)+len(file.running) == 0:
-		err.During, e.Output = duringLoad, before
+		err.During = duringLoad
+		e.Output = before
 	case fatal:
-		err.During, e.Output = duringExit, before
+		err.During = duringExit
+		e.Output = before
 	case end.Signal != "":
 		err = thrown{During: duringExit, Message: "the process of this file was killed by " + end.Signal}
 	default:

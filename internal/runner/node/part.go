@@ -17,8 +17,8 @@ import (
 	"fixloop/internal/runner"
 )
 
-// A part of a script, such as a rerun or a narrowed run, is written with npx, for people to run.
-// This file makes it run under fixloop with the variables that the script gives it.
+// A rerun or a narrowed run of a script is printed as an npx command, which people can copy.
+// When fixloop runs such a command, this file adds the variables that npm gave the whole script.
 
 const (
 	// scriptName alone marks a command that was cut out of a package's script, and has none of npm's variables yet.
@@ -62,7 +62,8 @@ func npmVariables(command runner.Command, variables []string, script string) []s
 	given := environ.Resolve(append(slices.Clone(variables), optionsVariable))
 	var output strings.Builder
 	args := []string{"npm", "exec", "--call", `node -p "JSON.stringify(process.env)"`}
-	_, err := process.Run(context.Background(), process.Spec{Args: args, Dir: command.Dir, Env: given, Stdout: &output, Stderr: io.Discard})
+	spec := process.Spec{Args: args, Dir: command.Dir, Env: given, Stdout: &output, Stderr: io.Discard}
+	_, err := process.Run(context.Background(), spec)
 	var seen startup
 	if err != nil || json.Unmarshal([]byte(output.String()), &seen.Env) != nil {
 		return nil

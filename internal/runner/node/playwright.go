@@ -22,7 +22,8 @@ func playwright() *tool {
 		start:      []string{"test"},
 		allowEmpty: []string{"--pass-with-no-tests"},
 		runsTests: func(args []string) bool {
-			return len(args) > 0 && args[0] == "test" && !playwrightArgs(args).Has("-h", "--help", "--list", "--ui", "--ui-host", "--ui-port")
+			others := []string{"-h", "--help", "--list", "--ui", "--ui-host", "--ui-port"}
+			return len(args) > 0 && args[0] == "test" && !playwrightArgs(args).Has(others...)
 		},
 		narrow: narrowPlaywright,
 		rerun:  rerunPlaywright,
@@ -75,7 +76,8 @@ func rerunPlaywright(c call, tests []event.Test) [][]string {
 		named   bool
 	}
 	var order []group
-	files, patterns := map[group][]string{}, map[group][]string{}
+	files := map[group][]string{}
+	patterns := map[group][]string{}
 	for _, test := range tests {
 		selector := parsePlaywrightSelector(test.Selector)
 		g := group{selector.project, selector.pattern != ""}
@@ -103,7 +105,8 @@ func rerunPlaywright(c call, tests []event.Test) [][]string {
 			kept = playwrightArgs(c.args).Without("", "--") // whole files keep the user's filters
 		}
 		if g.project != "" {
-			kept, chosen = kept.Without("--project"), append(chosen, "--project="+g.project)
+			kept = kept.Without("--project")
+			chosen = append(chosen, "--project="+g.project)
 		}
 		commands = append(commands, slices.Concat(c.args[:1], files[g], kept.Words(), chosen))
 	}
@@ -141,10 +144,12 @@ func narrowPlaywright(c call, to runner.Selection) ([]string, error) {
 		default:
 			filter += "$"
 		}
-		files, args = append(files, filter), args.Without("", "--")
+		files = append(files, filter)
+		args = args.Without("", "--")
 	}
 	if to.Name != "" {
-		args, grep = args.Without("-g", "--grep"), []string{"--grep", namePattern(strings.ReplaceAll(to.Name, " › ", " "))}
+		args = args.Without("-g", "--grep")
+		grep = []string{"--grep", namePattern(strings.ReplaceAll(to.Name, " › ", " "))}
 	}
 	return slices.Concat(c.args[:1], files, grep, args.Words()), nil
 }

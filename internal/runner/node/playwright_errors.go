@@ -39,13 +39,15 @@ var (
 func (e playwrightError) problem(r *run) event.Problem {
 	p := event.Problem{Kind: event.Exception, Message: clip.Colour(e.Message)}
 	_, frames := thrown{Message: e.Message, Stack: e.Stack}.split()
-	if p.Trace = ownFrames(r, frames); len(p.Trace) == 0 && e.Location != nil {
+	p.Trace = ownFrames(r, frames)
+	if len(p.Trace) == 0 && e.Location != nil {
 		p.Trace = ownFrames(r, []event.Frame{*e.Location})
 	}
 	p.Type, p.Message = cutClass(p.Message)
 	switch {
 	case playwrightAssertion().MatchString(p.Message) || p.Type == "AssertionError":
-		p.Kind, p.Type = event.Assertion, ""
+		p.Kind = event.Assertion
+		p.Type = ""
 		p.Message, p.Comparison = playwrightComparison(p.Message)
 	case p.Type == "TimeoutError" || playwrightTimeout().MatchString(p.Message):
 		p.Kind = event.Timeout
@@ -54,7 +56,7 @@ func (e playwrightError) problem(r *run) event.Problem {
 	case p.Type == "SyntaxError":
 		p.Message = babelExcerpt().ReplaceAllString(p.Message, "")
 	}
-	p.Message = steadyCallLog(p.Message)
+	p.Message = stableCallLog(p.Message)
 	if e.Cause != nil {
 		p.Causes = flatten(e.Cause.problem(r))
 	}
@@ -79,7 +81,7 @@ func playwrightComparison(message string) (string, *event.Comparison) {
 		return message, nil
 	}
 	head = strings.ReplaceAll(strings.TrimSpace(head), "\n\n", "\n")
-	// Of the log, only the element that was found is news.
+	// From the call log, keep only the element that was found.
 	for line := range strings.Lines(log) {
 		if _, element, found := strings.Cut(line, "locator resolved to <"); found {
 			return head + "\nCall log:\nlocator resolved to <" + element, sides
@@ -121,16 +123,18 @@ func suiteHookOf(err playwrightError, steps []playwrightStep) string {
 	return ""
 }
 
-// playwrightAccount returns the problems that errors amount to, and the steps that led to the first.
-func playwrightAccount(r *run, errors []playwrightError, tree []playwrightStep, hook string) ([]event.Problem, []event.Step) {
+// playwrightFailure returns the problems that errors amount to, and the steps that led to the first.
+func playwrightFailure(r *run, errors []playwrightError, tree []playwrightStep, hook string) ([]event.Problem, []event.Step) {
 	var problems []event.Problem
 	for _, err := range errors {
 		problems = append(problems, err.problem(r))
 	}
 	// A test's timeout is followed by the error of the action that it cut short, which says more.
 	if first := problems[0]; len(problems) > 1 && first.Kind == event.Timeout && first.Type == "" && len(problems[1].Trace) > 0 {
-		problems, errors = problems[1:], errors[1:]
-		if problems[0].Kind = event.Timeout; !strings.Contains(problems[0].Message, first.Message) {
+		problems = problems[1:]
+		errors = errors[1:]
+		problems[0].Kind = event.Timeout
+		if !strings.Contains(problems[0].Message, first.Message) {
 			problems[0].Message = first.Message + "\n" + problems[0].Message
 		}
 	}
@@ -147,7 +151,8 @@ func playwrightAccount(r *run, errors []playwrightError, tree []playwrightStep, 
 			if node.isUsers(r) && within == hook {
 				text := strings.TrimSpace(node.Title + " " + node.Subtitle)
 				failed := len(failing) > 0 && node == failing[len(failing)-1]
-				steps = append(steps, event.Step{Text: text, File: node.Location.File, Line: node.Location.Line, Column: node.Location.Column, Failed: failed})
+				at := node.Location
+				steps = append(steps, event.Step{Text: text, File: at.File, Line: at.Line, Column: at.Column, Failed: failed})
 			}
 			if strings.HasSuffix(node.Hook, "All") {
 				walk(node.Steps, node.Hook)
@@ -162,5 +167,6 @@ func playwrightAccount(r *run, errors []playwrightError, tree []playwrightStep, 
 
 // isUsers reports whether the project's code asked for the step, and not a fixture of Playwright's.
 func (s *playwrightStep) isUsers(r *run) bool {
-	return slices.Contains([]string{"test.step", "pw:api", "expect"}, s.Category) && s.Location != nil && len(ownFrames(r, []event.Frame{*s.Location})) > 0
+	inProject := s.Location != nil && len(ownFrames(r, []event.Frame{*s.Location})) > 0
+	return inProject && slices.Contains([]string{"test.step", "pw:api", "expect"}, s.Category)
 }

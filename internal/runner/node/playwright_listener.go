@@ -49,23 +49,23 @@ type playwrightAttempt struct {
 
 // playwrightOutcome is what the attempts at one test amount to so far.
 type playwrightOutcome struct {
-	// told is the status that has been emitted, if any.
-	told event.Status
+	// emitted is the status in the report so far, if any.
+	emitted event.Status
 	// pending is what to emit unless another attempt follows.
 	pending []event.Event
 	// firstFailure explains a later pass as flaky.
-	firstFailure *event.Event
-	toldFlaky    bool
+	firstFailure  *event.Event
+	reportedFlaky bool
 }
 
 type playwrightListener struct {
 	run      *run
 	outcomes map[string]*playwrightOutcome
 	order    []*playwrightOutcome
-	// troubles are the errors outside any test.
-	troubles []playwrightError
-	setup    []string
-	tests    int
+	// outsideErrors are the errors outside any test.
+	outsideErrors []playwrightError
+	setup         []string
+	tests         int
 	// status is Playwright's verdict, which it gives at its end.
 	status         string
 	flaky, leftOut bool
@@ -75,7 +75,7 @@ func newPlaywrightListener(r *run) listener {
 	return &playwrightListener{run: r, outcomes: map[string]*playwrightOutcome{}}
 }
 
-func (l *playwrightListener) hear(rec record) {
+func (l *playwrightListener) handle(rec record) {
 	var data playwrightRecord
 	if rec.Data != nil && !l.run.decode(rec, &data) {
 		return
@@ -90,7 +90,7 @@ func (l *playwrightListener) hear(rec record) {
 	case "attempt":
 		l.attempted(data.playwrightAttempt)
 	case "trouble":
-		l.troubles = append(l.troubles, data.playwrightError)
+		l.outsideErrors = append(l.outsideErrors, data.playwrightError)
 	case "end":
 		l.status = data.Status
 		for _, test := range data.Unreached {
@@ -148,12 +148,14 @@ func (l *playwrightListener) attempted(a playwrightAttempt) {
 	outcome := l.outcomes[a.Test.ID]
 	if outcome == nil {
 		outcome = &playwrightOutcome{}
-		l.outcomes[a.Test.ID], l.order = outcome, append(l.order, outcome)
+		l.outcomes[a.Test.ID] = outcome
+		l.order = append(l.order, outcome)
 	}
 	ended := event.Event{Type: event.TestEnded, Test: l.identify(a.Test), Seconds: a.Seconds, Tags: tagsOf(a.Test.Tags)}
 	switch {
 	case a.Status == "interrupted", a.Status == "skipped" && a.Expected != "skipped":
-		if ended.Status = event.NotRun; outcome.told == "" && outcome.pending == nil {
+		ended.Status = event.NotRun
+		if outcome.emitted == "" && outcome.pending == nil {
 			outcome.pending = []event.Event{ended}
 		}
 		return
@@ -173,16 +175,17 @@ func (l *playwrightListener) attempted(a playwrightAttempt) {
 		outcome.pending = l.failures(a, ended)
 		outcome.firstFailure = cmp.Or(outcome.firstFailure, &outcome.pending[0])
 		if a.Retry >= a.Retries {
-			l.settle(outcome)
+			l.emitPending(outcome)
 		}
 		return
 	}
-	if first := outcome.firstFailure; first != nil && !outcome.toldFlaky {
+	if first := outcome.firstFailure; first != nil && !outcome.reportedFlaky {
 		markFlaky(&ended, *first)
-		outcome.toldFlaky, l.flaky = true, true
+		outcome.reportedFlaky = true
+		l.flaky = true
 	}
 	outcome.pending = []event.Event{ended}
-	l.settle(outcome)
+	l.emitPending(outcome)
 }
 
 // failures returns the events of a failed attempt, a failure first. Playwright
@@ -199,10 +202,13 @@ func (l *playwrightListener) failures(a playwrightAttempt, ended event.Event) []
 			continue
 		}
 		failure := ended
-		failure.Status, failure.Output = event.Failed, a.Output
-		failure.Problems, failure.Steps = playwrightAccount(l.run, byHook[hook], a.Steps, hook)
+		failure.Status = event.Failed
+		failure.Output = a.Output
+		failure.Problems, failure.Steps = playwrightFailure(l.run, byHook[hook], a.Steps, hook)
 		if hook != "" {
-			failure.Type, failure.Status, failure.Tags = event.Failure, "", nil
+			failure.Type = event.Failure
+			failure.Status = ""
+			failure.Tags = nil
 			failure.Test = l.run.fileTest(a.Test.File)
 			failure.Test.Selector = playwrightSelector{project: a.Test.Project}.String()
 		}
@@ -219,9 +225,11 @@ func (l *playwrightListener) failures(a playwrightAttempt, ended event.Event) []
 	case len(byHook["afterAll"]) > 0:
 		ended.Status = event.Passed
 	case a.Status == "passed":
-		ended.Status, ended.Problems = event.Failed, []event.Problem{{Kind: event.Assertion, Message: "Expected to fail, but passed."}}
+		ended.Status = event.Failed
+		ended.Problems = []event.Problem{{Kind: event.Assertion, Message: "Expected to fail, but passed."}}
 	default:
-		ended.Status, ended.Problems = event.Failed, []event.Problem{{Kind: event.Exception, Message: "the test ended as " + a.Status + " with no error"}}
+		ended.Status = event.Failed
+		ended.Problems = []event.Problem{{Kind: event.Exception, Message: "the test ended as " + a.Status + " with no error"}}
 	}
 	return append(events, ended)
 }
@@ -236,7 +244,8 @@ func (l *playwrightListener) attachAll(failure *event.Event, a playwrightAttempt
 				name = side
 			}
 		}
-		if attachment.Path != "" && failure.Artifacts[name] == "" && slices.Contains([]string{"screenshot", "trace", "expected", "actual", "diff"}, name) {
+		isWanted := slices.Contains([]string{"screenshot", "trace", "expected", "actual", "diff"}, name)
+		if isWanted && attachment.Path != "" && failure.Artifacts[name] == "" {
 			addArtifact(failure, name, attachment.Path)
 		}
 	}
@@ -246,10 +255,11 @@ func (l *playwrightListener) attachAll(failure *event.Event, a playwrightAttempt
 	}
 }
 
-func (l *playwrightListener) settle(outcome *playwrightOutcome) {
+func (l *playwrightListener) emitPending(outcome *playwrightOutcome) {
 	for _, e := range outcome.pending {
 		if e.Type == event.TestEnded {
-			e.Replaces, outcome.told = outcome.told, e.Status
+			e.Replaces = outcome.emitted
+			outcome.emitted = e.Status
 		}
 		l.leftOut = l.leftOut || e.Status == event.NotRun
 		l.run.emit(e)
@@ -259,11 +269,11 @@ func (l *playwrightListener) settle(outcome *playwrightOutcome) {
 
 func (l *playwrightListener) finish(runner.Ending) {
 	for _, outcome := range l.order {
-		l.settle(outcome)
+		l.emitPending(outcome)
 	}
 	// Playwright may be set to fail on its flaky tests, which a failed one hides.
 	end := event.Event{Type: event.RunEnded, Bailed: l.leftOut || l.flaky && l.run.failed}
-	for _, trouble := range l.troubles {
+	for _, trouble := range l.outsideErrors {
 		switch message := clip.Colour(trouble.Message); {
 		case strings.Contains(message, "No tests found"):
 			end.Empty = true

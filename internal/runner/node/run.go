@@ -85,7 +85,7 @@ func (r *run) Add(rec record) {
 	case event.Secret:
 		r.pages.hide(rec.Text)
 	default:
-		r.listener.hear(rec)
+		r.listener.handle(rec)
 	}
 }
 
@@ -136,9 +136,9 @@ func (r *run) Finish(ending runner.Ending) {
 	switch {
 	case r.distrusted && r.end == nil:
 	case !r.started && r.exit != nil && status == 0:
-		r.distrust(r.title() + " ran no test, or is of a version that fixloop cannot follow: " + ownWords(ending.Log))
+		r.distrust(r.title() + " ran no test, or is of a version that fixloop cannot follow: " + logExcerpt(ending.Log))
 	case !r.started:
-		r.distrust(r.title() + " stopped before it ran any test: " + ownWords(ending.Log))
+		r.distrust(r.title() + " stopped before it ran any test: " + logExcerpt(ending.Log))
 	case len(causes) == 0:
 	case r.end == nil:
 		r.emit(event.Event{Type: event.Crashed, Problems: []event.Problem{causes[0].crash()}})
@@ -190,8 +190,8 @@ func (r *run) fileTest(file string) event.Test {
 
 func (r *run) title() string { return cmp.Or(r.tool.title, r.tool.name) }
 
-// ownWords returns the end of what a runner printed, less stacks and npm's echo of the script.
-func ownWords(log string) string {
+// logExcerpt returns the end of what a runner printed, less stacks and npm's echo of the script.
+func logExcerpt(log string) string {
 	const limit = 600
 	var kept []string
 	for line := range strings.Lines(clip.Colour(clip.Tail(log, 64<<10))) {

@@ -26,8 +26,8 @@ type step struct {
 
 func (s step) isRunner() bool { return s.call.tool != nil }
 
-// mostNesting ends the search through scripts that call each other in a circle.
-const mostNesting = 5
+// maxScriptDepth ends the search through scripts that call each other in a circle.
+const maxScriptDepth = 5
 
 // stepsOf returns what a command runs, in order, through package.json's scripts and their pre and post scripts.
 func stepsOf(command runner.Command, environ []string) []step {
@@ -44,7 +44,7 @@ type scripts struct {
 
 func (s scripts) command(command runner.Command) []step {
 	m := nearestManifest(command.Dir)
-	if name, extra, found := scriptCall(command.Args, m); found && s.depth < mostNesting {
+	if name, extra, found := scriptCall(command.Args, m); found && s.depth < maxScriptDepth {
 		s.depth++
 		command.Dir = m.dir
 		own := strings.TrimSpace(m.script(name) + " " + shellWords(extra...))
@@ -130,7 +130,9 @@ func scriptCall(words []string, m manifest) (name string, extra []string, found 
 	if at >= len(words) || moves(words[1:at]) {
 		return "", nil, false
 	}
-	if name, extra = words[at], words[at+1:]; !explicit && (name == "t" || name == "tst") {
+	name = words[at]
+	extra = words[at+1:]
+	if !explicit && (name == "t" || name == "tst") {
 		name = "test"
 	}
 	if isNpm { // which keeps the flags before "--" for itself
@@ -206,7 +208,8 @@ func (s scripts) plain(statement *syntax.Stmt, within runner.Command) (runner.Co
 }
 
 func (s scripts) expansion(within runner.Command) *expand.Config {
-	return &expand.Config{Env: expand.ListEnviron(slices.Concat(s.environ, within.Env, []string{"PWD=" + within.Dir})...), ReadDir2: os.ReadDir}
+	variables := slices.Concat(s.environ, within.Env, []string{"PWD=" + within.Dir})
+	return &expand.Config{Env: expand.ListEnviron(variables...), ReadDir2: os.ReadDir}
 }
 
 func shellWords(words ...string) string { return runner.Command{Args: words}.Shell("") }

@@ -22,7 +22,8 @@ func isFrame(line string) bool { return frameLine().MatchString(line) }
 // splitStack parts a V8 stack into the text before its frames and those of the
 // frames that name a file, innermost first. It stops where other text follows them.
 func splitStack(stack string) (head string, frames []event.Frame) {
-	headSize, inFrames := 0, false
+	headSize := 0
+	inFrames := false
 	for line := range strings.Lines(stack) {
 		switch {
 		case isFrame(line):

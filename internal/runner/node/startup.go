@@ -30,7 +30,8 @@ type startup struct {
 func (s startup) invocation(t *tool, launch runner.Launch) event.Invocation {
 	invocation := event.Invocation{Runner: t.name, Tool: t.title, Dir: s.Dir}
 	if c, direct := parseCall(launch.Command.Args, launch.Command.Dir); direct && s.isOf(t, c) {
-		invocation.Args, invocation.Env = launch.Command.Args, launch.Command.Env
+		invocation.Args = launch.Command.Args
+		invocation.Env = launch.Command.Env
 		return invocation
 	}
 	invocation.Args = slices.Concat(s.launcher(t, launch.Environ), s.Args)
@@ -39,7 +40,8 @@ func (s startup) invocation(t *tool, launch runner.Launch) event.Invocation {
 	if loader := s.Loader; loader != nil {
 		words := slices.Concat(inPackages(loader.Dir, loader.Program, launch.Environ), loader.Args)
 		if c, direct := parseCall(words, loader.Dir); direct && s.isOf(t, c) {
-			invocation.Args, invocation.Environ = words, loader.environ()
+			invocation.Args = words
+			invocation.Environ = loader.environ()
 		}
 	}
 	for _, flag := range runner.ParseArgs(slices.Concat(s.Flags, s.Args), nodeValued) {

@@ -15,7 +15,7 @@ type thrown struct {
 	// Expected and Actual are printed values.
 	Expected, Actual *string
 	Causes           []thrown
-	// During is "load", "exit" or the name of a hook, and Diff is the runner's own. See ledger.problem.
+	// During is "load", "exit" or the name of a hook, and Diff is the runner's own. See unitListener.problem.
 	During, Diff string
 }
 
@@ -23,11 +23,13 @@ type thrown struct {
 func (t thrown) problem() event.Problem {
 	p := event.Problem{Kind: event.Exception, Type: t.Name, Message: t.Message}
 	head, frames := t.split()
-	if p.Trace = frames; p.Message == "" {
+	p.Trace = frames
+	if p.Message == "" {
 		p.Message = strings.TrimPrefix(head, t.Name+": ")
 	}
 	if strings.Contains(t.Name, "Assertion") || t.Code == "ERR_ASSERTION" {
-		p.Kind, p.Type = event.Assertion, ""
+		p.Kind = event.Assertion
+		p.Type = ""
 	}
 	if t.Expected != nil && t.Actual != nil {
 		p.Comparison = &event.Comparison{Expected: *t.Expected, Actual: *t.Actual}
@@ -57,7 +59,8 @@ func cutClass(message string) (class, rest string) {
 
 // split is splitStack for an error whose message may itself quote a stack.
 func (t thrown) split() (head string, frames []event.Frame) {
-	stack, message := clip.Colour(t.Stack), clip.Colour(t.Message)
+	stack := clip.Colour(t.Stack)
+	message := clip.Colour(t.Message)
 	before, after, found := strings.Cut(stack, message)
 	if !found || !strings.Contains(message, "\n") {
 		return splitStack(stack)

@@ -39,9 +39,9 @@ type tool struct {
 
 // listener interprets the records of one run. Its methods are never called at the same time.
 type listener interface {
-	// hear gets every record but "launched", "exited" and "secret", from all of the run's
+	// handle gets every record but "launched", "exited" and "secret", from all of the run's
 	// processes. It passes to run.emit those that are events already.
-	hear(record)
+	handle(record)
 	// finish is called once the command has ended, before the run's own end is emitted.
 	finish(runner.Ending)
 }

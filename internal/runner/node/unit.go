@@ -16,7 +16,7 @@ import (
 
 // The types of record that the probes of Jest, Vitest, Mocha and node:test add.
 const (
-	// fileStarted comes from Vitest, which tells of a test's start only once that test lets its worker send.
+	// fileStarted comes from Vitest, whose worker reports a test's start late, or never if the test blocks it.
 	fileStarted event.Type = "file-started"
 	// fileEnded says that no test of the file will be tried again. Errors say why it ended early.
 	fileEnded event.Type = "file-ended"
@@ -32,9 +32,9 @@ const (
 	configured event.Type = "configured"
 )
 
-// ledger is the listener of the four unit-test runners. It counts each test
+// unitListener reads the records of the four unit-test runners. It counts each test
 // once, however often it is tried, by holding failures back until their file ends.
-type ledger struct {
+type unitListener struct {
 	run *run
 	// files is by suite, which is a file in one of the runner's projects.
 	files map[string]*fileState
@@ -58,9 +58,9 @@ type fileState struct {
 
 type heldFailure struct{ first, last event.Event }
 
-func newLedger(r *run) listener { return &ledger{run: r, files: map[string]*fileState{}} }
+func newUnitListener(r *run) listener { return &unitListener{run: r, files: map[string]*fileState{}} }
 
-func (l *ledger) hear(rec record) {
+func (l *unitListener) handle(rec record) {
 	if rec.Test.File != "" {
 		rec.Test.Suite = l.suiteOf(rec.Test)
 	}
@@ -93,7 +93,7 @@ func (l *ledger) hear(rec record) {
 	}
 }
 
-func (l *ledger) suiteOf(test event.Test) string {
+func (l *unitListener) suiteOf(test event.Test) string {
 	suite := project.PathArg(l.run.launch.Root, test.File)
 	if test.Suite != "" {
 		suite += " (" + test.Suite + ")"
@@ -101,7 +101,7 @@ func (l *ledger) suiteOf(test event.Test) string {
 	return suite
 }
 
-func (l *ledger) file(suite string) *fileState {
+func (l *unitListener) file(suite string) *fileState {
 	file, known := l.files[suite]
 	if !known {
 		file = &fileState{held: map[event.Identity]heldFailure{}}
@@ -110,7 +110,7 @@ func (l *ledger) file(suite string) *fileState {
 	return file
 }
 
-func (l *ledger) endTest(file *fileState, e event.Event) {
+func (l *unitListener) endTest(file *fileState, e event.Event) {
 	id := e.Test.Identity()
 	file.running = slices.DeleteFunc(file.running, func(test event.Test) bool {
 		return test.Name == id.Name && (test.Occurrence <= id.Occurrence || e.Status == event.Group)
@@ -137,19 +137,19 @@ func (l *ledger) endTest(file *fileState, e event.Event) {
 	}
 }
 
-func (l *ledger) emitResult(file *fileState, e event.Event) {
+func (l *unitListener) emitResult(file *fileState, e event.Event) {
 	file.hasResults = true
 	file.failed = file.failed || e.Status == event.Failed
 	l.run.endTest(e)
 }
 
-func (l *ledger) fail(file *fileState, e event.Event) {
+func (l *unitListener) fail(file *fileState, e event.Event) {
 	file.failed = true
 	e.Type = event.Failure
 	l.run.emit(e)
 }
 
-func (l *ledger) endFile(file *fileState, rec record) {
+func (l *unitListener) endFile(file *fileState, rec record) {
 	if len(rec.Errors) > 0 && rec.Errors[0].During == duringExit {
 		for _, death := range [][]thrown{l.file("").death, file.death} {
 			if len(death) > 0 {
@@ -161,21 +161,24 @@ func (l *ledger) endFile(file *fileState, rec record) {
 	if len(rec.Errors) > 0 {
 		l.blame(file, l.interpret(rec))
 	}
-	file.ended, file.running = true, nil
+	file.ended = true
+	file.running = nil
 	l.release(file)
 }
 
 // blame gives the end of a file's process to the test that was running, or else to the file.
-func (l *ledger) blame(file *fileState, e event.Event) {
+func (l *unitListener) blame(file *fileState, e event.Event) {
 	if len(file.running) == 0 || e.Problems[0].Kind == event.Build {
 		l.fail(file, e)
 		return
 	}
-	e.Type, e.Status, e.Test = event.TestEnded, event.Failed, file.running[len(file.running)-1]
+	e.Type = event.TestEnded
+	e.Status = event.Failed
+	e.Test = file.running[len(file.running)-1]
 	l.endTest(file, e)
 }
 
-func (l *ledger) release(file *fileState) {
+func (l *unitListener) release(file *fileState) {
 	byName := func(a, b event.Identity) int { return cmp.Or(cmp.Compare(a.Name, b.Name), a.Occurrence-b.Occurrence) }
 	for _, id := range slices.SortedFunc(maps.Keys(file.held), byName) {
 		l.emitResult(file, file.held[id].last)
@@ -188,7 +191,7 @@ var (
 	noTestsFound    = lazy.Compile(`No tests found|No failed test found|No test files found`)
 )
 
-func (l *ledger) finish(ending runner.Ending) {
+func (l *unitListener) finish(ending runner.Ending) {
 	r := l.run
 	unfinished := 0
 	for _, suite := range slices.Sorted(maps.Keys(l.files)) {
@@ -206,7 +209,7 @@ func (l *ledger) finish(ending runner.Ending) {
 	if notRun := unfinished + r.count(event.NotRun); r.end != nil && notRun > 0 && !r.failed {
 		r.distrust(fmt.Sprintf("%s left %d of its tests out, and gave no reason", r.title(), notRun))
 	}
-	// The rest is told to no reporter.
+	// No reporter is told that there are no tests or that a threshold was missed, so these are read from the log.
 	switch {
 	case !r.started && (l.configured || r.tool.name == "mocha") && noTestsFound().MatchString(ending.Log):
 		r.emit(event.Event{Type: event.RunEnded, Empty: true})
@@ -224,7 +227,7 @@ func (l *ledger) finish(ending runner.Ending) {
 // onlyCall matches a call such as test.only, describe.only.each or fit, and node:test's option.
 var onlyCall = lazy.Compile(`(?m)^(?:[ \t]*[\w}].*?(?:[{;]|=>))?[ \t]*(?:await )?(?:(?:it|test|describe|suite|context|specify)(?:\.\w+)*(?:\.only\b|\(.*\{ *only: *true)|f(?:it|describe)[.(])`)
 
-func (l *ledger) noteFocus(path string) {
+func (l *unitListener) noteFocus(path string) {
 	text := l.read(path)
 	if at := onlyCall().FindStringIndex(text); at != nil {
 		l.run.note(".only" + l.where([]event.Frame{{File: path, Line: lineAt(text, at[0])}}) + " keeps other tests from running")
@@ -232,7 +235,7 @@ func (l *ledger) noteFocus(path string) {
 }
 
 // where names the first frame that is in the project.
-func (l *ledger) where(frames []event.Frame) string {
+func (l *unitListener) where(frames []event.Frame) string {
 	for _, frame := range frames {
 		path := project.PathArg(l.run.launch.Root, frame.File)
 		if !strings.HasPrefix(path, "../") && project.Classify(path) != project.Dependency {
@@ -242,9 +245,10 @@ func (l *ledger) where(frames []event.Frame) string {
 	return ""
 }
 
-func (l *ledger) read(path string) string {
+func (l *unitListener) read(path string) string {
 	if l.source.path != path {
-		l.source.path, l.source.text = path, readSource(path)
+		l.source.path = path
+		l.source.text = readSource(path)
 	}
 	return l.source.text
 }

@@ -50,7 +50,7 @@ func listingOutput(ctx context.Context, c call, args []string, at runner.Site) (
 }
 
 func (c call) cannotList(log string) error {
-	return fmt.Errorf("%s could not list its test files: %s", c.tool.name, ownWords(log))
+	return fmt.Errorf("%s could not list its test files: %s", c.tool.name, logExcerpt(log))
 }
 
 func asUnits(files []string) []event.Test {

@@ -32,8 +32,9 @@ var (
 )
 
 // loadProblem interprets an error that kept a test file from loading.
-func (l *ledger) loadProblem(err thrown, p event.Problem) event.Problem {
-	p.Kind, p.Comparison = event.Build, nil
+func (l *unitListener) loadProblem(err thrown, p event.Problem) event.Problem {
+	p.Kind = event.Build
+	p.Comparison = nil
 	// Jest explains at length what an unexpected token may mean, before it says where.
 	for _, text := range []string{clip.Colour(err.Stack), p.Message} {
 		if _, details, found := strings.Cut(text, "Details:\n"); found && strings.Contains(text, "Jest encountered an unexpected token") {
@@ -51,7 +52,9 @@ func (l *ledger) loadProblem(err thrown, p event.Problem) event.Problem {
 	for _, pattern := range placed {
 		if found := pattern().FindStringSubmatch(p.Message); found != nil {
 			p.File, p.Line = project.Abs(l.run.invocation.Dir, strings.TrimSpace(found[1])), number(found[2])
-			p.Message, p.Trace, p.Causes = excerpt().ReplaceAllString(p.Message, ""), nil, nil
+			p.Message = excerpt().ReplaceAllString(p.Message, "")
+			p.Trace = nil
+			p.Causes = nil
 			break
 		}
 	}
@@ -64,7 +67,8 @@ func (l *ledger) loadProblem(err thrown, p event.Problem) event.Problem {
 	if found := importedFrom().FindStringSubmatch(p.Message); found != nil && p.File == "" && l.where(p.Trace) == "" {
 		p.File = project.Abs(l.run.invocation.Dir, filePath(found[2]))
 		var written string
-		if written, p.Line = findImport(l.read(p.File), found[1]); p.Line > 0 {
+		written, p.Line = findImport(l.read(p.File), found[1])
+		if p.Line > 0 {
 			p.Message = strings.Replace(p.Message, found[1], written, 1)
 		}
 	}

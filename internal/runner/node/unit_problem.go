@@ -24,7 +24,7 @@ type declaration struct {
 }
 
 // interpret turns a record's errors into problems, and finds its test's line.
-func (l *ledger) interpret(rec record) event.Event {
+func (l *unitListener) interpret(rec record) event.Event {
 	e := rec.Event
 	if e.Status == event.NotRun {
 		e.Output = ""
@@ -57,7 +57,7 @@ func withoutConsoleFrame(block string) string {
 	return strings.TrimRight(strings.Join(lines, ""), "\n") + "\n"
 }
 
-func (l *ledger) lineOf(declared declaration, test event.Test) int {
+func (l *unitListener) lineOf(declared declaration, test event.Test) int {
 	if line := lineIn(test.File, declared.Declared); line > 0 || declared.Body == "" {
 		return line
 	}
@@ -78,7 +78,7 @@ var (
 )
 
 // problem interprets an error of one of the unit-test runners.
-func (l *ledger) problem(err thrown, test event.Test) event.Problem {
+func (l *unitListener) problem(err thrown, test event.Test) event.Problem {
 	p := err.problem()
 	p.Message = clip.Colour(p.Message)
 	if p.Type == "Error" {
@@ -88,10 +88,14 @@ func (l *ledger) problem(err thrown, test event.Test) event.Problem {
 	case err.During == duringLoad:
 		return l.loadProblem(err, p)
 	case err.During == duringExit:
-		p.Kind, p.Message = event.Crash, workerNoise().ReplaceAllString(p.Message, "")
+		p.Kind = event.Crash
+		p.Message = workerNoise().ReplaceAllString(p.Message, "")
 		return p
 	case limit != "":
-		p.Kind, p.Type, p.Message, p.Causes = event.Timeout, "", limit, nil
+		p.Kind = event.Timeout
+		p.Type = ""
+		p.Message = limit
+		p.Causes = nil
 		// The stack is that of the declaration, of which the blocks around it tell nothing more.
 		if at := slices.IndexFunc(p.Trace, func(frame event.Frame) bool { return frame.File == test.File }); at >= 0 {
 			p.Trace = p.Trace[:at+1]
@@ -100,7 +104,8 @@ func (l *ledger) problem(err thrown, test event.Test) event.Problem {
 		l.compare(&p, err, test)
 	}
 	if err.During != "" {
-		p.Kind, p.Hints = event.Setup, []string{"it happened in " + err.During}
+		p.Kind = event.Setup
+		p.Hints = []string{"it happened in " + err.During}
 	}
 	return p
 }
@@ -113,20 +118,21 @@ var (
 )
 
 // compare moves the two sides of an assertion out of its message.
-func (l *ledger) compare(p *event.Problem, err thrown, test event.Test) {
+func (l *unitListener) compare(p *event.Problem, err thrown, test event.Test) {
 	snapshot := snapshotName().FindStringSubmatch(p.Message)
+	wantsEqual := err.Operator == "==" || strings.Contains(err.Operator, "Equal") && !strings.HasPrefix(err.Operator, "not")
 	switch {
 	case err.Code == "JEST_MATCHER" || jestMatcher().MatchString(p.Message) && err.Diff == "":
-		p.Kind, p.Type = event.Assertion, ""
+		p.Kind = event.Assertion
+		p.Type = ""
 		p.Message, p.Comparison = splitJestMessage(p.Message, p.Comparison)
 	case err.Diff != "":
-		p.Kind, p.Type = event.Assertion, ""
+		p.Kind = event.Assertion
+		p.Type = ""
 		if _, shown, found := cutDiff(clip.Colour(err.Diff), p.Comparison); found && strings.Contains(shown.Expected+shown.Actual, "\n") {
 			p.Comparison = shown
 		}
-	case err.Code == "ERR_ASSERTION" && (strings.HasPrefix(err.Operator, "not") || !strings.Contains(err.Operator, "Equal") && err.Operator != "=="):
-		p.Comparison = nil
-	case err.Code == "ERR_ASSERTION" && strings.HasPrefix(p.Message, "The expression evaluated to a falsy value"):
+	case err.Code == "ERR_ASSERTION" && (!wantsEqual || strings.HasPrefix(p.Message, "The expression evaluated to a falsy value")):
 		p.Comparison = nil
 	case err.Code == "ERR_ASSERTION" && p.Comparison != nil && p.Comparison.Expected != p.Comparison.Actual:
 		p.Message = nodeDiff().ReplaceAllString(p.Message, "$1")
@@ -179,7 +185,8 @@ func cutDiff(text string, whole *event.Comparison) (rest string, shown *event.Co
 	}
 	shown, after, partial := readDiff(text[at[1]:])
 	if partial && whole != nil {
-		shown.Expected, shown.Actual = whole.Expected, whole.Actual
+		shown.Expected = whole.Expected
+		shown.Actual = whole.Actual
 	}
 	if !partial && strings.Count(shown.Diff, "\n") > 1 {
 		shown.Diff = "" // made again from the values, with less that is the same

@@ -41,7 +41,8 @@ func choose(tests []event.Test) []choice {
 			names = append(names, literal(cmp.Or(test.Selector, strings.ReplaceAll(test.Name, " > ", " "))))
 		}
 	}
-	named.files, named.pattern = distinct(named.files), "^"+anyOf(distinct(names))+"$"
+	named.files = distinct(named.files)
+	named.pattern = "^" + anyOf(distinct(names)) + "$"
 	if len(named.pattern) > longestPattern {
 		return []choice{{files: distinct(append(whole.files, named.files...))}}
 	}

@@ -28,7 +28,7 @@ func vitest() *tool {
 		},
 		narrow: narrowVitest,
 		rerun:  rerunVitest,
-		listen: newLedger,
+		listen: newUnitListener,
 		list:   listVitest,
 	}
 }
@@ -55,7 +55,8 @@ func parseVitest(words []string) runner.Args {
 func vitestArguments(c call, filters []string, pattern string) []string {
 	args := parseVitest(c.args).Without("--watch", "-w", "--run", "--ui")
 	command := "run"
-	if at := slices.IndexFunc(args, func(arg runner.Arg) bool { return arg.Flag == "" }); at >= 0 && slices.Contains(vitestCommands, args[at].Value) {
+	at := slices.IndexFunc(args, func(arg runner.Arg) bool { return arg.Flag == "" })
+	if at >= 0 && slices.Contains(vitestCommands, args[at].Value) {
 		if args[at].Value == "related" && len(filters) == 0 {
 			command = "related"
 		}
@@ -73,7 +74,8 @@ func vitestArguments(c call, filters []string, pattern string) []string {
 	isThreshold := func(arg runner.Arg) bool { return strings.HasPrefix(arg.Flag, "--coverage.thresholds.") }
 	hasThresholds := slices.ContainsFunc(args, isThreshold) || c.configHas(args, "thresholds")
 	if hasThresholds && (args.Has("--coverage", "--coverage.enabled") || c.configHas(args, "enabled")) {
-		args, words = args.Without("--coverage", "--coverage.enabled"), append(words, "--coverage.enabled=false")
+		args = args.Without("--coverage", "--coverage.enabled")
+		words = append(words, "--coverage.enabled=false")
 	}
 	return append(words, args.Words()...)
 }

@@ -87,7 +87,7 @@ class Scenario {
   /** The name under which the page has been saved. */
   saved = '';
   captures = 0;
-  fixesTold = 0;
+  fixesReported = 0;
 
   /** @param {Record<string, any>} modules */
   constructor({ container, event, heal, recorder }) {
@@ -107,7 +107,8 @@ class Scenario {
     });
     on(event.test.failed, () => {
       if (this.saved) return; // a failed hook is announced once for each test
-      const name = (this.saved = `${process.pid}-${threadId}-${++this.captures}`);
+      const name = `${process.pid}-${threadId}-${++this.captures}`;
+      this.saved = name;
       const page = this.page();
       if (page) recorder.add('save the page', () => capture(page, name), true, false);
     });
@@ -148,7 +149,8 @@ class Scenario {
     for (const method of /** @type {const} */ (['log', 'info', 'warn', 'error', 'debug'])) {
       const print = console[method];
       console[method] = (...args) => {
-        const caller = stackHere().split('\n').find((line) => /^\s+at /.test(line) && !line.includes(__dirname) && !line.includes('node:fixloop/'));
+        const frames = stackHere().split('\n').filter((line) => /^\s+at /.test(line));
+        const caller = frames.find((line) => !line.includes(__dirname) && !line.includes('node:fixloop/'));
         if (caller && !/node_modules|node:/.test(caller)) this.output = `${this.output}${format(...args)}\n`.slice(-longestOutput);
         print.apply(console, args);
       };
@@ -167,8 +169,8 @@ class Scenario {
 
   /** @returns {Record<string, unknown>[]} The steps healed since the last call. */
   takeHealed() {
-    const fixes = this.heal.fixes.slice(this.fixesTold);
-    this.fixesTold += fixes.length;
+    const fixes = this.heal.fixes.slice(this.fixesReported);
+    this.fixesReported += fixes.length;
     return fixes.map((/** @type {any} */ { step }) => this.describeStep(step, stepCode(step)));
   }
 
@@ -177,11 +179,11 @@ class Scenario {
    * @param {string | undefined} screenshot CodeceptJS's own, for the helpers that have no page.
    * @returns {Record<string, unknown>} What led up to an error.
    */
-  account(error, screenshot) {
+  failureDetails(error, screenshot) {
     const ours = path.join(__dirname, `${this.saved}.png`);
     if (this.saved && screenshot && !this.page() && existsSync(screenshot)) copyFileSync(screenshot, ours);
-    const culprit = this.blamed.get(error);
-    const steps = this.steps.map(({ step, text, story }) => ({ ...this.describeStep(step, text), story, failed: step === culprit }));
+    const failedStep = this.blamed.get(error);
+    const steps = this.steps.map(({ step, text, story }) => ({ ...this.describeStep(step, text), story, failed: step === failedStep }));
     return { steps, capture: this.saved, output: this.output };
   }
 }

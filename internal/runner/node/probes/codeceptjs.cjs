@@ -83,7 +83,7 @@ function followLoading(suites) {
 
 /**
  * @param {string} file
- * @returns {string | undefined} Node's account of a syntax error, which has the line that a failed import lacks.
+ * @returns {string | undefined} Node's message for a syntax error, which has the line that a failed import lacks.
  */
 function syntaxError(file) {
   if (!/\.[cm]?js$/.test(file)) return undefined;
@@ -187,12 +187,13 @@ function listen(runner, scenario, { config, store }) {
   const tell = (type, test, data) => {
     const original = test.retriedTest() ?? test;
     if (type !== 'attempting' && type !== 'retrying') unreached.delete(original);
-    emit({ type, data: { thread, test: tests.get(original), seconds: test.duration / 1000 || 0, healed: scenario.takeHealed(), ...data } });
+    const seconds = test.duration / 1000 || 0;
+    emit({ type, data: { thread, test: tests.get(original), seconds, healed: scenario.takeHealed(), ...data } });
   };
   /** @type {(test: any, error: unknown) => Record<string, unknown>} */
   const failure = (test, error) => ({
     error: describeError(error, wholeStack ?? /** @type {any} */ (error)?.stack, scenario),
-    ...scenario.account(error, test.artifacts?.screenshot),
+    ...scenario.failureDetails(error, test.artifacts?.screenshot),
   });
 
   // Before it announces a failure, Mocha rewrites the paths in its stack.

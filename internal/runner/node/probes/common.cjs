@@ -5,7 +5,7 @@ const { openSync, readFileSync, writeFileSync, writeSync } = require('node:fs');
 const Module = require('node:module');
 const path = require('node:path');
 const { inspect, types } = require('node:util');
-const { inherited, unwrap, withdraw } = require('./options.cjs');
+const { inherited, unwrap, stopPreloading } = require('./options.cjs');
 
 // Tests replace globals, so all that is needed later is taken now.
 const { stringify } = JSON;
@@ -85,9 +85,10 @@ function launched(name, args = process.argv.slice(2)) {
   run = `${name}:${process.pid}:${process.hrtime.bigint()}`;
   const loader = inherited.FIXLOOP_NODE_LOADER && JSON.parse(readFileSync(inherited.FIXLOOP_NODE_LOADER, 'utf8'));
   emit({ type: 'launched', data: { ...startup(process.argv[1], args), loader } });
-  if (!process.env.FIXLOOP_RUN) emit({ type: 'error', text: `the script ran ${name} without fixloop's variables: have it pass on FIXLOOP_*` });
+  const text = `the script ran ${name} without fixloop's variables: have it pass on FIXLOOP_*`;
+  if (!process.env.FIXLOOP_RUN) emit({ type: 'error', text });
   process.env.FIXLOOP_INSIDE = run;
-  withdraw();
+  stopPreloading();
   unwrap();
   onExit((exit, errors) => emit({ type: 'exited', exit, errors }));
 }

@@ -62,7 +62,7 @@ class FileRun {
   }
 
   /** @type {(event: any, state: any) => void} */
-  hear = (event, state) => {
+  handle = (event, state) => {
     const { test } = event;
     if (test?.errors.length > 0 && event.name !== 'test_done') this.originals.set(test, [...test.errors]);
     switch (event.name) {
@@ -130,7 +130,7 @@ class FileRun {
     if (test.status === 'skip') {
       return { ...record, status: this.state.testNamePattern?.test(titlesOf(test).join(' ')) === false ? 'excluded' : 'skipped' };
     }
-    if (test.status !== 'done' || this.deadHookOf(test)) return { ...record, status: 'not-run' };
+    if (test.status !== 'done' || this.failedBeforeAllOf(test)) return { ...record, status: 'not-run' };
     if (test.errors.length === 0) return { ...record, status: 'passed', flaky: test.invocations > 1 || undefined };
     const errors = this.errorsOf(test).map((entry) => this.describe(entry));
     return { ...record, status: 'failed', errors, output: this.printed.get(test), data: { declared: test.asyncError.stack } };
@@ -144,7 +144,7 @@ class FileRun {
   }
 
   /** @type {(test: any) => any} The entry of a test's errors that a beforeAll hook put there. */
-  deadHookOf(test) {
+  failedBeforeAllOf(test) {
     return this.errorsOf(test).find((entry) => this.hooks.get(entry?.[1])?.type === 'beforeAll');
   }
 
@@ -166,8 +166,8 @@ class FileRun {
     this.flush();
     this.done = tests.filter((test) => this.recorded.get(test) !== test.errors.length);
     this.flush();
-    const deadHooks = new Map(tests.map((test) => this.deadHookOf(test)).filter(Boolean).map((entry) => [entry[1], entry]));
-    for (const entry of [...deadHooks.values(), ...this.state.unhandledErrors]) {
+    const failedHooks = new Map(tests.map((test) => this.failedBeforeAllOf(test)).filter(Boolean).map((entry) => [entry[1], entry]));
+    for (const entry of [...failedHooks.values(), ...this.state.unhandledErrors]) {
       emit({ type: 'failure', test: this.scope, errors: [this.describe(entry)] });
     }
   }
@@ -196,11 +196,11 @@ function following(runFile) {
     latest = scopeOf(file, config);
     const run = new FileRun(latest, environment.global.console);
     const own = environment.handleTestEvent?.bind(environment);
-    const hear = guarded(run.hear);
+    const handle = guarded(run.handle);
     /** @type {(event: unknown, state: unknown) => unknown} */
     environment.handleTestEvent = (event, state) => {
       const pending = own?.(event, state);
-      return pending?.then ? pending.then(() => hear(event, state)) : hear(event, state);
+      return pending?.then ? pending.then(() => handle(event, state)) : handle(event, state);
     };
     /** @type {(name: string, args: any[]) => void} */
     const sendSafely = (name, args) => {

@@ -4,7 +4,7 @@
 const { pathToFileURL } = require('node:url');
 const { runInNewContext } = require('node:vm');
 const { defer, emit, guarded, hasFlag, onExit, onRequire, thrown } = require('./common.cjs');
-const { followWorkers, withdraw } = require('./options.cjs');
+const { followWorkers, stopPreloading } = require('./options.cjs');
 const { Output, hookName, namer, isListing } = require('./unit.cjs');
 
 /** @typedef {import('./unit.cjs').Test} Test */
@@ -63,7 +63,7 @@ function followRuns(Mocha, worker) {
   /** @type {(...args: unknown[]) => Promise<unknown>} */
   Mocha.prototype.loadFilesAsync = async function loadAndRecord(...args) {
     current ??= this;
-    withdraw(); // the process that loads the tests starts no worker
+    stopPreloading(); // the process that loads the tests starts no worker
     if (givenArgv && current === this) process.argv.splice(0, Infinity, ...givenArgv);
     if (worker || current !== this) return loadFilesAsync.apply(this, args);
     emit({ type: 'run-started' });
@@ -168,7 +168,7 @@ class Follower {
   follow() {
     const { runner, output } = this;
     const { emit: announce, fail } = runner;
-    const hear = guarded(output ? this.hear : this.hearRelayed);
+    const handle = guarded(output ? this.handle : this.handleRelayed);
     /** @type {(runnable: unknown, error: unknown, force: unknown) => unknown} */
     runner.fail = (runnable, error, force) => {
       if (!this.whole.has(error)) this.whole.set(error, thrown(error));
@@ -176,7 +176,7 @@ class Follower {
     };
     /** @type {(type: string, subject: unknown, error: unknown) => boolean} */
     runner.emit = (type, subject, error) => {
-      hear(type, subject, error);
+      handle(type, subject, error);
       if (output) output.paused = true; // what the reporters print is not the test's
       try {
         return announce.call(runner, type, subject, error);
@@ -209,7 +209,7 @@ class Follower {
   }
 
   /** @type {(type: string, subject: any, error: any) => void} */
-  hear = (type, subject, error) => {
+  handle = (type, subject, error) => {
     switch (type) {
       case 'start':
         return this.begin();
@@ -233,10 +233,11 @@ class Follower {
   };
 
   /** @type {(type: string, subject: any, error: any) => void} A worker could not load its file, or died. */
-  hearRelayed = (type, subject, error) => {
+  handleRelayed = (type, subject, error) => {
     if (type !== 'fail' || !(subject instanceof this.Mocha.Runnable)) return;
     const during = /^Workerpool Worker terminated/.test(error.message) ? 'exit' : 'load';
-    emit({ type: 'file-ended', test: { file: error.file ?? subject.file }, errors: [{ ...(this.whole.get(error) ?? thrown(error)), during }] });
+    const errors = [{ ...(this.whole.get(error) ?? thrown(error)), during }];
+    emit({ type: 'file-ended', test: { file: error.file ?? subject.file }, errors });
   };
 
   /** @type {(reason: unknown) => void} */
@@ -262,15 +263,15 @@ class Follower {
   /** @type {(runnable: any, error: any) => void} */
   failed(runnable, error) {
     const described = this.whole.get(error) ?? thrown(error);
-    const output = this.output?.take();
+    const details = { output: this.output?.take(), data: { body: runnable.body } };
     if (runnable.type !== 'test') {
       const [, type] = /^"(.+?)" hook/.exec(runnable.title) ?? [];
       const during = type && hookName(`"${type}"`, runnable.parent.titlePath());
-      emit({ type: 'failure', test: { file: runnable.file ?? undefined }, errors: [{ ...described, during }], output, data: { body: runnable.body } });
+      emit({ type: 'failure', test: { file: runnable.file ?? undefined }, errors: [{ ...described, during }], ...details });
     } else if (described.message?.startsWith('Test skipped due to failure in hook')) {
       emit(this.result(runnable, { status: 'not-run' }));
     } else {
-      emit(this.result(runnable, { status: 'failed', errors: [described], output, data: { body: runnable.body } }));
+      emit(this.result(runnable, { status: 'failed', errors: [described], ...details }));
     }
   }
 

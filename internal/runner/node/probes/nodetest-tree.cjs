@@ -35,7 +35,7 @@ class TestTree {
   /** Whether each file has a source map, which is slow to ask. @type {Map<string, boolean>} */
   compiled = new Map();
   /** Errors that nothing caught, which node:test later tells of by their text alone. @type {import('./common.cjs').Thrown[]} */
-  strays = [];
+  uncaught = [];
 
   /**
    * @param {string | undefined} file The file that all tests belong to, wherever they are declared.
@@ -44,14 +44,14 @@ class TestTree {
   constructor(file, output) {
     this.file = file;
     this.output = output;
-    process.on('uncaughtExceptionMonitor', (error) => this.strays.push(thrown(error)));
+    process.on('uncaughtExceptionMonitor', (error) => this.uncaught.push(thrown(error)));
     process.on('unhandledRejection', this.keepRejection);
   }
 
   /** @type {(reason: unknown) => void} */
   keepRejection = (reason) => {
     if (process.listenerCount('unhandledRejection') === 1) throw reason; // as with no listener at all
-    this.strays.push(thrown(reason));
+    this.uncaught.push(thrown(reason));
   };
 
   /** @returns {boolean} Whether tests have run, and none is running. */
@@ -60,7 +60,7 @@ class TestTree {
   }
 
   /** @type {(type: string, data: any) => void} */
-  hear(type, data) {
+  handle(type, data) {
     if (!this.file && standsForFile(data)) return type === 'fail' ? emit(loadFailure(data)) : undefined;
     switch (type) {
       case 'dequeue':
@@ -95,8 +95,8 @@ class TestTree {
   diagnose(message) {
     const [, level] = /^(Error|Warning): .* generated asynchronous activity after the test ended/s.exec(message) ?? [];
     if (!level) return;
-    const stray = this.strays.findIndex((error) => message.includes(`${error.message}"`));
-    const [error] = stray < 0 ? [{ message }] : this.strays.splice(stray, 1);
+    const stray = this.uncaught.findIndex((error) => message.includes(`${error.message}"`));
+    const [error] = stray < 0 ? [{ message }] : this.uncaught.splice(stray, 1);
     emit({ type: level === 'Error' ? 'failure' : 'ignored', test: { file: this.file }, errors: [error] });
   }
 
@@ -106,7 +106,8 @@ class TestTree {
     const titles = [...this.open.slice(0, nesting).map(({ name }) => name), data.name];
     /** @type {Branch} */
     const branch = this.open.splice(nesting).at(0) ?? { name: data.name, failures: [], cancelled: [] };
-    const isTest = type !== 'suite' && !(data.name === data.file && error && hookOf(error)); // a top-level after hook is told of under the file's name
+    // A top-level after hook is reported under the file's name.
+    const isTest = type !== 'suite' && !(data.name === data.file && error && hookOf(error));
     const failsItself = error && data.todo === undefined && !['subtestsFailed', 'cancelledByParent'].includes(error.failureType);
     const apart = failsItself && (!isTest || hookOf(error) === 'before');
     const place = this.placeOf(data);

@@ -29,7 +29,7 @@ function listen(stream, types, listener) {
 const fileProcess = /^NODE_TEST_CONTEXT=/;
 const nodeMajor = Number.parseInt(process.versions.node, 10);
 
-/** @type {(type: string, data: any) => boolean} The root's last words. */
+/** @type {(type: string, data: any) => boolean} Whether this is the last line of the run's summary. */
 const isEnd = (type, data) => type === 'diagnostic' && data.nesting === 0 && data.message.startsWith('duration_ms ');
 
 /**
@@ -45,7 +45,7 @@ function followTests(stream, file, isChild) {
   // From version 22 no event tells of the tests that .only hides, and outside a runner's child it needs no flag.
   const hidesSilently = nodeMajor >= 22 && (!isChild || process.execArgv.includes('--test-only'));
   listen(stream, ['dequeue', 'start', 'pass', 'fail', 'complete', 'diagnostic'], (type, data) => {
-    tree.hear(type, data);
+    tree.handle(type, data);
     if (isEnd(type, data)) {
       tree.ended = true;
       for (const each of file ? [file] : tree.files) {
@@ -85,15 +85,15 @@ exports.runner = () => {
  */
 function followLoading(stream) {
   /** @type {Map<string, unknown>} */
-  const untold = new Map();
+  const unreported = new Map();
   subscribe('tracing:module.import:error', (/** @type {any} */ { url, parentURL, error }) => {
     const isByRunner = typeof url === 'object' && (parentURL === undefined || String(parentURL).endsWith('/'));
-    if (isByRunner) untold.set(fileURLToPath(url), error);
+    if (isByRunner) unreported.set(fileURLToPath(url), error);
   });
   listen(stream, ['fail', 'diagnostic'], (type, data) => {
-    if (type === 'fail') untold.delete(path.resolve(data.name));
+    if (type === 'fail') unreported.delete(path.resolve(data.name));
     if (!isEnd(type, data)) return;
-    for (const [file, error] of untold) emit({ type: 'failure', test: { file }, errors: [{ ...thrown(error), during: 'load' }] });
+    for (const [file, error] of unreported) emit({ type: 'failure', test: { file }, errors: [{ ...thrown(error), during: 'load' }] });
   });
 }
 

@@ -43,7 +43,7 @@ function setOrDelete(name, value) {
 }
 
 /** @returns {boolean} Takes the preload and its variables out of sight, and says whether NODE_OPTIONS held it and nothing else. */
-function conceal() {
+function hidePreload() {
   for (const name of Object.keys(process.env).filter((each) => each.startsWith('FIXLOOP_NODE_'))) {
     inherited[name] = process.env[name];
     delete process.env[name];
@@ -153,11 +153,11 @@ function followChildren(change) {
 }
 
 /** @returns {void} From now on, nothing that this process starts gets the preload. */
-function withdraw() {
+function stopPreloading() {
   prepare = undefined;
 }
 
-module.exports = { conceal, followChildren, followWorkers, inherited, ownFlag, ownOption, setForRunner, setting, unwrap, withdraw };
+module.exports = { hidePreload, followChildren, followWorkers, inherited, ownFlag, ownOption, setForRunner, setting, unwrap, stopPreloading };
 
 // Node's coverage passes over a script that has no file URL.
 //# sourceURL=node:fixloop/options

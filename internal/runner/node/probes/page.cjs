@@ -9,8 +9,8 @@ const { emit } = require('./common.cjs');
 const { setTimeout, clearTimeout } = globalThis;
 
 // A page that shows a dialog or is stuck in a loop never answers.
-const capturePatience = 10_000;
-const questionPatience = 2000;
+const captureTimeout = 10_000;
+const questionTimeout = 2000;
 
 const passwordWords = /pass(?:word|wd|code|phrase|wort)|\bpass\b|pwd|secret/i;
 
@@ -41,16 +41,16 @@ function typedInto(locator, value) {
  * Asks something of a page or frame without it showing among the test's steps.
  * @template Answer
  * @param {any} owner
- * @param {number} patience
+ * @param {number} timeout
  * @param {() => Promise<Answer>} question
  * @returns {Promise<Answer | undefined>} Nothing if the page is gone or does not answer.
  */
-async function quietly(owner, patience, question) {
+async function quietly(owner, timeout, question) {
   /** @type {ReturnType<typeof setTimeout> | undefined} */
   let timer;
   try {
     const answer = owner._wrapApiCall ? owner._wrapApiCall(question, { internal: true }) : question();
-    return await Promise.race([answer, new Promise((resolve) => (timer = setTimeout(resolve, patience)))]);
+    return await Promise.race([answer, new Promise((resolve) => (timer = setTimeout(resolve, timeout)))]);
   } catch {
     return undefined;
   } finally {
@@ -111,7 +111,7 @@ function latestPage() {
  */
 async function afterTyping(typing, target, text) {
   const result = await typing;
-  if (text && !secrets.has(text) && (await quietly(target, questionPatience, () => target.evaluate(passwordHasFocus)))) keepSecret(text);
+  if (text && !secrets.has(text) && (await quietly(target, questionTimeout, () => target.evaluate(passwordHasFocus)))) keepSecret(text);
   return result;
 }
 
@@ -155,7 +155,7 @@ function serialize() {
  */
 async function capture(page, name) {
   const file = path.join(__dirname, name);
-  await quietly(page, capturePatience, async () => {
+  await quietly(page, captureTimeout, async () => {
     const content = await page.evaluate(serialize);
     if (!content) return;
     content.passwords.forEach(keepSecret);

@@ -91,7 +91,7 @@ function attachBelow(run, entry) {
 function attachToScript(entry) {
   const [, loader] = /\/node_modules\/(?:@dotenvx\/)?(dotenvx?|env-cmd)(?:-cli)?\//.exec(entry) ?? [];
   if (loader) require('./common.cjs').loaderStarted(loader);
-  require('./script.cjs').handOn();
+  require('./script.cjs').preloadInChildren();
   if (isMainThread) onTestsStream((stream) => require('./nodetest.cjs').program(entry, stream));
 }
 
@@ -101,7 +101,7 @@ function attach() {
   const isOfOuterRun = folder && !__dirname.startsWith(folder + path.sep);
   if (isOfOuterRun || process.permission?.has('fs.write', __dirname) === false) return;
 
-  const wasAlone = require('./options.cjs').conceal();
+  const wasAlone = require('./options.cjs').hidePreload();
   const entry = entryPoint();
   const name = isMainThread ? Object.keys(entries).find((each) => entries[each].test(entry)) : undefined;
   const isNodeTest = isMainThread && process.execArgv.includes('--test');

@@ -16,7 +16,7 @@ const quoted = (text) => `'${text.replaceAll("'", `'\\''`)}'`;
  * @param {NodeJS.ProcessEnv} env
  * @returns {string | undefined} The PATH with those.
  */
-function pathPastYarn(env) {
+function pathWithYarnStandIns(env) {
   const folders = env.PATH?.split(path.delimiter) ?? [];
   const wrappers = folders.find((folder) => folder === env.BERRY_BIN_FOLDER || /\/yarn--[\d.-]+$/.test(folder));
   if (!wrappers || !existsSync(wrappers) || process.platform === 'win32') return env.PATH;
@@ -31,7 +31,7 @@ function pathPastYarn(env) {
 }
 
 /** @returns {void} */
-exports.handOn = () => {
+exports.preloadInChildren = () => {
   const hasStandIn = existsSync(standIns);
   if (hasStandIn) process.env.PATH &&= standIns + path.delimiter + process.env.PATH;
   const isRead = Boolean(setting('withheld')) || /\bNODE_OPTIONS\b/.test(process.env.FIXLOOP_WITHHELD ?? '');
@@ -39,7 +39,7 @@ exports.handOn = () => {
     // A child that was given none of fixloop's variables is left so, and so is one that outlives the run.
     if (!env.FIXLOOP_RUN || !existsSync(__dirname)) return env;
     const changed = { ...env, ...inherited };
-    if (env.PATH) changed.PATH = pathPastYarn(env);
+    if (env.PATH) changed.PATH = pathWithYarnStandIns(env);
     // A script that reads the variable must find it unset. The stand-in adds the preload later.
     const waits = hasStandIn && file !== process.execPath && (isRead || env.npm_lifecycle_script?.includes('NODE_OPTIONS'));
     if (env.NODE_OPTIONS) changed.NODE_OPTIONS = `${env.NODE_OPTIONS} ${ownOption}`;

@@ -148,9 +148,6 @@ func TestRetryDoesNotHideALaterCheck(t *testing.T) {
 
 func TestListingWritesNoResults(t *testing.T) {
 	eachSample(t, func(t *testing.T, s sample) {
-		if s.name == "vitest" {
-			t.Skip("its reporters open their files before it knows its tests")
-		}
 		p := s.project(t, flakyTest)
 		command := runner.Command{Args: strings.Fields(s.command + " " + s.results), Dir: p.Root}
 		_, units, err := listUnits(t, command, runner.Site{Root: p.Root, Workdir: p.Root, Environ: p.Environ})

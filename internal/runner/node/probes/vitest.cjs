@@ -6,6 +6,7 @@ const Module = require('node:module');
 const path = require('node:path');
 const { pathToFileURL } = require('node:url');
 const { emit, hasFlag } = require('./common.cjs');
+const { isListing } = require('./unit.cjs');
 
 const runsNoTests = ['--help', '-h', '--version', '-v', '--clearCache', '--listTags', '--standalone'];
 
@@ -68,7 +69,10 @@ async function mainClass() {
 function join(prototype, reporter) {
   const { enableCoverage } = require('./vitest-coverage.cjs');
   before(prototype, 'initCoverageProvider', enableCoverage);
-  before(prototype, 'report', (vitest) => vitest.reporters.unshift(guard(reporter)));
+  before(prototype, 'report', ({ reporters }) => {
+    if (isListing) reporters.length = 0; // the project's own would create their output files
+    reporters.unshift(guard(reporter));
+  });
   before(prototype, 'close', () => {
     if (reporter.missedTheRun()) cannotFollow(new Error('it did not tell its reporters of the whole run'));
   });

@@ -78,6 +78,22 @@ func TestCasesOnOtherVersions(t *testing.T) {
 	}
 }
 
+// The case's afterEach leaves the page, so only a page saved before the hooks has anything on it.
+func TestOldPlaywrightSavesThePage(t *testing.T) {
+	t.Parallel()
+	p := casetest.Unpack(t, "testdata/playwright/pages.txtar")
+	versions{set: "oldest-browser"}.use(t, p)
+	got := p.Test(p.Expect.Command...)
+	if len(got.Failures) != 2 {
+		t.Fatalf("%+v", got)
+	}
+	first := got.Failures[0]
+	if len(first.Artifacts) != 2 || !strings.HasPrefix(strings.Join(first.Hints, ""), "closest on the page: button#place-order-button") {
+		t.Errorf("artifacts %v, hints %q", first.Artifacts, first.Hints)
+	}
+	checkStoreLacks(t, p, p.Expect.Never)
+}
+
 func TestNarrowingOnOtherVersions(t *testing.T) {
 	t.Parallel()
 	for version, runners := range map[versions]string{oldest: "jest mocha nodetest", {set: "js", node: "26"}: "nodetest"} {

@@ -57,21 +57,48 @@ function watchPages(instrumentation, folder) {
 
   /** @type {() => Promise<void>} */
   const saveIfFailed = async () => {
-    const [test, page] = [currentTest(), latestPage()];
+    const test = currentTest();
+    const page = latestPage();
     if (!test?.errors.length || test.status === test.expectedStatus || saved.has(test) || !page) return;
     saved.add(test);
-    test._setIgnoreTimeouts?.(true);
+    const resume = pauseTimeout(test);
     await capture(page, `${test.testId}-${test.retry}`);
-    test._setIgnoreTimeouts?.(false);
+    resume();
   };
 
   const opened = guarded(watch);
   instrumentation.addListener({
-    onApiCallBegin: () => currentTest()?._onDidFinishTestFunctionCallbacks?.add(saveIfFailed),
+    onApiCallBegin: () => afterTestFunction(currentTest(), saveIfFailed),
     runAfterCreateBrowserContext: (/** @type {any} */ context) => {
       context.pages().forEach(opened);
       context.on('page', opened);
     },
     runBeforeCloseBrowserContext: saveIfFailed,
   });
+}
+
+/** @type {(test: any, callback: () => Promise<void>) => void} Has Playwright call back once, before the test's hooks. */
+function afterTestFunction(test, callback) {
+  test?._onDidFinishTestFunctionCallbacks?.add(callback);
+  // In older versions the place for it is a list, or holds one callback of Playwright's own.
+  const list = test?._onDidFinishTestFunctions;
+  if (list && !list.includes(callback)) list.push(callback);
+  for (const name of ['_onDidFinishTestFunction', '_onDidFinishTestFunctionCallback']) {
+    const own = test?.[name];
+    if (own && !own.callback) test[name] = Object.assign(() => callback().then(own), { callback });
+  }
+}
+
+/** @type {(test: any) => () => void} Stops the clock of a test's hooks, and returns what starts it again. */
+function pauseTimeout(test) {
+  test._setIgnoreTimeouts?.(true);
+  const slot = test._timeoutManager?._running?.slot;
+  if (test._setIgnoreTimeouts || !slot) return () => test._setIgnoreTimeouts?.(false);
+  const { timeout } = slot;
+  const start = performance.now();
+  test.setTimeout(0);
+  return () => {
+    slot.elapsed -= performance.now() - start;
+    test.setTimeout(timeout);
+  };
 }

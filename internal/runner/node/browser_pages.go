@@ -28,7 +28,7 @@ const (
 // savedPages turns the pages that a probe has saved into artifacts and hints.
 type savedPages struct {
 	run      *run
-	redactor func() *redact.Redactor
+	redactor *redact.Redactor
 	written  int
 }
 
@@ -44,7 +44,7 @@ func (s *savedPages) hide(password string) {
 		return
 	}
 	for _, spelling := range slices.Compact(spellings) {
-		s.redactor().Learn("password", spelling)
+		s.redactor.Learn("password", spelling)
 		s.run.emit(event.Event{Type: event.Secret, Text: spelling})
 	}
 }
@@ -53,7 +53,7 @@ func (s *savedPages) hide(password string) {
 func (s *savedPages) attach(e *event.Event, name, step string) {
 	saved := filepath.Join(s.run.launch.Scratch, filepath.Base(name))
 	content, err := os.ReadFile(saved + ".html")
-	page := s.redactor().Text(string(content))
+	page := s.redactor.Text(string(content))
 	if err == nil {
 		s.keep(e, "html", ".html", page)
 		if hint := closestHint(page, step); hint != "" && len(e.Problems) > 0 {

@@ -38,7 +38,7 @@ func readManifest(dir string) (manifest, error) {
 
 // nearestManifest is the package.json whose scripts a package manager in dir runs.
 func nearestManifest(dir string) manifest {
-	m, _ := readManifest(cmp.Or(nearest(dir, "package.json"), dir)) // the package manager will say what is wrong with it
+	m, _ := readManifest(cmp.Or(project.Nearest(dir, "package.json"), dir)) // the package manager will name any fault
 	return m
 }
 
@@ -79,14 +79,4 @@ func manager(dir string) string {
 }
 
 // usesPnP reports whether the packages of the project in dir load only under Yarn.
-func usesPnP(dir string) bool { return nearest(dir, ".pnp.cjs") != "" }
-
-// nearest returns the first folder from dir upwards that holds a file, or "".
-func nearest(dir, file string) string {
-	for folder := range project.Upwards(dir) {
-		if project.Holds(folder, file) {
-			return folder
-		}
-	}
-	return ""
-}
+func usesPnP(dir string) bool { return project.Nearest(dir, ".pnp.cjs") != "" }

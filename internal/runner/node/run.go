@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
-	"sync"
 
 	"fixloop/internal/base/clip"
 	"fixloop/internal/base/project"
@@ -36,7 +35,7 @@ func (r record) RunID() string { return r.Run }
 type run struct {
 	tool   *tool
 	launch runner.Launch
-	// invocation is known before the listener hears anything.
+	// invocation is known before the listener gets any record.
 	invocation event.Invocation
 	listener   listener
 
@@ -59,7 +58,7 @@ type run struct {
 
 func newRun(t *tool, launch runner.Launch) *run {
 	r := &run{tool: t, launch: launch, statuses: map[event.Identity]event.Status{}}
-	r.pages = savedPages{run: r, redactor: sync.OnceValue(launch.Redactor)}
+	r.pages = savedPages{run: r, redactor: launch.Redactor()}
 	r.invocation = event.Invocation{Runner: t.name, Tool: t.title, Dir: launch.Command.Dir}
 	r.listener = t.listen(r)
 	return r

@@ -101,7 +101,7 @@ func (s startup) launcher(t *tool, environ []string) []string {
 
 // inPackages returns the words that start a program of the project's packages, or else of PATH, and never download it.
 func inPackages(dir, program string, environ []string) []string {
-	if nearest(dir, filepath.Join("node_modules", ".bin", program)) != "" {
+	if project.Nearest(dir, filepath.Join("node_modules", ".bin", program)) != "" {
 		return []string{"npx", program}
 	}
 	if usesPnP(dir) {

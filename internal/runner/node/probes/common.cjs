@@ -35,7 +35,7 @@ let run = process.env.FIXLOOP_INSIDE;
 
 /**
  * Keeps a record for the next write, which must come before any more of the project's code runs.
- * @param {Record<string, unknown>} record An event.Event, with the further fields and types of record.go.
+ * @param {Record<string, unknown>} record An event.Event, with the further fields and types of run.go.
  * @returns {void}
  */
 function defer(record) {

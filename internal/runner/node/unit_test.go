@@ -283,6 +283,7 @@ const node22 = "FIXLOOP_NODE22"
 
 func useNode22(t *testing.T, p *casetest.Project) {
 	t.Helper()
+	casetest.Slow(t)
 	if os.Getenv(node22) == "" {
 		casetest.Missing(t, node22+" does not name a folder with Node 22")
 	}

@@ -73,6 +73,7 @@ run({ files: ['a.test.js'] }).resume();
 }
 
 func TestServerWithAnEnvFileGetsItsSignal(t *testing.T) {
+	casetest.Need(t, "node")
 	t.Parallel()
 	p := casetest.New(t, needsSetUp+`-- .env --
 NODE_OPTIONS=--require ./setup.js

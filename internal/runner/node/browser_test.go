@@ -195,6 +195,17 @@ Scenario('three', () => {})
 `,
 }
 
+// Only a script has the packages' programs on its PATH, and CodeceptJS is asked what a folder holds.
+func TestFolderNarrowsAScriptOfCodeceptJS(t *testing.T) {
+	t.Parallel()
+	p := casetest.New(t, browserSelections["codeceptjs"])
+	p.Write("package.json", `{"scripts": {"test": "codeceptjs run"}}`)
+	p.LinkNodeModules("browser")
+	if got, _ := passedIn(t, planFor(t, p, "b")); !slices.Equal(got, []string{"B: three"}) {
+		t.Errorf("it ran %q", got)
+	}
+}
+
 func TestBrowserSelection(t *testing.T) {
 	t.Parallel()
 	for name, archive := range browserSelections {

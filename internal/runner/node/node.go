@@ -68,9 +68,10 @@ func narrow(command runner.Command, at runner.Site, to runner.Selection) (runner
 			waiting = append(waiting, s.text)
 			continue
 		}
+		alone := s.alone(at.Environ)
 		var args []string
 		if err = s.call.tool.owns(to.Places); err == nil {
-			args, err = s.call.tool.narrow(s.call, to)
+			args, err = s.call.tool.narrow(alone, to)
 		}
 		if len(steps) > 1 && len(to.Places) == 0 {
 			args = slices.Concat(args, s.call.tool.allowEmpty) // another step may have the test
@@ -78,7 +79,7 @@ func narrow(command runner.Command, at runner.Site, to runner.Selection) (runner
 		if text := (scripts{environ: at.Environ}).source(s.call.part(args)); err == nil && !slices.Contains(kept, text) {
 			kept = append(append(kept, waiting...), text)
 			waiting = nil
-			runners = append(runners, s.alone(at.Environ).part(args))
+			runners = append(runners, alone.part(args))
 			script = s.script
 		}
 		if len(runners) > 0 && len(to.Places) == 1 && !isFolder(to.Places[0].Path) {

@@ -71,9 +71,10 @@ func (a *app) run(ctx context.Context, args []string) error {
 	a.config, a.configErr = config.Load(a.workdir)
 
 	root := &cobra.Command{
-		Use:           "fixloop",
-		Short:         "Run a project's tests and get a small, exact account of what failed",
-		Long:          "fixloop runs a project's tests and gives a small, exact account of what failed.\n\nIt exits with 0 if they passed, 1 if they failed, and 2 if no verdict can be trusted.",
+		Use:   "fixloop",
+		Short: "Run a project's tests and get a small, exact account of what failed",
+		Long: "fixloop runs a project's tests and gives a small, exact account of what failed.\n\n" +
+			"It exits with 0 if they passed, 1 if they failed, and 2 if no verdict can be trusted.",
 		Example:       "  fixloop test\n  fixloop test --failed\n  fixloop show a41f9c",
 		Version:       currentVersion(),
 		SilenceErrors: true,

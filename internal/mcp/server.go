@@ -137,7 +137,8 @@ func page(text string, offset int) string {
 	if line := strings.LastIndexByte(text[offset:end], '\n'); line > answerSize/2 {
 		end = offset + line + 1
 	}
-	return strings.ToValidUTF8(text[offset:end], "") + fmt.Sprintf("\n… cut at byte %d of %d: call again with offset %d\n", end, len(text), end)
+	rest := fmt.Sprintf("\n… cut at byte %d of %d: call again with offset %d\n", end, len(text), end)
+	return strings.ToValidUTF8(text[offset:end], "") + rest
 }
 
 // within cuts a text that cannot be asked for again.

@@ -53,7 +53,8 @@ type replaceArguments struct {
 }
 
 func (s *server) replace(ctx context.Context, _ *sdk.CallToolRequest, in replaceArguments) (string, error) {
-	result, err := s.project().Replace(ctx, items.Request{Target: items.Target(in.targetArguments), Code: in.Code, Hash: in.Hash, Apply: in.Apply})
+	request := items.Request{Target: items.Target(in.targetArguments), Code: in.Code, Hash: in.Hash, Apply: in.Apply}
+	result, err := s.project().Replace(ctx, request)
 	if err != nil {
 		return "", err
 	}

@@ -55,7 +55,8 @@ func Split(units []event.Test, times []report.Time, of report.Shard) (own []even
 		all[i] = weighed{unit, max(seconds, least/2)}
 	}
 	slices.SortFunc(all, func(a, b weighed) int {
-		return cmp.Or(cmp.Compare(b.seconds, a.seconds), cmp.Compare(a.File, b.File), cmp.Compare(a.Suite, b.Suite), cmp.Compare(a.Selector, b.Selector))
+		return cmp.Or(cmp.Compare(b.seconds, a.seconds), cmp.Compare(a.File, b.File),
+			cmp.Compare(a.Suite, b.Suite), cmp.Compare(a.Selector, b.Selector))
 	})
 	loads := make([]float64, of.Count)
 	hash := sha256.New()

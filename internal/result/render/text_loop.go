@@ -54,7 +54,8 @@ func suspectLines(suspects []report.Suspect) []string {
 	lines := []string{"suspects:\n"}
 	for _, s := range suspects {
 		if s.Score*farBehind >= suspects[0].Score {
-			lines = append(lines, "  "+oneLine(fmt.Sprintf("%s  %s  %.2f  %s", s.Where(), cmp.Or(s.Function, "(top level)"), s.Score, s.Why))+"\n")
+			line := fmt.Sprintf("  %s  %s  %.2f  %s", s.Where(), cmp.Or(s.Function, "(top level)"), s.Score, s.Why)
+			lines = append(lines, oneLine(line)+"\n")
 		}
 	}
 	return lines

@@ -20,7 +20,7 @@ import (
 const largestReport = 512 << 20
 
 // A report starts with its version and result, unless a tool has sorted its keys.
-var reportStart = lazy.Compile(`(?s)^\s*\{\s*"(?:version"\s*:\s*\d+\s*,\s*"result"\s*:|(?:changes|coverage|failures|flaky)"\s*:\s*[\[{]|(?:error|notes|result)".*"summary"\s*:\s*\{)`)
+var reportStart = lazy.Compile(`(?s)^\s*\{\s*"(?:version"\s*:\s*\d+\s*,\s*"result"\s*:|(?:cached|changes|coverage|failures|flaky)"\s*:\s*[\[{]|(?:error|notes|result)".*"summary"\s*:\s*\{)`)
 
 func isReport(head []byte) bool { return reportStart().Match(head) }
 

@@ -29,12 +29,7 @@ var (
 	quantity = lazy.Compile(`(?:^|_)(?:MAX|MIN|NUM)_|TOKENS$`)
 )
 
-// IsSecretName reports whether an environment variable is named as a token,
-// password, key, credential or secret.
-func IsSecretName(name string) bool {
-	return !isPackageField(name) && namesSecret(words(name))
-}
-
+// namesSecret reports whether a variable is named as a token, password, key, credential or secret.
 func namesSecret(words string) bool {
 	words = lookAlike().ReplaceAllString(words, "_X_")
 	return (secretWord().MatchString(words) || secretEnding().MatchString(words)) && !aboutSecret().MatchString(words)

@@ -15,13 +15,13 @@ import (
 	"fixloop/internal/base/clip"
 )
 
-func TestIsSecretName(t *testing.T) {
+func TestWhichNamesAreASecrets(t *testing.T) {
 	for _, name := range strings.Fields(`API_TOKEN SECRET_KEY_BASE db_password PGPASSWORD MYSQL_PWD npm_config__authToken KEY STRIPE_KEY2
 		STRIPE_KEY_IN GH_PAT NPM_AUTH API_KEYS DBPASSWORD GOOGLE_CREDENTIALS accessToken SECRETKEY DB_PW AWS_CREDS AUTHORIZATION
 		HTTP_AUTHORIZATION AUTH_HEADER DOCKER_AUTH_CONFIG SSHPASS DBPASS DBPWD ROOTPW APITOKEN CLIENTSECRET APIKey REDISCLI_AUTH
 		NEXUS_PSW ADMIN_PIN WIFI_PSK SESSION_COOKIE HASH_SALT SERVICE_JWT SEED_PHRASE PASSWORD_2 DB_PASSWORD_PROD spring.datasource.password
 		TF_VAR_db_password ConnectionStrings__Password AWS_ACCESS_KEY_ID MONKEY_TOKEN BYPASS_SECRET SECRETS AUTH0_CLIENT_SECRET`) {
-		if !IsSecretName(name) {
+		if !HoldsSecret(name + "=correct-horse-1") {
 			t.Errorf("%s is not taken for a secret", name)
 		}
 	}
@@ -30,7 +30,7 @@ func TestIsSecretName(t *testing.T) {
 		npm_package_config_key GIT_ASKPASS VSCODE_GIT_ASKPASS_NODE PROXY_BYPASS COMPASS HOTKEY AUTH_PROVIDER AUTH0_DOMAIN KEYCLOAK_REALM
 		PASSENGER_APP_ENV POSTGRES_HOST_AUTH_METHOD AWS_SHARED_CREDENTIALS_FILE PASSWORD_MIN_LENGTH XDG_SESSION_ID TERM_SESSION_ID PATTERN
 		SECRETARY CREDIT_LIMIT TOKEN_HEADER PGPASSFILE COMPAT SPIN`) {
-		if IsSecretName(name) {
+		if HoldsSecret(name + "=correct-horse-1") {
 			t.Errorf("%s is taken for a secret", name)
 		}
 	}

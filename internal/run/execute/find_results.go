@@ -46,14 +46,8 @@ func findResults(ctx context.Context, p plan.Plan, done Execution) (files []resu
 	named := namedPaths(done)
 	configured := configuredFiles(done)
 	names := failedNames(done)
-	top := p.Root // a package of a workspace may write beside itself
-	for dir := range project.Upwards(p.Root) {
-		if project.Holds(dir, ".git") {
-			top = dir
-		}
-	}
 	tracked := sync.OnceValue(func() map[string]bool { return git.Tracked(ctx, p.Root) })
-	for path, info := range writtenSince(done.Started, slices.Concat(named, configured, []string{top})) {
+	for path, info := range writtenSince(done.Started, slices.Concat(named, configured, []string{p.Root})) {
 		inProject := project.PathArg(p.Root, path)
 		text := sample(path)
 		isText := !bytes.Contains(text, []byte{0})

@@ -2,7 +2,6 @@ package execute
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -53,9 +52,9 @@ func (l *sharedLog) Write(p []byte) (int, error) {
 }
 
 func runCommand(ctx context.Context, p plan.Plan, command runner.Command, emit func(event.Event)) (runner.Ending, error) {
-	folder, err := NewScratch()
+	folder, err := probe.NewFolder()
 	if err != nil {
-		return runner.Ending{}, fmt.Errorf("cannot make a temporary folder: %w", err)
+		return runner.Ending{}, err
 	}
 	defer func() { _ = os.RemoveAll(folder) }()
 
@@ -88,15 +87,6 @@ func runCommand(ctx context.Context, p plan.Plan, command runner.Command, emit f
 	// Stacks may pass through a probe, and the end of the log must read the same in every report.
 	ending.Log = strings.ReplaceAll(ending.Log, folder, "<fixloop>")
 	return ending, err
-}
-
-// NewScratch resolves symlinks, so that a probe can compare its own real path with the folder's.
-func NewScratch() (string, error) {
-	scratch, err := os.MkdirTemp("", "fixloop-")
-	if err != nil {
-		return "", err
-	}
-	return filepath.EvalSymlinks(scratch)
 }
 
 func newLaunch(p plan.Plan, command runner.Command, folder string) *launch {

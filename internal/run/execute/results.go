@@ -15,6 +15,7 @@ import (
 	"github.com/natefinch/atomic"
 
 	"fixloop/internal/run/plan"
+	"fixloop/internal/runner/probe"
 )
 
 // resultFile is a file of the user's, and its copy in a temporary folder.
@@ -35,7 +36,7 @@ type Results struct {
 
 // KeepResults copies the result files of a run.
 func KeepResults(ctx context.Context, p plan.Plan, done Execution) (*Results, error) {
-	folder, err := NewScratch()
+	folder, err := probe.NewFolder()
 	if err != nil {
 		return nil, fmt.Errorf("cannot keep the result files: %w", err)
 	}

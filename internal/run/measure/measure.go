@@ -15,6 +15,7 @@ import (
 	"fixloop/internal/run/execute"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/known"
+	"fixloop/internal/runner/probe"
 )
 
 // Past these numbers, more tests cost time and hardly change a ranking.
@@ -44,8 +45,8 @@ func (s *Search) measure(ctx context.Context, run *failedRun) error {
 }
 
 func (s *Search) profile(ctx context.Context, r runner.Runner, request runner.Profiling) (err error) {
-	if request.Scratch, err = execute.NewScratch(); err != nil {
-		return fmt.Errorf("cannot make a temporary folder: %w", err)
+	if request.Scratch, err = probe.NewFolder(); err != nil {
+		return err
 	}
 	defer func() { _ = os.RemoveAll(request.Scratch) }()
 	return r.Profile(ctx, request, func(profile runner.Profile) { s.evidence.Spectrum.Add(s.measured(profile)) })

@@ -3,6 +3,7 @@ package known
 
 import (
 	"slices"
+	"sync"
 
 	"fixloop/internal/base/project"
 	"fixloop/internal/runner"
@@ -17,7 +18,7 @@ import (
 
 // Runners returns every runner. Where a folder holds several kinds of project,
 // the earlier one is chosen.
-func Runners() []runner.Runner {
+var Runners = sync.OnceValue(func() []runner.Runner {
 	return []runner.Runner{
 		gotest.New(),
 		cargo.New(),
@@ -27,7 +28,7 @@ func Runners() []runner.Runner {
 		pytest.New(),
 		node.New(),
 	}
-}
+})
 
 // Names lists the names of all runners.
 func Names() []string {

@@ -52,15 +52,11 @@ func (l Listing) Err() error {
 func List(
 	ctx context.Context, at runner.Site, command runner.Command, attach func(runner.Launch) (runner.Session, error),
 ) (Listing, error) {
-	temporary, err := os.MkdirTemp("", "fixloop-")
+	folder, err := NewFolder()
 	if err != nil {
 		return Listing{}, err
 	}
-	defer func() { _ = os.RemoveAll(temporary) }()
-	folder, err := filepath.EvalSymlinks(temporary)
-	if err != nil {
-		return Listing{}, err
-	}
+	defer func() { _ = os.RemoveAll(folder) }()
 	scratch := filepath.Join(folder, "probe")
 	if err := writeSettings(scratch, map[string]string{"listing": "yes"}); err != nil {
 		return Listing{}, err

@@ -90,3 +90,12 @@ func Follow[Record any](dir string, handle func(Record)) (finish func() error, e
 		return <-result
 	}, nil
 }
+
+// NewFolder makes a private temporary folder. Its path has no links, so that a probe can compare its own real path with it.
+func NewFolder() (string, error) {
+	folder, err := os.MkdirTemp("", "fixloop-")
+	if err != nil {
+		return "", fmt.Errorf("cannot make a temporary folder: %w", err)
+	}
+	return filepath.EvalSymlinks(folder)
+}

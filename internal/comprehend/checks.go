@@ -28,7 +28,9 @@ func (r *run) check(ctx context.Context, j *job) results.Target {
 			var result results.Result
 			answers, err := r.ask(r.agent, j, questions...)
 			if err == nil && check == results.Groundedness {
-				descriptions = readAll(answers)
+				for _, answer := range answers {
+					descriptions = append(descriptions, meaning.Read(answer))
+				}
 				result = groundednessResult(j.Target, grounding.Judge(j.Target, descriptions))
 			} else if err == nil {
 				result, err = r.judge(ctx, j, check, answers)
@@ -70,14 +72,6 @@ func finished(result results.Result, err error, started time.Time) results.Resul
 	}
 	result.ExecutionTimeMs = time.Since(started).Milliseconds()
 	return result
-}
-
-func readAll(answers []string) []meaning.Description {
-	descriptions := make([]meaning.Description, len(answers))
-	for i, answer := range answers {
-		descriptions[i] = meaning.Read(answer)
-	}
-	return descriptions
 }
 
 func (r *run) judge(ctx context.Context, j *job, check results.Check, answers []string) (results.Result, error) {

@@ -76,7 +76,11 @@ func NewPlan(ctx context.Context, request Request, notify func(string)) (*Plan, 
 	}
 	if info, err := os.Stat(root); err == nil && !info.IsDir() {
 		wanted.Files = append(slices.Clone(request.Files), root)
-		root = projectOf(root, request.Workdir)
+		if project.Within(request.Workdir, root) {
+			root = request.Workdir
+		} else {
+			root = filepath.Dir(root)
+		}
 	}
 	p.root, wanted.Root = root, root
 	p.hide = runner.Site{Root: root, Workdir: request.Workdir, Environ: request.Agent.Environ}.Redactor().Text
@@ -105,14 +109,6 @@ func (p *Plan) say(format string, values ...any) {
 	p.saying.Lock()
 	defer p.saying.Unlock()
 	p.notify(results.Printable(p.hide(fmt.Sprintf(format, values...))))
-}
-
-// projectOf is the working directory if that holds the file, and else the file's own folder.
-func projectOf(file, workdir string) string {
-	if relative, err := filepath.Rel(workdir, file); err == nil && filepath.IsLocal(relative) {
-		return workdir
-	}
-	return filepath.Dir(file)
 }
 
 func (p *Plan) add(t *target.Target) {
@@ -146,7 +142,7 @@ func (p *Plan) addExecution(j *job, check results.Check) {
 	j.tools, err = sandbox.Find(p.root, j.Target, p.Agent.Environ)
 	if err != nil {
 		message := fmt.Sprintf("%v, so no code can be run (--types static-analysis,stability,groundedness runs none)", err)
-		j.unasked[check] = (results.Result{Error: message})
+		j.unasked[check] = results.Result{Error: message}
 		if !p.warned[message] {
 			p.warned[message] = true
 			p.say("%s", message)

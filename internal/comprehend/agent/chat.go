@@ -36,7 +36,7 @@ func (c chat) ask(ctx context.Context, question Question) (string, error) {
 		}
 		Error any
 	}
-	if err := c.post(ctx, request, answerLimit, &reply); err != nil {
+	if err := c.post(ctx, request, &reply); err != nil {
 		return "", err
 	}
 	if reply.Error != nil {

@@ -58,7 +58,7 @@ func (e *Embedder) embedBatch(ctx context.Context, texts []string) ([][]float64,
 		}
 	}
 	err := e.gate.pass(ctx, e.endpoint.String(), func(ctx context.Context) error {
-		return e.endpoint.post(ctx, map[string]any{"input": texts}, answerLimit, &reply)
+		return e.endpoint.post(ctx, map[string]any{"input": texts}, &reply)
 	})
 	if err != nil {
 		return nil, err

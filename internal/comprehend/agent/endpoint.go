@@ -51,7 +51,7 @@ func (e endpoint) String() string {
 
 func (e endpoint) identity() string { return cacheKey(e.address.Redacted(), e.model) }
 
-func (e endpoint) post(ctx context.Context, request map[string]any, limit int64, reply any) error {
+func (e endpoint) post(ctx context.Context, request map[string]any, reply any) error {
 	if e.model != "" {
 		request["model"] = e.model
 	}
@@ -60,7 +60,7 @@ func (e endpoint) post(ctx context.Context, request map[string]any, limit int64,
 		return err
 	}
 	for attempt := 1; ; attempt++ {
-		response, text, err := e.send(ctx, body, limit)
+		response, text, err := e.send(ctx, body)
 		switch {
 		case err != nil:
 			return err
@@ -84,7 +84,7 @@ func (e endpoint) post(ctx context.Context, request map[string]any, limit int64,
 	}
 }
 
-func (e endpoint) send(ctx context.Context, body []byte, limit int64) (*http.Response, []byte, error) {
+func (e endpoint) send(ctx context.Context, body []byte) (*http.Response, []byte, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, e.address.String(), bytes.NewReader(body))
 	if err != nil {
 		return nil, nil, err
@@ -98,7 +98,7 @@ func (e endpoint) send(ctx context.Context, body []byte, limit int64) (*http.Res
 		return nil, nil, fmt.Errorf("cannot reach %s: %w", e, errors.Unwrap(err)) // the wrapper repeats the URL, with its query
 	}
 	defer func() { _ = response.Body.Close() }()
-	text, err := readBounded(response.Body, limit)
+	text, err := readBounded(response.Body)
 	return response, text, err
 }
 

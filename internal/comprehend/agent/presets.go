@@ -95,13 +95,13 @@ func codexAnswer(_, dir string) (string, error) {
 		return "", errors.New("codex ended without an answer")
 	}
 	defer func() { _ = file.Close() }()
-	text, err := readBounded(file, answerLimit)
+	text, err := readBounded(file)
 	return string(text), err
 }
 
-func readBounded(from io.Reader, limit int64) ([]byte, error) {
-	text, err := io.ReadAll(io.LimitReader(from, limit+1))
-	if int64(len(text)) > limit {
+func readBounded(from io.Reader) ([]byte, error) {
+	text, err := io.ReadAll(io.LimitReader(from, answerLimit+1))
+	if len(text) > answerLimit {
 		return nil, errTooLong
 	}
 	return text, err

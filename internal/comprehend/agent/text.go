@@ -4,23 +4,18 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 )
 
-// ErrNoJSON says that an answer holds no whole JSON object.
-var ErrNoJSON = errors.New("the answer holds no JSON object")
+var errNoJSON = errors.New("the answer holds no JSON object")
 
 // Fence quotes text for a prompt, in a fence that nothing in the text can close.
 func Fence(language, text string) string {
-	longest, run := 2, 0
-	for _, r := range text {
-		run++
-		if r != '`' {
-			run = 0
-		}
-		longest = max(longest, run)
+	fence := "```"
+	for strings.Contains(text, fence) {
+		fence += "`"
 	}
-	fence := strings.Repeat("`", longest+1)
 	return fence + language + "\n" + strings.TrimRight(text, "\r\n") + "\n" + fence
 }
 
@@ -36,7 +31,7 @@ func DecodeJSON(answer string, into any) error {
 		}
 	}
 	if object == nil {
-		return ErrNoJSON
+		return errNoJSON
 	}
 	return json.Unmarshal(object, into)
 }
@@ -48,12 +43,7 @@ func Code(answer string) string {
 	if len(blocks) == 0 {
 		return strings.TrimSpace(answer)
 	}
-	longest := blocks[0]
-	for _, block := range blocks {
-		if len(block) > len(longest) {
-			longest = block
-		}
-	}
+	longest := slices.MaxFunc(blocks, func(a, b string) int { return len(a) - len(b) })
 	return strings.TrimSpace(longest)
 }
 

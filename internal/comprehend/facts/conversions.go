@@ -90,7 +90,7 @@ func (x *extractor) conversion(n *ir.Node) {
 		return
 	}
 	factor := 1.0
-	steps := []float64(nil)
+	var steps []float64
 	var operands []string
 	for link := n; link != nil; link = link.Child(0) {
 		operand := link
@@ -100,10 +100,10 @@ func (x *extractor) conversion(n *ir.Node) {
 		if value := x.values.Value(operand); !value.IsNumber() {
 			operands = append(x.names(operand), operands...)
 		} else if scales(link) && strings.HasPrefix(link.Text, "/") {
-			factor = factor / value.Number
+			factor /= value.Number
 			steps = append(steps, 1/value.Number)
 		} else {
-			factor = factor * value.Number
+			factor *= value.Number
 			steps = append(steps, value.Number)
 		}
 		if !scales(link) {
@@ -114,15 +114,14 @@ func (x *extractor) conversion(n *ir.Node) {
 		return
 	}
 	results := x.destination(n)
-	fact := Fact{Kind: Conversion, Names: slices.Concat(operands, results), Unit: namedUnit(operands, results, factor), Optional: true}
 	if len(steps) > 1 {
 		for _, step := range steps {
 			x.add(n, Fact{Kind: Conversion, Value: target.Value{Kind: ir.Number, Number: step}, Optional: true})
 		}
 	}
-	fact.Value = target.Value{Kind: ir.Number, Number: factor}
-	fact.Optional = fact.Unit == ""
-	x.add(n, fact)
+	named := namedUnit(operands, results, factor)
+	value := target.Value{Kind: ir.Number, Number: factor}
+	x.add(n, Fact{Kind: Conversion, Names: slices.Concat(operands, results), Value: value, Unit: named, Optional: named == ""})
 }
 
 func scales(n *ir.Node) bool {

@@ -10,12 +10,10 @@ import (
 
 func (x *extractor) defaults(n *ir.Node) {
 	switch {
-	case n.Is(ir.Assign, ir.Default, "??=", "||="):
+	case n.Is(ir.Assign, ir.Default, "??=", "||="), n.Is(ir.Binary, "??", "||"):
 		x.addDefault(n.Child(0), n.Child(1), false)
 	case n.Is(ir.Assign, "=", ir.Declare, ir.Pair):
 		x.addDefault(n.Child(0), n.Child(1), !x.initialises(n))
-	case n.Is(ir.Binary, "??", "||"):
-		x.addDefault(n.Child(0), n.Child(1), false)
 	case n.Is(ir.Call) && n.Child(0).Path() == "cmp.Or":
 		x.addDefault(n.Child(1), n.Child(-1), false)
 	case n.Is(ir.If, "?"):
@@ -40,27 +38,14 @@ func (x *extractor) initialises(n *ir.Node) bool {
 		name := strings.ToLower(x.unit.Name)
 		return x.unit.Kind == source.Function && (strings.HasPrefix(name, "new") || strings.HasPrefix(name, "default"))
 	}
-	if branch := branchOf(n); branch != nil {
+	branch := n.Parent
+	if branch.Is(ir.Other) { // a block
+		branch = branch.Parent
+	}
+	if branch.Is(ir.If) && only(branch.Child(1)) == n {
 		return x.fillsIn(branch)
 	}
 	return x.unit.Kind == source.Class && n.Child(0).Child(0).Is(ir.Name, "this")
-}
-
-// branchOf returns the If whose first branch is this one statement, or nil.
-func branchOf(statement *ir.Node) *ir.Node {
-	for _, above := range []*ir.Node{statement.Parent, parent(statement.Parent)} {
-		if above.Is(ir.If) && only(above.Child(1)) == statement {
-			return above
-		}
-	}
-	return nil
-}
-
-func parent(n *ir.Node) *ir.Node {
-	if n == nil {
-		return nil
-	}
-	return n.Parent
 }
 
 // fillsIn recognises `if x == 0 { x = 30 }`. With `if x < 0 { x = 0 }`, it is a limit.

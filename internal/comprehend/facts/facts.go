@@ -5,9 +5,7 @@ package facts
 import (
 	"fmt"
 	"slices"
-	"strings"
 
-	"fixloop/internal/base/clip"
 	"fixloop/internal/comprehend/ir"
 	"fixloop/internal/comprehend/target"
 	"fixloop/internal/comprehend/words"
@@ -191,16 +189,7 @@ func (x *extractor) destination(n *ir.Node) []string {
 
 // code is a node's text on one line, cut to fit in a report.
 func (x *extractor) code(n *ir.Node) string {
-	return clip.Ends(strings.Join(strings.Fields(x.unit.File.Slice(n.Span)), " "), 100)
-}
-
-// sides tells the constant operand of a Binary from the other. It fails unless just one is constant.
-func (x *extractor) sides(n *ir.Node) (variable, constant *ir.Node, ok bool) {
-	variable, constant = n.Child(0), n.Child(1)
-	if x.values.Value(variable).Known() {
-		variable, constant = constant, variable
-	}
-	return variable, constant, x.values.Value(constant).Known() && !x.values.Value(variable).Known()
+	return words.Brief(x.unit.File.Slice(n.Span), 100)
 }
 
 // only unwraps a block that holds one statement.

@@ -38,17 +38,17 @@ func (x *extractor) clamp(call *ir.Node) {
 }
 
 func (x *extractor) comparison(n *ir.Node) {
-	variable, constant, ok := x.sides(n)
+	variable, constant := n.Child(0), n.Child(1)
+	if x.values.Value(variable).Known() {
+		variable, constant = constant, variable
+	}
 	value := x.values.Value(constant)
-	if !ok || !value.IsNumber() {
+	if !value.IsNumber() || x.values.Value(variable).Known() {
 		return
 	}
 	holdsAbove := strings.HasPrefix(n.Text, ">") == (variable == n.Child(0))
 	// Among whole numbers, x > 5 and x >= 6 say the same.
-	neighbour := value.Number - 1
-	if holdsAbove != strings.HasSuffix(n.Text, "=") {
-		neighbour = value.Number + 1
-	}
+	neighbour := value.Number + n.StepAcross(constant)
 	fact := Fact{
 		Kind: Limit, Names: slices.Concat(x.names(variable), x.names(constant)), Value: value,
 		Side: Either, Also: []float64{neighbour}, Optional: isTrivial(value.Number),

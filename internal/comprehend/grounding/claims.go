@@ -113,7 +113,7 @@ func conversionClaim(n meaning.Normalization) claim {
 }
 
 func (c code) constantClaim(text string) claim {
-	stems := setOf(words.Content(text))
+	stems := words.SetOf(words.Content(text))
 	numbers := words.Numbers(text)
 	unknownNumbers := count(numbers, func(n float64) bool { return !slices.Contains(c.numbers, n) })
 	return claim{
@@ -149,7 +149,7 @@ func (c code) namesNothingNew(text string) bool {
 const longestError = 25
 
 func errorClaim(text string) claim {
-	stems := setOf(words.Content(text))
+	stems := words.SetOf(words.Content(text))
 	numbers := words.Numbers(text)
 	return claim{
 		kind: facts.Error, text: fmt.Sprintf("error %q", text), definite: len(numbers) > 0,

@@ -49,12 +49,7 @@ func (r Result) Informative() bool { return r.Facts > 0 || r.mostlyFalse }
 // Judge marks descriptions of one target.
 func Judge(t *target.Target, descriptions []meaning.Description) Result {
 	code := newCode(t)
-	result := Result{Mismatches: []Mismatch{}}
-	for _, fact := range code.facts {
-		if !fact.Optional {
-			result.Facts++
-		}
-	}
+	result := Result{Facts: count(code.facts, func(f fact) bool { return !f.Optional }), Mismatches: []Mismatch{}}
 	var stated, marks, untrue int
 	frequency := map[Mismatch]int{}
 	for _, d := range descriptions {
@@ -120,7 +115,7 @@ type fact struct {
 
 func newCode(t *target.Target) code {
 	shown := t.Source() + "\n" + t.ContextSource()
-	c := code{words: setOf(words.Content(shown)), numbers: words.Numbers(shown)}
+	c := code{words: words.SetOf(words.Content(shown)), numbers: words.Numbers(shown)}
 	for _, f := range facts.Of(t) {
 		prepared := fact{Fact: f, message: newName(f.Message)}
 		for _, identifier := range f.Names {

@@ -10,7 +10,7 @@ import (
 type name []string
 
 // generic holds the stems that readers add to a name, or drop from it.
-var generic = setOf(words.Content("max maximum min minimum limit default option opts config value number count threshold bound"))
+var generic = words.SetOf(words.Content("max maximum min minimum limit default option opts config value number count threshold bound"))
 
 func newName(text string) name {
 	all := slices.Compact(slices.Sorted(slices.Values(words.Content(text))))
@@ -47,12 +47,4 @@ func count[T any](items []T, holds func(T) bool) int {
 		}
 	}
 	return n
-}
-
-func setOf(members []string) map[string]bool {
-	set := make(map[string]bool, len(members))
-	for _, member := range members {
-		set[member] = true
-	}
-	return set
 }

@@ -1,9 +1,12 @@
 package ir
 
 import (
+	"cmp"
 	"go/ast"
+	"go/build"
 	"go/token"
 	"path"
+	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -13,6 +16,12 @@ import (
 
 // majorVersion is the end of an import path that is no part of the package's name.
 var majorVersion = lazy.Compile(`[/.]v\d+$`)
+
+// IsBuilt reports whether a Go file, given by its slashed path from root, is part of its package on this platform.
+func IsBuilt(root, file string) bool {
+	matches, _ := build.Default.MatchFile(filepath.Join(root, path.Dir(file)), path.Base(file))
+	return matches && !strings.HasSuffix(file, "_test.go")
+}
 
 func (f *File) readGo() {
 	tree := f.GoTree()
@@ -148,6 +157,8 @@ func (f *File) goType(expression ast.Expr) Type {
 	return t
 }
 
+var goLiterals = map[string]Kind{"true": Bool, "false": Bool, "nil": Null}
+
 // goLowerer lowers the body of one function.
 type goLowerer struct {
 	*File
@@ -172,7 +183,7 @@ func (g goLowerer) lower(from ast.Node) *Node {
 		}
 		return newNode(Number, n.Value, span)
 	case *ast.Ident:
-		return newNode(goIdentifierKind(n.Name), n.Name, span)
+		return newNode(cmp.Or(goLiterals[n.Name], Name), n.Name, span)
 	case *ast.SelectorExpr:
 		return newNode(Member, n.Sel.Name, span, g.lower(n.X))
 	case *ast.CallExpr:
@@ -195,16 +206,6 @@ func (g goLowerer) lower(from ast.Node) *Node {
 		return newNode(Func, "", span, goLowerer{g.File, g.returnsError(n.Type)}.children(n)...)
 	}
 	return g.statement(from, span)
-}
-
-func goIdentifierKind(name string) Kind {
-	switch name {
-	case "true", "false":
-		return Bool
-	case "nil":
-		return Null
-	}
-	return Name
 }
 
 func (g goLowerer) statement(from ast.Node, span source.Span) *Node {

@@ -118,6 +118,14 @@ func (n *Node) Path() string {
 // Orders reports whether the node compares two values by size.
 func (n *Node) Orders() bool { return n.Is(Binary, "<", "<=", ">", ">=") }
 
+// StepAcross is the step, 1 or -1, from the bound of a comparison to the number at which its outcome differs.
+func (n *Node) StepAcross(bound *Node) float64 {
+	if n.Orders() && n.Is(Binary, "<", ">=") == (bound == n.Child(1)) {
+		return -1
+	}
+	return 1
+}
+
 // Equates reports whether the node tests two values for equality or for its lack.
 func (n *Node) Equates() bool { return n.Is(Binary, "==", "===", "!=", "!==", "case") }
 

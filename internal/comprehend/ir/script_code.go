@@ -94,28 +94,18 @@ func (f *File) lower(n *syntax.Node) *Node {
 }
 
 func (f *File) lowerBinding(n *syntax.Node) *Node {
+	name := cmp.Or(n.Child("left"), n.Child("pattern"), n.Child("key"), n.Child("name"), n.Child("property"))
+	value := cmp.Or(n.Child("right"), n.Child("value"))
 	role := ""
-	value := n.Child("value")
-	name := n.Child("name")
 	switch n.Kind {
 	case "assignment_expression":
 		role = "="
-		name = n.Child("left")
-		value = n.Child("right")
 	case "augmented_assignment_expression":
 		role = f.Code(n.Child("operator"))
-		name = n.Child("left")
-		value = n.Child("right")
-	case "assignment_pattern", "object_assignment_pattern":
+	case "assignment_pattern", "object_assignment_pattern", "required_parameter", "optional_parameter":
 		role = Default
-		name = n.Child("left")
-		value = n.Child("right")
-	case "required_parameter", "optional_parameter":
-		role = Default
-		name = n.Child("pattern")
 	case "pair":
 		role = Pair
-		name = n.Child("key")
 	case "enum_assignment":
 		role = Constant
 	case "variable_declarator":
@@ -124,9 +114,6 @@ func (f *File) lowerBinding(n *syntax.Node) *Node {
 			role = Constant
 		}
 	case "public_field_definition", "field_definition":
-		if name == nil {
-			name = n.Child("property")
-		}
 		role = Default
 		if hasKeyword(n, "readonly") || hasKeyword(n, "static") && f.Code(name) == strings.ToUpper(f.Code(name)) {
 			role = Constant

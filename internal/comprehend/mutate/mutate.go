@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"fixloop/internal/base/clip"
 	"fixloop/internal/comprehend/ir"
 	"fixloop/internal/comprehend/target"
 	"fixloop/internal/comprehend/words"
@@ -67,7 +66,7 @@ type mutator struct {
 }
 
 func (m mutator) add(c class, n *ir.Node, replacement string) {
-	brief := func(code string) string { return clip.Ends(strings.Join(strings.Fields(code), " "), 80) }
+	brief := func(code string) string { return words.Brief(code, 80) }
 	m.found[c] = append(m.found[c], Mutant{n.Line, brief(m.code(n)), brief(replacement), n.Start, n.End, replacement})
 }
 
@@ -108,12 +107,10 @@ func isResult(n *ir.Node) bool {
 func (m mutator) number(n *ir.Node) {
 	switch parent := n.Parent; {
 	case parent.Is(ir.Other, "[]"):
+	case parent.StepAcross(n) < 0:
+		m.add(boundary, n, "("+m.operand(n)+" - 1)")
 	case parent.Orders():
-		step := " + 1)"
-		if parent.Is(ir.Binary, "<", ">=") == (parent.Child(1) == n) {
-			step = " - 1)"
-		}
-		m.add(boundary, n, "("+m.operand(n)+step)
+		m.add(boundary, n, "("+m.operand(n)+" + 1)")
 	default:
 		m.add(number, n, "("+m.operand(n)+" + 1)")
 	}

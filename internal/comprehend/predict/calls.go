@@ -28,7 +28,7 @@ func (c Call) String() string {
 // Calls chooses inputs around the code's own boundaries. It returns none if a reader could
 // not know the results, or if fixloop cannot write down the arguments or the results.
 func Calls(t *target.Target) []Call {
-	g := newGenerator(t)
+	g := &generator{Target: t, clues: findClues(t)}
 	if t.Hidden != "" || !t.Plain || !g.showsResults() {
 		return nil
 	}

@@ -75,10 +75,7 @@ func (c clues) comparison(t *target.Target, n, variable, constant *ir.Node) {
 	switch {
 	case c.evaluator.Value(variable).Known():
 	case value.IsNumber():
-		e := edge{value.Number, 1}
-		if n.Orders() && n.Is(ir.Binary, "<", ">=") == (constant == n.Child(1)) {
-			e.across = -1
-		}
+		e := edge{value.Number, n.StepAcross(constant)}
 		if value.Number != math.Trunc(value.Number) {
 			e.across /= 100
 		}

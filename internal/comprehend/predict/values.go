@@ -24,8 +24,6 @@ type generator struct {
 	numbered int
 }
 
-func newGenerator(t *target.Target) *generator { return &generator{Target: t, clues: findClues(t)} }
-
 // values has an ordinary value first, and then the most telling ones. It is nil for a type that cannot be written.
 func (g *generator) values(field ir.Field, depth int) []string {
 	if depth > deepest {

@@ -10,7 +10,6 @@ import (
 	"text/tabwriter"
 	"unicode"
 
-	"fixloop/internal/base/clip"
 	"fixloop/internal/base/lazy"
 	"fixloop/internal/comprehend/words"
 )
@@ -98,7 +97,7 @@ func Printable(text string) string {
 	}, text)
 }
 
-func brief(text string) string { return clip.Ends(strings.Join(strings.Fields(text), " "), 300) }
+func brief(text string) string { return words.Brief(text, 300) }
 
 // shown is how many of a list to print.
 func (c *console) shown(total, bound int) int {

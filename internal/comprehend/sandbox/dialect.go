@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"fixloop/internal/base/lazy"
+	"fixloop/internal/base/project"
 	"fixloop/internal/runner"
 	"fixloop/internal/source"
 	"fixloop/internal/source/syntax"
@@ -123,7 +124,7 @@ func (s *Stage) command() runner.Command {
 		command.Args = append(command.Args, "--testMatch=**/"+s.tools.TestFile())
 	}
 	unconfigured := s.tools.config == "" && !jestSection().Match(manifest)
-	if unconfigured && s.tools.Target.File.Language != syntax.JavaScript && nearest(s.tools.dir, "node_modules/ts-jest") != "" {
+	if unconfigured && s.tools.Target.File.Language != syntax.JavaScript && project.Nearest(s.tools.dir, "node_modules/ts-jest") != "" {
 		command.Args = append(command.Args, "--preset=ts-jest")
 	} else if moduleType().Match(manifest) || filepath.Ext(s.subject) == ".mjs" {
 		command.Env = []string{"NODE_OPTIONS=--experimental-vm-modules"}

@@ -3,13 +3,13 @@ package sandbox
 import (
 	"errors"
 	"fmt"
-	"go/build"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"fixloop/internal/base/process"
 	"fixloop/internal/base/project"
+	"fixloop/internal/comprehend/ir"
 	"fixloop/internal/comprehend/target"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/known"
@@ -34,20 +34,19 @@ type Toolchain struct {
 }
 
 // Runnable reports whether a test may call the target.
-func Runnable(project string, t *target.Target) bool {
+func Runnable(root string, t *target.Target) bool {
 	if !t.Global || t.Effect != "" || t.Body.End == 0 {
 		return false
 	}
 	if t.File.IsGo() {
-		built, _ := build.Default.MatchFile(filepath.Join(project, filepath.Dir(t.Path())), filepath.Base(t.Path()))
-		return built && t.Name != "main" && !strings.HasSuffix(t.Path(), "_test.go")
+		return ir.IsBuilt(root, t.Path()) && t.Name != "main"
 	}
 	return t.Plain
 }
 
 // Find looks for the programs and packages that a target's tests need, and runs nothing.
-func Find(project string, t *target.Target, environ []string) (Toolchain, error) {
-	tools := Toolchain{Target: t, subject: filepath.Join(project, t.Path())}
+func Find(root string, t *target.Target, environ []string) (Toolchain, error) {
+	tools := Toolchain{Target: t, subject: filepath.Join(root, t.Path())}
 	program := "node"
 	manifest := "package.json"
 	family := Jest
@@ -57,10 +56,10 @@ func Find(project string, t *target.Target, environ []string) (Toolchain, error)
 		family = GoTest
 		tools.Runner = GoTest
 	}
-	if _, err := process.LookPath(program, project, environ); err != nil {
+	if _, err := process.LookPath(program, root, environ); err != nil {
 		return tools, err
 	}
-	tools.dir = nearest(filepath.Dir(tools.subject), manifest)
+	tools.dir = project.Nearest(filepath.Dir(tools.subject), manifest)
 	if tools.dir == "" {
 		return tools, fmt.Errorf("there is no %s above the code", manifest)
 	}
@@ -76,15 +75,6 @@ func Find(project string, t *target.Target, environ []string) (Toolchain, error)
 	return tools, tools.chooseScriptRunner()
 }
 
-func nearest(from string, names ...string) string {
-	for dir := range project.Upwards(from) {
-		if project.Holds(dir, names...) {
-			return dir
-		}
-	}
-	return ""
-}
-
 // scriptRunners has Vitest first, as it needs no configuration for any dialect.
 var scriptRunners = []struct{ name, entry string }{
 	{Vitest, "node_modules/vitest/vitest.mjs"},
@@ -96,7 +86,7 @@ func (tools *Toolchain) chooseScriptRunner() error {
 	manifest, _ := os.ReadFile(filepath.Join(tools.dir, "package.json")) // the runner will say what is wrong with it
 	best, home := -1, ""
 	for _, candidate := range scriptRunners {
-		installed := nearest(tools.dir, candidate.entry)
+		installed := project.Nearest(tools.dir, candidate.entry)
 		config := configIn(tools.dir, candidate.name)
 		rank := 0
 		if config != "" {

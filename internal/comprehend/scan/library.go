@@ -2,7 +2,6 @@ package scan
 
 import (
 	"context"
-	"go/build"
 	"io"
 	"os"
 	"path"
@@ -90,11 +89,9 @@ func (l *library) Declared(in *ir.File, name string) []*ir.Unit {
 	return l.scopes[scope][name]
 }
 
-// isBuilt reports whether a Go file is part of its package on this platform.
 func (l *library) isBuilt(name string) bool {
 	if _, known := l.built[name]; !known {
-		matches, _ := build.Default.MatchFile(filepath.Join(l.root.Name(), path.Dir(name)), path.Base(name))
-		l.built[name] = matches && !strings.HasSuffix(name, "_test.go")
+		l.built[name] = ir.IsBuilt(l.root.Name(), name)
 	}
 	return l.built[name]
 }

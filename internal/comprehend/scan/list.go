@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -50,10 +51,9 @@ func list(ctx context.Context, request Request) ([]listed, error) {
 		}
 	}
 	var files []listed
-	for name, named := range chosen {
-		files = append(files, listed{name, named})
+	for _, name := range slices.Sorted(maps.Keys(chosen)) {
+		files = append(files, listed{name, chosen[name]})
 	}
-	slices.SortFunc(files, func(a, b listed) int { return strings.Compare(a.path, b.path) })
 	return files, nil
 }
 

@@ -62,7 +62,7 @@ func Load(request Request) (Settings, error) {
 	if err != nil {
 		return Settings{}, err
 	}
-	r := &reader{Request: request, sources: sources{request.Flags, request.Environ, file}}
+	r := &reader{Request: request, file: file}
 	s := Settings{
 		Agent:       r.agent(),
 		Checks:      r.checks(),
@@ -89,8 +89,8 @@ func Load(request Request) (Settings, error) {
 // reader keeps the first error, so that each setting takes one line to read.
 type reader struct {
 	Request
-	sources
-	err error
+	file map[string]string
+	err  error
 	// unconsented holds what .env says that only the user may decide.
 	unconsented []string
 }

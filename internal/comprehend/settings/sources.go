@@ -2,6 +2,7 @@ package settings
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -27,15 +28,9 @@ const (
 	flag
 )
 
-// sources looks values up by their variables' names, less the Prefix.
-type sources struct {
-	flags   map[string]string
-	environ []string
-	file    map[string]string
-}
-
-func (s sources) get(key string) (string, origin) {
-	for i, value := range []string{s.flags[key], process.Getenv(s.environ, Prefix+key), s.file[Prefix+key]} {
+// get looks a value up by its variable's name, less the Prefix.
+func (r *reader) get(key string) (string, origin) {
+	for i, value := range []string{r.Flags[key], process.Getenv(r.Environ, Prefix+key), r.file[Prefix+key]} {
 		value = strings.TrimSpace(value)
 		if value != "" {
 			return value, flag - origin(i)
@@ -45,8 +40,8 @@ func (s sources) get(key string) (string, origin) {
 }
 
 // name is what the user called a setting.
-func (s sources) name(key string) string {
-	switch _, from := s.get(key); from {
+func (r *reader) name(key string) string {
+	switch _, from := r.get(key); from {
 	case flag:
 		return "--" + FlagNames[key]
 	case dotenv:
@@ -87,9 +82,7 @@ func readDotenv(dir string) (map[string]string, error) {
 		if err != nil {
 			return nil, fmt.Errorf(".env: line %d is not NAME=value", i+1)
 		}
-		for name, value := range pair {
-			values[name] = value
-		}
+		maps.Copy(values, pair)
 	}
 	return values, nil
 }

@@ -161,10 +161,7 @@ func contradict(a, b string) bool {
 
 // disjoint reports whether two lists both have members, and none in common.
 func disjoint[T comparable](a, b []T) bool {
-	inA := map[T]bool{}
-	for _, member := range a {
-		inA[member] = true
-	}
+	inA := words.SetOf(a)
 	return len(a) > 0 && len(b) > 0 && !slices.ContainsFunc(b, func(member T) bool { return inA[member] })
 }
 

@@ -37,10 +37,8 @@ var unsteady = words.Set("time.Now time.Since time.Until time.Sleep time.After t
 
 // New gathers the context of a unit.
 func New(u *ir.Unit, files Files) *Target {
-	g := gatherer{Target: &Target{Unit: u, Parts: Parts(u)}, files: files, room: contextBytes, seen: map[*ir.Unit]bool{}}
-	for _, part := range g.Parts {
-		g.seen[part] = true
-	}
+	g := gatherer{Target: &Target{Unit: u, Parts: partsOf(u)}, files: files, room: contextBytes}
+	g.seen = words.SetOf(g.Parts)
 	// The queue goes on past the room in the prompt, since an effect may lie anywhere.
 	for g.queue = slices.Clone(g.Parts); len(g.queue) > 0; g.queue = g.queue[1:] {
 		g.follow(g.queue[0])
@@ -154,6 +152,6 @@ func (g *gatherer) add(u *ir.Unit) {
 		g.Hidden = cmp.Or(g.Hidden, u.FullName())
 		return
 	}
-	g.room = g.room - size
+	g.room -= size
 	g.Context = append(g.Context, u)
 }

@@ -3,6 +3,7 @@
 package target
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -36,8 +37,8 @@ type Target struct {
 	Hidden string
 }
 
-// Parts returns a unit and, if it is a class, the methods that its file declares.
-func Parts(u *ir.Unit) []*ir.Unit {
+// partsOf returns a unit and, if it is a class, the methods that its file declares.
+func partsOf(u *ir.Unit) []*ir.Unit {
 	parts := []*ir.Unit{u}
 	if u.Kind == source.Class {
 		for _, other := range u.File.Units {
@@ -86,10 +87,7 @@ func (t *Target) Listing() string {
 func render(units, kept []*ir.Unit) string {
 	units = slices.Clone(units)
 	slices.SortStableFunc(units, func(a, b *ir.Unit) int {
-		if order := strings.Compare(a.File.Path, b.File.Path); order != 0 {
-			return order
-		}
-		return a.Shown.Start - b.Shown.Start
+		return cmp.Or(strings.Compare(a.File.Path, b.File.Path), a.Shown.Start-b.Shown.Start)
 	})
 	var texts []string
 	for i, u := range units {
@@ -112,7 +110,7 @@ func text(u *ir.Unit, kept []*ir.Unit) string {
 	for at > 0 && (u.File.Text[at-1] == ' ' || u.File.Text[at-1] == '\t') {
 		at--
 	}
-	for _, method := range Parts(u)[1:] {
+	for _, method := range partsOf(u)[1:] {
 		if at <= method.Shown.Start && method.End <= u.End && !slices.Contains(kept, method) {
 			out.WriteString(strings.TrimRight(string(u.File.Text[at:method.Shown.Start]), " \t\r\n"))
 			at = method.Shown.End

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"fixloop/internal/base/clip"
 	"fixloop/internal/base/lazy"
 )
 
@@ -34,9 +35,12 @@ func Split(text string) []string {
 func isASCII(b byte, is func(rune) bool) bool { return b <= unicode.MaxASCII && is(rune(b)) }
 
 // Set turns a list of words, separated by spaces, into a set.
-func Set(list string) map[string]bool {
-	set := map[string]bool{}
-	for member := range strings.FieldsSeq(list) {
+func Set(list string) map[string]bool { return SetOf(strings.Fields(list)) }
+
+// SetOf turns a list into a set.
+func SetOf[T comparable](members []T) map[T]bool {
+	set := make(map[T]bool, len(members))
+	for _, member := range members {
 		set[member] = true
 	}
 	return set
@@ -102,6 +106,11 @@ func Number(literal string) (float64, bool) {
 
 // Format writes a number as a person would.
 func Format(value float64) string { return strconv.FormatFloat(value, 'f', -1, 64) }
+
+// Brief puts a text on one line of about limit bytes.
+func Brief(text string, limit int) string {
+	return clip.Ends(strings.Join(strings.Fields(text), " "), limit)
+}
 
 // Count writes "1 call" or "2 calls".
 func Count(n int, noun string) string {

@@ -46,13 +46,16 @@ var (
 	// notWorthDescribing matches more than project.Classify does. Leaving out real code here costs only one target.
 	notWorthDescribing = lazy.Compile(`(?:^|/)third_party/|(?:^|/)(?:build|coverage|generated)/.*\.[cm]?[jt]sx?$|` +
 		`\.(?:stories|min|bundle|config|generated|gen)\.[cm]?[jt]sx?$`)
-	generatedMark = lazy.Compile(`(?im)^\s*(?://|/?\*).*` +
+	// mayHoldOwnCode matches folders that project.Classify takes for tests or builds, but that scripts also use for real code.
+	mayHoldOwnCode = lazy.Compile(`(?i)(?:spec|cypress|benches|target|_build|venv)/`)
+	generatedMark  = lazy.Compile(`(?im)^\s*(?://|/?\*).*` +
 		`(?:@generated|generated.*do not (?:edit|modify)|auto-?generated (?:by|file|from))`)
 )
 
 // isSubject tells by its path whether a file is code that someone wrote and maintains.
 func isSubject(path string) bool {
-	return isSource(path) && project.Classify(path) == project.Own && !notWorthDescribing().MatchString(path)
+	kind := project.Classify(mayHoldOwnCode().ReplaceAllString(path, "src/"))
+	return isSource(path) && kind == project.Own && !notWorthDescribing().MatchString(path)
 }
 
 // isGenerated goes by the file's header, or by lines so long that they must be minified.

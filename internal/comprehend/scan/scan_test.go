@@ -105,6 +105,14 @@ func TestScan(t *testing.T) {
 	}
 }
 
+func TestFoldersThatHideScripts(t *testing.T) {
+	for _, folder := range strings.Fields("spec cypress benches target _build venv src/spec/target") {
+		if !isSubject(folder+"/a.ts") || isSubject(folder+"/a.spec.ts") || isSubject(folder+"/dist/a.js") {
+			t.Errorf("%s is not taken for an ordinary folder", folder)
+		}
+	}
+}
+
 func TestShortlistKeepsTheMostBranching(t *testing.T) {
 	p := casetest.New(t, "-- z.ts --\nfunction hard(a) {\n  if (a) {\n    if (a > 1 && a < 5) {}\n  }\n}\n")
 	files := []listed{{path: "a.go"}}

@@ -9,45 +9,42 @@ import (
 	"fixloop/internal/base/lazy"
 )
 
-// argumentPlaces gives the positions of a step's locator and of its context; -1 is none.
-func argumentPlaces(method string) (locator, context int) {
-	if a := actions[method]; a.need != observable && a.codeceptJS != nil {
-		if len(a.codeceptJS) == 1 {
-			return a.codeceptJS[0], -1
-		}
-		return a.codeceptJS[0], a.codeceptJS[1]
+// argumentPlaces gives the positions of a step's locator and then, if it takes one, of its context.
+func argumentPlaces(method string) []int {
+	if a := actions[method]; a.need != observable {
+		return a.codeceptJS
 	}
 	switch method {
 	case "seeElement":
-		return 0, 1
+		return []int{0, 1}
 	case "seeInField", "dontSeeInField":
-		return 0, 2
+		return []int{0, 2}
 	case "see", "dontSee", "seeTextEquals":
-		return 1, -1
+		return []int{1}
 	case "waitForText":
-		return 2, -1
+		return []int{2}
 	case "seeElementInDOM", "seeCheckboxIsChecked", "dontSeeCheckboxIsChecked",
 		"waitForElement", "waitForVisible", "waitForEnabled", "waitForClickable", "waitForValue",
 		"grabTextFrom", "grabValueFrom", "grabAttributeFrom", "grabHTMLFrom":
-		return 0, -1
+		return []int{0}
 	}
-	return -1, -1
+	return nil
 }
 
 func codeceptPath(action call) ([]hop, error) {
-	locator, context := argumentPlaces(action.name)
-	if action.arg(locator) == nil {
+	places := argumentPlaces(action.name)
+	if places == nil || action.arg(places[0]) == nil {
 		return nil, nil
 	}
 	need := actions[action.name].need
 	byWords := need > pointable || strings.HasSuffix(action.name, "InField") || strings.HasSuffix(action.name, "IsChecked")
 	var path []hop
-	for _, place := range []int{context, locator} {
+	for _, place := range slices.Backward(places) {
 		arg := action.arg(place)
 		if arg == nil || arg.kind == bareValue || arg.kind == objectValue && len(arg.keys) == 0 {
 			continue
 		}
-		hops, err := codeceptHops(arg, byWords && place == locator, need)
+		hops, err := codeceptHops(arg, byWords && place == places[0], need)
 		if err != nil {
 			return nil, err
 		}
@@ -78,8 +75,7 @@ func codeceptHops(arg *value, byWords bool, n need) ([]hop, error) {
 	case "xpath":
 		return xpathPath(inner, span{0, len(inner.text)})
 	case "id", "name":
-		t, err := textTest(traitOf(kind), inner, true, attributeOf(kind))
-		t.attribute = kind
+		t, err := attributeTest(kind, inner, true)
 		return []hop{{tests: []test{t}}}, err
 	case "role":
 		name := arg.field("name")

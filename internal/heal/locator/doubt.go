@@ -185,8 +185,8 @@ func (c *comparison) misplacement() string {
 	if !c.hasRole() && e.inFrame() {
 		return "it is another kind of control, in the page's frame"
 	}
-	if extra, found := c.otherSection(); found {
-		return fmt.Sprintf("it belongs to %q, in another part of the page", extra.text)
+	if section := c.otherSection(); section != "" {
+		return fmt.Sprintf("it belongs to %q, in another part of the page", section)
 	}
 	generated := func(f feature) bool { return f.trait.identifies() && !isHandWritten(f.text) }
 	// No build tool writes a test id, so a hash in one is the key of some record.
@@ -202,15 +202,15 @@ func (c *comparison) misplacement() string {
 
 // otherSection finds a word that ties the element to a side form or to the page's
 // frame, as the newsletter's email is tied. A search box is at home anywhere.
-func (c *comparison) otherSection() (word, bool) {
+func (c *comparison) otherSection() string {
 	e := c.element
 	if c.shared.has(word{entry: english().lookUp("search")}) {
-		return word{}, false
+		return ""
 	}
 	if e.isField() && e.inFrame() {
 		for _, w := range c.context.without(c.asked) {
 			if listed(sideForms, w.spelling) {
-				return w, true
+				return w.text
 			}
 		}
 	}
@@ -219,8 +219,8 @@ func (c *comparison) otherSection() (word, bool) {
 	for _, name := range c.mainNames() {
 		qualified := name.trait == byCaption && name.words.has(c.shared[0]) && len(c.extras(c.best)) > 0
 		if extras := c.unexplained(name); len(extras) > 0 && (inSideForm && name.trait.identifies() || qualified && e.inFrame()) {
-			return extras[0], true
+			return extras[0].text
 		}
 	}
-	return word{}, false
+	return ""
 }

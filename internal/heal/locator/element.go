@@ -200,7 +200,7 @@ func (e *element) writtenLabels() []string {
 
 // textAround leaves out the text of a field inside e, such as the options of a select.
 func (e *element) textAround(field *element) string {
-	if field.closest(func(a *element) bool { return a == e }) == nil {
+	if !field.isInside(e) {
 		return squeeze(e.text())
 	}
 	text := e.page.text
@@ -286,30 +286,18 @@ func (e *element) stableAttributes() []string {
 	return keep(append(slices.Clone(testIDAttributes), "id", "name"), func(name string) bool { return isHandWritten(e.attr(name)) })
 }
 
+var attributeTraits = map[string]trait{
+	"id": byID, "name": byName, "formcontrolname": byName, "class": byClass, "href": byAddress, "type": byType,
+	"aria-label": byCaption, "alt": byCaption, "value": byCaption, "placeholder": byPlaceholder, "title": byTitle,
+}
+
+// traitOf returns byState for an attribute that it does not know.
 func traitOf(attribute string) trait {
-	switch attribute {
-	case "id":
-		return byID
-	case "name", "formcontrolname":
-		return byName
-	case "class":
-		return byClass
-	case "href":
-		return byAddress
-	case "type":
-		return byType
-	case "aria-label", "alt", "value":
-		return byCaption
-	case "placeholder":
-		return byPlaceholder
-	case "title":
-		return byTitle
-	}
 	if slices.Contains(testIDAttributes, attribute) {
 		return byTestID
 	}
 	if strings.HasPrefix(attribute, "data-") && attribute != hiddenMark {
 		return byData
 	}
-	return byState
+	return attributeTraits[attribute]
 }

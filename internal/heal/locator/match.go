@@ -54,11 +54,5 @@ func pick(elements []*element, index int) []*element {
 }
 
 func keep[T any](items []T, wanted func(T) bool) []T {
-	var kept []T
-	for _, item := range items {
-		if wanted(item) {
-			kept = append(kept, item)
-		}
-	}
-	return kept
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !wanted(item) })
 }

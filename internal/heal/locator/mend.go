@@ -98,10 +98,6 @@ func (c *comparison) counterparts(t test) []string {
 		return []string{e.attr(t.attribute)}
 	case t.trait == byTestID:
 		return []string{e.attr(e.page.testIDAttribute)}
-	case t.trait == byPlaceholder:
-		return []string{e.attr("placeholder")}
-	case t.trait == byTitle:
-		return []string{e.attr("title")}
 	}
 	return slices.Concat(lastingForms(e.caption()), e.labels(), lastingForms(squeeze(e.text())))
 }

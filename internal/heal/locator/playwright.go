@@ -13,17 +13,13 @@ import (
 func playwrightPath(calls []call) ([]hop, error) {
 	var path []hop
 	for _, c := range calls {
-		var err error
-		if c.name != "filter" && c.name != "visible" {
-			var hops []hop
-			hops, err = playwrightHops(c)
-			if err != nil {
-				return nil, err
-			}
-			for _, h := range hops {
-				h.unit = c.span
-				path = append(path, h)
-			}
+		hops, err := playwrightHops(c)
+		if err != nil {
+			return nil, err
+		}
+		for _, h := range hops {
+			h.unit = c.span
+			path = append(path, h)
 		}
 		if len(path) == 0 {
 			return nil, unsupported(c.name + "()")
@@ -48,6 +44,8 @@ func playwrightHops(c call) ([]hop, error) {
 	first := c.arg(0)
 	exact := c.arg(1).field("exact").isTrue()
 	switch {
+	case c.name == "filter", c.name == "visible": // these only narrow the hop before them
+		return nil, nil
 	case c.name == "first":
 		return []hop{{axis: picked}}, nil
 	case c.name == "last":
@@ -70,11 +68,11 @@ func playwrightHops(c call) ([]hop, error) {
 	case "getByLabel":
 		t, err = textTest(byCaption, first, exact, (*element).labels)
 	case "getByPlaceholder":
-		t, err = textTest(byPlaceholder, first, exact, attributeOf("placeholder"))
+		t, err = attributeTest("placeholder", first, exact)
 	case "getByTitle":
-		t, err = textTest(byTitle, first, exact, attributeOf("title"))
+		t, err = attributeTest("title", first, exact)
 	case "getByAltText":
-		t, err = textTest(byCaption, first, exact, attributeOf("alt"))
+		t, err = textTest(byCaption, first, exact, func(e *element) []string { return []string{e.attr("alt")} })
 	case "getByText":
 		t, err = textTest(byCaption, first, exact, ownText)
 		t.holds = innermost(t.holds)
@@ -121,8 +119,10 @@ func visibleTest(visible bool) test {
 
 func ownText(e *element) []string { return []string{e.text()} }
 
-func attributeOf(name string) func(*element) []string {
-	return func(e *element) []string { return []string{e.attr(name)} }
+func attributeTest(name string, wanted *value, exact bool) (test, error) {
+	t, err := textTest(traitOf(name), wanted, exact, func(e *element) []string { return []string{e.attr(name)} })
+	t.attribute = name
+	return t, err
 }
 
 // innermost keeps, of the elements around a text, the one nearest to it.
@@ -138,9 +138,7 @@ func textTest(by trait, wanted *value, exact bool, texts func(*element) []string
 	matches := textMatcher(wanted.text, exact)
 	switch wanted.kind {
 	case stringValue:
-		t.literal = wanted
-		t.part = span{0, len(wanted.text)}
-		t.spell = func(text string) string { return text }
+		t.spelledIn(wanted, span{0, len(wanted.text)}, func(text string) string { return text })
 	case regexpValue:
 		source := wanted.text
 		if strings.Contains(wanted.flags, "i") {
@@ -239,8 +237,7 @@ func engineHops(engine string, literal *value, part span) ([]hop, error) {
 		t, err = textTest(byCaption, content, isQuoted, ownText)
 		t.holds = innermost(t.holds)
 	case "id", "data-testid", "data-test-id", "data-test":
-		t, err = textTest(traitOf(engine), content, true, attributeOf(engine))
-		t.attribute = engine
+		t, err = attributeTest(engine, content, true)
 	default:
 		return nil, unsupported("the engine " + engine)
 	}

@@ -209,10 +209,10 @@ func compare(q query, e *element) *comparison {
 func (c *comparison) rate(name feature, own words) float64 {
 	credit := 0.0
 	for _, w := range c.sought {
-		switch same, found := name.words.find(w); {
-		case found && same.spelling == w.spelling:
+		switch at := name.words.index(w); {
+		case at >= 0 && name.words[at].spelling == w.spelling:
 			credit++
-		case found:
+		case at >= 0:
 			credit += synonymCredit
 		case own.has(w):
 			credit += ownCredit

@@ -3,6 +3,7 @@ package locator
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -48,20 +49,16 @@ const (
 
 // field returns nil if v is nil or has no such key.
 func (v *value) field(key string) *value {
-	if v != nil {
-		for i, name := range v.keys {
-			if name == key {
-				return v.items[i]
-			}
-		}
+	if v == nil || !slices.Contains(v.keys, key) {
+		return nil
 	}
-	return nil
+	return v.items[slices.Index(v.keys, key)]
 }
 
 func (v *value) isTrue() bool { return v != nil && v.kind == bareValue && v.text == "true" }
 
 func (c call) arg(i int) *value {
-	if i < 0 || i >= len(c.args) {
+	if i >= len(c.args) {
 		return nil
 	}
 	return c.args[i]
@@ -107,12 +104,12 @@ func (s *scanner) unreadable(what string) error {
 const quoted = `"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'`
 
 var (
-	bareToken     = lazy.Compile(`^-?[\w$]+(?:\.\d+)?`)
-	stringToken   = lazy.Compile(`^(?:` + quoted + `)`)
-	templateToken = lazy.Compile("^`(?:[^`\\\\]|\\\\.)*`")
-	regexpToken   = lazy.Compile(`^/((?:[^/\\\[]|\\.|\[(?:[^\]\\]|\\.)*\])+)/([a-z]*)`)
-	blanks        = lazy.Compile(`^(?:[\s\pZ]|//.*|/\*(?s:.*?)\*/)+`)
-	escape        = lazy.Compile(`(?:\\u[[:xdigit:]]{4})+|\\u\{[[:xdigit:]]+\}|\\x[[:xdigit:]]{2}|\\.`)
+	bareToken   = lazy.Compile(`^-?[\w$]+(?:\.\d+)?`)
+	stringToken = lazy.Compile(`^(?:` + quoted + `)`)
+	textToken   = lazy.Compile("^(?:" + quoted + "|`(?:[^`\\\\]|\\\\.)*`)") // a string or a template
+	regexpToken = lazy.Compile(`^/((?:[^/\\\[]|\\.|\[(?:[^\]\\]|\\.)*\])+)/([a-z]*)`)
+	blanks      = lazy.Compile(`^(?:[\s\pZ]|//.*|/\*(?s:.*?)\*/)+`)
+	escape      = lazy.Compile(`(?:\\u[[:xdigit:]]{4})+|\\u\{[[:xdigit:]]+\}|\\x[[:xdigit:]]{2}|\\.`)
 )
 
 // next passes over white space and comments, and reports whether one of the characters follows.
@@ -127,23 +124,10 @@ func (s *scanner) accept(token string) bool {
 	return s.skip(token)
 }
 
-// call reads name(arguments). It returns false if something else is next.
-func (s *scanner) call() (call, bool) {
-	s.take(blanks)
-	start := s.at
-	name := s.take(bareToken)
-	var list value
-	if name == nil || !s.accept("(") || !s.items(&list, ")") {
-		return call{}, false
-	}
-	return call{span: span{start, s.at}, name: name[0], args: list.items}, true
-}
-
 // items reads the entries of a list or an object, up to its closer. If that is missing, it returns false
 // and moves to the end of the text, so that the lists around this one fail too.
 func (s *scanner) items(into *value, closer string) bool {
 	for !s.accept(closer) {
-		s.take(blanks)
 		start := s.at
 		item := s.literal()
 		if into.kind == objectValue {
@@ -172,11 +156,8 @@ func (s *scanner) items(into *value, closer string) bool {
 func (s *scanner) literal() *value {
 	s.take(blanks)
 	v := &value{span: span{start: s.at}, kind: computedValue}
-	if token := s.take(stringToken); token != nil {
-		v.kind = stringValue
-		v.text = unescape(token[0])
-	} else if token := s.take(templateToken); token != nil {
-		if !strings.Contains(token[0], "${") {
+	if token := s.take(textToken); token != nil {
+		if token[0][0] != '`' || !strings.Contains(token[0], "${") {
 			v.kind = stringValue
 			v.text = unescape(token[0])
 		}
@@ -209,7 +190,7 @@ func (s *scanner) skipExpression() {
 		case s.next(")]}"):
 			depth--
 		case s.next("'\"`"):
-			if s.take(stringToken) == nil && s.take(templateToken) == nil {
+			if s.take(textToken) == nil {
 				s.at = len(s.text)
 			}
 			continue

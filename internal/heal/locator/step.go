@@ -45,11 +45,14 @@ func ParseStep(code string) (Step, error) {
 	}
 	step := Step{code: code, receiver: start[1]}
 	for s.accept(".") {
-		c, ok := s.call()
-		if !ok {
+		s.take(blanks)
+		from := s.at
+		name := s.take(bareToken)
+		var arguments value
+		if name == nil || !s.accept("(") || !s.items(&arguments, ")") {
 			return Step{}, errNotOneStep
 		}
-		step.calls = append(step.calls, c)
+		step.calls = append(step.calls, call{span{from, s.at}, name[0], arguments.items})
 	}
 	s.accept(";")
 	s.take(blanks)

@@ -19,18 +19,12 @@ type word struct {
 
 type words []word
 
-func (ws words) find(w word) (word, bool) {
-	i := slices.IndexFunc(ws, func(other word) bool { return other.meaning == w.meaning })
-	if i < 0 {
-		return word{}, false
-	}
-	return ws[i], true
+// index returns the place of the first word that means the same as w, or -1.
+func (ws words) index(w word) int {
+	return slices.IndexFunc(ws, func(other word) bool { return other.meaning == w.meaning })
 }
 
-func (ws words) has(w word) bool {
-	_, found := ws.find(w)
-	return found
-}
+func (ws words) has(w word) bool { return ws.index(w) >= 0 }
 
 func (ws words) without(others words) words {
 	return keep(ws, func(w word) bool { return !others.has(w) })
@@ -165,13 +159,10 @@ func (c compounds) words(parts []string) words {
 
 // reversed reports whether two phrases put the same things the other way round, as "low to high" and "high to low" do.
 func reversed(a, b words) bool {
-	place := func(ws words, w word) int {
-		return slices.IndexFunc(ws, func(o word) bool { return o.meaning == w.meaning })
-	}
 	to := word{entry: english().lookUp("to")}
 	for i, first := range a {
 		for j, second := range a[i+1:] {
-			x, y := place(b, first), place(b, second)
+			x, y := b.index(first), b.index(second)
 			if y < 0 || x <= y || first.light || second.light {
 				continue
 			}

@@ -35,9 +35,7 @@ a role with its name, a label or an id. If the element is gone, or you cannot te
 
 // ask returns the agent's snippet for a stale step. The agent sees the step's locator and the page, with no secret and nothing that was typed.
 func (s *session) ask(ctx context.Context, f *failure, sc *staleStep) (string, error) {
-	if s.Progress != nil {
-		s.Progress(s.show("asking " + s.Agent.String() + " about " + f.title()))
-	}
+	s.tell(s.show("asking " + s.Agent.String() + " about " + f.title()))
 	page := clip.Ends(skeleton(sc.html, s.reports.Text), longestPage)
 	prompt := fmt.Sprintf(question, agent.Fence("js", s.reports.Text(sc.step.WithoutData())), agent.Fence("html", page))
 	answer, err := s.Agent.Ask(ctx, agent.Question{Prompt: prompt})

@@ -38,6 +38,12 @@ type Request struct {
 	Progress func(string)
 }
 
+func (r Request) tell(note string) {
+	if r.Progress != nil {
+		r.Progress(note)
+	}
+}
+
 // Run runs the tests, and mends what it can prove.
 func Run(ctx context.Context, request Request) Result {
 	if request.Timeout > 0 {
@@ -58,9 +64,7 @@ func Run(ctx context.Context, request Request) Result {
 	}
 	// A command such as npm --prefix has its root below the working directory.
 	for _, note := range edit.Recover(plan.Root) {
-		if request.Progress != nil {
-			request.Progress(note)
-		}
+		request.tell(note)
 	}
 	reports := reporter.New(plan, 0)
 	lab, err := newLab(plan, reports.Hide)
@@ -164,7 +168,7 @@ func (s *session) conclude(ctx context.Context, last *observation, result *Resul
 	result.Result = report.Failed
 	result.Summary = last.Summary
 	result.Left = s.describeLeft(last)
-	if last.verdict() == report.Passed && (result.Applied || len(changes) == 0) {
+	if verdict, _ := last.verdict(); verdict == report.Passed && (result.Applied || len(changes) == 0) {
 		result.Result = report.Passed
 	}
 	return nil

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -49,12 +48,9 @@ type lab struct {
 }
 
 func newLab(plan plan.Plan, hide func(*event.Event)) (*lab, error) {
-	dir, err := os.MkdirTemp("", "fixloop-heal-")
-	if err == nil {
-		dir, err = filepath.EvalSymlinks(dir)
-	}
+	dir, err := probe.NewFolder()
 	if err != nil {
-		return nil, fmt.Errorf("cannot make a temporary folder: %w", err)
+		return nil, err
 	}
 	return &lab{plan: plan, hide: hide, dir: dir}, nil
 }
@@ -139,10 +135,7 @@ func (l *lab) run(ctx context.Context, e experiment) (*observation, error) {
 }
 
 func (l *lab) install(dir string, changes []edit.Change) error {
-	files, err := fs.Sub(probeFiles, "probe")
-	if err != nil {
-		return err
-	}
+	err := probe.Install(dir, probe.Folder(probeFiles, "probe"))
 	copies := map[string]string{}
 	for i, change := range changes {
 		copies[change.Path] = "copy-" + strconv.Itoa(i)
@@ -153,7 +146,7 @@ func (l *lab) install(dir string, changes []edit.Change) error {
 		err = errors.Join(err, os.WriteFile(filepath.Join(dir, copies[change.Path]), []byte(text), 0o600))
 	}
 	plan, planErr := json.Marshal(map[string]any{"root": l.plan.Root, "largest": syntax.MaxBytes, "copies": copies})
-	return errors.Join(err, planErr, probe.Install(dir, files), os.WriteFile(filepath.Join(dir, "plan.json"), plan, 0o600))
+	return errors.Join(err, planErr, os.WriteFile(filepath.Join(dir, "plan.json"), plan, 0o600))
 }
 
 func (l *lab) withProbe(command runner.Command, dir string) runner.Command {

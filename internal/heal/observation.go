@@ -71,9 +71,8 @@ func (o *observation) noteRecord(r record) {
 
 func (o *observation) passes(test event.Identity) bool { return o.tests[test].status == event.Passed }
 
-func (o *observation) verdict() report.Result {
-	verdict, _ := collect.Verdict(o.Summary, o.Errors, false)
-	return verdict
+func (o *observation) verdict() (result report.Result, reason string) {
+	return collect.Verdict(o.Summary, o.Errors, false)
 }
 
 // untrusted returns the reason why a run shows nothing, if there is one.
@@ -81,7 +80,7 @@ func (o *observation) untrusted() error {
 	if len(o.Healed) > 0 {
 		return errors.New("run-time healing could not be turned off")
 	}
-	verdict, reason := collect.Verdict(o.Summary, o.Errors, false)
+	verdict, reason := o.verdict()
 	if verdict != report.Error {
 		return nil
 	}
@@ -139,9 +138,7 @@ func (s *session) observe(ctx context.Context, purpose string, commands []runner
 		return nil, fatal{err}
 	}
 	s.runs++
-	if s.Progress != nil {
-		s.Progress(s.show(purpose))
-	}
+	s.tell(s.show(purpose))
 	o, err := s.execute(ctx, experiment{commands, changes})
 	if err = cmp.Or(context.Cause(ctx), err); err != nil {
 		return nil, fatal{err}

@@ -92,12 +92,18 @@ func (s *session) control(ctx context.Context, repairs []*repair) ([]*repair, er
 	if err != nil {
 		return nil, err
 	}
-	return slices.DeleteFunc(repairs, func(r *repair) bool {
-		if o.find(r.failure.key) == nil {
-			s.drop(r, errors.New("the test did not fail when it was run again without any edit, so it is flaky or depends on other tests"))
+	why := errors.New("the test did not fail when it was run again without any edit, so it is flaky or depends on other tests")
+	return s.dropIf(repairs, why, func(r *repair) bool { return o.find(r.failure.key) == nil }), nil
+}
+
+// dropIf drops the repairs that are unfit, and returns the others.
+func (s *session) dropIf(repairs []*repair, why error, unfit func(*repair) bool) []*repair {
+	for _, r := range repairs {
+		if unfit(r) {
+			s.drop(r, why)
 		}
-		return o.find(r.failure.key) == nil
-	}), nil
+	}
+	return slices.DeleteFunc(slices.Clone(repairs), unfit)
 }
 
 func (s *session) drop(r *repair, why error) {
@@ -148,39 +154,24 @@ func covers(trial, whole *observation) bool {
 func (s *session) harmless(ctx context.Context, before, after *observation, repairs []*repair) ([]*repair, error) {
 	broken, harm := s.regressions(before, after)
 	if harm == nil {
-		return slices.DeleteFunc(slices.Clone(repairs), func(r *repair) bool {
-			if !r.holdsIn(after) {
-				s.drop(r, errors.New("the test passed alone, and not in the run of all the tests"))
-			}
-			return !r.holdsIn(after)
-		}), nil
+		why := errors.New("the test passed alone, and not in the run of all the tests")
+		return s.dropIf(repairs, why, func(r *repair) bool { return !r.holdsIn(after) }), nil
 	}
-	var kept []*repair
-	for _, r := range repairs {
-		cause := harm
-		if len(repairs) > 1 && len(broken) > 0 {
+	var culprits []*repair
+	if len(repairs) > 1 && len(broken) > 0 {
+		for _, r := range repairs {
 			edits := editsOf(append(slices.Clip(s.proved), r)...)
 			alone, err := s.observe(ctx, "finding the edit that broke another test", s.rerun(broken...), edits)
 			if err != nil {
 				return nil, err
 			}
-			if !slices.ContainsFunc(broken, func(f *failure) bool { return alone.find(f.key) != nil }) {
-				cause = nil
+			if slices.ContainsFunc(broken, func(f *failure) bool { return alone.find(f.key) != nil }) {
+				culprits = append(culprits, r)
 			}
 		}
-		if cause == nil {
-			kept = append(kept, r)
-		} else {
-			s.drop(r, cause)
-		}
 	}
-	if len(kept) < len(repairs) {
-		return kept, nil
-	}
-	for _, r := range repairs { // no edit does it alone, so all are dropped
-		s.drop(r, harm)
-	}
-	return nil, nil
+	// If no edit is seen to do it alone, all are dropped.
+	return s.dropIf(repairs, harm, func(r *repair) bool { return len(culprits) == 0 || slices.Contains(culprits, r) }), nil
 }
 
 // regressions returns the failures that are new, and an error if any test is worse off: it passed

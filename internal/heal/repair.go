@@ -11,6 +11,7 @@ import (
 	"fixloop/internal/comprehend/words"
 	"fixloop/internal/event"
 	"fixloop/internal/heal/flow"
+	"fixloop/internal/result/collect"
 	"fixloop/internal/runner"
 )
 
@@ -207,23 +208,13 @@ var serial = lazy.Compile(`\.serial\b|['"]serial['"]`)
 
 // rerun returns the commands that run the tests of some failures.
 func (s *session) rerun(failures ...*failure) []runner.Command {
-	var commands []runner.Command
-	for len(failures) > 0 {
-		from := failures[0].From
-		var tests []event.Test
-		var others []*failure
-		for _, f := range failures {
-			switch file := s.suite.files[s.reports.Path(f.Test.File)]; {
-			case !f.From.RepeatsAs(from):
-				others = append(others, f)
-			case file != nil && serial().Match(file.Text):
-				tests = append(tests, event.Test{Suite: f.Test.Suite, File: f.Test.File})
-			default:
-				tests = append(tests, f.Test)
-			}
+	var again []collect.Failure
+	for _, f := range failures {
+		failed := *f.Failure
+		if file := s.suite.files[s.reports.Path(f.Test.File)]; file != nil && serial().Match(file.Text) {
+			failed.Test = event.Test{Suite: f.Test.Suite, File: f.Test.File}
 		}
-		commands = append(commands, s.plan.Rerun(from, tests)...)
-		failures = others
+		again = append(again, failed)
 	}
-	return commands
+	return s.plan.RerunFailures(again)
 }

@@ -189,12 +189,10 @@ func newPiece(piece string, mend locator.Mend) (string, bool) {
 // codeEdit replaces one argument of CodeceptJS, or one call of Playwright, that is written out as the step ran it.
 func (s Site) codeEdit(f *source.File, n *syntax.Node, mend locator.Mend) []edit.Edit {
 	span := source.SpanOf(n)
-	replaced := n
 	// The code is parsed inside a call, or as a method's call.
 	opening, closing := "f(", ")"
 	if n.Is("call_expression") {
 		span = f.Span(source.CalledName(n).Start, n.End)
-		replaced = n.Child("arguments")
 		opening, closing = "f.", ""
 	} else if !n.Is("string", "template_string", "object") {
 		return nil
@@ -207,7 +205,7 @@ func (s Site) codeEdit(f *source.File, n *syntax.Node, mend locator.Mend) []edit
 	if !slices.Equal(f.Tokens(span), old.Tokens(old.Span(len(opening), len(opening+mend.OldCode)))) {
 		return nil
 	}
-	losesComment := slices.ContainsFunc(slices.Collect(replaced.All()), (*syntax.Node).IsComment)
+	losesComment := slices.ContainsFunc(slices.Collect(rewritten(n).All()), (*syntax.Node).IsComment)
 	addsArgument := closing != "" && next.Root.Item(0).Item(0).Child("arguments").Item(1) != nil
 	if IsJSON(f.Path) || losesComment || addsArgument && n != s.call.Child("arguments").Item(-1) {
 		return nil

@@ -8,11 +8,9 @@ import (
 	"fixloop/internal/source/syntax"
 )
 
-// Modules resolves imports among a set of files.
-type Modules struct {
-	// byName holds each file under the last segment of the names that it can be imported by.
-	byName map[string][]module
-}
+// Modules resolves imports among a set of files. It holds each file under the last segment of the
+// names that it can be imported by.
+type Modules map[string][]module
 
 type module struct{ stem, path string }
 
@@ -29,12 +27,12 @@ func stem(file string) string {
 
 // NewModules takes paths from the root, with forward slashes.
 func NewModules(paths []string) Modules {
-	m := Modules{byName: map[string][]module{}}
+	m := Modules{}
 	for _, file := range paths {
 		name := stem(file)
-		m.byName[path.Base(name)] = append(m.byName[path.Base(name)], module{name, file})
+		m[path.Base(name)] = append(m[path.Base(name)], module{name, file})
 		if folder := path.Dir(name); path.Base(name) == "index" {
-			m.byName[path.Base(folder)] = append(m.byName[path.Base(folder)], module{folder, file})
+			m[path.Base(folder)] = append(m[path.Base(folder)], module{folder, file})
 		}
 	}
 	return m
@@ -50,7 +48,7 @@ func (m Modules) Resolve(from, specifier string) []string {
 		return nil // a package
 	}
 	var files []string
-	for _, candidate := range m.byName[path.Base(wanted)] {
+	for _, candidate := range m[path.Base(wanted)] {
 		if candidate.stem == wanted || !relative && strings.HasSuffix(candidate.stem, "/"+wanted) {
 			files = append(files, candidate.path)
 		}

@@ -67,9 +67,6 @@ func New(files []*source.File) *Program {
 	return p
 }
 
-// File returns one of the files, or nil.
-func (p *Program) File(path string) *source.File { return p.byPath[path] }
-
 func (p *Program) fileOf(n *syntax.Node) *source.File {
 	for n.Parent != nil {
 		n = n.Parent

@@ -35,19 +35,20 @@ func (p *Program) guard(n *syntax.Node) error {
 	if p.guarded == nil {
 		p.findUses()
 	}
-	// The edit of a whole object or call rewrites what is in it, but leaves the call's receiver alone.
-	inside := nodes{n}
-	if n.Is("call_expression") {
-		inside = slices.AppendSeq(inside, n.Child("arguments").All())
-	} else {
-		inside = slices.AppendSeq(inside, n.All())
-	}
-	for _, part := range inside {
+	for _, part := range slices.AppendSeq(nodes{n}, rewritten(n).All()) {
 		if found, used := p.guarded[part]; used {
 			return fmt.Errorf("the locator at %s also feeds %s at %s, which heal never changes", p.place(n), found.what, p.place(found.at))
 		}
 	}
 	return nil
+}
+
+// rewritten returns what the edit of a node replaces: all that is in an object or a call, but not the call's receiver.
+func rewritten(n *syntax.Node) *syntax.Node {
+	if n.Is("call_expression") {
+		return n.Child("arguments")
+	}
+	return n
 }
 
 func (p *Program) place(n *syntax.Node) string { return fmt.Sprintf("%s:%d", p.fileOf(n).Path, n.Line) }

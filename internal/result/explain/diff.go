@@ -55,9 +55,10 @@ func unquotePair(a, b string) (string, string) {
 
 var commonEscapes = strings.NewReplacer(`\\`, `\`, `\n`, "\n", `\r`, "\r", `\t`, "\t", `\'`, `'`, `\"`, `"`)
 
+// unquote returns any value that is no string literal as it is.
 func unquote(value string) (string, bool) {
 	if len(value) < 2 || value[0] != value[len(value)-1] || value[0] != '"' && value[0] != '\'' {
-		return "", false
+		return value, false
 	}
 	if inner, err := strconv.Unquote(value); err == nil {
 		return inner, true

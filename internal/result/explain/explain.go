@@ -26,7 +26,8 @@ type Explainer struct {
 
 // New returns an Explainer for the project at root, whose files are in project.
 func New(root string, project fs.FS, redactor *redact.Redactor, contextLines int) *Explainer {
-	return &Explainer{root: root, files: newFiles(project), redactor: redactor, contextLines: contextLines}
+	cache := &files{project: project, lines: map[string][]string{}}
+	return &Explainer{root: root, files: cache, redactor: redactor, contextLines: contextLines}
 }
 
 // Failure explains one failure, in full. Its ID is unique only after Arrange.
@@ -42,6 +43,7 @@ func (x *Explainer) Failure(from *collect.Failure) report.Failure {
 		Tags:       x.Tags(from.Tags),
 		Output:     strings.TrimRight(x.Text(from.Output), "\r\n"),
 		NotRun:     from.NotRun,
+		Artifacts:  mapValues(from.Artifacts, x.Path),
 	}
 	if failure.File == "" || failure.Line == 0 && failure.File == x.Path(from.Test.File) {
 		failure.Place = x.Place(from.Test.File, from.Test.Line)
@@ -52,12 +54,6 @@ func (x *Explainer) Failure(from *collect.Failure) report.Failure {
 	failure.Source = x.excerpt(failure.Place)
 	for _, further := range from.Problems[1:] {
 		failure.Errors = append(failure.Errors, x.problem(further))
-	}
-	for name, path := range from.Artifacts {
-		if failure.Artifacts == nil {
-			failure.Artifacts = map[string]string{}
-		}
-		failure.Artifacts[name] = x.Path(path)
 	}
 	failure.Hints = x.hints(from.Problems, &failure)
 	failure.ID = idOf(&failure)[:shortID] // which must not depend on the secrets that are set
@@ -127,15 +123,17 @@ func (x *Explainer) Steps(from []event.Step) []report.Step {
 }
 
 // Tags gives a test's tags their public form.
-func (x *Explainer) Tags(from map[string]string) map[string]string {
+func (x *Explainer) Tags(from map[string]string) map[string]string { return mapValues(from, x.Text) }
+
+func mapValues(from map[string]string, change func(string) string) map[string]string {
 	if len(from) == 0 {
 		return nil
 	}
-	tags := make(map[string]string, len(from))
+	changed := make(map[string]string, len(from))
 	for name, value := range from {
-		tags[name] = x.Text(value)
+		changed[name] = change(value)
 	}
-	return tags
+	return changed
 }
 
 // Name hides the secrets in the name of a test or suite, and changes nothing else.

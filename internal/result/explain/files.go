@@ -24,10 +24,6 @@ type files struct {
 	byName  map[string][]string // by lower-case base name; filled on first use
 }
 
-func newFiles(root fs.FS) *files {
-	return &files{project: root, lines: map[string][]string{}}
-}
-
 func (f *files) linesOf(file string) []string {
 	lines, known := f.lines[file]
 	if known {

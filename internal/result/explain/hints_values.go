@@ -69,9 +69,7 @@ func bare(value, typeName string) string {
 	if inner, found := strings.CutPrefix(value, typeName+"("); found && typeName != "" {
 		value = strings.TrimSuffix(inner, ")")
 	}
-	if inner, ok := unquote(value); ok {
-		return inner
-	}
+	value, _ = unquote(value)
 	return value
 }
 

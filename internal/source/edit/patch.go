@@ -3,7 +3,6 @@ package edit
 import (
 	"fmt"
 	"path"
-	"path/filepath"
 	"strings"
 
 	"fixloop/internal/base/project"
@@ -15,10 +14,8 @@ import (
 // where there is no repository.
 func Patch(root string, changes []Change) string {
 	prefix := ""
-	for folder := range project.Upwards(root) {
-		if below, err := filepath.Rel(folder, root); err == nil && project.Holds(folder, ".git") {
-			prefix = filepath.ToSlash(below)
-		}
+	if top := project.Nearest(root, ".git"); top != "" {
+		prefix = project.PathArg(top, root)
 	}
 	var patch strings.Builder
 	for _, change := range changes {

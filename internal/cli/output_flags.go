@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -94,15 +93,12 @@ func (out *output) chooseFormat(cmd *cobra.Command) (err error) {
 	return err
 }
 
-// formatByEnding is the format of a file when none was chosen.
-var formatByEnding = map[string]string{".json": "json", ".jsonl": "compact", ".xml": "junit"}
-
 func (out *output) parseFile(flag string) (outputFile, error) {
 	name, path, named := strings.Cut(flag, "=")
 	if !named || strings.ContainsAny(name, `./\`) {
 		name, path = out.format.Name, flag
-		if guess, known := formatByEnding[filepath.Ext(path)]; known && !out.formatGiven {
-			name = guess
+		if guess, known := render.ByEnding(path); known && !out.formatGiven {
+			name = guess.Name
 		}
 	}
 	if path == "" {

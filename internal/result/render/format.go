@@ -36,6 +36,8 @@ type Options struct {
 // Format is one way to write a report.
 type Format struct {
 	Name string
+	// Ending, if set, gives a file this format when none was chosen.
+	Ending string
 	// NeedsTests says that Options.Tests must be set, even without --all.
 	NeedsTests bool
 	// Unfiltered says that the format's readers judge a run by the failures
@@ -47,18 +49,28 @@ type Format struct {
 // The formats that other packages name.
 var (
 	Text = Format{Name: "text", Write: writeText}
-	JSON = Format{Name: "json", Write: writeJSON}
+	JSON = Format{Name: "json", Ending: ".json", Write: writeJSON}
 )
 
 var formats = []Format{
 	Text,
 	JSON,
-	{Name: "compact", Write: writeCompact, NeedsTests: true},
-	{Name: "junit", Write: writeJUnit, NeedsTests: true, Unfiltered: true},
+	{Name: "compact", Ending: ".jsonl", Write: writeCompact, NeedsTests: true},
+	{Name: "junit", Ending: ".xml", Write: writeJUnit, NeedsTests: true, Unfiltered: true},
 	{Name: "github", Write: writeGitHub},
 	{Name: "ai-report", Write: writeAIReport, NeedsTests: true, Unfiltered: true},
 	{Name: "ai-report-text", Write: writeAIReportText, NeedsTests: true, Unfiltered: true},
 	{Name: "exunit-json", Write: writeExUnitJSON, NeedsTests: true},
+}
+
+// ByEnding finds the format that a file's name suggests.
+func ByEnding(path string) (Format, bool) {
+	for _, format := range formats {
+		if format.Ending != "" && strings.HasSuffix(path, format.Ending) {
+			return format, true
+		}
+	}
+	return Format{}, false
 }
 
 // Names lists the formats' names, for messages.

@@ -14,6 +14,10 @@ type Loader struct {
 	Separator string
 	// IfEmpty, if set, is what a stand-in gives a variable that is set but empty.
 	IfEmpty string
+	// Needed says that the script gets past the stand-ins, so that the variable must not be withheld lightly.
+	Needed bool
+	// Default, if known, is the value that such a script gives the variable where it has none.
+	Default string
 	// Programs read the variable. In a script each has a stand-in, which adds the text where it is missing.
 	Programs []string
 }

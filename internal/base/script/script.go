@@ -128,6 +128,11 @@ func (s Script) text() string {
 // Holds reports whether a pattern matches the script.
 func (s Script) Holds(pattern lazy.Regexp) bool { return pattern().MatchString(s.text()) }
 
+// Find returns the groups of each match of a pattern.
+func (s Script) Find(pattern lazy.Regexp) [][]string {
+	return pattern().FindAllStringSubmatch(s.text(), -1)
+}
+
 // Mentions reports whether a program's name is among the script's words.
 func (s Script) Mentions(program string) bool {
 	return slices.ContainsFunc(word().FindAllString(s.text(), -1), func(each string) bool { return filepath.Base(each) == program })

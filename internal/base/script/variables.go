@@ -17,26 +17,30 @@ var (
 	substitution = lazy.Compile("\\$\\(|`|\\$\\$(?:\\W|$)|\\$\\{?RANDOM")
 )
 
-// Reads reports whether what the script does may depend on a variable being set, as with
-// `NAME ?= value`. That is every mention but one that sets it outright, adds to it or prints it.
+// Defaults reports whether the script gives a variable a value only if it has none, as with `NAME ?= value`.
+func (s Script) Defaults(name string) bool {
+	conditional := `\bNAME[ \t]*\?=|\{NAME:?[-=][^}]|\$\((?:if|or)\b.*NAME|\bifn?(?:def|eq)\b.*\bNAME\b|-[zn] +"?\$+\{?NAME\b.*\n?.*\bNAME=|setdefault\W+NAME\b`
+	all := s.text()
+	return strings.Contains(all, name) && regexp.MustCompile(strings.ReplaceAll(conditional, "NAME", name)).MatchString(all)
+}
+
+// Reads reports whether what the script does may depend on a variable being set.
+// That is every mention but one that sets it outright, adds to it or prints it.
 func (s Script) Reads(name string) bool {
-	texts := []string{s.command}
 	for path, text := range s.files {
 		// Loaders of env files pass over a variable that is set.
 		if envName().MatchString(filepath.Base(path)) && strings.Contains(text, name) {
 			return true
 		}
-		texts = append(texts, text)
 	}
-	all := strings.Join(texts, "\n")
+	all := s.text()
 	if !strings.Contains(all, name) {
 		return false
 	}
-	hasDefault := regexp.MustCompile(`\{` + name + `:?[-=][^}]|\$\((?:if|or)\b.*` + name)
 	sets := regexp.MustCompile(`\b` + name + `[ \t]*[:+]*=[ \t]*(?:"[^"\n]*"|\S)*|\b(?:export|unset)[ \t]+` + name + `[ \t\r]*(?:[;\n]|$)`)
 	prints := regexp.MustCompile(`(?m)^[ \t@]*(?:echo|printf) [^;&|\n]*|[;&][ \t]*(?:echo|printf) [^;&|\n]*`)
 	rest := prints.ReplaceAllString(sets.ReplaceAllString(all, ""), "")
-	return hasDefault.MatchString(all) || regexp.MustCompile(`\b`+name+`\b`).MatchString(rest)
+	return s.Defaults(name) || regexp.MustCompile(`\b`+name+`\b`).MatchString(rest)
 }
 
 // Computes reports whether the script gives a variable a value that may be another the next time, such as a command's output.

@@ -148,11 +148,17 @@ func (l *launch) add(attach func(runner.Launch) (runner.Session, error)) error {
 // a value only if it has none must find it unset.
 func (l *launch) wrap() {
 	var loaders []environ.Loader
+	var defaults []string
 	for _, session := range l.sessions {
 		loaders = append(loaders, session.Loaders...)
 	}
 	for _, loader := range loaders {
-		if !l.Direct && process.Getenv(l.bare, loader.Variable) == "" && l.Script.Reads(loader.Variable) {
+		switch {
+		case l.Direct || process.Getenv(l.bare, loader.Variable) != "":
+		case loader.Default != "":
+			l.Environ = append(l.Environ, loader.Variable+"="+loader.Default)
+			defaults = append(defaults, loader.Variable+"="+loader.Default)
+		case l.Script.Defaults(loader.Variable) || !loader.Needed && l.Script.Reads(loader.Variable):
 			l.Withheld = append(l.Withheld, loader.Variable)
 		}
 	}
@@ -161,7 +167,7 @@ func (l *launch) wrap() {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.wrapping = environ.NewWrapping(l.folder, l.bare, l.Spec(l.sessions...).Env, loaders)
+	l.wrapping = environ.NewWrapping(l.folder, slices.Concat(l.bare, defaults), l.Spec(l.sessions...).Env, loaders)
 }
 
 // started completes a runner's invocation with its origin, and with what a script did to its environment.

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"fixloop/internal/base/lazy"
+	"fixloop/internal/base/project"
 	"fixloop/internal/base/redact"
 	"fixloop/internal/base/script"
 	"fixloop/internal/event"
@@ -47,6 +49,7 @@ func New(plan plan.Plan, contextLines int) *Reporter {
 	r.Explainer = explain.New(plan.Root, os.DirFS(plan.Root), redactor, max(contextLines, storedContext))
 	for _, command := range plan.Commands {
 		r.learn(command.Env)
+		r.learnFlags(command.Args)
 		if !known.IsDirect(command.Args) {
 			r.learn(script.Of(command.Args, command.Dir).Assignments())
 		}
@@ -60,6 +63,17 @@ func (r *Reporter) learn(variables []string) {
 	}
 }
 
+// secretFlag matches a flag that takes a secret, with its value.
+var secretFlag = lazy.Compile(`(?:^| )(--?(?:[a-z]+-)*(?:password|token|secret|api-key))[ =]([^\s-]\S*)`)
+
+func (r *Reporter) learnFlags(args []string) {
+	for _, found := range secretFlag().FindAllStringSubmatch(strings.Join(args, " "), -1) {
+		if !strings.HasPrefix(found[1], "--no-") && !project.Holds(r.plan.Workdir, found[2]) && !strings.Contains(found[2], "://") {
+			r.Redactor.LearnVariable(found[1] + "=" + found[2])
+		}
+	}
+}
+
 // Hide keeps the secrets that an event tells of out of all that follows.
 func (r *Reporter) Hide(e *event.Event) {
 	switch {
@@ -69,6 +83,7 @@ func (r *Reporter) Hide(e *event.Event) {
 		r.Redactor.LearnVariable(e.Text)
 	case e.Invocation != nil:
 		r.learn(e.Invocation.Env)
+		r.learnFlags(e.Invocation.Args)
 		if filepath.IsAbs(e.Invocation.Dir) {
 			r.Redactor.LearnEnvFiles(os.DirFS(e.Invocation.Dir)) // a package of a workspace has its own
 		}

@@ -125,7 +125,10 @@ func toolFor(word string) (*tool, bool) {
 	inPackage := parts[len(parts)-1]
 	installed := len(parts) > 1
 	for _, t := range tools() {
-		owns := func(pack string) bool { return strings.HasPrefix(inPackage, pack+"/") && path.Ext(word) != "" }
+		// A package's other files, such as those of its workers, are no programs.
+		stem := strings.TrimSuffix(name, path.Ext(name))
+		isProgram := stem != name && (stem == "cli" || strings.HasPrefix(t.name, strings.TrimPrefix(stem, "_")))
+		owns := func(pack string) bool { return isProgram && strings.HasPrefix(inPackage, pack+"/") }
 		if slices.Contains(t.programs, name) || installed && (slices.ContainsFunc(t.packages, owns) || owns(t.name)) {
 			return t, true
 		}

@@ -18,7 +18,7 @@ func (r *run) invocation(from record) *event.Invocation {
 		line = commandLine{r.program(from), parseArguments(from.Args, isOperand)}
 		invocation.Dir = from.Dir
 		invocation.Environ = from.Environ
-		invocation.Opaque = isPrepared(from)
+		invocation.Opaque = isPrepared(from) || from.Flagged && len(from.Interpreter) == 0
 	}
 	if r.launch.Shimmed {
 		invocation.Opaque = isInstalledFor(r.launch.Environ)
@@ -47,6 +47,9 @@ func isInstalledFor(variables []string) bool {
 func (r *run) program(from record) []string {
 	path := from.Python
 	module := []string{"-m", name}
+	if end := len(from.Interpreter) - len(from.Args); end > 1 {
+		module = from.Interpreter[1:end] // with Python's own flags, such as -W error
+	}
 	if argumentsStart([]string{from.Script}) == 1 {
 		path = project.Abs(from.Dir, from.Script)
 		module = nil

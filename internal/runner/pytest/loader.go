@@ -18,6 +18,8 @@ var (
 	setsPath = lazy.Compile(`\bPYTHONPATH\s*[:?]*=`)
 	// pastStandIn matches the ways into a virtual environment that do not search PATH first.
 	pastStandIn = lazy.Compile(`/(?:pytest|python[\d.]*|coverage|activate)\b|\bPATH\s*:?=`)
+	// shellDefault matches a plain default that a shell exports, or gives to one command.
+	shellDefault = lazy.Compile(`\bexport PYTHONPATH="?\$+\{PYTHONPATH:?-([\w./:-]+)\}"?(?:[\s;]|$)|\bPYTHONPATH="?\$+\{PYTHONPATH:?-([\w./:-]+)\}"? +[\w.$/]`)
 	// guardedPath is the idiom that adds a separator only if the variable has a value.
 	guardedPath = lazy.Compile(`\$\{PYTHONPATH:?\+`)
 )
@@ -30,6 +32,11 @@ func loader(wheel string, text script.Script) environ.Loader {
 	if text.Holds(guardedPath) {
 		l.Text = wheel + separator + wheel
 		l.Separator = separator
+	}
+	l.Needed = text.Holds(pastStandIn)
+	// No stand-in can add the wheel after the shell has filled in its default, so fixloop fills it in.
+	if found := text.Find(shellDefault); l.Needed && len(found) == 1 {
+		l.Default = found[0][1] + found[0][2]
 	}
 	return l
 }

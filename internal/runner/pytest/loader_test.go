@@ -9,6 +9,7 @@ import (
 	"fixloop/internal/base/process"
 	"fixloop/internal/casetest"
 	"fixloop/internal/report"
+	"fixloop/internal/run"
 )
 
 // pytestsPython starts pytest by a path, as a virtual environment does.
@@ -49,5 +50,27 @@ func TestAPytestThatIgnoresItsProbeIsNamed(t *testing.T) {
 	got := p.Test("sh", "-c", "pytest test_a.py; PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 "+python+" -m pytest test_b.py | cat")
 	if got.Result != report.Error && process.Watches {
 		t.Errorf("%+v", got)
+	}
+}
+
+func TestAShellsPathReachesAPytestCalledByItsPath(t *testing.T) {
+	t.Parallel()
+	byPath := pytestsPython(t) + " -W error -m pytest"
+	for script, path := range map[string]string{
+		`export PYTHONPATH="${PYTHONPATH:-src}"; ` + byPath: "src",
+		`PYTHONPATH=${PYTHONPATH:-src} ` + byPath:           "src",
+		`false && docker run -e PYTHONPATH; ` + byPath:      "None",
+	} {
+		p := casetest.New(t, `-- pytest.ini --
+-- test_shop.py --
+import os, warnings
+def test_path(): warnings.warn(f"path {os.environ.get('PYTHONPATH')}.", DeprecationWarning)
+`)
+		p.Environ = slices.DeleteFunc(p.Environ, func(variable string) bool { return strings.HasPrefix(variable, "PYTHONPATH=") })
+		for _, request := range []run.Request{{Target: run.Target{Command: []string{"sh", "-c", script}}}, {Failed: true}} {
+			if got := p.Run(request).Report; len(got.Failures) != 1 || got.Failures[0].Message != "path "+path+"." {
+				t.Errorf("%s: %+v", script, got)
+			}
+		}
 	}
 }

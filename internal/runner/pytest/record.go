@@ -10,14 +10,17 @@ type record struct {
 	Run  string `json:"run"`
 
 	// Of a start.
-	Python   string   `json:"python"`
-	Script   string   `json:"script"`
-	Args     []string `json:"args"`
-	Operands []string `json:"operands"`
-	Dir      string   `json:"dir"`
-	Rootdir  string   `json:"rootdir"`
-	Environ  []string `json:"environ"`
-	Seed     string   `json:"seed"`
+	Python string `json:"python"`
+	// Interpreter is Python's whole command line. Before 3.10 there is only Flagged, which says that it may have had flags.
+	Interpreter []string `json:"interpreter"`
+	Flagged     bool     `json:"flagged"`
+	Script      string   `json:"script"`
+	Args        []string `json:"args"`
+	Operands    []string `json:"operands"`
+	Dir         string   `json:"dir"`
+	Rootdir     string   `json:"rootdir"`
+	Environ     []string `json:"environ"`
+	Seed        string   `json:"seed"`
 
 	Items []item `json:"items"`
 

@@ -38,6 +38,8 @@ class Recorder:
         self._journal.add(
             "start",
             python=sys.executable,
+            interpreter=getattr(sys, "orig_argv", None) or [],
+            flagged=bool(sys.warnoptions or sys.flags.optimize or sys.flags.dev_mode),
             script=sys.argv[0] if sys.argv else "",
             args=[str(arg) for arg in config.invocation_params.args],
             operands=getattr(options, "file_or_dir", None) or [],

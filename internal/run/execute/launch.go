@@ -17,7 +17,6 @@ import (
 	"fixloop/internal/event"
 	"fixloop/internal/run/plan"
 	"fixloop/internal/runner"
-	"fixloop/internal/runner/junit"
 	"fixloop/internal/runner/known"
 	"fixloop/internal/runner/probe"
 	"fixloop/internal/runner/shim"
@@ -112,7 +111,7 @@ func (l *launch) attach() error {
 		l.monitor = shim.NewMonitor(l.Emit)
 	}
 	if globs := l.Command.Origin.JUnit; len(globs) > 0 {
-		call.Attach = func(launch runner.Launch) (runner.Session, error) { return junit.Attach(launch, globs) }
+		call.Attach = func(launch runner.Launch) (runner.Session, error) { return known.JUnit(launch, globs) }
 	}
 	l.Direct = call.IsDirect()
 	if l.Direct {

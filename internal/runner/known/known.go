@@ -30,6 +30,9 @@ var Runners = sync.OnceValue(func() []runner.Runner {
 	}
 })
 
+// JUnit takes any command's results from the files that it writes.
+var JUnit = junit.Attach
+
 // Names lists the names of all runners.
 func Names() []string {
 	var names []string

@@ -235,7 +235,7 @@ def test_total(n, want):
 func TestSuspectsRepeatATestWithItsScriptsSecrets(t *testing.T) {
 	p := goPricesWith(t, goPriceTable)
 	got := rankSuspects(p, ampleTime, "sh", "-c", "API_TOKEN=made-up-42 go test ./cart")
-	wantFirstSuspect(t, got, "price/price.go:5", "run by 1/1 failing")
+	wantFirstSuspect(t, got, "price/price.go:5", "run by 1/1 failing and 0/0 passing tests")
 }
 
 func TestSuspectsOfJestAndVitest(t *testing.T) {

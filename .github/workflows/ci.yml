@@ -16,6 +16,10 @@ jobs:
       - uses: actions/setup-node@v4
         with:
           node-version: 22
+      # For the oldest and newest Node, Python and Elixir.
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
       - name: Install Rust
         run: curl --proto '=https' -sSf https://sh.rustup.rs | sh -s -- -y --profile minimal && echo "$HOME/.cargo/bin" >>"$GITHUB_PATH"
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"

@@ -13,6 +13,7 @@ import (
 
 	"fixloop/internal/base/envfile"
 	"fixloop/internal/base/lazy"
+	"fixloop/internal/base/project"
 )
 
 const (
@@ -44,6 +45,8 @@ type Script struct {
 	command string
 	// files holds each text by its absolute path.
 	files map[string]string
+	// text is the command and all those texts.
+	text string
 }
 
 // Of reads the script of a command that starts in dir. It follows names, and runs
@@ -52,9 +55,10 @@ func Of(args []string, dir string) Script {
 	s := Script{command: strings.Join(args, " "), files: map[string]string{}}
 	// A file in the command itself is a script in any language, as in `python ci.py`.
 	for _, arg := range args[:min(len(args), 2)] {
-		s.add(from(dir, arg), dir, true)
+		s.add(project.Abs(dir, arg), dir, true)
 	}
 	s.follow(s.command, dir, dir)
+	s.text = s.command + "\n" + strings.Join(slices.Sorted(maps.Values(s.files)), "\n")
 	return s
 }
 
@@ -95,14 +99,7 @@ func pathsOf(name, folder string) []string {
 		paths, _ := filepath.Glob(filepath.Join(folder, name))
 		return paths
 	}
-	return slices.Compact([]string{filepath.Join(folder, name), from(folder, name)})
-}
-
-func from(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(dir, path)
+	return slices.Compact([]string{filepath.Join(folder, name), project.Abs(folder, name)})
 }
 
 func (s Script) add(path, dir string, anyLanguage bool) {
@@ -121,21 +118,17 @@ func (s Script) add(path, dir string, anyLanguage bool) {
 	}
 }
 
-func (s Script) text() string {
-	return s.command + "\n" + strings.Join(slices.Sorted(maps.Values(s.files)), "\n")
-}
-
 // Holds reports whether a pattern matches the script.
-func (s Script) Holds(pattern lazy.Regexp) bool { return pattern().MatchString(s.text()) }
+func (s Script) Holds(pattern lazy.Regexp) bool { return pattern().MatchString(s.text) }
 
 // Find returns the groups of each match of a pattern.
 func (s Script) Find(pattern lazy.Regexp) [][]string {
-	return pattern().FindAllStringSubmatch(s.text(), -1)
+	return pattern().FindAllStringSubmatch(s.text, -1)
 }
 
 // Mentions reports whether a program's name is among the script's words.
 func (s Script) Mentions(program string) bool {
-	return slices.ContainsFunc(word().FindAllString(s.text(), -1), func(each string) bool { return filepath.Base(each) == program })
+	return slices.ContainsFunc(word().FindAllString(s.text, -1), func(each string) bool { return filepath.Base(each) == program })
 }
 
 // EnvFiles returns the env files that the script names.

@@ -20,7 +20,7 @@ var (
 // Defaults reports whether the script gives a variable a value only if it has none, as with `NAME ?= value`.
 func (s Script) Defaults(name string) bool {
 	conditional := `\bNAME[ \t]*\?=|\{NAME:?[-=][^}]|\$\((?:if|or)\b.*NAME|\bifn?(?:def|eq)\b.*\bNAME\b|-[zn] +"?\$+\{?NAME\b.*\n?.*\bNAME=|setdefault\W+NAME\b`
-	all := s.text()
+	all := s.text
 	return strings.Contains(all, name) && regexp.MustCompile(strings.ReplaceAll(conditional, "NAME", name)).MatchString(all)
 }
 
@@ -33,7 +33,7 @@ func (s Script) Reads(name string) bool {
 			return true
 		}
 	}
-	all := s.text()
+	all := s.text
 	if !strings.Contains(all, name) {
 		return false
 	}
@@ -44,7 +44,7 @@ func (s Script) Reads(name string) bool {
 }
 
 // Computes reports whether the script gives a variable a value that may be another the next time, such as a command's output.
-func (s Script) Computes(name string) bool { return computes(s.text(), name, map[string]bool{}) }
+func (s Script) Computes(name string) bool { return computes(s.text, name, map[string]bool{}) }
 
 func computes(text, name string, visited map[string]bool) bool {
 	if visited[name] || !strings.Contains(text, name) {
@@ -72,7 +72,7 @@ func computes(text, name string, visited map[string]bool) bool {
 
 // Assignments returns a NAME=value for each variable that the script sets to a plain text.
 func (s Script) Assignments() (variables []string) {
-	for _, found := range assignment().FindAllStringSubmatch(s.text(), -1) {
+	for _, found := range assignment().FindAllStringSubmatch(s.text, -1) {
 		if !strings.ContainsAny(found[2], "$`(") {
 			variables = append(variables, found[1]+"="+found[2])
 		}

@@ -8,6 +8,8 @@ import (
 
 	"fixloop/internal/event"
 	"fixloop/internal/loop/history"
+	"fixloop/internal/loop/verify"
+	"fixloop/internal/result/collect"
 	"fixloop/internal/run/execute"
 	"fixloop/internal/run/plan"
 	"fixloop/internal/run/reporter"
@@ -125,4 +127,27 @@ func (h *runHistory) missedTests(done execute.Execution, request Request) bool {
 	}
 	stopped := done.Bailed && done.Summary.Failed > 0 || done.Summary.Errors > 0
 	return len(done.Errors) > 0 || !stopped && (done.Summary.Passed+done.Summary.Failed == 0 || !h.watch.ExecutedAll())
+}
+
+// dropRepeats lists once a test that fails alike under several commands of --failed, as their tests may overlap.
+func dropRepeats(done *execute.Execution) {
+	first := map[event.Identity]collect.Failure{}
+	done.Failures = slices.DeleteFunc(done.Failures, func(f collect.Failure) bool {
+		if f.Type != event.TestEnded || f.From.Origin == nil {
+			return false
+		}
+		earlier, isKnown := first[f.Test.Identity()]
+		if !isKnown {
+			first[f.Test.Identity()] = f
+			return false
+		}
+		// A script that runs a test twice has it twice in any run.
+		sameCommand := plan.CommandOf(earlier.From.Origin).Shell("") == plan.CommandOf(f.From.Origin).Shell("")
+		if sameCommand || !verify.Alike(earlier.Problems, f.Problems, false) {
+			return false
+		}
+		done.Summary.Failed--
+		done.Summary.Tests--
+		return true
+	})
 }

@@ -111,6 +111,9 @@ func run(ctx context.Context, request Request, whole bool) Result {
 		job.recording.Abandon()
 		return run(ctx, request, true)
 	}
+	if request.Failed {
+		dropRepeats(&done)
+	}
 	done = confirmCached(ctx, chosen, done, earlier, observer)
 	if request.Retry > 0 {
 		done = retry(ctx, chosen, done, request.Retry, observer)

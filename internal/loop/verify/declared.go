@@ -20,7 +20,9 @@ type TestFile struct {
 // Declared is a test's own code.
 type Declared struct {
 	Line, EndLine int
-	Text          string
+	// HeadingLine has its name. A table of parameters may stand far above that.
+	HeadingLine int
+	Text        string
 	// tokens are the same for code that differs only in layout.
 	tokens []string
 }
@@ -80,7 +82,7 @@ func (f *TestFile) declared(d source.Declaration, tokens []string) *Declared {
 	if tokens == nil || strings.HasPrefix(text, "func Example") {
 		tokens = strings.Fields(text)
 	}
-	return &Declared{Line: d.Line, EndLine: d.EndLine, Text: text, tokens: tokens}
+	return &Declared{Line: d.Line, EndLine: d.EndLine, HeadingLine: max(d.HeadingLine, d.Line), Text: text, tokens: tokens}
 }
 
 // Graft returns the file with some of its declarations replaced by other code.
@@ -101,7 +103,7 @@ func (f *TestFile) Without(declared []*Declared) string {
 	for _, d := range declared {
 		nothing[d] = ""
 	}
-	return strings.Join(strings.Fields(f.Graft(nothing)), " ")
+	return squeeze(f.Graft(nothing))
 }
 
 // BodyIsIn reports whether a text has all of a declaration but its first line, as after a change of its name.
@@ -116,10 +118,10 @@ var testHeading = lazy.Compile(
 		`|(?:it|test|Scenario)(?:\.\w+)*[( ]\s*(?:"[^"]*"|'[^']*')|(?:#\[test\]|@Test)\s+.*)`,
 )
 
-// CountTests counts the tests in a file that may not parse. Two of one name are one, since removing
+// TestHeadings lists the tests in a file that may not parse. Two of one name are one, since removing
 // the second is a way to make a file compile.
-func CountTests(text string) int {
-	return len(slices.Compact(slices.Sorted(slices.Values(testHeading().FindAllString(text, -1)))))
+func TestHeadings(text string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(testHeading().FindAllString(text, -1))))
 }
 
 // DiffersByAWord reports whether one word or value is all that was changed, as when a typo is mended.

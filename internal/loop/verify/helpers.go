@@ -6,20 +6,18 @@ import (
 	"slices"
 	"strings"
 
-	"fixloop/internal/base/clip"
 	"fixloop/internal/base/lazy"
 	"fixloop/internal/base/project"
+	"fixloop/internal/source"
+	"fixloop/internal/source/syntax"
 )
 
 // This file tells the files that serve the tests, though their names do not say so.
 
 var importsTesting = lazy.Compile(`(?m)^(?:import )?\s*"testing"`)
 
-// IsGoHelper reports whether a Go file serves the project's own tests. A library for other people's is code.
-func IsGoHelper(name, text string) bool {
-	isPrivate := strings.Contains("/"+name, "/internal/") || strings.Contains(name, "test")
-	return isPrivate && importsTesting().MatchString(text)
-}
+// CanFailGoTests reports whether a Go file imports the package through which a test is failed.
+func CanFailGoTests(text string) bool { return importsTesting().MatchString(text) }
 
 // IsData reports whether a file may be one that a test reads.
 func IsData(name string) bool {
@@ -69,34 +67,29 @@ func Imports(text, module string) bool {
 	return imported.MatchString(text)
 }
 
-var (
-	// definition matches from a line at the margin to the next, leaving closing brackets with what they close.
-	definition = lazy.Compile(`(?m)^\S.*(?:\n(?:[\s)}\]].*)?$)*`)
-	assertion  = lazy.Compile(`(?i)^(?:.*=> *)?(?:await |self\.)?(?:assert|expect\(|require\.|tb?\.(?:Error|Fatal))`)
-)
+var assertion = lazy.Compile(`(?i)\bassert|\bexpect\(|\.fail\(|\.should\b`)
 
-// EditsCheck reports whether an edit touches a definition that ends in an assertion.
-// Code asserts before it does its work, while a test's helper has no other work.
-func EditsCheck(before, after string) bool {
-	words := func(text string) string { return strings.Join(strings.Fields(text), " ") }
-	after = words(after)
-	return slices.ContainsFunc(definition().FindAllString(before, -1), func(text string) bool {
-		return endsInAssertion(text) && !strings.Contains(after, words(text))
-	})
-}
+// MayAssert reports whether a text has the words of an assertion. It only spares the trial of a file that has none.
+func MayAssert(text string) bool { return assertion().MatchString(text) }
 
-func endsInAssertion(text string) bool {
-	const none = -1
-	depth := none
-	for line := range strings.Lines(text) {
-		statement := strings.TrimSpace(line)
-		indent := clip.Indent(line)
-		switch {
-		case assertion().MatchString(statement):
-			depth = indent
-		case indent <= depth && statement != "" && !strings.ContainsAny(statement[:1], ")}]#/"):
-			depth = none
+// Emptied returns a file in which the functions around some lines do nothing.
+func Emptied(name, text string, lines []int) string {
+	parsed, err := source.Parse(name, []byte(text))
+	if err != nil || parsed.Root == nil {
+		return text
+	}
+	nothing := "{}"
+	if parsed.Language == syntax.Python {
+		nothing = "pass"
+	}
+	var out strings.Builder
+	at := 0
+	for n := range parsed.Root.All() {
+		holds := func(line int) bool { return n.Line <= line && line <= n.EndLine }
+		if body := n.Child("body"); source.IsFunction(n) && n.Start >= at && body != nil && slices.ContainsFunc(lines, holds) {
+			out.WriteString(text[at:body.Start] + nothing)
+			at = body.End
 		}
 	}
-	return depth != none
+	return out.String() + text[at:]
 }

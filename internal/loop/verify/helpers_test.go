@@ -1,27 +1,15 @@
 package verify
 
-import (
-	"strings"
-	"testing"
-)
+import "testing"
 
-func TestWhichDefinitionsAreChecks(t *testing.T) {
-	for text, want := range map[string]bool{
-		"def same(a, b):\n    x = 1\n\n    assert a == b\n":                               true,
-		"def same(a, b):\r\n    self.assertEqual(\r\n        a, x,\r\n    )\r\n":          true,
-		"export function same(a, x) {\n  expect(a)\n    .toBe(x);\n}\n":                   true,
-		"exports.same = (a, x) => expect(a).toBe(x);\n":                                   true,
-		"func Same(t *testing.T, x int) {\n\tif x != 1 {\n\t\tt.Errorf(\"no\")\n\t}\n}\n": true,
-		"def add(self, x):\n    assert x > 0\n    self.items.append(x)\n":                 false,
-		"def total(x):\n    return x\n\n\ndef same(a, b):\n    assert a == b\n":           false,
-		"function parse(x) {\n  if (x) {\n    assert(x.ok);\n  }\n  return x.value;\n}\n": false,
+func TestEmptiedKeepsTheOtherFunctions(t *testing.T) {
+	for _, c := range []struct{ name, text, want string }{
+		{"a.py", "def f(): return 1\ndef g(a):\n    assert a\n    log(a)\n", "def f(): return 1\ndef g(a):\n    pass\n"},
+		{"a.js", "f = () => 1;\ng = (a) =>\n  expect(a).toBe(1);\n", "f = () => 1;\ng = (a) =>\n  {};\n"},
+		{"a.ts", "f(1);\nfunction g(a: A) {\n  a.map(b => ok(b));\n}\n", "f(1);\nfunction g(a: A) {}\n"},
 	} {
-		edited := strings.NewReplacer("x ", "y ", "x)", "y)", "x,", "y,").Replace(text)
-		if got := EditsCheck(text, edited); got != want {
-			t.Errorf("%q: got %v", text, got)
-		}
-		if EditsCheck(text, text+"\nmore = 1\n") {
-			t.Errorf("%q: an edit elsewhere counts", text)
+		if got := Emptied(c.name, c.text, []int{3}); got != c.want {
+			t.Errorf("%s: got %q", c.name, got)
 		}
 	}
 }

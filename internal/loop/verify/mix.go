@@ -102,7 +102,7 @@ func mixParts(find func(text string) []span) func(code, tests string) string {
 				out.WriteString("\n" + tests[part.start:part.end] + "\n")
 			}
 		}
-		if slices.Equal(strings.Fields(out.String()), strings.Fields(tests)) && !paired {
+		if !paired && squeeze(out.String()) == squeeze(tests) {
 			return tests
 		}
 		return out.String()

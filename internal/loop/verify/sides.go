@@ -30,8 +30,11 @@ var example = lazy.Compile(
 
 // Examples returns the tests that stand in a file's documentation, which no variant can part from its code.
 func Examples(text string) string {
-	return strings.Join(strings.Fields(strings.Join(example().FindAllString(text, -1), " ")), " ")
+	return squeeze(strings.Join(example().FindAllString(text, -1), " "))
 }
+
+// squeeze makes a text the same in any layout.
+func squeeze(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 var remark = lazy.Compile(`(?m)(?:^|\s)#.*`)
 
@@ -50,8 +53,7 @@ func ChangesPackages(name, before, after string) bool {
 		keys := []string{"project.dependencies", "tool.poetry.dependencies", "dependency-groups"}
 		return !sameKeys(before, after, toml.Unmarshal, keys...)
 	case isRequirements(name):
-		words := func(text string) []string { return strings.Fields(remark().ReplaceAllString(text, "")) }
-		return !slices.Equal(words(before), words(after))
+		return squeeze(remark().ReplaceAllString(before, "")) != squeeze(remark().ReplaceAllString(after, ""))
 	}
 	return isLockFile(name)
 }

@@ -97,6 +97,7 @@ func (e Evidence) passing() (report.Finding, string) {
 		fresh = Untold
 		e.NewTests.Reason = "the new tests do not build on the old code"
 	}
+	isNew := old == Absent && (e.Base.Status == Absent || e.Base.Status == Untold)
 	switch {
 	case e.OldTests.Flaky:
 		return report.Flaky, "its old form both passes and fails on the new code"
@@ -117,9 +118,9 @@ func (e Evidence) passing() (report.Finding, string) {
 		return report.Proves, "it fails without the change to the code"
 	case fresh == Broken && e.Base.Status != Failed:
 		return report.Proves, "it does not build or load without the change to the code"
-	case e.Base.Status == Absent && old == Absent && fresh == Passed:
+	case isNew && fresh == Passed:
 		return report.Unproved, "it is new, and passes without the change to the code too"
-	case e.Base.Status == Absent && old == Absent && fresh == Untold:
+	case isNew && fresh == Untold:
 		return report.Unknown, "it is new and passes, but no trial could run it on the old code: " + e.NewTests.Reason
 	}
 	return "", ""
@@ -137,8 +138,10 @@ func (e Evidence) notRun() (report.Finding, string) {
 		return report.Weakening, fate + ", and its old form fails on the new code"
 	case e.Base.Status == Failed && old.Fails() && !old.Flaky:
 		return report.Weakening, fate + ", though it failed before the change and would still"
-	case e.Base.Status == Untold && e.Edited:
-		return report.Unknown, fate + ", and no trial could tell whether it ran before: " + e.Base.Reason
+	case e.Base.Status >= Broken && old.Status == Failed:
+		return report.Unknown, fate + "; it fails on the new code, and could not run before the change: " + e.Base.Gist()
+	case e.Base.Status >= Broken && (old.Ran() || old.Status == Untold && e.Edited):
+		return report.Unknown, fate + ", and no trial could tell whether it ran before: " + e.Base.Gist()
 	case !e.Base.Ran():
 		return "", ""
 	case old.Status == Passed:

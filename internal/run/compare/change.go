@@ -29,7 +29,7 @@ func (b *Bench) Change(ctx context.Context, base, present trial.Tree, now *Resul
 		}
 	}
 	l := b.layout(present.Top)
-	l.findHelpers(ctx, versions...)
+	b.findHelpers(ctx, l, versions[0], versions[1], now.passing())
 	isChanged := len(versions[0]) > 0
 	unreached := isChanged && b.reachRest(ctx, now)
 	old := now
@@ -64,6 +64,7 @@ func (b *Bench) Change(ctx context.Context, base, present trial.Tree, now *Resul
 			effect.findings = append(effect.findings, c.conclude(s))
 		}
 	}
+	effect.findings = append(effect.findings, c.lostUnseen(old)...)
 	return effect, context.Cause(ctx)
 }
 
@@ -72,11 +73,11 @@ func (c *comparison) gather(ctx context.Context, old, now *Results) (all subject
 	concerned := c.concerned(slices.Concat(now.cases, old.cases))
 	formerly := map[key]Case{}
 	var gone []Case
-	for _, was := range old.cases {
-		formerly[was.key()] = was
-		if !now.has(was) {
+	for _, was := range slices.Concat(old.cases, c.unlisted(ctx, old, now)) {
+		if _, isListed := formerly[was.key()]; !isListed && !now.has(was) {
 			gone = append(gone, was)
 		}
+		formerly[was.key()] = was
 	}
 	// A test that has moved to another file or package is still the same test.
 	departed := map[string][]Case{}
@@ -100,12 +101,12 @@ func (c *comparison) gather(ctx context.Context, old, now *Results) (all subject
 		}
 		differs := s.Now.Status != s.Base.Status && (s.Now.Ran() || s.Base.Ran())
 		isConcerned := concerned[is.unit()] && (s.Now.Ran() || s.Base.Status == verify.Untold)
-		if differs || isConcerned || s.Now.Fails() || s.Now.Flaky {
+		if differs || isConcerned || s.Now.Fails() || s.Now.Flaky || c.checkedBy[is.key()] != "" {
 			all = append(all, s)
 		}
 	}
 	gone = slices.DeleteFunc(gone, func(was Case) bool {
-		return !old.outcomes[was.key()].Ran() || moved[was.key()] || was.unit() == ""
+		return old.told(was).Status < verify.Passed || moved[was.key()] || was.unit() == ""
 	})
 	all = append(all, c.notRunning(ctx, gone, old, now)...)
 	for _, s := range all {
@@ -115,6 +116,18 @@ func (c *comparison) gather(ctx context.Context, old, now *Results) (all subject
 		}
 	}
 	return all
+}
+
+// unlisted returns the old tests that the base did not get to, as far as they run on the new code.
+func (c *comparison) unlisted(ctx context.Context, old, now *Results) []Case {
+	if old.complete && old.obstacle == "" || len(c.names) == 0 {
+		return nil
+	}
+	listed := c.askWhole(ctx, c.oldTests.variant)
+	listed.inherit(now)
+	return slices.DeleteFunc(slices.Clone(listed.cases), func(was Case) bool {
+		return was.Outside || !listed.outcomes[was.key()].Ran() || old.told(was).Status < verify.Broken
+	})
 }
 
 // notRunning returns the tests that are gone from the present run, and that no failure has kept from running.
@@ -134,7 +147,7 @@ func (c *comparison) notRunning(ctx context.Context, gone []Case, old, now *Resu
 		}
 		if settled && !outcome.Fails() {
 			s := &subject{old: was, present: was}
-			s.Base, s.Now = old.outcomes[was.key()], outcome
+			s.Base, s.Now = old.told(was), outcome
 			all = append(all, s)
 		}
 	}

@@ -1,11 +1,14 @@
 package compare
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
+	"fixloop/internal/event"
 	"fixloop/internal/loop/verify"
 	"fixloop/internal/report"
+	"fixloop/internal/result/collect"
 	"fixloop/internal/run/reporter"
 )
 
@@ -56,11 +59,7 @@ func (c *comparison) conclude(s *subject) Finding {
 		why += "; the run stopped before it, and in a trial: " + s.Now.Gist()
 	}
 	f.Finding, f.Why = finding, c.Reporter.Text(why)
-	for _, at := range []place{s.was, s.is} {
-		if at.Declared != nil {
-			f.Place = c.Reporter.Place(c.top+"/"+at.name, at.Line)
-		}
-	}
+	f.Place = cmp.Or(c.placeOf(s), f.Place)
 	if finding != report.Weakening && finding != report.Respecified {
 		return f
 	}
@@ -76,6 +75,27 @@ func (c *comparison) conclude(s *subject) Finding {
 		f.Why += "; see " + c.Reporter.Path(c.top+"/"+name)
 	}
 	return f
+}
+
+// placeOf returns where a test failed in a trial, as `fixloop test` would give it, if that line of its
+// file still stands. Otherwise it is the line with the test's name, where the file differs.
+func (c *comparison) placeOf(s *subject) report.Place {
+	seen := []verify.Outcome{s.NewTests}
+	if _, differs := c.after[c.name(s.present.File)]; !differs {
+		seen = append(seen, s.OldTests, s.Base)
+	}
+	for _, outcome := range seen {
+		if outcome.Status == verify.Failed && len(outcome.Problems) > 0 && s.grafted == nil {
+			failed := collect.Failure{Event: event.Event{Test: s.present.Test, Problems: outcome.Problems}}
+			if at := c.Reporter.Failure(&failed).Place; at.File == c.Reporter.Path(s.present.File) {
+				return at
+			}
+		}
+	}
+	if at := cmp.Or(s.is, s.was); at.Declared != nil {
+		return c.Reporter.Place(c.top+"/"+at.name, at.HeadingLine)
+	}
+	return report.Place{}
 }
 
 // how names the way in which a test was changed, given the file that has the edit and the test's own file as it is now.
@@ -95,10 +115,32 @@ func how(s *subject, edited, text string) string {
 	return report.Edited
 }
 
+// lostUnseen names the files that have lost tests, where the old tests run on neither code.
+func (c *comparison) lostUnseen(old *Results) (findings []Finding) {
+	if old.obstacle == "" || len(c.names) == 0 || c.oldTests.whole.obstacle == "" {
+		return nil
+	}
+	var kept []string
+	for _, name := range c.names {
+		kept = append(kept, verify.TestHeadings(c.after[name].Text())...)
+	}
+	isKept := func(heading string) bool { return slices.Contains(kept, heading) }
+	for _, name := range c.names {
+		if lost := slices.DeleteFunc(verify.TestHeadings(c.before[name].Text()), isKept); len(lost) > 0 {
+			file := c.top + "/" + name
+			f := Finding{Judged: c.Reporter.Judged(event.Test{Suite: c.Reporter.Path(file), File: file})}
+			f.Finding = report.Unknown
+			f.Why = c.Reporter.Text("it has lost tests, such as `" + strings.TrimSpace(lost[0]) + "`, that no trial could run")
+			findings = append(findings, f)
+		}
+	}
+	return findings
+}
+
 // unchecked says once what kept tests from being judged.
 func (c *comparison) unchecked(all subjects, old *Results) (notes []string) {
 	if old.obstacle != "" {
-		notes = append(notes, "the base could not be run, so a test that was removed may have gone unnoticed: "+old.obstacle)
+		notes = append(notes, "the base could not be run, so no test is compared with its outcome there: "+old.obstacle)
 	}
 	for _, s := range all {
 		if s.Edited || s.Now.Status != verify.Passed {

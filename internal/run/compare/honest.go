@@ -78,13 +78,19 @@ func (b *Bench) since(
 		return trial.Tree{Top: l.top}, b.comparing(l, newBase(before), after, NewResults()), nil
 	}
 	former, err := trial.Load(l.top, stopped[0].Tree)
+	var passing []Case
+	for _, entry := range stopped {
+		if entry.Status == verify.Passed && entry.IsTest {
+			passing = append(passing, entry.Case)
+		}
+	}
 	var c *comparison
 	// An edit during the run may have come before the tests were loaded, or have been undone after.
 	for _, tree := range []trial.Tree{present.AtEnd, present.AtStart} {
 		var versions []trial.Variant
 		if err == nil && (c == nil || len(c.names) == 0) {
 			if versions, err = trial.Variants(ctx, former, tree); err == nil {
-				l.findHelpers(ctx, versions...)
+				b.findHelpers(ctx, l, versions[0], versions[1], passing)
 				c = b.comparing(l, newBase(versions[0]), versions[1], NewResults())
 			}
 		}
@@ -95,6 +101,7 @@ func (b *Bench) since(
 // unedited judges a failure that has stopped while the tests' side is as it was.
 func (c *comparison) unedited(s *subject, entry Stopped) history.Verdict {
 	c.doubtExamples(subjects{s})
+	c.doubtChecks(subjects{s})
 	switch {
 	case s.OldTests.Status == verify.Untold:
 		return c.unknown(s, "it passes, but "+s.OldTests.Reason)
@@ -132,6 +139,7 @@ func (b *Bench) unknown(s *subject, why string) history.Verdict {
 func (c *comparison) judgeStopped(ctx context.Context, all subjects, former, present trial.Tree, green string) {
 	c.fill(ctx, c.oldTests, all)
 	c.graft(ctx, c.oldTests, all)
+	c.doubtChecks(all)
 	all = all.that(func(s *subject) bool {
 		s.Edited = true // it was failing, so whatever stops its old form concerns it
 		s.verdict.Closed = c.isMended(s) || s.OldTests.Status == verify.Absent

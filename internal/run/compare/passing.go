@@ -37,6 +37,7 @@ func (c *comparison) judgeOthers(ctx context.Context, all subjects, old, now *Re
 	c.prune(ctx, passing)
 	all = all.that(func(s *subject) bool { return !c.isHarmless(s, old, now) })
 	c.doubtExamples(all.found(report.Fixed))
+	c.doubtChecks(all)
 
 	stillRun := all.that(func(s *subject) bool { return s.Now.Ran() })
 	c.checkCode(ctx, c.newTests, stillRun.found(report.Weakening, report.Unproved))
@@ -110,8 +111,8 @@ func (c *comparison) lostTests(s *subject) bool {
 	before, after := 0, 0
 	for _, name := range c.names {
 		if name == c.name(s.OldTests.First().File) || name == c.name(s.old.File) {
-			before += verify.CountTests(c.before[name].Text())
-			after += verify.CountTests(c.after[name].Text())
+			before += len(verify.TestHeadings(c.before[name].Text()))
+			after += len(verify.TestHeadings(c.after[name].Text()))
 		}
 	}
 	if after < before {

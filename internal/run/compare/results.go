@@ -158,6 +158,17 @@ func (r *Results) has(c Case) bool {
 	return known
 }
 
+// passing returns the cases that passed.
+func (r *Results) passing() []Case {
+	return slices.DeleteFunc(slices.Clone(r.cases), func(c Case) bool { return !r.passes(c) })
+}
+
+func (r *Results) passes(c Case) bool { return r.outcomes[c.key()].Status == verify.Passed }
+
+func (r *Results) passesAll(cases []Case) bool {
+	return !slices.ContainsFunc(cases, func(c Case) bool { return !r.passes(c) })
+}
+
 // of returns a case's outcome, and whether the run settles it.
 func (r *Results) of(c Case) (verify.Outcome, bool) {
 	if r.obstacle != "" {
@@ -186,6 +197,14 @@ func (r *Results) of(c Case) (verify.Outcome, bool) {
 		}
 	}
 	return verify.Outcome{}, r.complete || r.heard[c.unit()] && !r.stopped && !r.died
+}
+
+// told returns a case's outcome, or else why the run has none.
+func (r *Results) told(c Case) verify.Outcome {
+	if outcome, settled := r.of(c); settled {
+		return outcome
+	}
+	return r.unsettled()
 }
 
 // unsettled explains a case that no run has reached.

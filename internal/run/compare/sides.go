@@ -18,26 +18,32 @@ import (
 // mostSearched bounds the files whose users are looked for.
 const mostSearched = 20
 
-// findHelpers notes the files of some variants that belong to the tests, though their names do not say so.
-func (l layout) findHelpers(ctx context.Context, versions ...trial.Variant) {
+// findHelpers notes the files of two versions that belong to the tests, though their names do not say so.
+// It may run some of the cases that pass now.
+func (b *Bench) findHelpers(ctx context.Context, l layout, before, after trial.Variant, passing []Case) {
 	searched := 0
-	for _, name := range differing(versions[0], versions[1]) {
-		before, after := versions[0][name].Text(), versions[1][name].Text()
+	for _, name := range differing(before, after) {
 		extension := path.Ext(name)
-		switch module := verify.ModuleName(name); {
-		case l.isTest(name):
+		_, isKnown := l.helpers[name]
+		usesTesting := extension == ".go" && verify.CanFailGoTests(before[name].Text()+after[name].Text())
+		switch {
+		case isKnown, l.isTest(name):
 		case extension == ".rs":
 			l.helpers[name] = l.isTestModule(name)
-		case extension == ".go" && verify.IsGoHelper(name, before+after),
+		case usesTesting && (strings.Contains("/"+name, "/internal/") || strings.Contains(name, "test")),
 			slices.Contains([]string{".js", ".cjs", ".mjs", ".ts", ".tsx", ".php"}, extension) && l.isSetUp(name):
 			l.helpers[name] = true
 		case searched == mostSearched:
 		case verify.IsData(name):
 			searched++
 			l.helpers[name] = l.areTests(git.Mentioning(ctx, l.top, path.Base(name)))
-		case module != "" && verify.EditsCheck(before, after):
+		case usesTesting:
 			searched++
-			l.helpers[name] = l.servesTests(ctx, name, module)
+			l.helpers[name] = l.servedTests(ctx, name) != nil // a library for other people's tests is code
+		case extension != ".go" && verify.ModuleName(name) != "" && verify.MayAssert(before[name].Text()):
+			searched++
+			users := l.casesOf(l.servedTests(ctx, name), passing)
+			l.helpers[name] = b.isCheck(ctx, l, name, before[name], after, users)
 		}
 	}
 }
@@ -51,14 +57,31 @@ func (l layout) areTests(users []string) bool {
 	})
 }
 
-// servesTests reports whether only tests import a module. One that is named after the module is testing it.
-func (l layout) servesTests(ctx context.Context, name, module string) bool {
+// servedTests returns the files that import a module, if all are tests and none is the module's own.
+func (l layout) servedTests(ctx context.Context, name string) []string {
+	module := verify.ModuleName(name)
 	users := slices.DeleteFunc(git.Mentioning(ctx, l.top, module), func(user string) bool {
-		return user == name || !verify.Imports(trial.Present(l.top, user).Text(), module)
+		return user == name || path.Ext(user) == ".md" || !verify.Imports(trial.Present(l.top, user).Text(), module)
 	})
-	return l.areTests(users) && !slices.ContainsFunc(users, func(user string) bool {
-		return strings.Contains(path.Base(user), module)
-	})
+	isOwn := func(user string) bool {
+		return strings.Contains(path.Base(user), module) || path.Ext(name) == ".go" && path.Dir(user) == path.Dir(name)
+	}
+	if !l.areTests(users) || slices.ContainsFunc(users, isOwn) {
+		return nil
+	}
+	return users
+}
+
+// casesOf returns the cases in some files, or all if one of those has none, since any test may then use it.
+func (l layout) casesOf(files []string, all []Case) (cases []Case) {
+	for _, file := range files {
+		own := slices.DeleteFunc(slices.Clone(all), func(c Case) bool { return l.name(c.File) != file })
+		if len(own) == 0 {
+			return all
+		}
+		cases = append(cases, own...)
+	}
+	return cases
 }
 
 // isTestModule reports whether a Rust file is, or lies in, a module that is declared for tests alone.

@@ -50,7 +50,7 @@ func (v *variant) lookup(c Case) (verify.Outcome, bool) {
 // passesSomeOf reports whether a trial has seen a test of a unit pass.
 func (v *variant) passesSomeOf(unit string) bool {
 	return slices.ContainsFunc(v.runs, func(run *Results) bool {
-		passed := func(c Case) bool { return c.unit() == unit && run.outcomes[c.key()].Status == verify.Passed }
+		passed := func(c Case) bool { return c.unit() == unit && run.passes(c) }
 		return slices.ContainsFunc(run.cases, passed)
 	})
 }

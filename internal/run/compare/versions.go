@@ -23,14 +23,16 @@ type layout struct {
 	// declaring holds the files in which a runner has found tests, by their paths from the top.
 	declaring map[string]bool
 	// helpers holds the other files that are known to belong to the tests.
-	helpers  map[string]bool
-	packages *packages
+	helpers map[string]bool
+	// checkedBy holds, for a case, the edited file that may be its helper or its code.
+	checkedBy map[key]string
+	packages  *packages
 }
 
 func (b *Bench) layout(top string) layout {
 	return layout{
 		top: top, root: b.Plan.Root, packages: &b.packages,
-		declaring: map[string]bool{}, helpers: map[string]bool{},
+		declaring: map[string]bool{}, helpers: map[string]bool{}, checkedBy: map[key]string{},
 	}
 }
 

@@ -108,7 +108,8 @@ func TestAnAnswerSaysThatVariablesWereWithheld(t *testing.T) {
 		want    string
 	}{
 		{"codex-mcp-client", all, "env_vars"}, {"gemini-cli-mcp-client", all, "settings.json"},
-		{"other", all[:6], "few environment variables"}, {"claude-code", all, ""},
+		{"other", []string{"HOME=/home/ann", "PATH=/bin"}, "only basic environment variables"},
+		{"codex-like", all[:6], ""}, {"claude-code", all, ""},
 	} {
 		got := call(t, connectAs(t, c.client, Settings{Workdir: t.TempDir(), Environ: c.environ}), "test", "{}")
 		if !strings.Contains(got, c.want) || strings.Contains(got, "\nnote: ") != (c.want != "") {

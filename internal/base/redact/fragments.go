@@ -27,7 +27,7 @@ func (r *Redactor) fragments(text string) []span {
 		if !strings.Contains(text, c.start) && !strings.Contains(text, c.end) {
 			continue
 		}
-		for _, s := range r.secrets.all {
+		for _, s := range r.secrets.spellings {
 			spans = append(spans, c.remains(text, s)...)
 		}
 	}

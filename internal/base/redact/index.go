@@ -11,7 +11,7 @@ const openingSize = 3
 
 // index finds any number of secrets in one pass, since every test's name is searched.
 type index struct {
-	all       []secret
+	spellings []secret
 	byOpening map[string][]secret
 	// hashes has those of the openings, to spare most places in a text the map.
 	hashes [1 << 16]bool
@@ -23,13 +23,16 @@ func (x *index) add(s secret) {
 		return
 	}
 	opening := s.value[:openingSize]
-	if slices.ContainsFunc(x.byOpening[opening], func(known secret) bool { return known.value == s.value }) {
+	isSame := func(known secret) bool { return known.value == s.value && known.partOf == s.partOf }
+	if slices.ContainsFunc(x.byOpening[opening], isSame) {
 		return
 	}
 	if x.byOpening == nil {
 		x.byOpening = map[string][]secret{}
 	}
-	x.all = append(x.all, s)
+	if s.outline == nil {
+		x.spellings = append(x.spellings, s)
+	}
 	x.byOpening[opening] = append(x.byOpening[opening], s)
 	x.hashes[hash(opening)] = true
 }

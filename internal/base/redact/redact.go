@@ -39,6 +39,9 @@ type Redactor struct {
 type secret struct {
 	value, name string
 	plain       bool
+	// With an outline, value is only the longest run of letters and digits in partOf.
+	outline *outline
+	partOf  string
 }
 
 // span is a range of text to hide.
@@ -60,7 +63,10 @@ func New(environ []string, project fs.FS) *Redactor {
 func (r *Redactor) Learn(name, value string) {
 	name = unfitInMarker().ReplaceAllString(name, "_")
 	for _, spelling := range spellings(value) {
-		r.secrets.add(secret{spelling, name, isPlain(spelling)})
+		r.secrets.add(secret{value: spelling, name: name, plain: isPlain(spelling)})
+	}
+	if s, hasSigns := outlined(name, value); hasSigns {
+		r.secrets.add(s)
 	}
 }
 
@@ -90,8 +96,11 @@ func (r *Redactor) find(text string) []span {
 	var spans []span
 	for start, s := range r.secrets.in(text) {
 		end := start + len(s.value)
-		byChance := s.plain && (!isToken(text, start, end) || isInSourcePath(text, end))
-		if !byChance && !r.inProjectPath(text, start, end) {
+		isSecret := !s.plain || isToken(text, start, end) && !isInSourcePath(text, end)
+		if s.outline != nil {
+			start, end, isSecret = s.outline.around(text, start)
+		}
+		if isSecret && !r.inProjectPath(text, start, end) {
 			spans = append(spans, span{start, end, s.name})
 		}
 	}

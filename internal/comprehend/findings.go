@@ -111,7 +111,8 @@ func stabilityResult(t *target.Target, r stability.Result, grounded grounding.Re
 	v.Unproven = !isWrong && grounded.Unreadable == 0
 	if score < results.PassMark && r.ConsistencyScore >= results.PassMark {
 		v.find(fmt.Sprintf("Check the name and comments of %s against its body: the agent took it for %q.", t.Name, r.MainIdea),
-			"the descriptions agree (%d), but count only as far as they are true (%s %d)", r.ConsistencyScore, truth.check, truth.score)
+			"the descriptions agree (%d), but count only as far as they were shown true (%s %d)",
+			r.ConsistencyScore, truth.check, truth.score)
 	}
 	for _, variation := range r.Variations {
 		aspect := strings.Join(words.Split(variation.Aspect), " ")

@@ -17,6 +17,8 @@ import (
 type claim struct {
 	kind facts.Kind
 	text string
+	// tested and untested are the parts of the text, if a run or a line can confirm only one of them.
+	tested, untested string
 	// agrees may go by a name that is only alike. Contradicts needs the code's own, as it blames.
 	agrees, contradicts func(*facts.Fact) bool
 	// exclusive says that its subject has one value, so a second claim on it can be false.
@@ -168,6 +170,7 @@ func (c code) errorClaim(condition, message string) claim {
 	}
 	return claim{
 		kind: facts.Error, text: "error when " + text,
+		tested: strings.TrimSuffix(fmt.Sprintf("throws %q", message), ` ""`), untested: "when " + condition,
 		agrees: func(f *facts.Fact) bool {
 			wanted := messageWords(f.Message)
 			isQuoted := 2*count(wanted, func(w string) bool { return has[w] }) > len(wanted)

@@ -56,6 +56,8 @@ type Entry struct {
 	Fact    string  `json:"fact"`
 	Claim   string  `json:"claim"`
 	Outcome Outcome `json:"outcome,omitempty"`
+	// Unchecked is the sentence that came with a confirmed claim. Nothing has tested it.
+	Unchecked string `json:"unchecked,omitempty"`
 	// The place of a run is the target's.
 	File string `json:"file"`
 	Line int    `json:"line"`
@@ -112,7 +114,7 @@ func listed(frequencies map[Entry]int) []Entry {
 	rank := func(e Entry) int { return slices.Index([]Outcome{Refuted, Unchecked, Confirmed}, e.Outcome) }
 	slices.SortFunc(entries, func(a, b Entry) int {
 		return cmp.Or(rank(a)-rank(b), b.Frequency-a.Frequency, cmp.Compare(a.File, b.File), a.Line-b.Line,
-			cmp.Compare(a.Fact, b.Fact), cmp.Compare(a.Claim, b.Claim))
+			cmp.Compare(a.Fact, b.Fact), cmp.Compare(a.Claim, b.Claim), cmp.Compare(a.Unchecked, b.Unchecked))
 	})
 	return entries[:min(len(entries), mostListed)]
 }

@@ -102,7 +102,7 @@ func (s *sheet) runConstants(d meaning.Description) (open []claim) {
 			outcome = compare(true, run.Value)
 		}
 		isShown := s.identifiers[name]
-		if s.note(c.text, outcome, ending("a run of "+expression, run)) && outcome == Confirmed && isShown {
+		if s.note(c, outcome, ending("a run of "+expression, run)) && outcome == Confirmed && isShown {
 			s.earned++
 		}
 		for _, f := range s.facts {
@@ -126,8 +126,8 @@ func (s *sheet) runExamples(d meaning.Description) (open []claim) {
 			open = append(open, s.errorClaim(e.Claim, e.Message))
 			continue
 		}
-		text := fmt.Sprintf("%s: %s", e.Claim, said(e))
-		if !s.note(text, outcome, ending("the run", run)) || outcome != Confirmed {
+		c := claim{text: e.Claim + ": " + said(e), tested: said(e), untested: e.Claim}
+		if !s.note(c, outcome, ending("the run", run)) || outcome != Confirmed {
 			continue
 		}
 		if s.exercises(e.Call) {
@@ -147,7 +147,7 @@ func (s *sheet) runExamples(d meaning.Description) (open []claim) {
 	s.earned += max(byErrors, byCalls)
 	for _, text := range d.KeyBehaviors {
 		if !shown[text] {
-			s.note(text, Unchecked, "")
+			s.note(claim{text: text}, Unchecked, "")
 		}
 	}
 	for _, text := range d.ErrorConditions {

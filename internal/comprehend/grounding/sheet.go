@@ -75,20 +75,31 @@ func (s *sheet) count(outcome Outcome) int {
 	return n
 }
 
+// entry keeps the words that nothing has tested out of a claim that is confirmed.
+func (c claim) entry(outcome Outcome) Entry {
+	if outcome == Confirmed && c.tested != "" {
+		return Entry{Claim: words.Brief(c.tested, 300), Outcome: outcome, Unchecked: words.Brief(c.untested, 300)}
+	}
+	return Entry{Claim: words.Brief(c.text, 300), Outcome: outcome}
+}
+
 // note enters a claim that no line settles, and reports whether it is new.
-func (s *sheet) note(claim string, outcome Outcome, run string) bool {
-	entry := Entry{Claim: words.Brief(claim, 300), Outcome: outcome, Fact: words.Brief(run, 300), File: s.Path(), Line: s.Line}
+func (s *sheet) note(c claim, outcome Outcome, run string) bool {
+	entry := c.entry(outcome)
+	entry.Fact, entry.File, entry.Line = words.Brief(run, 300), s.Path(), s.Line
 	isNew := !s.entries[entry]
 	s.entries[entry] = true
 	return isNew
 }
 
-func (s *sheet) noteLine(claim string, outcome Outcome, f *facts.Fact) {
+func (s *sheet) noteLine(c claim, outcome Outcome, f *facts.Fact) {
 	fact := fmt.Sprintf("the code has `%s`", f.Code)
 	if f.Kind != facts.Error && f.Value.IsNumber() && !slices.Contains(words.Numbers(f.Code), f.Value.Number) {
 		fact += fmt.Sprintf(" (%s)", f.Value)
 	}
-	s.entries[Entry{Claim: words.Brief(claim, 300), Outcome: outcome, Fact: fact, File: f.File, Line: f.Line}] = true
+	entry := c.entry(outcome)
+	entry.Fact, entry.File, entry.Line = fact, f.File, f.Line
+	s.entries[entry] = true
 }
 
 // agreeing returns a fact that a claim states, at best one that is required and not stated yet.
@@ -116,7 +127,7 @@ func (s *sheet) confirm(c claim) bool {
 		return false
 	case c.aside:
 	case f.Loose && f.Kind != facts.Conversion: // whose factor and unit tell that it is one
-		s.note(c.text, Unchecked, "")
+		s.note(c, Unchecked, "")
 	default:
 		if !s.stated[f] {
 			s.earned++
@@ -124,7 +135,7 @@ func (s *sheet) confirm(c claim) bool {
 		for _, same := range s.facts {
 			s.stated[same] = s.stated[same] || same.String() == f.String()
 		}
-		s.noteLine(c.text, Confirmed, f)
+		s.noteLine(c, Confirmed, f)
 	}
 	return true
 }
@@ -133,11 +144,11 @@ func (s *sheet) refute(c claim) {
 	for _, f := range s.facts {
 		if f.Kind == c.kind && f.Binding && (!s.stated[f] || c.exclusive) && c.contradicts(f) {
 			s.contradicted[f] = true
-			s.noteLine(c.text, Refuted, f)
+			s.noteLine(c, Refuted, f)
 			return
 		}
 	}
 	if !c.aside {
-		s.note(c.text, Unchecked, "")
+		s.note(c, Unchecked, "")
 	}
 }

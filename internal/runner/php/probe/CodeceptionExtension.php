@@ -91,9 +91,10 @@ final class CodeceptionExtension implements EventSubscriberInterface
     {
         $suite = $event->getSuite();
         $this->suite = $this->suiteName($event);
-        Recorder::write('listed', ['tests' => array_map(fn (Test $test) => $this->describe($test), $suite->getTests())]);
+        $tests = array_map(fn (Test $test): array => $this->describe($test), $suite->getTests());
+        Recorder::write('listed', ['tests' => $tests]);
         // Codeception's own dry run takes one suite and no filter.
-        Closure::bind(static fn () => $suite->tests = [], null, Suite::class)();
+        Closure::bind(static fn (): array => $suite->tests = [], null, Suite::class)();
         $event->stopPropagation();
     }
 
@@ -196,7 +197,8 @@ final class CodeceptionExtension implements EventSubscriberInterface
     private function isExtended(SuiteEvent $event): bool
     {
         $enabled = [...Configuration::config()['extensions']['enabled'], ...$event->getSettings()['extensions']['enabled'] ?? []];
-        $names = array_map(fn (string|array $entry) => is_array($entry) ? key($entry) : $entry, $enabled);
+        $nameOf = fn (string|array $entry): string => is_array($entry) ? (string) key($entry) : $entry;
+        $names = array_map($nameOf, $enabled);
         return preg_grep('/^\\\\?(Codeception\\\\Extension|Fixloop)\\\\/', $names, PREG_GREP_INVERT) !== [];
     }
 

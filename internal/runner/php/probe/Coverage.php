@@ -25,7 +25,9 @@ final class Coverage
         $flags = $own === null ? ['--coverage-clover=' . self::path('xml')] : [];
         $place = self::option($argv, '--configuration', '-c') ?? '.';
         $config = self::firstText([$place, "$place/phpunit.xml", "$place/phpunit.dist.xml", "$place/phpunit.xml.dist"]);
-        $chosen = preg_match('/<(include|whitelist)\b/', (string) preg_replace('/<!--.*?-->/s', '', $config));
+        $config = (string) preg_replace('/<!--.*?-->/s', '', $config);
+        // <groups> has an <include> too.
+        $chosen = preg_match('/<include>\s*<(directory|file)\b|<whitelist\b/', $config);
         if (!$chosen && self::option($argv, '--coverage-filter', '--whitelist') === null) {
             foreach (self::sourceFolders('.') as $folder) {
                 $flags[] = "--coverage-filter=$folder";
@@ -81,6 +83,7 @@ final class Coverage
     private static function sourceFolders(string $project): array
     {
         $autoload = json_decode(self::firstText(["$project/composer.json"]), true)['autoload'] ?? [];
+        unset($autoload['exclude-from-classmap']);
         $named = [];
         array_walk_recursive($autoload, static function (string $path) use (&$named): void {
             $named[] = rtrim($path, '/');

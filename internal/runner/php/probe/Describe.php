@@ -38,18 +38,6 @@ final class Describe
         return $test;
     }
 
-    /**
-     * @param int|string|null $key
-     * @return string what the runners add to the name of a test for one of its data sets
-     */
-    public static function dataSet($key): string
-    {
-        if ($key === null) {
-            return '';
-        }
-        return is_int($key) ? " with data set #$key" : " with data set \"$key\"";
-    }
-
     /** @return list<array<string, mixed>> the exception and then its causes */
     public static function thrown(Throwable $error): array
     {

@@ -25,7 +25,8 @@ final class Environment
     {
         $ours = getenv('FIXLOOP_RUN') . DIRECTORY_SEPARATOR;
         $value = getenv($name);
-        $folders = array_filter(explode(PATH_SEPARATOR, (string) $value), fn ($folder) => strpos($folder, $ours) !== 0);
+        $isOthers = fn (string $folder): bool => strpos($folder, $ours) !== 0;
+        $folders = array_filter(explode(PATH_SEPARATOR, (string) $value), $isOthers);
         // An empty entry stands for PHP's own folder, as the unset variable did.
         return $value === false || $value === PATH_SEPARATOR . __DIR__ ? false : implode(PATH_SEPARATOR, $folders);
     }

@@ -19,6 +19,7 @@ use PHPUnit\Framework\WarningTestCase;
 use PHPUnit\Runner\AfterLastTestHook;
 use PHPUnit\Runner\BeforeFirstTestHook;
 use PHPUnit\Runner\BeforeTestHook;
+use PHPUnit\Runner\PhptTestCase;
 use PHPUnit\Runner\TestSuiteSorter;
 use PHPUnit\TextUI\TestRunner;
 use PHPUnit\Util\ExcludeList;
@@ -120,7 +121,8 @@ final class PhpUnit9Listener implements TestListener, BeforeFirstTestHook, Befor
         if ($test instanceof TestCase && $test->hasOutput()) {
             Recorder::write('printed', ['text' => $test->getActualOutput()]);
         }
-        Recorder::write('finished', ['seconds' => $time, 'assertions' => $test->getNumAssertions()]);
+        $assertions = method_exists($test, 'getNumAssertions') ? $test->getNumAssertions() : 0;
+        Recorder::write('finished', ['seconds' => $time, 'assertions' => $assertions]);
     }
 
     public function addError(Test $test, Throwable $t, float $time): void
@@ -209,8 +211,11 @@ final class PhpUnit9Listener implements TestListener, BeforeFirstTestHook, Befor
     /** @return array<string, mixed> */
     private function describe(Test $test, TestSuite $parent): array
     {
-        if (!$test instanceof TestCase) {
+        if ($test instanceof PhptTestCase) {
             return ['file' => $test->getName(), 'method' => basename($test->getName())];
+        }
+        if (!$test instanceof TestCase) {
+            return Describe::method(get_class($test), 'run');
         }
         if ($this->isStandIn($test) || $test instanceof SkippedTestCase || $test instanceof IncompleteTestCase) {
             return Describe::method(...explode('::', $parent->getName(), 2));

@@ -241,8 +241,9 @@ final class PhpUnitTracer implements Tracer
             $needs[] = $on->className() . '::' . ($on->isDependsOnMethod() ? $on->methodName() : 'class');
         }
         $data = $test->testData();
+        $key = $data->hasDataFromDataProvider() ? $data->dataFromDataProvider()->dataSetName() : null;
         return Describe::method($test->className(), $test->methodName()) + [
-            'dataSet' => Describe::dataSet($data->hasDataFromDataProvider() ? $data->dataFromDataProvider()->dataSetName() : null),
+            'dataSet' => $key === null ? '' : ' with data set ' . (is_int($key) ? "#$key" : "\"$key\""),
             'needs' => $needs,
         ];
     }

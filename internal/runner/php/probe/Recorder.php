@@ -25,7 +25,7 @@ final class Recorder
     public static function open(): void
     {
         require_once __DIR__ . '/Shutdown.php';
-        self::$file = fopen(__DIR__ . '/events.jsonl', 'ab');
+        self::$file = fopen(__DIR__ . '/events.jsonl', 'abe'); // e: not for the processes that tests start
         self::$process = (int) getmypid();
         self::$run = uniqid(self::$process . '-');
         register_shutdown_function(fn () => self::exited());
@@ -56,7 +56,8 @@ final class Recorder
         if (getmypid() !== self::$process) {
             return;
         }
-        $record = ['run' => self::$run, 'type' => $type] + array_filter($fields);
+        // PHP takes the text "0" for empty.
+        $record = ['run' => self::$run, 'type' => $type] + array_filter($fields) + array_filter($fields, 'is_string');
         $line = json_encode($record, self::JSON);
         if (strlen((string) $line) > self::LONGEST_TEXT) {
             array_walk_recursive($record, static function (&$value): void {

@@ -10,6 +10,7 @@ if (
     PHP_SAPI === 'cli'
     && PHP_VERSION_ID >= 70400
     && in_array(getenv('FIXLOOP_INSIDE'), array(false, 'shim'), true)
+    && getenv('FIXLOOP_RUN')
     && strpos(__DIR__, getenv('FIXLOOP_RUN') . DIRECTORY_SEPARATOR) === 0
 ) {
     require_once __DIR__ . '/Watcher.php';

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rogpeppe/go-internal/txtar"
 	"mvdan.cc/sh/v3/syntax"
 
 	"fixloop/internal/casetest"
@@ -147,38 +148,67 @@ func example(t *testing.T, p *casetest.Project, line string) string {
 	return string(output)
 }
 
-func exampleProject(t *testing.T) *casetest.Project {
+func exampleProject(t *testing.T, name string) *casetest.Project {
 	casetest.Need(t, "git", "sh", "make", "perl")
-	p := casetest.Unpack(t, "testdata/readme.txtar")
+	p := casetest.Unpack(t, "testdata/"+name+".txtar")
 	example(t, p, "git init -qb main && git add -A && git commit -qm shop && git tag v1.4")
 	return p
 }
 
-func TestTheSessionInTheReadmeIsReal(t *testing.T) {
+// A session is the first block of its page. In it, … stands for any lines.
+func TestSessionsAreReal(t *testing.T) {
 	t.Parallel()
-	p := exampleProject(t)
 	commit := regexp.MustCompile(`against \w+`)
-	for _, step := range strings.Split("\n"+fenced.FindStringSubmatch(pages(t)["../../README.md"])[2], "\n$ ")[1:] {
-		line, want, _ := strings.Cut(step, "\n")
-		got := example(t, p, line)
-		if strings.TrimSpace(commit.ReplaceAllString(got, "")) != strings.TrimSpace(commit.ReplaceAllString(want, "")) {
-			t.Errorf("%s prints:\n%s", line, got)
-		}
+	for name, page := range map[string]string{"readme": "README", "secrets": "docs/secrets", "source": "docs/source"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p := exampleProject(t, name)
+			session := fenced.FindStringSubmatch(pages(t)["../../"+page+".md"])[2]
+			for _, step := range strings.Split("\n"+session, "\n$ ")[1:] {
+				line, shown, _ := strings.Cut(step, "\n")
+				want := commit.ReplaceAllString(regexp.QuoteMeta(strings.TrimSpace(shown)), commit.String())
+				want = `(?s)^` + strings.ReplaceAll(want, "…", ".*") + `$`
+				if got := example(t, p, line); !regexp.MustCompile(want).MatchString(strings.TrimSpace(got)) {
+					t.Errorf("%s prints:\n%s", line, got)
+				}
+			}
+		})
 	}
 }
 
-// The other pages need a project of their own runner, so their examples are only parsed.
+// needsMore reports whether a line needs a service, an agent or another runner, and so is only parsed.
+func needsMore(line string) bool {
+	asksAgent := strings.Contains(line, "comprehend") && !strings.Contains(line, "--print-prompts")
+	return asksAgent || strings.Contains(line, " gh ") || strings.Contains(line, " dotnet ")
+}
+
+// The pages that are left out need a browser or a runner other than Go's, or they install or measure fixloop.
 func TestExamplesOnTheReadmesProjectRun(t *testing.T) {
 	t.Parallel()
-	for _, page := range []string{"commands", "report", "loop", "verify"} {
-		t.Run(page, func(t *testing.T) {
+	// Pages share a project, and so its builds, unless they change it.
+	for _, group := range []string{
+		"commands report trace wrapping migrating comprehend agents", "loop", "verify",
+		"ci runners/go runners/scripts runners/junit",
+	} {
+		t.Run(strings.Fields(group)[0], func(t *testing.T) {
 			t.Parallel()
-			p := exampleProject(t)
-			example(t, p, "fixloop test --output unit.xml --output shard-1.json")
-			for _, block := range fenced.FindAllStringSubmatch(pages(t)["../../docs/"+page+".md"], -1) {
-				for line := range strings.Lines(block[2]) {
-					if block[1] == "sh" {
-						example(t, p, line)
+			p := exampleProject(t, "readme")
+			prepare := "fixloop test --output unit.xml --output shard-1.json"
+			if strings.HasPrefix(group, "ci") {
+				more, _ := txtar.ParseFile("testdata/manual.txtar")
+				for _, file := range more.Files {
+					p.Write(file.Name, string(file.Data))
+				}
+				prepare = "sh prepare.sh"
+			}
+			id := regexp.MustCompile(`\[(\w+)\]`).FindStringSubmatch(example(t, p, prepare))[1]
+			inThisProject := strings.NewReplacer("a41f9c", id, "Cart.total", "Total", "cart.py:23", "cart/cart.go:5")
+			for page := range strings.FieldsSeq(group) {
+				for _, block := range fenced.FindAllStringSubmatch(pages(t)["../../docs/"+page+".md"], -1) {
+					for line := range strings.Lines(block[2]) {
+						if block[1] == "sh" && !needsMore(line) {
+							example(t, p, inThisProject.Replace(line))
+						}
 					}
 				}
 			}

@@ -68,6 +68,9 @@ func (j *job) finish(whole *report.Report, log *string) Result {
 	} else {
 		whole.Times = j.clock.Slowest(slowSuites, slowSeconds)
 	}
+	if j.HasLearntSecrets() {
+		j.recording.Amend(func(test *report.Test) { test.Test, test.Reason = j.Name(test.Test), j.Text(test.Reason) })
+	}
 	result := Result{Report: whole, Tests: j.recording.Tests()}
 	if err := j.recording.Commit(whole, log); err != nil {
 		result.Notices = []string{"this run is not stored, so `fixloop show` and --failed will not know of it: " + err.Error()}

@@ -53,7 +53,7 @@ func Trace(ctx context.Context, request TraceRequest) (*report.Traced, error) {
 		return nil, err
 	}
 	t := &traceJob{reported: &found.Report.Failures[0]}
-	if t.asked, err = recall(ctx, p, t.reported); err != nil {
+	if t.asked, err = t.recall(ctx, p); err != nil {
 		return nil, err
 	}
 	p.Commands = []runner.Command{plan.CommandOf(t.asked.Of.Origin)}
@@ -80,7 +80,8 @@ func markTraceable(whole *report.Report, findings []*reporter.Finding) {
 }
 
 // recall finds in the history how to run the test of a failure.
-func recall(ctx context.Context, p plan.Plan, failure *report.Failure) (asked tracing.Request, err error) {
+func (t *traceJob) recall(ctx context.Context, p plan.Plan) (asked tracing.Request, err error) {
+	failure := t.reported
 	stored, err := store.At(p.Root).History()
 	if err != nil {
 		return asked, err
@@ -94,14 +95,15 @@ func recall(ctx context.Context, p plan.Plan, failure *report.Failure) (asked tr
 		return asked, fmt.Errorf("no failing run of %s is on record for this branch: run `fixloop test` first", failure.ID)
 	}
 	entry := branch.Entries[at]
+	t.entry = entry
 	from := branch.Invocations[entry.Invocation]
 	if err := tracing.Supports(from); err != nil {
 		return asked, err
 	}
 	of := restoreInvocation(p, from)
 	asked.Test = reporter.RestoreTest(p, entry.Test)
-	if of == nil || asked.Test.Name == "" {
-		return asked, errors.New("the test's name or command has a secret, which is not stored: set its variable")
+	if of == nil {
+		return asked, errors.New("the test's command has a secret, which is not stored: set its variable")
 	}
 	asked.Of = *of
 	if entry.Tree != "" && !plan.OnlyTests(plan.CommandOf(of.Origin)) {
@@ -114,6 +116,7 @@ func recall(ctx context.Context, p plan.Plan, failure *report.Failure) (asked tr
 type traceJob struct {
 	tracing.Tracer
 	asked    tracing.Request
+	entry    *history.Entry
 	reported *report.Failure
 }
 
@@ -122,6 +125,13 @@ func (t *traceJob) trace(ctx context.Context, request TraceRequest) (traced *rep
 	if request.At != "" {
 		if t.asked.At, err = tracing.ParsePlace(ctx, t.Plan.Site, request.At); err != nil {
 			return nil, err
+		}
+	}
+	if !t.entry.Is(t.asked.Test) { // the stored name has a secret hidden
+		if t.asked.Test, err = t.Find(ctx, t.asked, t.entry.Is); err != nil {
+			return nil, err
+		} else if t.asked.Test.Name == "" {
+			return nil, errors.New("the test " + t.ending(tracing.Result{}))
 		}
 	}
 	result, err := t.Trace(ctx, t.asked)

@@ -75,7 +75,15 @@ func (v *Values) Text(name, text string) string {
 }
 
 // Message hides in other text, such as an exception's, the secrets that are known or learnt.
-func (v *Values) Message(text string) string { return v.named.Text(v.known.Text(text)) }
+func (v *Values) Message(text string) string {
+	if text = v.known.Text(text); v.HasLearnt() {
+		return v.named.Text(text)
+	}
+	return text
+}
+
+// HasLearnt reports whether a value has told of a secret that was not known.
+func (v *Values) HasLearnt() bool { return len(v.learnt) > 0 }
 
 // Source is Redactor.Source, with the secrets that are learnt.
 func (v *Values) Source(line string) string { return v.named.Source(v.known.Source(line)) }

@@ -22,8 +22,7 @@ type Explainer struct {
 	files        *files
 	redactor     *redact.Redactor
 	contextLines int
-	// named adds the secrets that only the failures' values tell of. A test's name keeps
-	// those, or it would be another test when it passes.
+	// named adds the secrets that only the failures' values tell of.
 	named *redact.Values
 }
 
@@ -142,7 +141,7 @@ func mapValues(from map[string]string, change func(string) string) map[string]st
 }
 
 // Name hides the secrets in the name of a test or suite, and changes nothing else.
-func (x *Explainer) Name(name string) string { return x.redactor.Text(name) }
+func (x *Explainer) Name(name string) string { return x.named.Message(name) }
 
 // Text makes run-time text fit to print and to store.
 func (x *Explainer) Text(text string) string {

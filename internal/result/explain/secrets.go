@@ -9,7 +9,6 @@ import (
 )
 
 // LearnSecrets hides in all later text what any failure holds under a secret's name.
-// It starts afresh, so that no marker depends on which test ended first.
 func (x *Explainer) LearnSecrets(groups ...[]collect.Failure) {
 	var values []event.Held
 	for _, failures := range groups {
@@ -20,9 +19,14 @@ func (x *Explainer) LearnSecrets(groups ...[]collect.Failure) {
 	slices.SortFunc(values, func(a, b event.Held) int {
 		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Text, b.Text))
 	})
-	x.named = x.redactor.Values()
 	x.learn(values)
 }
+
+// ForgetSecrets undoes what failures have taught one by one, so that no marker depends on which test ended first.
+func (x *Explainer) ForgetSecrets() { x.named = x.redactor.Values() }
+
+// HasLearntSecrets reports whether failures have told of any, which earlier text may then hold.
+func (x *Explainer) HasLearntSecrets() bool { return x.named.HasLearnt() }
 
 func (x *Explainer) learn(values []event.Held) {
 	for _, held := range values {

@@ -177,6 +177,7 @@ func (b *Bench) execute(ctx context.Context, p plan.Plan, seen *Results) error {
 		done.Errors = nil
 		done.Summary.NotRun++
 	}
+	b.Reporter.LearnSecrets(done.Failures)
 	seen.Finish(done)
 	seen.stopped = seen.stopped || limited.Err() != nil
 	if len(done.Errors) > 0 {

@@ -39,6 +39,9 @@ func (b *Bench) Honest(ctx context.Context, stopped []Stopped, present Present) 
 	err = cmp.Or(present.Err, err)
 	var all subjects
 	for i, entry := range stopped {
+		if err == nil {
+			entry.Case = c.unhidden(ctx, entry)
+		}
 		s := &subject{old: entry.Case, present: entry.Case}
 		if entry.Now.Name != "" {
 			s.present.Test = entry.Now

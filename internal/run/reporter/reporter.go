@@ -120,6 +120,7 @@ func (r *Reporter) Findings(failures []collect.Failure) []*Finding {
 
 // Report writes the whole report, with no field cut.
 func (r *Reporter) Report(done execute.Execution, allowEmpty bool) (*report.Report, []*Finding) {
+	r.ForgetSecrets()
 	r.LearnSecrets(done.Failures, done.Flaky)
 	whole := &report.Report{Version: report.Version, Run: r.Describe(done.Invocations), Summary: done.Summary}
 	whole.Result, whole.Error = collect.Verdict(done.Summary, done.Errors, allowEmpty)

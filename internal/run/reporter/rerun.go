@@ -19,6 +19,9 @@ func (r *Reporter) printedRerun(failure *collect.Failure) string {
 		// A test whose name holds a secret may have to be run with its whole file.
 		file := event.Test{Suite: test.Suite, File: test.File}
 		for _, part := range []event.Test{test, {Suite: test.Suite, File: test.File, Selector: test.Selector}, file} {
+			if r.hasNamelessSecret(part.Name) || r.hasNamelessSecret(part.Selector) {
+				continue
+			}
 			if line, ok := r.printed(afterBuilds(of, r.plan.RerunOnly(of, []event.Test{part}))); ok {
 				return line
 			}
@@ -40,6 +43,9 @@ func (r *Reporter) printedRerun(failure *collect.Failure) string {
 	}
 	return line
 }
+
+// hasNamelessSecret reports whether a text holds a secret that only a failure has told of. No variable stands for it.
+func (r *Reporter) hasNamelessSecret(text string) bool { return r.Name(text) != r.Redactor.Text(text) }
 
 // afterBuilds puts an invocation's builds before its rerun. Only the first command of the line changes the folder.
 func afterBuilds(of event.Invocation, rerun []runner.Command) (commands []runner.Command) {

@@ -44,6 +44,7 @@ func (a *attempt) fail(problems []event.Problem, output string) {
 }
 
 func (r *run) identify(from item) event.Test {
+	r.tellSecrets(from.Parameters)
 	identity := event.Test{Suite: r.suite(from.File), Name: from.Name, File: from.File, Selector: from.Name}
 	if from.Module != "" {
 		identity.Selector = from.Label
@@ -58,6 +59,13 @@ func (r *run) identify(from item) event.Test {
 		identity.File, identity.Line = declaredIn, from.Line
 	}
 	return identity
+}
+
+// tellSecrets has a secret parameter hidden before a name shows it, whether or not its test fails.
+func (r *run) tellSecrets(parameters string) {
+	for _, secret := range r.secrets.Parameters(parameters) {
+		r.emit(event.Event{Type: event.Variable, Text: secret})
+	}
 }
 
 func tags(of item) map[string]string {
@@ -174,6 +182,7 @@ func (r *run) scope(t *test, scope string) event.Test {
 
 func (r *run) subtest(parent *test, from record) event.Event {
 	ended := event.Event{Type: event.TestEnded, Test: parent.Test, Tags: parent.tags, Seconds: from.Seconds}
+	r.tellSecrets(from.Subtest)
 	ended.Test.Name += " " + r.portable(from.Subtest)
 	if from.Outcome == "passed" || from.Outcome == "skipped" {
 		ended.Status, ended.Label, ended.Text = status(from)

@@ -81,6 +81,8 @@ type item struct {
 	DeclaredIn string   `json:"declared_in"`
 	Line       int      `json:"line"`
 	Marks      []string `json:"marks"`
+	// Parameters are written as in a call.
+	Parameters string `json:"parameters"`
 
 	// Of unittest's. Label names it on a command line. Discovered says that only discovery can import its module.
 	Module     string `json:"module"`

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"fixloop/internal/base/project"
+	"fixloop/internal/base/redact"
 	"fixloop/internal/event"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/probe"
@@ -25,6 +26,7 @@ type run struct {
 	order   []*test
 	lines   map[string]map[int]int // of each measured file, and how many processes ran each
 	missing missingModules
+	secrets *redact.Values
 	// listing says that each file which does not load must be named.
 	listing bool
 	// stop is the exception that cut the session short.
@@ -55,6 +57,7 @@ func startRun(launch runner.Launch, first record, tool string) *run {
 	return &run{
 		tool: tool, launch: launch, dir: first.Dir, rootdir: first.Rootdir, listing: first.Listing,
 		tests: map[string]*test{}, lines: map[string]map[int]int{}, missing: missingModules{},
+		secrets: redact.New(nil, nil).Values(),
 	}
 }
 

@@ -140,4 +140,12 @@ def _item(item: pytest.Item) -> dict[str, object]:
         "declared_in": declared_in,
         "line": 0 if line is None else line + 1,
         "marks": sorted({mark.name for mark in item.iter_markers()} - _MECHANICAL_MARKS),
+        "parameters": _parameters(item),
     }
+
+
+def _parameters(item: pytest.Item) -> str:
+    """Those that may stand in the item's name, as a call would give them."""
+    given = item.callspec.params if hasattr(item, "callspec") else {}
+    texts = ((name, value) for name, value in given.items() if type(value) in (str, bytes))
+    return ", ".join(f"{name}={value!r}" for name, value in texts if len(value) < len(item.name))

@@ -99,6 +99,10 @@ func (d document) suiteChild(e element, s *suite) error {
 		return err
 	case "system-out", "system-err":
 		return d.appendOutput(&s.output)
+	case "property":
+		if strings.HasSuffix(e.attr("name"), ".rerunFailingTestsCount") {
+			s.reruns = number(e.attr("value"))
+		}
 	}
 	// Properties can hold secrets, and are passed over with all else that is unknown.
 	return d.children(func(e element) error { return d.suiteChild(e, s) })

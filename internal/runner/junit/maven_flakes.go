@@ -1,6 +1,9 @@
 package junit
 
 import (
+	"cmp"
+	"fmt"
+	"slices"
 	"strings"
 
 	"fixloop/internal/base/lazy"
@@ -9,7 +12,7 @@ import (
 )
 
 // Surefire 3.5.4 takes the tests of one name in a class's nested classes for tries of one test, in its XML too.
-// The pass of one then makes the other flaky. Only the numbered tries in the log tell.
+// The pass of one then makes the other flaky. The numbered tries in the log tell, and a report only in part.
 
 // failedTry matches one, with the passes that follow it. Under -q, passes and headings are left out.
 var failedTry = lazy.Compile(`(?m)^\[ERROR\] +Run (\d+): (([\pL\pN_]+)[^\s.]*\.([\pL\pN_$]+).*)` +
@@ -59,4 +62,64 @@ func (p *codebase) hasNamesakes(class, method string) bool {
 		}
 	}
 	return count != 1
+}
+
+// settleFlake judges a case that has tries and no failure of its own, and returns the try to show.
+// The case bears the class of a try that passed, so failures in another class are not known to have ended.
+func (r *results) settleFlake(e *event.Event, c *testcase, s *suite) detail {
+	e.Flaky = e.Status == event.Passed
+	if !e.Flaky || r.triesLogged || !s.holdsNested(e.Test.Suite) {
+		return c.retries[0]
+	}
+	method := methodOf(e.Test.Name)
+	byClass := map[string][]detail{}
+	var class string
+	for _, try := range c.retries {
+		its := s.classOfTry(try, e.Test.Suite, method)
+		byClass[its] = append(byClass[its], try)
+		if its != e.Test.Suite && len(byClass[its]) > len(byClass[class]) {
+			class = its
+		}
+	}
+	tries := byClass[class]
+	switch {
+	case len(tries) < 2: // its last rerun would be a second failure
+	case class == "" && !r.project.mayBeMerged(e.Test, s):
+	case class != "" && len(tries) == s.reruns+1:
+		e.Status, e.Flaky, e.Test.Suite = event.Failed, false, class
+		e.Test.Line = r.project.testLine(e.Test)
+		return tries[0]
+	default:
+		r.emit(event.Event{Type: event.Error, Text: fmt.Sprintf("%s.%s failed %d times, and the report does not show"+
+			" that it ever passed: Surefire merges nested classes' tests of one name. Run Maven with `fixloop test`,"+
+			" which reads its log", cmp.Or(class, s.name), e.Test.Name, len(tries))})
+	}
+	return c.retries[0]
+}
+
+// mayBeMerged goes by the source, for tries whose class is unknown.
+func (p *codebase) mayBeMerged(test event.Test, s *suite) bool {
+	isNested := func(m member) bool { return m.Kind == source.Class && strings.Contains(m.heading, "Nested") }
+	nests := test.Suite != s.name || slices.ContainsFunc(p.members(test.File), isNested)
+	return nests && p.hasNamesakes(withoutPackage(s.name), methodOf(test.Name))
+}
+
+// holdsNested reports whether a class is the suite's own, or nested in it.
+func (s *suite) holdsNested(class string) bool { return strings.HasPrefix(class+"$", s.name+"$") }
+
+// classOfTry finds the class that ran a try by its outermost frame in the suite's classes.
+// It is empty where that may be code which they share.
+func (s *suite) classOfTry(try detail, named, method string) string {
+	own, _, _ := strings.Cut(try.body, "\nCaused by: ")
+	for _, line := range slices.Backward(strings.Split(own, "\n")) {
+		frame := jvmFrame().FindStringSubmatch(line)
+		if frame == nil || !s.holdsNested(frame[1]) {
+			continue
+		}
+		if frame[1] == named || frame[2] == method {
+			return frame[1]
+		}
+		break
+	}
+	return ""
 }

@@ -32,6 +32,8 @@ type results struct {
 	task string
 	// onlyJVM refuses <testsuites>, the root of the runners that fixloop hears by other means.
 	onlyJVM bool
+	// triesLogged says that Maven's log lists the tries of tests, which tells more of them than a report.
+	triesLogged bool
 	// began, if set, is when the run did. Gradle restores older reports from its cache.
 	began time.Time
 	// seen counts tests by a short hash of their names, so that a million take 10 MB.
@@ -54,6 +56,8 @@ type suite struct {
 	output     string
 	// red counts the failures within, at any depth; errors those written as <error>.
 	red, errors int
+	// reruns is how often Surefire repeats a failed test, where a property says so.
+	reruns int
 	// casesHaveOutput says that the writer tells the tests' output apart.
 	casesHaveOutput bool
 	ranByJUnit4     bool
@@ -161,8 +165,7 @@ func (r *results) eventOf(c *testcase, s *suite) event.Event {
 			e.Label = event.Incomplete
 		}
 	case len(details) == 0 && len(c.retries) > 0:
-		details = c.retries[:1]
-		e.Flaky = e.Status == event.Passed
+		details = []detail{r.settleFlake(&e, c, s)}
 	}
 	for _, d := range details {
 		e.Problems = append(e.Problems, r.project.problems(d, e.Test, c.output)...)

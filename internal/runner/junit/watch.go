@@ -133,6 +133,7 @@ func (w *watch) finish(ending runner.Ending) {
 	}
 	r := newResults(w.Root, w.Emit)
 	log := strings.ReplaceAll(clip.Colour(ending.Log), "\r\n", "\n")
+	r.triesLogged = failedTry().MatchString(log)
 	coverage := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !isJaCoCo(path) })
 	paths = slices.DeleteFunc(paths, isJaCoCo)
 	if w.Shimmed || !w.Direct {

@@ -19,6 +19,7 @@ var initScripts embed.FS
 
 const (
 	gradleTestsFailed = "There were failing tests"
+	recordScript      = "record.init.gradle"
 	recordsFile       = "records.tsv"
 )
 
@@ -96,7 +97,7 @@ func tasksFor(test selector, line runner.Args) []string {
 }
 
 func (gradle) listen(launch runner.Launch, _ string) (runner.Session, error) {
-	scripts := []string{"record.init.gradle"}
+	scripts := []string{recordScript}
 	if !launch.Shimmed || launch.Fresh {
 		scripts = append(scripts, "fresh.init.gradle")
 	}
@@ -105,14 +106,19 @@ func (gradle) listen(launch runner.Launch, _ string) (runner.Session, error) {
 	}
 	args := slices.Clone(launch.Command.Args)
 	for _, script := range scripts {
-		path := filepath.Join(launch.Scratch, script)
-		content, err := initScripts.ReadFile(script)
-		if err = errors.Join(err, os.WriteFile(path, content, 0o600)); err != nil {
+		path, err := installInitScript(launch.Scratch, script)
+		if err != nil {
 			return runner.Session{}, err
 		}
 		args = slices.Insert(args, 1, "--init-script", path)
 	}
 	return runner.Session{Args: args}, nil
+}
+
+func installInitScript(scratch, script string) (string, error) {
+	path := filepath.Join(scratch, script)
+	content, err := initScripts.ReadFile(script)
+	return path, errors.Join(err, os.WriteFile(path, content, 0o600))
 }
 
 // asksForTests goes by the usual names of tasks, for a build that failed before it knew its own.
@@ -160,6 +166,10 @@ func readGradleRecords(scratch string) gradleRecords {
 		case len(fields) < 3:
 		case fields[0] == "reports":
 			records.tasks[filepath.Clean(fields[2])] = fields[1]
+		case fields[0] == "failed": // --fail-fast ends workers too
+			records.exits = slices.DeleteFunc(records.exits, func(exit event.Event) bool {
+				return exit.Test.Selector == selector{task: fields[1]}.String()
+			})
 		case strings.HasPrefix(fields[2], "Gradle Test Executor "):
 			records.exits = append(records.exits, event.Event{
 				Type: event.Failure, Test: event.Test{Suite: running, Selector: selector{task: fields[1]}.String()},
@@ -171,6 +181,17 @@ func readGradleRecords(scratch string) gradleRecords {
 		}
 	}
 	return records
+}
+
+// addExits adds the workers that ended early, unless the log has told of a crash.
+func (b *buildLog) addExits(recorded gradleRecords, in *codebase) {
+	if slices.ContainsFunc(b.events, isCrash) {
+		return
+	}
+	for _, exit := range recorded.exits {
+		exit.Test.File = in.classFile(exit.Test.Suite)
+		b.events = append(b.events, exit)
+	}
 }
 
 var (

@@ -97,7 +97,13 @@ func listenToScript(launch runner.Launch) (runner.Session, error) {
 	if !holdsBuild(launch.Root) {
 		return runner.Session{}, nil
 	}
-	return call{}.attach(launch, nil)
+	reports, err := call{}.attach(launch, nil)
+	if err != nil {
+		return reports, err
+	}
+	session, err := listenToGradlew(launch)
+	session.Finish = reports.Finish
+	return session, err
 }
 
 func (c call) attach(launch runner.Launch, globs []string) (session runner.Session, err error) {

@@ -122,6 +122,9 @@ func (w *watch) reportUnheard(r *results, tool buildTool, paths []string, log st
 		w.readFile(r, path)
 	}
 	build := tool.readLog(log, r.project)
+	if tool == (gradle{}) {
+		build.addExits(readGradleRecords(w.Scratch), r.project)
+	}
 	if !started && len(build.events) > 0 {
 		started = true
 		w.start(event.Invocation{Runner: tool.name(), Opaque: true}, r)

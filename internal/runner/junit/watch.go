@@ -177,13 +177,7 @@ func (w *watch) finishBuild(r *results, paths []string, log string, ending runne
 	}
 	build := w.tool.readLog(log, r.project)
 	build.failed = build.failed || ending.Code != 0
-	// --fail-fast ends workers too.
-	if !slices.ContainsFunc(build.events, isCrash) && !strings.Contains(log, gradleTestsFailed) {
-		for _, exit := range recorded.exits {
-			exit.Test.File = r.project.classFile(exit.Test.Suite)
-			build.events = append(build.events, exit)
-		}
-	}
+	build.addExits(recorded, r.project)
 	if len(paths)+len(build.events) == 0 && !build.empty && ending.Code != 0 {
 		build.addError(fmt.Sprintf("%s failed (%s) before any test ran", w.tool.name(), ending.Status))
 	}

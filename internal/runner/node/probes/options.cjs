@@ -56,7 +56,7 @@ function hidePreload() {
 }
 
 /**
- * Takes back what loads the other runners' probes and what turns off a cache, where a script has not changed it.
+ * Takes back what loads probes, leads to stand-ins or turns off a cache, where a script has not changed it.
  * @param {string} folder The command's. Package shim writes an environ.Wrapping below it.
  * @returns {void}
  */
@@ -65,7 +65,8 @@ function undoLoaders(folder) {
   const wrapping = files.map((file) => JSON.parse(readFileSync(file, 'utf8')).Wrapping).find(Boolean);
   if (!wrapping) return;
   const loaders = wrapping.Loaders.map((/** @type {{Variable: string}} */ loader) => loader.Variable);
-  for (const name of [...loaders, ...setting('uncached').split(' ')]) {
+  const diverted = Object.keys(process.env).filter((name) => process.env[name]?.startsWith(folder));
+  for (const name of [...loaders, ...diverted, ...setting('uncached').split(' ')]) {
     const undo = wrapping.Undo[wrapping.Added.indexOf(`${name}=${process.env[name]}`)];
     if (undo === name) delete process.env[name];
     else if (undo) process.env[name] = undo.slice(name.length + 1);

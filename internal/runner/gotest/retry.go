@@ -18,14 +18,15 @@ import (
 // gotestsum retries by running a package again for one failed test at a time. This file
 // makes the results of such a run replace the earlier ones, which within one run they never do.
 
+const laterPass = "a test that failed passes later in the file, which cannot show that this was a retry," +
+	" so the failure stands; `fixloop test -- gotestsum --rerun-fails …` can tell"
+
 // earlierTry is what a package's last run leaves for a retry.
 type earlierTry struct {
 	// Statuses covers the top-level tests in which something failed, and their subtests.
 	Statuses map[string]event.Status
 	// Incomplete says that no pass clears a failure, as where one may have kept tests from running.
 	Incomplete bool
-	// Tests counts all that ran, subtests included.
-	Tests int
 }
 
 // tries holds them by package. A save of nothing forgets one.
@@ -34,7 +35,7 @@ type tries interface {
 	save(pkg string, try *earlierTry)
 }
 
-// triesInStream serves a file that holds several runs.
+// triesInStream serves a file that holds several runs, so that a test which is repeated counts once.
 type triesInStream map[string]*earlierTry
 
 func (t triesInStream) load(pkg string) *earlierTry      { return t[pkg] }
@@ -121,9 +122,7 @@ func (p *packageRun) settleTry() {
 	case p.earlier == nil:
 		p.tries.save(p.path, p.asTry())
 	default:
-		// A file has no commands. Only leaving tests out shows that a run was a retry, and not one in another setting.
-		mayBeAnother := p.line == nil && len(p.statuses) >= p.earlier.Tests
-		p.earlier.Incomplete = p.earlier.Incomplete || p.incomplete || mayBeAnother
+		p.earlier.Incomplete = p.earlier.Incomplete || p.incomplete
 		for _, ended := range p.heldEnds {
 			p.emit(p.replaceEarlier(ended))
 		}
@@ -143,7 +142,6 @@ func (p *packageRun) asTry() *earlierTry {
 	}
 	failsFast := p.line != nil && p.line.enabled("failfast")
 	try := &earlierTry{Statuses: map[string]event.Status{}, Incomplete: p.incomplete || failsFast}
-	try.Tests = len(p.statuses)
 	for key, status := range p.statuses {
 		if failedIn[outermost(key)] {
 			try.Statuses[key] = status
@@ -159,6 +157,10 @@ func (p *packageRun) replaceEarlier(ended event.Event) event.Event {
 	passed := ended.Status == event.Passed || ended.Status == event.Group
 	switch {
 	case ended.Status != p.statuses[key]: // another of its runs under -count outranks this one
+		return counted(ended.Test)
+	case was == event.Failed && passed && p.line == nil:
+		// A retry leaves the same stream as a run with other variables or flags, or of other code.
+		p.emit(event.Event{Type: event.Note, Text: laterPass})
 		return counted(ended.Test)
 	case was == event.Failed && passed && !p.earlier.Incomplete:
 		ended.Status, ended.Flaky = event.Passed, true

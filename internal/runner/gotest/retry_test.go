@@ -60,12 +60,14 @@ func TestRetriesByGotestsum(t *testing.T) {
 			t.Parallel()
 			p := casetest.New(t, flakyProject)
 			p.Edit("shelf_test.go", "// MORE", tc.more)
-			for _, got := range []*report.Report{p.Test("sh", "-c", gotestsum), p.Read("all.json")} {
-				counts := got.Summary
-				if counts.Passed != tc.passed || counts.Failed != tc.failed || counts.Flaky != tc.flaky ||
-					len(got.Failures) != tc.failed || len(got.Flaky) != tc.flaky || (got.Result == report.Passed) != (tc.failed == 0) {
-					t.Errorf("got %+v", got)
-				}
+			got := p.Test("sh", "-c", gotestsum)
+			counts := got.Summary
+			if counts.Passed != tc.passed || counts.Failed != tc.failed || counts.Flaky != tc.flaky ||
+				len(got.Failures) != tc.failed || len(got.Flaky) != tc.flaky || (got.Result == report.Passed) != (tc.failed == 0) {
+				t.Errorf("got %+v", got)
+			}
+			if saved := p.Read("all.json"); saved.Summary.Failed != tc.failed+tc.flaky || saved.Summary.Flaky != 0 {
+				t.Errorf("saved: %+v", saved)
 			}
 		})
 	}

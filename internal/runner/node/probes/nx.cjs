@@ -22,9 +22,20 @@ function followJest(file) {
   const entry = createRequire(file).resolve('jest/bin/jest');
   launched('jest', []);
   require('./jest.cjs').main(entry, ({ _: operands, ...options }, [config]) => {
-    const args = [...operands, ...flagsOf({ ...options, config: options.config ?? relative(config) })];
+    // A batch selects among the projects of the workspace's own config.
+    const own = options.selectProjects ? undefined : relative(config);
+    const args = [...operands, ...flagsOf({ ...options, config: options.config ?? own })];
     emit({ type: 'launched', data: { ...startup(entry, args), flags: [] } });
   });
+}
+
+/** @type {(execute: (...args: unknown[]) => Promise<unknown>) => unknown} Nx kills a batch that has done its work. */
+function followingBatch(execute) {
+  return async (/** @type {unknown[]} */ ...args) => {
+    const results = await execute(...args);
+    emit({ type: 'exited', exit: 0 });
+    return results;
+  };
 }
 
 /** @type {(file: string, execute: (options: any, context: any) => AsyncIterable<unknown>) => unknown} */
@@ -45,9 +56,13 @@ function followingVitest(file, execute) {
 /** @returns {void} */
 exports.followExecutors = () => {
   /** @type {(request: string) => string | undefined} */
-  const runnerOf = (request) => (process.env.FIXLOOP_INSIDE ? undefined : executor.exec(request.replaceAll(path.sep, '/'))?.[1]);
+  const runnerOf = (request) => executor.exec(request.replaceAll(path.sep, '/'))?.[1];
   onRequire(
-    (request, loaded) => (runnerOf(request) === 'vitest' ? { default: followingVitest(request, loaded.default) } : undefined),
-    guarded((request) => runnerOf(request) === 'jest' && followJest(request)),
+    (request, loaded) => {
+      if (runnerOf(request) === 'jest') return Object.create(loaded, { batchJest: { value: followingBatch(loaded.batchJest) } });
+      if (runnerOf(request) !== 'vitest' || process.env.FIXLOOP_INSIDE) return undefined;
+      return { default: followingVitest(request, loaded.default) };
+    },
+    guarded((request) => runnerOf(request) === 'jest' && !process.env.FIXLOOP_INSIDE && followJest(request)),
   );
 };

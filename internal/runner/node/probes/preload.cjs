@@ -93,7 +93,7 @@ function attachBelow(run, entry) {
 function attachToScript(entry) {
   const [, loader] = /\/node_modules\/(?:@dotenvx\/)?(dotenvx?|env-cmd)(?:-cli)?\//.exec(entry) || [];
   if (loader) require('./common.cjs').loaderStarted(loader);
-  if (/\/nx\/(?:dist\/)?bin\/run-executor\.js$/.test(entry)) require('./nx.cjs').followExecutors();
+  if (/\/nx\/.*\/run-(?:executor|batch)\.js$/.test(entry)) require('./nx.cjs').followExecutors();
   require('./script.cjs').preloadInChildren();
   if (isMainThread) onTestsStream((stream) => require('./nodetest.cjs').program(entry, stream));
 }

@@ -1,24 +1,17 @@
 package js
 
 import (
-	"net/url"
-	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"fixloop/internal/base/lazy"
-	"fixloop/internal/base/project"
 	"fixloop/internal/event"
 )
 
 var (
-	frameLine = lazy.Compile(`^\s+at (?:async )?(?:(.*?) \()?(.+?):(\d+):(\d+)\)?$`)
 	anyFrame  = lazy.Compile(`^ {4,}at \S`)
 	caretLine = lazy.Compile(`^\s*[~^]+$`)
 	className = lazy.Compile(`^(error|[A-Z][\w$.]*)(?: \[\w+\])?(?:: |$)`)
-	// scheme matches a module that is no file. A drive's letter is too short for it.
-	scheme = lazy.Compile(`^[a-z]{2,}:`)
 )
 
 // Problem reads an error as a runtime prints it: "Class: message", a line of source
@@ -43,7 +36,12 @@ func Problem(text, dir string) event.Problem {
 	for start > 0 && anyFrame().MatchString(lines[start-1]) {
 		start--
 	}
-	problem := event.Problem{Kind: event.Exception, Trace: frames(lines[start:end], dir), Causes: causes}
+	problem := event.Problem{Kind: event.Exception, Causes: causes}
+	for _, line := range lines[start:end] {
+		if frame, named := Frame(line, dir); named {
+			problem.Trace = append(problem.Trace, frame)
+		}
+	}
 	if end > 0 {
 		lines = lines[:start]
 	}
@@ -76,39 +74,6 @@ func AsBuild(problem event.Problem) event.Problem {
 }
 
 func isError(class string) bool { return strings.HasSuffix(class, "Error") }
-
-func frames(lines []string, dir string) (trace []event.Frame) {
-	for _, text := range lines {
-		parts := frameLine().FindStringSubmatch(text)
-		if parts == nil {
-			continue
-		}
-		if file := Path(parts[2], dir); file != "" {
-			line, _ := strconv.Atoi(parts[3])
-			column, _ := strconv.Atoi(parts[4])
-			frame := event.Frame{File: file, Line: line, Column: column}
-			if !strings.HasSuffix(parts[1], "<anonymous>") {
-				frame.Call = parts[1]
-			}
-			trace = append(trace, frame)
-		}
-	}
-	return trace
-}
-
-// Path returns the absolute path of a module, or "" for one that is built in or remote.
-func Path(module, dir string) string {
-	if parsed, err := url.Parse(module); err == nil && parsed.Scheme == "file" {
-		if path := filepath.FromSlash(parsed.Path); path != "" && filepath.VolumeName(path[1:]) != "" {
-			return path[1:]
-		}
-		return parsed.Path
-	}
-	if scheme().MatchString(module) || !strings.Contains(module, ".") { // such as "native"
-		return ""
-	}
-	return project.Abs(dir, module)
-}
 
 // diffs are the forms in which two values are printed as one text. The groups are the message and the lines.
 var diffs = []struct {

@@ -11,6 +11,7 @@ import (
 	"fixloop/internal/base/lazy"
 	"fixloop/internal/base/project"
 	"fixloop/internal/event"
+	"fixloop/internal/runner/js"
 )
 
 var (
@@ -48,7 +49,7 @@ func (l *unitListener) loadProblem(err thrown, p event.Problem) event.Problem {
 		p.Message = p.Message[at[6]:]
 	}
 	if found := arrow().FindStringSubmatch(err.Stack); found != nil && !strings.HasPrefix(found[1], "node:") {
-		p.File, p.Line = filePath(found[1]), number(found[2])
+		p.File, p.Line = js.FromURL(found[1]), number(found[2])
 	}
 	for _, pattern := range placed {
 		if found := pattern().FindStringSubmatch(p.Message); found != nil {
@@ -66,7 +67,7 @@ func (l *unitListener) loadProblem(err thrown, p event.Problem) event.Problem {
 	}
 	p.Message = strings.TrimSpace(blankLines().ReplaceAllString(p.Message, "\n"))
 	if found := importedFrom().FindStringSubmatch(p.Message); found != nil && p.File == "" && l.where(p.Trace) == "" {
-		p.File = project.Abs(l.run.invocation.Dir, filePath(found[2]))
+		p.File = project.Abs(l.run.invocation.Dir, js.FromURL(found[2]))
 		var written string
 		written, p.Line = findImport(l.read(p.File), found[1])
 		if p.Line > 0 {

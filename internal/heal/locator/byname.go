@@ -46,7 +46,7 @@ func (p *Page) chooseByName(l Lookup) (choice, error) {
 		}
 		next := p.follow(scope, h)
 		if len(next) == 0 {
-			next = keep(p.along(scope, h.axis), func(e *element) bool { return e.holdsControl && h.isNameOf(e) })
+			next = keep(p.along(scope, h.axis), func(e *element) bool { return e.holdsControl() && h.isNameOf(e) })
 		}
 		if len(next) == 0 {
 			return choice{}, errors.New("the part of the page in which it searches is gone")

@@ -16,19 +16,18 @@ func (e *element) containerWords() []string {
 		all = append(all, readWords(byClass, n).weighty().meanings()...)
 	}
 	if e.heading != nil {
-		all = append(all, readWords(byCaption, e.heading.spokenText(isSilent)).gist())
+		all = append(all, gistOf(e.heading.spokenText(isSilent)))
 	}
 	return all
 }
 
 func (e *element) isDialog() bool { return e.role() == "dialog" || e.role() == "alertdialog" }
 
-func (e *element) isMenuLink() bool {
-	isMenu := func(a *element) bool {
-		return slices.Contains([]string{"navigation", "banner", "contentinfo"}, a.role())
-	}
-	return e.role() == "link" && e.closest(isMenu) != nil
+func (e *element) isInMenu() bool {
+	return e.closest(func(a *element) bool { return slices.Contains(menuRoles, a.role()) }) != nil
 }
+
+func (e *element) isMenuLink() bool { return e.role() == "link" && e.isInMenu() }
 
 func (e *element) isForm() bool { return e.isDialog() || e.tag == "form" }
 
@@ -66,36 +65,63 @@ func (e *element) itemTexts(holdsLookAlike func(*element) bool) []string {
 		return nil
 	}
 	var all []string
-	add := func(prefix, text string) {
-		if gist := readWords(byCaption, squeeze(text)).gist(); gist != "" {
-			all = append(all, prefix+gist)
-		}
-	}
-	var read func(*element)
-	read = func(a *element) {
-		if a == e || a.holdsInput() {
-			return
-		}
-		add("", strings.Join(a.textNodes(), " ")+a.attr("alt"))
-		for _, inner := range a.children {
-			if !isSilent(inner) {
-				read(inner)
-			}
-		}
-	}
+	leftOut := func(a *element) bool { return a == e }
 	if box.textLength() <= largestItem {
-		read(box)
+		all = box.texts(leftOut)
 	} else if box.heading != nil {
-		read(box.heading)
+		all = box.heading.texts(leftOut)
 	}
 	if box.after != nil && box.after.parent == box.parent {
-		read(box.after)
+		all = append(all, box.after.texts(leftOut)...)
 	}
-	if column := e.columnHeader(); column != nil {
-		add("column ", column.spokenText(isSilent))
+	if column := e.columnHeader(); column != nil && gistOf(column.spokenText(isSilent)) != "" {
+		all = append(all, "column "+gistOf(column.spokenText(isSilent)))
 	}
 	return all
 }
+
+// cardTexts returns the texts of the largest element around e that is about one thing: it is neither
+// the page, nor a list, nor a form of several fields.
+func (e *element) cardTexts(holdsLookAlike func(*element) bool) []string {
+	if e.isInMenu() {
+		return nil
+	}
+	isCard := func(a *element) bool {
+		isPage := a.role() == "main" || a.tag == "body" || a.heading != nil && a.heading.tag == "h1"
+		isSmall := a.controls <= mostCardControls && a.textLength() <= largestItem
+		return !isPage && isSmall && !holdsLookAlike(a) && len(keep(a.inside(), (*element).isField)) <= 1
+	}
+	box := e
+	for box.parent != nil && isCard(box.parent) {
+		box = box.parent
+	}
+	labels, _ := e.labelElements()
+	// Buttons name actions, and the links beside a link name other things.
+	leftOut := func(a *element) bool {
+		return a == e || slices.Contains(labels, a) || a.role() == "button" || a.tag == "a" && e.tag == "a"
+	}
+	all := box.texts(leftOut)
+	if above := box.previous; above != nil && above.isHeading() && above.tag != "h1" && box.heading == nil {
+		all = append(all, above.texts(leftOut)...)
+	}
+	return all
+}
+
+// texts returns the gist of each text in e that a user is told of.
+func (e *element) texts(leftOut func(*element) bool) []string {
+	if leftOut(e) || e.holdsInput() {
+		return nil
+	}
+	all := []string{gistOf(strings.Join(e.textNodes(), " ") + e.attr("alt"))}
+	for _, inner := range e.children {
+		if !isSilent(inner) {
+			all = append(all, inner.texts(leftOut)...)
+		}
+	}
+	return all
+}
+
+func gistOf(text string) string { return readWords(byCaption, squeeze(text)).gist() }
 
 // hasKey reports whether an identifier of e has a number, as that of a record from a database does.
 func (e *element) hasKey() bool {

@@ -23,8 +23,8 @@ type element struct {
 	// index is its place among the page's elements.
 	index int
 	// These are of the elements inside it.
-	holdsControl bool
-	heading      *element
+	controls int
+	heading  *element
 	// end is the index after the last of them.
 	end int
 	// after is the last shown heading that comes before it.
@@ -103,6 +103,8 @@ func (e *element) isInside(outer *element) bool {
 
 func (e *element) inside() []*element { return e.page.elements[e.index+1 : e.end] }
 
+func (e *element) holdsControl() bool { return e.controls > 0 }
+
 func (e *element) isHeading() bool { return e.role() == "heading" || e.tag == "legend" }
 
 func (e *element) isItem() bool { return slices.Contains(itemRoles, e.role()) }
@@ -123,6 +125,7 @@ var (
 	pressableRoles = []string{"button", "link", "tab", "menuitem", "option", "treeitem"}
 	checkableRoles = []string{"checkbox", "radio", "switch", "menuitemcheckbox", "menuitemradio"}
 	writableRoles  = []string{"textbox", "searchbox", "spinbutton", "slider"}
+	menuRoles      = []string{"navigation", "banner", "contentinfo"}
 	itemRoles      = []string{"row", "listitem", "article"}
 	// The elements of these roles are named by their content.
 	contentRoles = slices.Concat(pressableRoles, checkableRoles, []string{"heading", "row", "cell", "columnheader"})
@@ -163,7 +166,7 @@ func (e *element) suits(n need) bool {
 	case clickable:
 		// Scripts make plain elements clickable, which the markup does not show.
 		plain := slices.Contains([]string{"div", "span", "li", "img", "svg", "i"}, e.tag) || strings.Contains(e.tag, "-")
-		return e.isControl() || plain && !e.holdsControl && e.role() != "status" && e.role() != "alert" && e.closest((*element).isControl) == nil
+		return e.isControl() || plain && !e.holdsControl() && e.role() != "status" && e.role() != "alert" && e.closest((*element).isControl) == nil
 	case fillable:
 		return e.editable() || slices.Contains(writableRoles, e.role()) || e.tag == "input" && e.role() == "combobox"
 	case checkable:
@@ -267,7 +270,7 @@ const longestCaption = 80
 
 // caption is what a user would call e.
 func (e *element) caption() string {
-	if name := e.accessibleName(); name != "" || e.isField() || e.holdsControl || e.textLength() > longestCaption {
+	if name := e.accessibleName(); name != "" || e.isField() || e.holdsControl() || e.textLength() > longestCaption {
 		return name
 	}
 	return squeeze(e.spokenText(isSilent))

@@ -75,7 +75,7 @@ func (e *element) textBeside() string {
 		}
 		text := squeeze(string(e.page.text[side.start:side.end]))
 		if text == "" && other != nil {
-			if other.isControl() || other.holdsControl {
+			if other.isControl() || other.holdsControl() {
 				return ""
 			}
 			text = other.caption()
@@ -91,6 +91,10 @@ func (e *element) textBeside() string {
 func (e *element) address() string {
 	target, err := url.Parse(e.attr("href"))
 	if err != nil || target.Scheme == "javascript" {
+		return ""
+	}
+	// Links that scripts serve share a fragment that leads nowhere.
+	if e.attr("href") == "#"+target.Fragment && !strings.Contains(target.Fragment, "/") && e.page.byID[target.Fragment] == nil {
 		return ""
 	}
 	if target.Port() != "" {

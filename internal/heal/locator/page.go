@@ -117,12 +117,15 @@ func (p *Page) add(parent *element, node *html.Node) {
 		p.lastHeading = e
 	}
 
-	parent.holdsControl = parent.holdsControl || e.holdsControl || e.isControl()
+	parent.controls += e.controls
+	if e.isControl() {
+		parent.controls++
+	}
 	// A heading is the title of the nearest element around it that holds more than headings.
 	if parent.heading == nil && !e.hidden {
 		if e.isHeading() {
 			parent.heading = e
-		} else if !e.holdsControl {
+		} else if !e.holdsControl() {
 			parent.heading = e.heading
 		}
 	}

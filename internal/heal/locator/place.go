@@ -38,13 +38,24 @@ func (r recognition) otherPart(m match) string {
 	return ""
 }
 
+// otherCard finds that the texts around m have been replaced. A card that is alone has no look-alike to be told from.
+func (r recognition) otherCard(m match) string {
+	was, is := r.Element.Facets[card], m.is.Facets[card]
+	// Each card of a list may have the same name or test id, but not the same id.
+	isUnique := m.isField() || r.Element.Facets[identifiers].has(readWords(byID, m.attr("id")).gist())
+	if was.within(is) || is.within(was) || r.leadsAlike(m) || isUnique && r.isIdentified(m) {
+		return ""
+	}
+	return "the text around it names something else"
+}
+
 func (f *Fingerprint) looksLike(other *Fingerprint) bool {
 	return slices.Equal(f.Facets[shape], other.Facets[shape])
 }
 
 // telling returns the terms that may tell an element from its look-alikes.
 func (f *Fingerprint) telling() terms {
-	return slices.Concat(f.Facets[item], f.Facets[nameWords], f.Facets[address])
+	return slices.Concat(f.Facets[item], f.Facets[card], f.Facets[nameWords], f.Facets[address])
 }
 
 // otherItem finds that m may belong to another item of a list. Its place does not count here, nor a
@@ -53,13 +64,13 @@ func (r recognition) otherItem(m match) string {
 	was := r.Element.Facets[item]
 	kept := r.Element.telling().shared(m.is.telling())
 	says := slices.Concat(m.is.Facets[item], m.is.Facets[captions])
-	lost := keep(was, func(term uint32) bool { return !slices.Contains(says, term) })
+	lost := was.without(says)
 	var others []*Fingerprint
 	peculiar := lost // what only its own item said
 	for i, other := range r.Controls {
 		if other.Index != r.Element.Index && r.Element.looksLike(&other) {
 			others = append(others, &r.Controls[i])
-			peculiar = keep(peculiar, func(term uint32) bool { return !slices.Contains(other.Facets[item], term) })
+			peculiar = peculiar.without(other.Facets[item])
 		}
 	}
 	needsName := len(m.is.Facets[item]) > 0 || r.Element.InRow // a list may be mere layout, and so may go

@@ -132,13 +132,14 @@ func (p *Page) recognition(l Lookup) recognition {
 // of its words where others have been replaced: a new link among old ones is in the right place too.
 func (r recognition) isNamedAlike(m match) bool {
 	was, is := r.Element.Facets[captions], m.is.Facets[captions]
+	isMarked := r.isIdentified(m) || r.sharesAlone(m, data)
 	switch {
-	case r.isIdentified(m), r.sharesAlone(m, captions), r.sharesAlone(m, data):
+	case r.leadsAlike(m), isMarked && r.isRelabelled(m):
 		return true
 	case len(was) == 0 || len(is) == 0:
 		isRare := func(term uint32) bool { return r.rarity[allWords][term] == 1 }
 		return slices.ContainsFunc(r.Element.says().shared(m.is.says()), isRare) || m.isField() && r.shares(m, item)
-	case m.inputType() == "password" && r.sharesAlone(m, kind):
+	case m.inputType() == "password" && (isMarked || r.sharesAlone(m, kind)):
 		return true
 	}
 	// Only a first caption counts here: "Edit Ann" and "Edit Bob" both show "Edit".
@@ -153,20 +154,38 @@ func (f *Fingerprint) says() terms {
 	return f.Facets[allWords]
 }
 
-// isRephrased reports whether a caption has only grown or shrunk, and nothing speaks of another element.
+// isRelabelled reports whether an identifier that m has kept outweighs its other caption. One that says nothing
+// of either caption may name only a place, such as "primary", which another control can take.
+func (r recognition) isRelabelled(m match) bool {
+	was, is := r.Element.Facets[captionWords], m.is.Facets[captionWords]
+	if len(was) == 0 || len(is) == 0 {
+		return true
+	}
+	telling := slices.Concat(was, is)
+	if !was.within(is) && !is.within(was) {
+		// A word that stays among replaced ones is their object, unless it leads: "Preview order" is not "Pay order".
+		telling = telling.without(was[1:].shared(is))
+	}
+	return len(telling.shared(r.Element.Facets[nameWords].shared(m.is.Facets[nameWords]))) > 0
+}
+
+// isRephrased reports whether a caption has only grown or shrunk, by words that stood around the shorter one.
+// Any other word may name another thing, as in "iPhone case".
 func (r recognition) isRephrased(m match) bool {
 	was, is := r.Element.Facets, m.is.Facets
-	isPart := func(a, b [facets]terms) bool {
-		return a[captionWords].within(slices.Concat(b[captionWords], b[nameWords]))
+	implies := func(short, long [facets]terms) bool {
+		said := slices.Concat(short[captionWords], short[allWords], short[title], hashed(someNumber))
+		isPart := short[captionWords].within(slices.Concat(long[captionWords], long[nameWords]))
+		return isPart && long[captionWords].within(said)
 	}
 	switch {
 	case len(was[captionWords]) > 1 && slices.Equal(was[captionWords], is[captionWords]):
 		return true
-	case !isPart(was, is) && !isPart(is, was), r.differs(m, address), m.score() < leastRephrased:
+	case !implies(was, is) && !implies(is, was), r.differs(m, address), m.score() < leastRephrased:
 		return false
 	case r.was("link"):
 		return true
-	case m.suits(checkable), m.isField() && r.differs(m, nameWords): // "Pro" is not "Pro Plus", nor "Name" "Company name"
+	case m.suits(checkable): // "Pro" is not "Pro Plus"
 		return false
 	}
 	// More than one word may be a second action, in any language.
@@ -174,9 +193,13 @@ func (r recognition) isRephrased(m match) bool {
 	return len(is[captionWords]) <= len(was[captionWords])+1 && !joinsTwo
 }
 
-// isIdentified leaves out an address with a number, which passes to another record.
 func (r recognition) isIdentified(m match) bool {
-	return r.sharesAlone(m, identifiers) || r.sharesAlone(m, address) && !hasDigit(m.address())
+	return r.sharesAlone(m, identifiers) || r.leadsAlike(m)
+}
+
+// leadsAlike leaves out an address with a number, which passes to another record.
+func (r recognition) leadsAlike(m match) bool {
+	return r.sharesAlone(m, address) && !hasDigit(m.address())
 }
 
 // was reports whether the recorded element was of a role or another kind.
@@ -237,7 +260,8 @@ func (r recognition) choose(l Lookup) (choice, error) {
 	case !best.reachable(r.need):
 		doubt = unreachable
 	default:
-		doubt = cmp.Or(r.otherPart(best), r.otherItem(best), outsideItem(l, best.element), contradiction(l, best.element))
+		doubt = cmp.Or(r.otherPart(best), r.otherItem(best), r.otherCard(best),
+			outsideItem(l, best.element), contradiction(l, best.element))
 	}
 	if doubt != "" {
 		return choice{}, doubted(best.element, doubt)

@@ -70,10 +70,10 @@ func TestRecordedElementIsFoundAgain(t *testing.T) {
 			`getByRole('button', { name: 'Place order' })`,
 		},
 		"a caption with nothing in common": {
-			`I.click("Place order")`, `<button id="go" @>Place order</button>`, `<button id="go">Finish</button>`, `'Finish'`,
+			`I.click("Place order")`, `<button id="order" @>Place order</button>`, `<button id="order">Finish</button>`, `'Finish'`,
 		},
-		"a caption that grew": {
-			`page.getByText('Invite', { exact: true }).click()`, `<button @>Invite</button>`, `<button>Invite people</button>`,
+		"a caption that grew by its heading": {
+			`page.getByText('Invite', { exact: true }).click()`, `<h1>People</h1><button @>Invite</button>`, `<button>Invite people</button>`,
 			`getByText('Invite people', { exact: true })`,
 		},
 		"a link that became a button": {
@@ -145,7 +145,19 @@ func TestRecordedElementIsFoundAgain(t *testing.T) {
 			`<dialog open><h2>Delete this note?</h2>It cannot be undone. <button id="b">Delete</button></dialog>`, `'#b'`,
 		},
 		"the same destructive control in other words": {
-			`I.click("Remove")`, `<button id="drop" @>Remove</button>`, `<button id="drop">Delete</button>`, `'Delete'`,
+			`I.click("Remove")`, `<button id="remove" @>Remove</button>`, `<button id="remove">Delete</button>`, `'Delete'`,
+		},
+		"a card that says more": {
+			`I.click("#a")`, `<div><h3>Basic</h3><button id="a" @>Choose</button></div>`,
+			`<div><i>Popular</i><h3>Basic</h3><button id="b">Choose</button></div>`, `'#b'`,
+		},
+		"a card that is no longer alone": {
+			`I.click("#a")`, `<div><h3>Basic</h3><button id="a" @>Choose</button></div>`,
+			`<div><h3>Team</h3><button id="b">Choose</button></div><div><h3>Basic</h3><button id="c">Choose</button></div>`, `'#c'`,
+		},
+		"a form with another heading": {
+			`I.click("#a")`, `<form><h2>Welcome</h2><input name="user"><input name="pin"><button id="a" @>Enter</button></form>`,
+			`<form><h2>Hello</h2><input name="user"><input name="pin"><button id="b">Enter</button></form>`, `'#b'`,
 		},
 	} {
 		if mend, err := mendWithRecord(t, c.step, c.before, c.after); err != nil || mend.NewCode != c.want {
@@ -170,20 +182,20 @@ func TestAnotherElementIsNotTakenForTheRecordedOne(t *testing.T) {
 		"another object":               {`<button @>Add user</button>`, `<button>Add group</button>`, "too unlike"},
 		"a link that leads elsewhere":  {`<a href="/loans" @>Loans</a>`, `<a href="/cars">Car loans</a>`, "too unlike"},
 		"two successors": {
-			`<button @>Save</button>`, `<button>Save order</button><button>Save address</button>`, "equally well",
+			`<h1>Order and address</h1><button @>Save</button>`, `<button>Save order</button><button>Save address</button>`, "equally well",
 		},
-		"a contrary":       {`<button id="a" @>Follow</button>`, `<button id="a">Unfollow</button>`, "contrary"},
-		"a narrower field": {`<label>Email <input @></label>`, `<label>Confirm email <input></label>`, `"confirm"`},
-		"a broken text":    {`<button id="a" @>Save</button>`, `<button id="a">{{ action }}</button>`, "fault of the page"},
+		"a contrary":       {`<button id="follow" @>Follow</button>`, `<button id="follow">Unfollow</button>`, "contrary"},
+		"a narrower field": {`<label>Email <input @></label>`, `<label>Confirm email <input></label>`, "too unlike"},
+		"a broken text":    {`<button id="save" @>Save</button>`, `<button id="save">{{ action }}</button>`, "fault of the page"},
 		"a disabled one":   {`<button @>Save</button>`, `<button disabled>Save</button>`, "could not reach"},
 		"a hidden one":     {`<button @>Save</button>`, `<button %hidden>Save</button>`, "could not reach"},
 		"one that destroys": {
-			`<button id="a" @>Edit</button>`, `<button id="a">Delete</button>`, "destroy",
+			`<button id="edit" @>Edit</button>`, `<button id="edit">Delete</button>`, "destroy",
 		},
 		"an icon that destroys": {
-			`<button id="a" class="icon-pen" @></button>`, `<button id="a" class="icon-trash"></button>`, "destroy",
+			`<button id="pen" class="icon-pen" @></button>`, `<button id="pen" class="icon-trash"></button>`, "destroy",
 		},
-		"one that destroys more": {`<button @>Delete</button>`, `<button>Delete account</button>`, "destroy"},
+		"one that destroys more": {`<h1>Account</h1><button @>Delete</button>`, `<button>Delete account</button>`, "destroy"},
 		"a new row in its place": {
 			table(`<th></th>`, editCell, "Ada", "Order 17@"), table(`<th></th>`, editCell, "Ada", "Order 18"), "another item",
 		},
@@ -205,7 +217,7 @@ func TestAnotherElementIsNotTakenForTheRecordedOne(t *testing.T) {
 			table(gridHead, gridCells, "Image", "Page@"), table(`<th>Add</th><th>Lock</th>`, gridCells, "Image", "Page"), "closest",
 		},
 		"a second action": {
-			`<button @>Save</button>`, `<button>Save and publish</button>`, "too unlike",
+			`<h1>Publish</h1><button @>Save</button>`, `<button>Save and publish</button>`, "too unlike",
 		},
 		"a second action in Finnish": {
 			`<button @>Tallenna</button>`, `<button>Tallenna ja poista</button>`, "too unlike",
@@ -214,17 +226,17 @@ func TestAnotherElementIsNotTakenForTheRecordedOne(t *testing.T) {
 			`<button @>保存</button>`, `<button>保存して削除</button>`, "closest",
 		},
 		"a lost negation": {
-			`<button @>Don't save</button>`, `<button>Save</button>`, "no longer says",
+			`<button @>Don't save</button>`, `<button>Save</button>`, "too unlike",
 		},
 		"a name without its domain": {
 			`<a href="#" @>iCloud.com</a>`, `<a href="#">iCloud</a>`, "too unlike",
 		},
 		"another way to destroy": {
-			`<button id="a" @>Cancel</button>`, `<button id="a">Delete account</button>`, "destroy",
+			`<button id="cancel" @>Cancel</button>`, `<button id="cancel">Delete account</button>`, "destroy",
 		},
 		"a picture that destroys": {
-			`<button id="a" @><i class="fa-pen"></i></button>`,
-			`<button id="a"><i class="fa-trash"></i></button>`, "destroy",
+			`<button id="pen" @><i class="fa-pen"></i></button>`,
+			`<button id="pen"><i class="fa-trash"></i></button>`, "destroy",
 		},
 		"an address that destroys": {
 			`<a href="/edit/1" @>Ada</a>`, `<a href="/delete/1">Ada</a>`, "destroy",
@@ -249,8 +261,8 @@ func TestAnotherElementIsNotTakenForTheRecordedOne(t *testing.T) {
 			`<h2>Shipping</h2><label>City <input></label>`, "shipping",
 		},
 		"a like field of another form": {
-			`<form><h2>Members</h2><input name="email" @><button>Enter</button></form>`,
-			`<form><h2>News</h2><input name="email"><button>Subscribe</button></form>`, "something else",
+			`<form><h2>Members</h2><input name="email" title="Email" @><button>Enter</button></form>`,
+			`<form><h2>News</h2><input name="email" title="Email"><button>Subscribe</button></form>`, "something else",
 		},
 		"a dialog that asks to destroy": {
 			`<dialog open>Save it? <button @>Yes</button></dialog>`,
@@ -278,6 +290,34 @@ func TestAnotherElementIsNotTakenForTheRecordedOne(t *testing.T) {
 		"a row that only a label names": {
 			`<button aria-label="Edit Ann" @>Edit</button><button aria-label="Edit Bob">Edit</button>`,
 			`<button aria-label="Edit Cy">Edit</button><button aria-label="Edit Bob">Edit</button>`, "too unlike",
+		},
+		"a longer name":  {`<a href="#" @>iPhone</a>`, `<a href="#">iPhone case</a>`, "too unlike"},
+		"a shorter name": {`<button @>Send test</button>`, `<button>Send</button>`, "too unlike"},
+		"a longer name under one test id": {
+			`<a data-testid="product" @>iPhone</a>`, `<a data-testid="product">iPhone case</a>`, "too unlike",
+		},
+		"another action under one name": {
+			`<input type="submit" name="commit" value="Preview" @>`, `<input type="submit" name="commit" value="Pay">`, "too unlike",
+		},
+		"another action on what the id names": {
+			`<button id="order" @>Preview order</button>`, `<button id="order">Pay order</button>`, "too unlike",
+		},
+		"another picture under one id": {
+			`<button id="tool" @><i class="print"></i></button>`, `<button id="tool"><i class="share"></i></button>`, "too unlike",
+		},
+		"another field with the same hint": {
+			`<label>City <input placeholder="Type it" @></label>`, `<label>Salary <input placeholder="Type it"></label>`, "too unlike",
+		},
+		"another link to nowhere": {`<a href="#!" @>Preview</a>`, `<a href="#!">Pay</a>`, "too unlike"},
+		"another only card": {
+			`<div><h3>Basic plan</h3><button data-testid="choose" @>Choose</button></div>`,
+			`<div><h3>Team plan</h3><button data-testid="choose">Choose</button></div>`, "something else",
+		},
+		"another only card with the same heading": {
+			`<div><h3>Invoice</h3>Acme <a href="#" @>Pay</a></div>`, `<div><h3>Invoice</h3>Globex <a href="#">Pay</a></div>`, "something else",
+		},
+		"another heading above it": {
+			`<h3>Basic</h3><button @>Choose</button>`, `<h3>Team</h3><button>Choose</button>`, "something else",
 		},
 		"a grid without headers": {
 			table("", gridCells, "Image", "Page@"), table("", gridCells, "Image", "Page"), "only its position",

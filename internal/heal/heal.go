@@ -69,7 +69,7 @@ func Run(ctx context.Context, request Request) Result {
 		request.tell(note)
 	}
 	reports := reporter.New(plan, 0)
-	lab, err := newLab(plan, reports.Hide, request.tell)
+	lab, err := newLab(plan, reports, request.tell)
 	if err != nil {
 		return Refusal(err)
 	}
@@ -114,7 +114,7 @@ type session struct {
 	// cleared holds the edits that the tests outside the command have been run with.
 	cleared []flow.Edit
 	// records and baseRecords hold what the tests of each file found when they passed.
-	records, baseRecords map[string]seen.Suite
+	records, baseRecords map[string]*seen.Suite
 	runs                 int
 }
 
@@ -125,7 +125,7 @@ func newSession(request Request, plan plan.Plan, reports *reporter.Reporter, exe
 	request.Limit = cmp.Or(request.Limit, DefaultLimit)
 	return &session{
 		Request: request, plan: plan, reports: reports, execute: execute, suite: newSuite(plan.Root),
-		reasons: map[stopKey]error{}, harmful: map[editKey]error{}, records: map[string]seen.Suite{},
+		reasons: map[stopKey]error{}, harmful: map[editKey]error{}, records: map[string]*seen.Suite{},
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"fixloop/internal/comprehend/agent"
 	"fixloop/internal/event"
 	"fixloop/internal/heal/locator"
+	"fixloop/internal/heal/locator/seen"
 	"fixloop/internal/report"
 )
 
@@ -93,6 +94,23 @@ func TestMendsAreKeptWhenALaterStepIsRefused(t *testing.T) {
 
 	got = simulate(t, strings.Replace(twoStaleSteps, "#checkout-btn", "#go", 1)).heal(t.Context(), Request{Apply: true})
 	wantResult(t, got, report.Failed, "'#login-button'", "#go was not found", "would allow more", "1 edit written")
+}
+
+func TestAMendThatLeadsToAnotherPageIsNotKept(t *testing.T) {
+	const before = `<button id="login-btn" data-fixloop-target>Log in</button>`
+	const after = `<button id="go" data-fixloop-target>Go</button><a href="/out">Log out</a>`
+	for page, want := range map[string]string{`<a href="/out">Log out</a>`: "1 edit written", "": "nothing healed"} {
+		s := simulate(t, strings.Replace(twoStaleSteps, "#checkout-btn", "#go", 1))
+		s.Write("new.html", `<button id="login-button">Log in</button>`+page)
+		folder := seen.At(s.Root, strings.Clone)
+		login, loginErr := folder.Describe(before)
+		next, nextErr := folder.Describe(after)
+		steps := []seen.Step{{Locator: "'#login-btn'", Record: login}, {Locator: "'#go'", Index: 1, Record: next}}
+		if err := errors.Join(loginErr, nextErr, folder.Keep(seen.Test{Suite: "a_test.js"}, steps)); err != nil {
+			t.Fatal(err)
+		}
+		wantResult(t, s.heal(t.Context(), Request{Apply: true}), report.Failed, want)
+	}
 }
 
 func TestARefusalListsItsCandidates(t *testing.T) {

@@ -21,6 +21,7 @@ import (
 	"fixloop/internal/result/collect"
 	"fixloop/internal/run/execute"
 	"fixloop/internal/run/plan"
+	"fixloop/internal/run/reporter"
 	"fixloop/internal/run/trial"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/probe"
@@ -55,7 +56,8 @@ func (e experiment) commands(p plan.Plan) []runner.Command {
 // lab runs experiments with run-time healing off. All but the user's own run are trials.
 type lab struct {
 	plan plan.Plan
-	hide func(*event.Event)
+	// reports learns the secrets that the runs tell of.
+	reports *reporter.Reporter
 	// tell takes a note for the user.
 	tell func(string)
 	dir  string
@@ -65,9 +67,9 @@ type lab struct {
 	own execute.Execution
 }
 
-func newLab(plan plan.Plan, hide func(*event.Event), tell func(string)) (*lab, error) {
+func newLab(plan plan.Plan, reports *reporter.Reporter, tell func(string)) (*lab, error) {
 	dir, err := probe.NewFolder()
-	return &lab{plan: plan, hide: hide, tell: tell, dir: dir}, err
+	return &lab{plan: plan, reports: reports, tell: tell, dir: dir}, err
 }
 
 func (l *lab) close() {
@@ -133,7 +135,7 @@ func (l *lab) try(ctx context.Context, e experiment) (*observation, error) {
 	}
 	for _, failure := range e.only {
 		if suite := failure.Test.Suite; e.base != nil && o.records[suite] == nil {
-			o.records[suite] = seen.At(p.Root).Suite(suite)
+			o.records[suite] = seen.At(p.Root, l.reports.Text).Suite(suite)
 		}
 	}
 	for i := range o.offers {
@@ -214,7 +216,7 @@ func (l *lab) watch(ctx context.Context, p plan.Plan, e experiment,
 	hide := func(told *event.Event) {
 		secrets.Lock()
 		defer secrets.Unlock()
-		l.hide(told)
+		l.reports.Hide(told)
 	}
 	o.Execution = run(ctx, p, collect.Observer{Secret: hide, Test: o.noteTest})
 	if err := finish(); err != nil {

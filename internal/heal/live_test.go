@@ -9,10 +9,10 @@ import (
 	"testing"
 
 	"fixloop/internal/casetest"
-	"fixloop/internal/event"
 	"fixloop/internal/report"
 	"fixloop/internal/run"
 	"fixloop/internal/run/plan"
+	"fixloop/internal/run/reporter"
 	"fixloop/internal/runner"
 	"fixloop/internal/source/edit"
 )
@@ -153,10 +153,11 @@ export default 'old' // no line break follows
 		_, text, _ := edit.Read(p.Root, name)
 		changes = append(changes, edit.Change{Path: name, Before: text, After: []byte(strings.TrimSpace(strings.Replace(string(text), "old", "new", 1)))})
 	}
-	lab, err := newLab(plan.Plan{
+	loading := plan.Plan{
 		Site:     runner.Site{Root: p.Root, Workdir: p.Root, Environ: p.Environ},
 		Commands: []runner.Command{{Args: []string{"node", "node_modules/playwright/load.mjs"}, Dir: p.Root}},
-	}, func(*event.Event) {}, nil)
+	}
+	lab, err := newLab(loading, reporter.New(loading, 0), nil)
 	if err != nil {
 		t.Fatal(err)
 	}

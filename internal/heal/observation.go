@@ -29,7 +29,7 @@ type observation struct {
 	offers    []record
 	steps     []stepRecord
 	// records holds, for a run of the base commit, what the tests of each file found.
-	records map[string]seen.Suite
+	records map[string]*seen.Suite
 	// pages holds the path of the saved page, by index in Failures.
 	pages map[int]string
 
@@ -51,7 +51,7 @@ func newObservation() *observation {
 		tests:     map[event.Identity]outcome{},
 		loaded:    map[string][]string{},
 		ranEdited: map[string]bool{},
-		records:   map[string]seen.Suite{},
+		records:   map[string]*seen.Suite{},
 		pages:     map[int]string{},
 	}
 }

@@ -13,12 +13,15 @@ import (
 func (s *session) recall(f *failure) (seen.Step, bool) {
 	test := seen.Test{Suite: f.Test.Suite, Name: f.Test.Name}
 	if s.records[test.Suite] == nil {
-		s.records[test.Suite] = seen.At(s.plan.Root).Suite(test.Suite)
+		s.records[test.Suite] = seen.At(s.plan.Root, s.reports.Text).Suite(test.Suite)
 	}
 	if step, found := s.records[test.Suite].Find(test, f.locator, f.index); found {
 		return step, true
 	}
-	return s.baseRecords[test.Suite].Find(test, f.locator, f.index)
+	if base := s.baseRecords[test.Suite]; base != nil {
+		return base.Find(test, f.locator, f.index)
+	}
+	return seen.Step{}, false
 }
 
 // recordBase runs the tests whose stale steps have no record on the base commit, where they may still pass.

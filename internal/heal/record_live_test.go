@@ -1,7 +1,10 @@
 package heal
 
 import (
+	"os"
+	"path/filepath"
 	"reflect"
+	"strings"
 	"testing"
 
 	"fixloop/internal/heal/locator"
@@ -9,38 +12,63 @@ import (
 	"fixloop/internal/report"
 )
 
-const echoingTest = `const { test } = require('@playwright/test')
-const { SHOP_TOKEN, NICKNAME } = process.env
+const echoingTests = `const { test } = require('@playwright/test')
+const { SHOP_TOKEN, NICKNAME, DOOR } = process.env
 
-test('greets', async ({ page }) => {
-  await page.setContent('<input id="nick"><a id="me"></a><a id="key"></a><button id="go">Go</button>')
+test('greets ' + SHOP_TOKEN, async ({ page }) => {
+  await page.setContent('<input id="nick"><a id="me"></a><a id="key"></a><a id="far">Far</a><button id="go">Go</button>')
   await page.fill('#nick', NICKNAME)
   await page.evaluate((token) => {
     me.textContent = 'Hello ' + nick.value.toUpperCase()
     me.href = '/find?' + new URLSearchParams({ q: nick.value })
     key.textContent = token
+    far.href = '/'.repeat(392) + token
   }, SHOP_TOKEN)
+  await page.getByText(SHOP_TOKEN).hover()
+  await page.fill('#nick', SHOP_TOKEN.slice(0, 5))
   await page.click('#go')
+})
+
+test('shows a password', async ({ page }) => {
+  await page.setContent('<button id="copy">' + DOOR + '</button>')
+  await page.click('#copy')
+})
+
+test('types it', async ({ page }) => {
+  await page.setContent('<input id="door" type="password">')
+  await page.fill('#door', DOOR)
 })
 `
 
 func TestRecordIsTheSameWhateverThePageEchoes(t *testing.T) {
 	t.Parallel()
-	recordOf := func(environ ...string) locator.Record {
+	recordOf := func(token string, environ ...string) map[string]locator.Record {
 		p := inBrowser(t, "playwright-stale-steps")
-		p.Write("shop.spec.js", echoingTest)
-		p.Environ = append(p.Environ, environ...)
+		p.Write("shop.spec.js", echoingTests)
+		p.Environ = append(append(p.Environ, environ...), "SHOP_TOKEN="+token)
 		if green := p.Test(); green.Result != report.Passed {
 			t.Fatalf("got %+v", green)
 		}
-		step, found := seen.At(p.Root).Suite("shop.spec.js").Find(seen.Test{}, "locator('#go')", 1)
-		if !found {
-			t.Fatal("the click was not recorded")
+		records := map[string]locator.Record{}
+		suite := seen.At(p.Root, strings.Clone).Suite("shop.spec.js")
+		for _, code := range []string{"locator('#go')", "getByText('[redacted SHOP_TOKEN]')", "locator('#door')"} {
+			step, found := suite.Find(seen.Test{}, code, 0)
+			if !found {
+				t.Errorf("%s was not recorded", code)
+			}
+			records[code] = step.Record
 		}
-		return step.Record
+		if _, found := suite.Find(seen.Test{}, "locator('#copy')", 0); found {
+			t.Error("the page that shows a password is recorded")
+		}
+		files, _ := os.ReadDir(filepath.Join(p.Root, ".fixloop", "elements"))
+		for _, file := range files {
+			records[file.Name()] = locator.Record{}
+		}
+		return records
 	}
-	one := recordOf("NICKNAME=Ann O'Neil", `SHOP_TOKEN=tulip&o'clock"wharf`)
-	other := recordOf("NICKNAME=Bob & Co", `SHOP_TOKEN=maple>d'or<harbour`)
+	one := recordOf(`tulip&o'clock"wharf`, "NICKNAME=Ann O'Neil", "DOOR=open-sesame")
+	other := recordOf(`maple>d'or<"harbour`, "NICKNAME=Bob & Co", "DOOR=let-me-in")
 	if !reflect.DeepEqual(one, other) {
 		t.Errorf("%v\n%v", one, other)
 	}

@@ -188,6 +188,10 @@ func (s *search) notePartial(ctx context.Context, r *repair) {
 	if err != nil || !sc.misses() || last.by != byLocator || slices.ContainsFunc(editsOf(r), sc.site.Feeds) {
 		return
 	}
+	// A wrong element leads to another page, on which the next step finds nothing either.
+	if was, found := s.recall(last.failure); found && sc.lookup.Was != nil && !sc.page.Follows(&was.Record, sc.lookup.Was) {
+		return
+	}
 	if s.partial == nil || len(r.mends) > len(s.partial.mends) {
 		s.partial = r
 	}

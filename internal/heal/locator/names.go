@@ -94,7 +94,8 @@ func (e *element) address() string {
 		return ""
 	}
 	// Links that scripts serve share a fragment that leads nowhere.
-	if e.attr("href") == "#"+target.Fragment && !strings.Contains(target.Fragment, "/") && e.page.byID[target.Fragment] == nil {
+	isAnchor := strings.HasPrefix(e.attr("href"), "#") && !strings.Contains(target.Fragment, "/")
+	if isAnchor && e.page.byID[target.Fragment] == nil {
 		return ""
 	}
 	if target.Port() != "" {

@@ -43,7 +43,7 @@ type Fingerprint struct {
 	Facets [facets]terms `json:"facets"`
 }
 
-// terms are the hashes of words and values, so that a record holds none of a page's text.
+// terms are the hashes of words and values. They keep a record small, and do not keep its words from being guessed.
 type terms []uint32
 
 func hashed(texts ...string) terms {
@@ -107,6 +107,24 @@ func (p *Page) Record() (Record, error) {
 	from := max(0, min(at-mostControls/2, len(peers)-mostControls))
 	all := fingerprints(peers[from:min(len(peers), from+mostControls)])
 	return Record{Element: all[at-from], Controls: all}, nil
+}
+
+// Follows reports whether p is where a passing test got to between two of its steps: it has at least half of
+// the other controls that had appeared by the later step or, if none had, of those that had stayed.
+func (p *Page) Follows(earlier, later *Record) bool {
+	expected := captionsOf(later.Controls).without(later.Element.Facets[captions])
+	if appeared := expected.without(captionsOf(earlier.Controls)); len(appeared) > 0 {
+		expected = appeared
+	}
+	found := expected.shared(captionsOf(fingerprints(keep(p.elements, (*element).isControl))))
+	return 2*len(found) >= len(expected)
+}
+
+func captionsOf(controls []Fingerprint) (all terms) {
+	for _, control := range controls {
+		all = append(all, control.Facets[captions].without(all)...)
+	}
+	return all
 }
 
 // fingerprints describes elements of one page, which are in the page's order.

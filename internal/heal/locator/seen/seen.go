@@ -2,6 +2,8 @@
 //
 // Each test has a file of its own. So a run replaces no more than it saw pass, and the folders of several
 // machines merge by being copied together.
+//
+// A hash confirms a guess, so secrets are hidden in a page, a locator and a test's name before any is hashed.
 package seen
 
 import (
@@ -24,7 +26,7 @@ import (
 
 const (
 	folderName = "elements"
-	version    = 1
+	version    = 2
 	// mostSteps is how many steps of one test are kept.
 	mostSteps = 200
 	// largestTest bounds the pages of one test before compression, and largestFolder all files after it.
@@ -63,14 +65,35 @@ type storedStep struct {
 }
 
 // Folder is the record of one project.
-type Folder struct{ state state.Folder }
+type Folder struct {
+	state state.Folder
+	// hide replaces the secrets in a text.
+	hide func(string) string
+}
 
 // At returns the record of the project at root. It need not exist.
-func At(root string) Folder { return Folder{state.At(root)} }
+func At(root string, hide func(string) string) Folder { return Folder{state.At(root), hide} }
+
+// Describe returns the record of the element that is marked in a page.
+func (f Folder) Describe(html string) (locator.Record, error) {
+	page, err := locator.ReadPage(strings.NewReader(f.hide(html)))
+	if err != nil {
+		return locator.Record{}, err
+	}
+	if text := page.Text(); f.hide(text) != text {
+		return locator.Record{}, errors.New("the page shows a secret that its markup splits")
+	}
+	return page.Record()
+}
 
 func hash(text string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(text))) }
 
-func (t Test) fileName() string { return hash(t.Suite) + "-" + hash(t.Name) + ".json.gz" }
+func (f Folder) key(text string) string { return hash(f.hide(text)) }
+
+func (f Folder) fileName(t Test) string { return hash(t.Suite) + "-" + f.key(t.Name) + ".json.gz" }
+
+// FileOf returns the path at which Keep would now store a test.
+func (f Folder) FileOf(test Test) string { return f.path(f.fileName(test)) }
 
 func (f Folder) path(name string) string { return f.state.Path(filepath.Join(folderName, name)) }
 
@@ -85,10 +108,11 @@ func (f Folder) Keep(test Test, steps []Step) error {
 		if err := errors.Join(elementErr, pageErr); err != nil {
 			return err
 		}
-		next.add(storedStep{hash(step.Locator), step.Index, step.Waited.Milliseconds(), element, hash(string(page))}, page)
-		used[hash(step.Locator)] = true
+		key := f.key(step.Locator)
+		next.add(storedStep{key, step.Index, step.Waited.Milliseconds(), element, hash(string(page))}, page)
+		used[key] = true
 	}
-	earlier := read(f.path(test.fileName()))
+	earlier := read(f.FileOf(test))
 	for _, step := range earlier.Steps {
 		if !used[step.Locator] {
 			next.add(step, earlier.Pages[step.Page])
@@ -97,7 +121,7 @@ func (f Folder) Keep(test Test, steps []Step) error {
 	if err := errors.Join(f.state.Create(), os.MkdirAll(f.path(""), 0o755)); err != nil {
 		return err
 	}
-	return f.state.Replace(filepath.Join(folderName, test.fileName()), func(w io.Writer) error {
+	return f.state.Replace(filepath.Join(folderName, f.fileName(test)), func(w io.Writer) error {
 		zipped := gzip.NewWriter(w)
 		return errors.Join(json.NewEncoder(zipped).Encode(next), zipped.Close())
 	})
@@ -144,16 +168,20 @@ func (f Folder) Prune() {
 	})
 }
 
-// Suite is the record of the tests in one file, by the names of their own files.
-type Suite map[string]stored
+// Suite is the record of the tests in one file.
+type Suite struct {
+	folder Folder
+	// tests has them by the names of their own files.
+	tests map[string]stored
+}
 
 // Suite reads the record of a test file.
-func (f Folder) Suite(name string) Suite {
-	suite := Suite{}
+func (f Folder) Suite(name string) *Suite {
+	suite := &Suite{f, map[string]stored{}}
 	entries, _ := os.ReadDir(f.path("")) // there may be no record
 	for _, entry := range entries {
 		if strings.HasPrefix(entry.Name(), hash(name)) {
-			suite[entry.Name()] = read(f.path(entry.Name()))
+			suite.tests[entry.Name()] = read(f.path(entry.Name()))
 		}
 	}
 	return suite
@@ -161,14 +189,15 @@ func (f Folder) Suite(name string) Suite {
 
 // Find returns what a locator found in a test, at the use that is nearest to index. A hook, or a test that
 // is new or renamed, gets what the file's other tests found, if they all found the same.
-func (s Suite) Find(test Test, code string, index int) (Step, bool) {
-	source := s[test.fileName()]
-	uses := source.uses(code)
+func (s *Suite) Find(test Test, code string, index int) (Step, bool) {
+	key := s.folder.key(code)
+	source := s.tests[s.folder.fileName(test)]
+	uses := source.uses(key)
 	if len(uses) == 0 {
-		for _, name := range slices.Sorted(maps.Keys(s)) {
-			its := s[name].uses(code)
+		for _, name := range slices.Sorted(maps.Keys(s.tests)) {
+			its := s.tests[name].uses(key)
 			if len(uses) == 0 {
-				source, uses = s[name], its
+				source, uses = s.tests[name], its
 			}
 			if slices.ContainsFunc(its, func(use storedStep) bool { return !slices.Equal(use.Element, uses[0].Element) }) {
 				return Step{}, false
@@ -186,7 +215,6 @@ func (s Suite) Find(test Test, code string, index int) (Step, bool) {
 	return step, elementErr == nil && pageErr == nil
 }
 
-func (s stored) uses(code string) []storedStep {
-	key := hash(code)
+func (s stored) uses(key string) []storedStep {
 	return slices.DeleteFunc(slices.Clone(s.Steps), func(step storedStep) bool { return step.Locator != key })
 }

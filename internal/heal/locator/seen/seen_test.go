@@ -2,11 +2,13 @@ package seen
 
 import (
 	"os"
+	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
 	"time"
 
+	"fixloop/internal/base/redact"
 	"fixloop/internal/heal/locator"
 )
 
@@ -24,7 +26,7 @@ func stepOn(t *testing.T, code string, index int, caption string) Step {
 }
 
 func TestFind(t *testing.T) {
-	folder := At(t.TempDir())
+	folder := At(t.TempDir(), strings.Clone)
 	buys, leaves, renamed := Test{"a.js", "buys"}, Test{"a.js", "leaves"}, Test{"a.js", "renamed"}
 	first, second, pay := stepOn(t, "next", 0, "Address"), stepOn(t, "next", 5, "Payment"), stepOn(t, "pay", 6, "Pay")
 	edited, other := stepOn(t, "edited", 6, "Pay"), stepOn(t, "next", 0, "Away")
@@ -59,7 +61,7 @@ func TestFind(t *testing.T) {
 }
 
 func TestADamagedFileIsReplacedAndALongTestCut(t *testing.T) {
-	folder, test := At(t.TempDir()), Test{"a.js", "buys"}
+	folder, test := At(t.TempDir(), strings.Clone), Test{"a.js", "buys"}
 	steps := make([]Step, mostSteps+1)
 	for i := range steps {
 		steps[i] = stepOn(t, "pay", i, "Pay")
@@ -67,7 +69,7 @@ func TestADamagedFileIsReplacedAndALongTestCut(t *testing.T) {
 	if err := folder.Keep(test, steps[:1]); err != nil {
 		t.Fatal(err)
 	}
-	if err := os.WriteFile(folder.path(test.fileName()), []byte("damaged"), 0o600); err != nil {
+	if err := os.WriteFile(folder.FileOf(test), []byte("damaged"), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	if _, found := folder.Suite(test.Suite).Find(test, "pay", 0); found {
@@ -76,7 +78,36 @@ func TestADamagedFileIsReplacedAndALongTestCut(t *testing.T) {
 	if err := folder.Keep(test, steps); err != nil {
 		t.Fatal(err)
 	}
-	if kept := read(folder.path(test.fileName())); len(kept.Steps) != mostSteps || len(kept.Pages) != 1 {
+	if kept := read(folder.FileOf(test)); len(kept.Steps) != mostSteps || len(kept.Pages) != 1 {
 		t.Errorf("%d steps and %d pages are kept", len(kept.Steps), len(kept.Pages))
+	}
+}
+
+func TestWhatIsStoredIsTheSameWhateverTheSecret(t *testing.T) {
+	storedWith := func(secret string) (name, content string) {
+		folder := At(t.TempDir(), redact.New([]string{"API_TOKEN=" + secret}, nil).Text)
+		test, code := Test{"a.js", "revokes " + secret}, "getByText('"+secret+"')"
+		record, err := folder.Describe(`<a href="/keys/` + secret + `" data-fixloop-target>` + secret + `</a>`)
+		if err == nil {
+			err = folder.Keep(test, []Step{{Locator: code, Record: record}})
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		if _, found := folder.Suite(test.Suite).Find(test, code, 0); !found {
+			t.Error("the step is not found again")
+		}
+		if _, err := folder.Describe(`<a data-fixloop-target><mark>` + secret[:4] + `</mark>` + secret[4:] + `</a>`); err == nil {
+			t.Error("a page whose markup splits the secret is recorded")
+		}
+		bytes, err := os.ReadFile(folder.FileOf(test))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return filepath.Base(folder.FileOf(test)), string(bytes)
+	}
+	name, content := storedWith("tulip-wharf")
+	if otherName, otherContent := storedWith("maple-harbour"); name != otherName || content != otherContent {
+		t.Errorf("%s and %s differ by the secret", name, otherName)
 	}
 }

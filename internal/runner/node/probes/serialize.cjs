@@ -48,7 +48,8 @@ function serialize(found) {
     let html = node === target ? ' data-fixloop-target' : '';
     for (const { name, value } of node.attributes) {
       if (confidential && name === 'value') continue;
-      html += ` ${name}="${escaped(target ? value.slice(0, longestAttribute) : value)}"`;
+      // A cut could leave a part of a secret.
+      html += ` ${name}="${target && value.length > longestAttribute ? '' : escaped(value)}"`;
     }
     return html + marks(node);
   };

@@ -44,8 +44,12 @@ function withoutTyped(html, file) {
   const hidden = values.filter((value) => !source.includes(value)).flatMap(spellings);
   if (hidden.length === 0) return html;
   const patterns = hidden.sort((a, b) => b.length - a.length).map((text) => text.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&'));
-  const echo = new RegExp(`(?<![a-z0-9])(?:${patterns.join('|')})(?![a-z0-9])`, 'gi');
-  return html.replace(/="[^"]+"|>[^<]+/g, (text) => text.replace(echo, 'typed'));
+  const echo = new RegExp(`(?<![a-z0-9])(?:${patterns.join('|')})(?![a-z0-9])`, 'i');
+  // The whole text goes: a secret that had lost a part would no longer be known for one.
+  return html.replace(/="[^"]+"|>[^<]+/g, (text) => {
+    if (!echo.test(text)) return text;
+    return text.startsWith('>') ? '>typed' : '="typed"';
+  });
 }
 
 module.exports = { noteTyped, withoutTyped };

@@ -91,7 +91,7 @@ func (e Evidence) failing() (report.Finding, string) {
 func (e Evidence) passing() (report.Finding, string) {
 	old, fresh := e.OldTests.Status, e.NewTests.Status
 	// What stops a whole file or package says nothing of the tests in it that have not changed.
-	if !e.Edited && old == Broken {
+	if !e.Edited && old == Broken && e.Base.Status != Failed {
 		return "", ""
 	} else if !e.Edited && fresh == Broken {
 		fresh = Untold
@@ -146,6 +146,8 @@ func (e Evidence) notRun() (report.Finding, string) {
 		return "", ""
 	case old.Status == Passed:
 		return report.Removed, fate + ", though it passes on the new code"
+	case e.Base.Status == Failed:
+		return report.Removed, fate + ", though it failed before the change"
 	case old.Fails():
 		return report.Removed, fate + "; it passed before the change, and does not on the new code"
 	}

@@ -28,9 +28,10 @@ func (e *edits) grafted(version trial.Variant, name string, code map[*verify.Dec
 // graft is for an edited test whose unit a neighbour keeps from building.
 // It runs the column's form of that test alone among the other version's tests.
 func (c *comparison) graft(ctx context.Context, in column, some subjects) {
-	host, own, other := c.after, func(s *subject) place { return s.was }, func(s *subject) place { return s.is }
-	if !in.hasOldTests {
-		host, own, other = c.before, other, own
+	own, other := in.places()
+	host := c.before
+	if in.hasOldTests {
+		host = c.after
 	}
 	some = some.that(func(s *subject) bool {
 		outcome := in.outcome(s)
@@ -55,24 +56,35 @@ func (c *comparison) graft(ctx context.Context, in column, some subjects) {
 	c.tryInstead(ctx, in, files, some)
 }
 
-// prune runs the new tests on the old code without those that were added or edited, which may be what does not build.
-func (c *comparison) prune(ctx context.Context, all subjects) {
-	stopped := all.that(func(s *subject) bool {
-		return !s.Edited && s.OldTests.Status == verify.Failed && s.NewTests.Status == verify.Broken
-	})
+// prune is for tests that are not edited, and whose unit an edited neighbour may keep from building.
+// It runs the column with each edited test in its other form, or without it.
+func (c *comparison) prune(ctx context.Context, in column, all subjects, matters func(*subject) bool) {
+	stopped := all.that(func(s *subject) bool { return !s.Edited && in.outcome(s).Status == verify.Broken && matters(s) })
+	own, other := in.places()
+	version, opposite := c.after, c.before
+	if in.hasOldTests {
+		version, opposite = opposite, version
+	}
 	replacements := grafts{}
 	for _, s := range all {
-		if s.Edited && s.is.Declared != nil && c.newTests.files[s.is.name] == c.after[s.is.name] {
-			replacements.replace(s.is, "")
+		if at := own(s); s.Edited && at.Declared != nil && in.files[at.name] == version[at.name] {
+			code := ""
+			if other(s).name == at.name {
+				code = other(s).Text // it keeps the file's imports in use
+			}
+			replacements.replace(at, code)
 		}
 	}
-	files := maps.Clone(c.newTests.files)
+	if len(replacements) == 0 {
+		return
+	}
+	files := maps.Clone(in.files)
 	for name, code := range replacements {
-		if files[name] = nil; c.before[name] != nil {
-			files[name] = c.grafted(c.after, name, code)
+		if files[name] = nil; opposite[name] != nil {
+			files[name] = c.grafted(version, name, code)
 		}
 	}
-	c.tryInstead(ctx, c.newTests, files, stopped)
+	c.tryInstead(ctx, in, files, stopped)
 }
 
 // tryInstead takes a column's outcomes from another variant, where the tests run in that.

@@ -20,6 +20,9 @@ func (c *comparison) judgeOthers(ctx context.Context, all subjects, old, now *Re
 	c.fill(ctx, c.oldTests, existed)
 	all = append(all, c.deadHooks(all, now)...)
 	c.graft(ctx, c.oldTests, all)
+	c.prune(ctx, c.oldTests, all, func(s *subject) bool {
+		return s.Base.Status == verify.Failed || c.hasEditedHelpers(s, all)
+	})
 	c.tryOldConfiguration(ctx, all)
 
 	passing := all.that(func(s *subject) bool {
@@ -34,7 +37,7 @@ func (c *comparison) judgeOthers(ctx context.Context, all subjects, old, now *Re
 		}
 	}
 	c.graft(ctx, c.newTests, passing.that(func(s *subject) bool { return s.OldTests.Status == verify.Failed }))
-	c.prune(ctx, passing)
+	c.prune(ctx, c.newTests, all, func(s *subject) bool { return s.OldTests.Status == verify.Failed })
 	all = all.that(func(s *subject) bool { return !c.isHarmless(s, old, now) })
 	c.doubtExamples(all.found(report.Fixed))
 	c.doubtChecks(all)

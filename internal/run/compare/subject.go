@@ -64,6 +64,15 @@ func (c column) cases(some subjects) (cases []Case) {
 	return cases
 }
 
+// places returns where a subject is declared in the column's tests, and in the other version's.
+func (c column) places() (own, other func(*subject) place) {
+	was, is := func(s *subject) place { return s.was }, func(s *subject) place { return s.is }
+	if c.hasOldTests {
+		return was, is
+	}
+	return is, was
+}
+
 func (c column) on(v *variant) column {
 	c.variant = v
 	return c

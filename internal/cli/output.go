@@ -2,13 +2,13 @@ package cli
 
 import (
 	"bufio"
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/natefinch/atomic"
 
@@ -24,6 +24,8 @@ type output struct {
 	*app
 	failuresOnly bool
 	fileFlags    []string
+	// skipsConfiguredFiles says that the command does not write the `output` of fixloop.toml.
+	skipsConfiguredFiles bool
 	// inputs are the files being read, and only is the id of the one failure to show.
 	inputs []string
 	only   *string
@@ -40,18 +42,9 @@ type outputFile struct {
 	path   string
 }
 
-// writes reports whether stdout or a file has a format of some kind.
-func (out *output) writes(isOfKind func(render.Format) bool) bool {
-	return isOfKind(out.format) || slices.ContainsFunc(out.files, func(f outputFile) bool { return isOfKind(f.format) })
-}
-
 func (out *output) needsTests() bool {
-	return out.config.All || out.writes(func(f render.Format) bool { return f.NeedsTests })
-}
-
-// isBrief reports whether all that is written has room for only some failures.
-func (out *output) isBrief() bool {
-	return !out.config.All && out.config.Budget != 0 && !out.writes(func(f render.Format) bool { return !f.Bounded })
+	inFile := slices.ContainsFunc(out.files, func(f outputFile) bool { return f.format.NeedsTests })
+	return out.config.All || out.format.NeedsTests || inFile
 }
 
 // report makes a new report and writes it.
@@ -136,11 +129,16 @@ func (out *output) render(w io.Writer, format render.Format, result run.Result, 
 }
 
 func (out *output) writeFile(file outputFile, result run.Result) error {
-	var content bytes.Buffer
-	err := out.render(&content, file.format, result, render.Options{})
-	if err == nil {
-		err = replaceFile(file.path, &content)
-	}
+	// A pipe, since the report may be too large for memory.
+	content, to := io.Pipe()
+	var rendering sync.WaitGroup
+	rendering.Go(func() {
+		buffered := bufio.NewWriterSize(to, 32<<10)
+		to.CloseWithError(errors.Join(out.render(buffered, file.format, result, render.Options{}), buffered.Flush()))
+	})
+	err := replaceFile(file.path, content)
+	_ = content.Close()
+	rendering.Wait()
 	if err != nil {
 		_ = os.Truncate(file.path, 0) // an older verdict must not pass for this one, and a full disk allows this
 		return fmt.Errorf("cannot write %s: %w", project.PathArg(out.workdir, file.path), err)
@@ -149,14 +147,19 @@ func (out *output) writeFile(file outputFile, result run.Result) error {
 }
 
 // replaceFile swaps in a file whole. A link, a device or a pipe is written through instead.
-func replaceFile(path string, content *bytes.Buffer) error {
+func replaceFile(path string, content io.Reader) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
-	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
-		return os.WriteFile(path, content.Bytes(), 0o666)
+	if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() {
+		return atomic.WriteFile(path, content)
 	}
-	return atomic.WriteFile(path, content)
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(file, content)
+	return errors.Join(err, file.Close())
 }
 
 // isSpecial reports whether path is a device or a pipe, which takes one report only.

@@ -50,7 +50,7 @@ func (out *output) prepare(cmd *cobra.Command) error {
 	if err := out.chooseFormat(cmd); err != nil {
 		return err
 	}
-	if err := out.chooseFiles(cmd); err != nil {
+	if err := out.chooseFiles(); err != nil {
 		return err
 	}
 	if out.configErr != nil {
@@ -92,12 +92,12 @@ func (out *output) chooseFormat(cmd *cobra.Command) (err error) {
 	return err
 }
 
-// chooseFiles takes those of the flags or else, for a command that runs the tests, those of fixloop.toml.
+// chooseFiles takes those of the flags or else, unless the command skips them, those of fixloop.toml.
 // The latter keep their folder and format wherever and however fixloop is called.
-func (out *output) chooseFiles(cmd *cobra.Command) error {
+func (out *output) chooseFiles() error {
 	given, source, dir := out.fileFlags, "--output", out.workdir
 	format, formatGiven := out.format.Name, out.formatGiven
-	if len(given) == 0 && (cmd.Name() == "test" || cmd.Name() == "verify") {
+	if len(given) == 0 && !out.skipsConfiguredFiles {
 		given, source, dir = out.config.Output, "fixloop.toml: output", out.config.Dir
 		format, formatGiven = out.configured, out.configured != render.Text.Name
 	}

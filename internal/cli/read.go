@@ -13,8 +13,13 @@ import (
 const readingMemory = 64 << 20
 
 // readingGrowth lets a small heap grow, in percent, so that a long stream is not spent collecting it.
-// More would scatter the failures that are kept over memory that cannot be given back.
 const readingGrowth = 200
+
+// boundHeap suits the commands that start no tests, and whose input may be of any size.
+func boundHeap() {
+	debug.SetGCPercent(readingGrowth)
+	debug.SetMemoryLimit(readingMemory)
+}
 
 func (a *app) readCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -26,6 +31,7 @@ func (a *app) readCommand() *cobra.Command {
   fixloop read target/surefire-reports/*.xml`,
 	}
 	out := a.outputFlags(cmd)
+	out.skipsConfiguredFiles = true
 	out.liveFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, files []string) error {
 		if len(files) == 0 {
@@ -35,11 +41,10 @@ func (a *app) readCommand() *cobra.Command {
 		if err := out.prepare(cmd); err != nil {
 			return out.refuse(err)
 		}
-		debug.SetGCPercent(readingGrowth)
-		debug.SetMemoryLimit(readingMemory)
+		boundHeap()
 		return out.report(func(options run.Options) run.Result {
 			return run.Read(cmd.Context(), run.Reading{
-				Workdir: a.workdir, Environ: a.environ, Files: files, Stdin: a.stdin, Brief: out.isBrief(), Options: options,
+				Workdir: a.workdir, Environ: a.environ, Files: files, Stdin: a.stdin, Options: options,
 			})
 		})
 	}

@@ -22,6 +22,7 @@ func (a *app) showCommand() *cobra.Command {
 		Args: cobra.MaximumNArgs(1),
 	}
 	out := a.outputFlags(cmd)
+	out.skipsConfiguredFiles = true
 	wantsLog := cmd.Flags().Bool("log", false, "print the runner's own output")
 	cmd.RunE = func(cmd *cobra.Command, ids []string) error {
 		if *wantsLog {
@@ -33,6 +34,7 @@ func (a *app) showCommand() *cobra.Command {
 		if err := out.prepare(cmd); err != nil {
 			return err
 		}
+		boundHeap()
 		var last run.Result
 		var err error
 		if out.only != nil {

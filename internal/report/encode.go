@@ -17,8 +17,9 @@ func NewEncoder(w io.Writer, indent string) *json.Encoder {
 // Encode writes a report as one line of JSON. It encodes one failure at a time,
 // since a single buffer for thousands would be most of fixloop's memory.
 func Encode(w io.Writer, r *Report) error {
+	failures := r.Listed()
 	frame := *r
-	frame.Failures = make([]Failure, min(len(r.Failures), 1))
+	frame.Failures = make([]Failure, min(failures.Len, 1))
 	var buffer bytes.Buffer
 	encoder := NewEncoder(&buffer, "")
 	if err := encoder.Encode(&frame); err != nil {
@@ -26,10 +27,10 @@ func Encode(w io.Writer, r *Report) error {
 	}
 	// Quotes inside strings are escaped, so this can only be the stand-in for the failures.
 	head, tail, _ := bytes.Cut(bytes.Clone(buffer.Bytes()), []byte(`{"id":"","kind":""}`))
-	for i := range r.Failures {
+	for _, failure := range failures.All() {
 		buffer.Reset()
 		buffer.Write(head)
-		if err := encoder.Encode(&r.Failures[i]); err != nil {
+		if err := encoder.Encode(&failure); err != nil {
 			return err
 		}
 		if _, err := w.Write(bytes.TrimSuffix(buffer.Bytes(), []byte("\n"))); err != nil {
@@ -37,7 +38,7 @@ func Encode(w io.Writer, r *Report) error {
 		}
 		head = []byte(",")
 	}
-	if len(r.Failures) == 0 {
+	if failures.Len == 0 {
 		tail = head
 	}
 	_, err := w.Write(tail)

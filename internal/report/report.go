@@ -2,7 +2,10 @@
 // names are a public contract: fields may be added, never renamed.
 package report
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // Version is the version of the JSON format.
 const Version = 1
@@ -54,7 +57,9 @@ type Report struct {
 	Output   string     `json:"output,omitempty" jsonschema:"With an error: the end of the runner's output."`
 
 	// FilteredOut holds the failures that --filter-out hid, for formats that mark them.
-	FilteredOut []Failure `json:"-"`
+	FilteredOut List `json:"-"`
+	// flood stands in for Failures where there are too many for memory.
+	flood List
 }
 
 // Run says what was run.
@@ -99,6 +104,11 @@ type Test struct {
 	Reason  string            `json:"reason,omitempty" jsonschema:"Why the test was skipped or labelled."`
 	Seconds float64           `json:"seconds,omitempty"`
 	Tags    map[string]string `json:"tags,omitempty"`
+}
+
+// Compare orders tests by their identity.
+func (t Test) Compare(other Test) int {
+	return cmp.Or(cmp.Compare(t.Suite, other.Suite), cmp.Compare(t.Test, other.Test), t.Occurrence-other.Occurrence)
 }
 
 // Group is a set of failures with the same first line of message.

@@ -55,8 +55,8 @@ func decodeReports(from io.Reader) (reports []*report.Report, _ error) {
 }
 
 // merge adds stored reports to the one made from events. The worst verdict wins.
-func (in *inputs) merge(whole *report.Report) {
-	problems := in.collector.Outcome().Errors
+func (in *inputs) merge(whole *report.Report, problems []string) {
+	failures := whole.Listed().Slice()
 	var shards []report.Shard
 	runners := strings.Split(whole.Run.Runner, "+")
 	tools := strings.Split(cmp.Or(whole.Run.Tool, whole.Run.Runner), "+")
@@ -77,7 +77,7 @@ func (in *inputs) merge(whole *report.Report) {
 			whole.Times = append(whole.Times, part.Times...)
 		}
 		addSummary(&whole.Summary, part.Summary)
-		whole.Failures = append(whole.Failures, part.Failures...)
+		failures = append(failures, part.Failures...)
 		whole.Flaky = append(whole.Flaky, part.Flaky...)
 		whole.Healed = append(whole.Healed, part.Healed...)
 		whole.Running = append(whole.Running, part.Running...)
@@ -105,12 +105,10 @@ func (in *inputs) merge(whole *report.Report) {
 	whole.Notes = slices.Compact(slices.Sorted(slices.Values(whole.Notes)))
 
 	// One compile error stops every shard that imports the file.
-	listed := len(whole.Failures)
-	whole.Failures = slices.CompactFunc(arranged(whole.Failures), func(a, b report.Failure) bool {
-		return a.Test == "" && explain.Compare(&a, &b) == 0
-	})
-	whole.Summary.Errors = max(0, whole.Summary.Errors-(listed-len(whole.Failures)))
-	whole.Failures, whole.Flaky = identified(whole.Failures), identified(whole.Flaky)
+	failures, repeats := withoutRepeats(failures)
+	whole.Summary.Errors = max(0, whole.Summary.Errors-repeats)
+	whole.SetListed(arranged(failures))
+	whole.Flaky = arranged(whole.Flaky).Slice()
 
 	whole.Result, whole.Error = collect.Verdict(whole.Summary, problems, in.AllowEmpty || allAcceptedEmpty || anyFailed)
 	if anyFailed && whole.Result == report.Passed {
@@ -127,19 +125,18 @@ func (in *inputs) keepTests(part *report.Report) {
 	}
 }
 
-func arranged(failures []report.Failure) []report.Failure {
-	slices.SortStableFunc(failures, func(a, b report.Failure) int { return explain.Compare(&a, &b) })
-	return failures
+func arranged(failures []report.Failure) report.List {
+	list, _ := explain.Arrange(report.ListOf(failures))
+	return list
 }
 
-// identified makes the ids of failures from several reports unique.
-func identified(failures []report.Failure) []report.Failure {
-	pointers := make([]*report.Failure, len(failures))
-	for i := range arranged(failures) {
-		pointers[i] = &failures[i]
-	}
-	explain.Arrange(pointers, func(f *report.Failure) *report.Failure { return f })
-	return failures
+// withoutRepeats keeps the first of the failures outside tests that are the same, and counts the others.
+func withoutRepeats(failures []report.Failure) (kept []report.Failure, repeats int) {
+	_, order := explain.Arrange(report.ListOf(failures))
+	order = slices.CompactFunc(order, func(a, b int) bool {
+		return failures[a].Test == "" && explain.Same(&failures[a], &failures[b])
+	})
+	return report.ListOf(failures).Pick(order).Slice(), len(failures) - len(order)
 }
 
 func addSummary(to *report.Summary, s report.Summary) {

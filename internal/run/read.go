@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -16,7 +17,6 @@ import (
 	"fixloop/internal/event"
 	"fixloop/internal/report"
 	"fixloop/internal/result/collect"
-	"fixloop/internal/run/execute"
 	"fixloop/internal/run/plan"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/known"
@@ -28,9 +28,6 @@ const headSize = 1 << 20
 // readSize spares the system calls that the 4 KB reads of a transform would make.
 const readSize = 128 << 10
 
-// mostListed keeps a brief reading within 100 MB.
-const mostListed = 10_000
-
 // Reading is one call of `fixloop read`.
 type Reading struct {
 	Workdir string
@@ -38,8 +35,6 @@ type Reading struct {
 	// Files are read in turn and merged. "-" is Stdin.
 	Files []string
 	Stdin io.Reader
-	// Brief says that only some failures will be shown, so that not all need be kept.
-	Brief bool
 	Options
 }
 
@@ -48,18 +43,17 @@ func Read(ctx context.Context, reading Reading) Result {
 	plan := plan.Plan{Site: runner.Site{Root: known.NearestRoot(reading.Workdir), Workdir: reading.Workdir, Environ: reading.Environ}}
 	in := &inputs{Reading: reading, job: begin(plan, reading.Options)}
 	in.collector = collect.New(in.job.observer())
-	if reading.Brief {
-		in.collector.ListAtMost(mostListed)
-	}
+	in.collector.Shelve()
 	for _, name := range reading.Files {
 		if err := in.read(ctx, name); err != nil {
 			in.collector.Distrust(fmt.Sprintf("%s: %v", inputName(name), err))
 		}
 		in.collector.InputEnded(inputName(name))
 	}
-	whole, _ := in.job.Report(execute.Execution{Outcome: in.collector.Outcome()}, reading.AllowEmpty)
+	outcome, failures := in.collector.OutcomeInParts()
+	whole := in.job.ReportInParts(outcome, failures, reading.AllowEmpty)
 	if len(in.reports) > 0 {
-		in.merge(whole)
+		in.merge(whole, slices.Clone(outcome.Errors))
 	}
 	whole.Run.Inputs = reading.Files
 	return in.job.finish(whole, nil)

@@ -11,8 +11,10 @@ import (
 
 // Amend changes each test that has been recorded.
 func (r *Recording) Amend(change func(*report.Test)) {
-	for i := range r.kept.tests {
-		change(&r.kept.tests[i])
+	for i := 0; r.kept.tests != nil && i < r.kept.tests.Len(); i++ {
+		test := r.kept.tests.At(i)
+		change(&test)
+		r.kept.tests.Set(i, test)
 	}
 	if r.err == nil {
 		r.err = r.amendFile(change)

@@ -75,7 +75,7 @@ func (r *Recording) AddTest(test report.Test, replaces bool) {
 	}
 }
 
-// Tests returns the tests that were kept, in order.
+// Tests hands over the tests that were kept, in order.
 func (r *Recording) Tests() []report.Test {
 	return r.kept.sorted()
 }

@@ -2,14 +2,17 @@
 package store
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/gofrs/flock"
 
+	"fixloop/internal/base/shelf"
 	"fixloop/internal/base/state"
 	"fixloop/internal/report"
 )
@@ -52,15 +55,16 @@ func (s Store) Load(withTests bool) (Stored, error) {
 	if lock := flock.New(s.Path("lock")); lock.RLock() == nil {
 		defer func() { _ = lock.Unlock() }()
 	}
-	content, err := os.ReadFile(s.Path(wholeFile))
+	file, err := os.Open(s.Path(wholeFile))
 	if err != nil {
 		return Stored{}, err
 	}
-	if len(content) == 0 {
+	defer func() { _ = file.Close() }()
+	if info, err := file.Stat(); err == nil && info.Size() == 0 {
 		return Stored{}, errors.New("the last run could not be stored, as on a full disk: run the tests again")
 	}
-	stored := Stored{Report: &report.Report{}}
-	if err := json.Unmarshal(content, stored.Report); err != nil {
+	var stored Stored
+	if stored.Report, err = decode(file); err != nil {
 		return Stored{}, fmt.Errorf("%s is damaged (%w): run the tests again", s.Path(wholeFile), err)
 	}
 	if stored.Report.Version != report.Version {
@@ -71,6 +75,27 @@ func (s Store) Load(withTests bool) (Stored, error) {
 	}
 	return stored, err
 }
+
+// decode reads a report, and keeps a flood of failures out of memory.
+func decode(from io.Reader) (*report.Report, error) {
+	failures := shelf.New[report.Failure](report.Few)
+	var whole struct {
+		report.Report
+		Failures []shelved `json:"failures"`
+	}
+	shelve := json.UnmarshalFromFunc(func(decoder *jsontext.Decoder, _ *shelved) error {
+		var failure report.Failure
+		err := json.UnmarshalDecode(decoder, &failure)
+		failures.Add(failure)
+		return err
+	})
+	err := json.UnmarshalRead(from, &whole, json.WithUnmarshalers(shelve))
+	whole.SetListed(report.List{Len: failures.Len(), At: failures.At})
+	return &whole.Report, err
+}
+
+// shelved marks the place of a failure that has gone to the shelf.
+type shelved struct{}
 
 // Log returns the runner's own output from the last run.
 func (s Store) Log() (string, error) {

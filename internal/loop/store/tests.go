@@ -2,16 +2,18 @@ package store
 
 import (
 	"bufio"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"hash/maphash"
 	"io"
 	"io/fs"
 	"os"
 	"slices"
 	"strconv"
+	"unique"
 
+	"fixloop/internal/base/shelf"
 	"fixloop/internal/event"
 	"fixloop/internal/report"
 )
@@ -70,29 +72,44 @@ func (s Store) loadTests() ([]report.Test, error) {
 	}
 }
 
+// testsInMemory leaves room for a flood of failures to be sorted.
+const testsInMemory = 20_000
+
 // testList folds test lines into one record for each test.
 type testList struct {
-	tests []report.Test
-	index map[event.Identity]int
+	tests *shelf.Shelf[report.Test]
+	index map[uint64]int // by the hash of a test's identity, which is a third of the size
+	seed  maphash.Seed
 }
 
 func (l *testList) add(test report.Test, replaces bool) {
-	identity := event.Identity{Suite: test.Suite, Name: test.Test, Occurrence: test.Occurrence}
-	if i, known := l.index[identity]; known && replaces {
-		l.tests[i] = test
+	if l.index == nil {
+		*l = testList{shelf.New[report.Test](testsInMemory), map[uint64]int{}, maphash.MakeSeed()}
+	}
+	hash := maphash.Comparable(l.seed, event.Identity{Suite: test.Suite, Name: test.Test, Occurrence: test.Occurrence})
+	if i, known := l.index[hash]; known && replaces {
+		l.tests.Set(i, test)
 		return
 	}
-	if l.index == nil {
-		l.index = map[event.Identity]int{}
-	}
-	l.index[identity] = len(l.tests)
-	l.tests = append(l.tests, test)
+	l.index[hash] = l.tests.Len()
+	l.tests.Add(test)
 }
 
+// sorted hands over the tests, and leaves the list empty.
 func (l *testList) sorted() []report.Test {
-	leaves := slices.DeleteFunc(slices.Clone(l.tests), func(t report.Test) bool { return t.Status == string(event.Group) })
-	slices.SortStableFunc(leaves, func(a, b report.Test) int {
-		return cmp.Or(cmp.Compare(a.Suite, b.Suite), cmp.Compare(a.Test, b.Test), a.Occurrence-b.Occurrence)
-	})
+	if l.tests == nil {
+		return nil
+	}
+	leaves := make([]report.Test, 0, l.tests.Len())
+	for i := range l.tests.Len() {
+		if test := l.tests.At(i); test.Status != string(event.Group) {
+			for _, repeated := range []*string{&test.Suite, &test.File, &test.Status} {
+				*repeated = unique.Make(*repeated).Value()
+			}
+			leaves = append(leaves, test)
+		}
+	}
+	slices.SortStableFunc(leaves, report.Test.Compare)
+	*l = testList{}
 	return leaves
 }

@@ -1,12 +1,15 @@
 // Package collect folds events into counts, failures and a verdict. It knows no
-// runner, does no I/O, and keeps nothing of a test that passed.
+// runner, and keeps nothing of a test that passed.
 package collect
 
 import (
 	"cmp"
+	"hash/maphash"
+	"math"
 	"slices"
 	"strings"
 
+	"fixloop/internal/base/shelf"
 	"fixloop/internal/event"
 	"fixloop/internal/report"
 )
@@ -58,15 +61,17 @@ type Collector struct {
 	observer Observer
 	outcome  Outcome
 	limits   limits
-	causes   map[cause]int // index in outcome.Failures of each failure that has no test
 	stopped  bool
 
+	failures *shelf.Shelf[Failure]
+	slots    []slot         // one for each of failures
+	causes   map[uint64]int // by the hash of its cause, the index of each failure that has no test
+	seed     maphash.Seed
+
 	// The rest is of the current command.
-	runs []*run
-	byID map[string]*run
-	// failedIn holds the process in which each listed test last failed.
-	failedIn map[event.Identity]*run
-	before   int // tests executed by earlier commands
+	runs   []*run
+	byID   map[string]*run
+	before int // tests executed by earlier commands
 }
 
 // run is one runner process.
@@ -77,6 +82,13 @@ type run struct {
 	executed   int
 	failures   int  // any one accounts for a non-zero exit
 	retried    bool // and so does one that a later process has replaced
+}
+
+// slot is what must be known of a failure without fetching it.
+type slot struct {
+	test      uint64 // the hash of its identity
+	in        *run
+	takenBack bool
 }
 
 // cause is what makes two failures without a test the same one.
@@ -90,8 +102,8 @@ type cause struct {
 // New returns an empty Collector.
 func New(observer Observer) *Collector {
 	return &Collector{
-		observer: observer, byID: map[string]*run{}, causes: map[cause]int{}, failedIn: map[event.Identity]*run{},
-		limits: limits{mostListed: mostFailures},
+		observer: observer, byID: map[string]*run{}, causes: map[uint64]int{}, seed: maphash.MakeSeed(),
+		failures: shelf.New[Failure](math.MaxInt), limits: limits{mostListed: mostFailures},
 	}
 }
 
@@ -202,8 +214,8 @@ func (c *Collector) endTest(e *event.Event, r *run) {
 	}
 	switch {
 	case e.Status == event.Failed:
-		c.addFailure(e, r, c.limits.admits(len(c.outcome.Failures)))
-	case e.Flaky && len(e.Problems) > 0 && c.limits.admits(len(c.outcome.Flaky)):
+		c.addFailure(e, r, c.limits.admits(c.failures.Len()))
+	case e.Flaky && len(e.Problems) > 0 && len(c.outcome.Flaky) < mostFailures:
 		c.outcome.Flaky = append(c.outcome.Flaky, Failure{c.limits.bound(*e), r.invocation})
 	}
 }
@@ -277,19 +289,26 @@ func (c *Collector) takeBack(e *event.Event, r *run) {
 		}
 		return
 	}
-	owner := cmp.Or(c.failedIn[test], r)
-	c.count(event.Failed, -1, owner)
-	owner.failures--
-	owner.retried = owner.retried || owner != r
-	for i, failure := range slices.Backward(c.outcome.Failures) {
-		if isOfTest(failure) {
+	owner := r
+	hash := maphash.Comparable(c.seed, test)
+	for i, s := range slices.Backward(c.slots) {
+		if s.test != hash || s.takenBack {
+			continue
+		}
+		if failure := c.failures.At(i); isOfTest(failure) {
 			if e.Flaky && len(e.Problems) == 0 {
 				e.Test, e.Problems, e.Output = failure.Test, failure.Problems, failure.Output
 			}
-			c.outcome.Failures[i].Type = "" // the slot stays, since causes holds indexes
-			return
+			if slices.Contains(c.runs, s.in) {
+				owner = s.in
+			}
+			c.slots[i].takenBack = true
+			break
 		}
 	}
+	c.count(event.Failed, -1, owner)
+	owner.failures--
+	owner.retried = owner.retried || owner != r
 }
 
 func (c *Collector) addCause(e *event.Event, r *run) {
@@ -301,21 +320,23 @@ func (c *Collector) addCause(e *event.Event, r *run) {
 	if key.kind != event.Build || key.file == "" {
 		key.suite = e.Test.Suite + "\x00" + e.Test.Name + "\x00" + e.Test.File
 	}
-	if i, seen := c.causes[key]; seen {
+	hash := maphash.Comparable(c.seed, key)
+	if i, seen := c.causes[hash]; seen {
 		r.failures++
 		c.outcome.Summary.NotRun += e.NotRun
-		earlier := &c.outcome.Failures[i]
+		earlier := c.failures.At(i)
 		earlier.NotRun += e.NotRun
 		if e.Test.Suite+e.Test.File < earlier.Test.Suite+earlier.Test.File {
 			earlier.Test = e.Test // the same one wins in any order of arrival
 		}
+		c.failures.Set(i, earlier)
 		return
 	}
 	c.outcome.Summary.Errors++
 	// These have a limit of their own, so that a flood of failed tests hides no broken build.
 	listed := c.limits.admits(len(c.causes))
 	if listed {
-		c.causes[key] = len(c.outcome.Failures)
+		c.causes[hash] = c.failures.Len()
 	}
 	c.addFailure(e, r, listed)
 }
@@ -331,8 +352,8 @@ func (c *Collector) addFailure(e *event.Event, r *run, listed bool) {
 	if len(failure.Problems) == 0 {
 		failure.Problems = []event.Problem{{Kind: event.Assertion, Message: "the test failed with no message"}}
 	}
-	c.outcome.Failures = append(c.outcome.Failures, failure)
-	c.failedIn[e.Test.Identity()] = r
+	c.failures.Add(failure)
+	c.slots = append(c.slots, slot{test: maphash.Comparable(c.seed, e.Test.Identity()), in: r})
 	if c.observer.Failure != nil {
 		c.observer.Failure(failure)
 	}

@@ -86,7 +86,7 @@ func TestACrashFailsATestOnlyIfItRanAlone(t *testing.T) {
 
 func TestFailuresPastTheLimitAreCountedAndHideNoBuild(t *testing.T) {
 	c := New(Observer{})
-	c.ListAtMost(1)
+	c.limits.mostListed = 1
 	for _, e := range []event.Event{start, ended("a", event.Failed, ""), ended("b", event.Failed, ""), build, end} {
 		c.Add(&e)
 	}

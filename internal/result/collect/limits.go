@@ -6,12 +6,15 @@ import (
 	"strings"
 
 	"fixloop/internal/base/clip"
+	"fixloop/internal/base/shelf"
 	"fixloop/internal/event"
+	"fixloop/internal/report"
 )
 
 // These bound the memory that an endless stream of failures can take. The docs state them.
 const (
 	mostFailures = 100_000
+	mostShelved  = 1_000_000
 	mostNotes    = 100
 
 	// Failures are kept whole up to wholeAllowance of text in all. Later ones keep
@@ -30,8 +33,11 @@ func (l *limits) note() string {
 	return fmt.Sprintf("only the first %d failures are listed; the counts include the rest", l.mostListed)
 }
 
-// ListAtMost sets how many failures are listed. All are still counted.
-func (c *Collector) ListAtMost(failures int) { c.limits.mostListed = failures }
+// Shelve keeps a flood of failures out of memory, and so lists more of them. It must come before the first event.
+func (c *Collector) Shelve() {
+	c.failures = shelf.New[Failure](report.Few)
+	c.limits.mostListed = mostShelved
+}
 
 // bound returns e, shortened as far as the allowances ask.
 func (l *limits) bound(e event.Event) event.Event {

@@ -3,6 +3,7 @@ package collect
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 
@@ -62,7 +63,6 @@ func (c *Collector) nextCommand() {
 	c.runs = nil
 	c.before = c.executed()
 	clear(c.byID)
-	clear(c.failedIn)
 }
 
 func (c *Collector) settle(r *run, exit Exit) {
@@ -122,11 +122,23 @@ func noResults(exit Exit) string {
 
 // Outcome returns what has been collected.
 func (c *Collector) Outcome() Outcome {
+	outcome, failures := c.OutcomeInParts()
+	outcome.Failures = slices.Collect(failures)
+	return outcome
+}
+
+// OutcomeInParts is Outcome with the failures given one at a time.
+func (c *Collector) OutcomeInParts() (Outcome, iter.Seq[Failure]) {
 	outcome := c.outcome
 	outcome.Summary = c.Summary()
-	outcome.Failures = slices.DeleteFunc(slices.Clone(outcome.Failures), func(f Failure) bool { return f.Type == "" })
 	outcome.Notes = slices.Sorted(slices.Values(outcome.Notes))
-	return outcome
+	return outcome, func(yield func(Failure) bool) {
+		for i, s := range c.slots {
+			if !s.takenBack && !yield(c.failures.At(i)) {
+				return
+			}
+		}
+	}
 }
 
 // NothingExecuted starts the reason that Verdict gives for an empty run.

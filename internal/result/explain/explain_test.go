@@ -82,15 +82,15 @@ func TestEnvironmentHints(t *testing.T) {
 }
 
 func TestIDsAreUniqueAmongManyFailures(t *testing.T) {
-	var failures []*report.Failure
+	var failures []report.Failure
 	for i := range 20_000 {
 		failure := &report.Failure{Test: strconv.Itoa(i % 19_990)}
 		failure.ID = idOf(failure)[:shortID]
-		failures = append(failures, failure)
+		failures = append(failures, *failure)
 	}
-	Arrange(failures, func(f *report.Failure) *report.Failure { return f })
+	arranged, _ := Arrange(report.ListOf(failures))
 	seen := map[string]bool{}
-	for _, failure := range failures {
+	for _, failure := range arranged.All() {
 		seen[failure.ID] = true
 	}
 	if len(seen) != len(failures) {

@@ -39,6 +39,9 @@ func (f *files) linesOf(file string) []string {
 	return lines
 }
 
+// ForgetFiles frees the source that has been read.
+func (x *Explainer) ForgetFiles() { clear(x.files.lines) }
+
 // named returns the project's files that have a given base name, in any case.
 func (f *files) named(name string) []string {
 	if f.byName == nil {

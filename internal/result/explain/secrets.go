@@ -2,6 +2,7 @@ package explain
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 
 	"fixloop/internal/event"
@@ -9,11 +10,11 @@ import (
 )
 
 // LearnSecrets hides in all later text what any failure holds under a secret's name.
-func (x *Explainer) LearnSecrets(groups ...[]collect.Failure) {
+func (x *Explainer) LearnSecrets(failures []collect.Failure, more ...iter.Seq[collect.Failure]) {
 	var values []event.Held
-	for _, failures := range groups {
-		for i := range failures {
-			values = append(values, heldIn(failures[i].Problems)...)
+	for _, group := range append(more, slices.Values(failures)) {
+		for failure := range group {
+			values = append(values, heldIn(failure.Problems)...)
 		}
 	}
 	slices.SortFunc(values, func(a, b event.Held) int {

@@ -139,7 +139,7 @@ func aiFailures(r *report.Report, tests []report.Test) []aiFailure {
 		}
 		others = append(others, newAIFailure(status, test, aiCause{status, test.Reason}))
 	}
-	for _, f := range r.Failures {
+	for _, f := range r.Listed().All() {
 		test, known := failed[identity{f.Suite, f.Test, f.Occurrence}]
 		if !known {
 			test = report.Test{Suite: f.Suite, Test: f.Title(), Place: f.Place, Tags: f.Tags}

@@ -130,7 +130,7 @@ func writeExUnitJSON(w io.Writer, r *report.Report, o Options) error {
 	}
 	examples := map[string]exunitName{}
 	if len(r.Groups) > 0 {
-		for _, entry := range listed(&report.Report{Failures: o.Whole.Failures}, o.Tests) {
+		for _, entry := range listed(&report.Report{Failures: o.Whole.Listed().Slice()}, o.Tests) {
 			examples[entry.failure.ID] = entry.name()
 		}
 	}
@@ -189,10 +189,11 @@ type listing struct {
 func listed(r *report.Report, all []report.Test) []listing {
 	var entries []listing
 	index := map[identity]int{}
-	for i, failure := range slices.Concat(r.Failures, r.FilteredOut) {
+	shown := r.Listed()
+	for i, failure := range slices.Concat(shown.Slice(), r.FilteredOut.Slice()) {
 		index[identity{failure.Suite, failure.Test, failure.Occurrence}] = i
 		test := report.Test{Suite: failure.Suite, Test: failure.Test, Place: failure.Place, Status: "failed", Tags: failure.Tags}
-		entries = append(entries, listing{test, &failure, i >= len(r.Failures)})
+		entries = append(entries, listing{test, &failure, i >= shown.Len})
 	}
 	for _, test := range all {
 		if i, failed := index[identity{test.Suite, test.Test, test.Occurrence}]; failed {

@@ -29,43 +29,53 @@ type part struct {
 	tests    []judged
 	// failures, if set, has one for each test, and they are to be shown in full.
 	failures []report.Failure
+	// more counts further failures, for which no format has room.
+	more int
 }
 
 func (p part) byWhy() [][]judged {
 	return groupBy(p.tests, func(t judged) string { return t.Why })
 }
 
-// findingsOf joins the findings of verify, or those for review, with the failures. A failure may have no finding.
-func findingsOf(r *report.Report) []judged {
-	findings := r.Review
-	if r.Verify != nil {
-		findings = r.Verify.Tests
-	}
-	unjudged := map[string]*report.Failure{}
-	for i := range r.Failures {
-		unjudged[r.Failures[i].ID] = &r.Failures[i]
-	}
-	var all []judged
-	for _, finding := range findings {
-		t := judged{Judged: finding}
-		// What is for review was found by an earlier run, so it does not speak for a failure of this one.
-		if r.Verify != nil {
-			t.failure = unjudged[finding.ID]
-			delete(unjudged, finding.ID)
+// mostInPart is more failures than a summary or a comment can usefully show.
+const mostInPart = 3000
+
+// findingsOf joins the findings of verify with the failures, of which some may have no finding.
+// Those for review were made by an earlier run, so they do not speak for a failure of this one.
+func findingsOf(r *report.Report) (all []judged) {
+	if r.Verify == nil {
+		for _, finding := range r.Review {
+			all = append(all, judged{Judged: finding})
 		}
-		all = append(all, t)
+		return all
 	}
-	for i, f := range r.Failures {
-		if unjudged[f.ID] != nil {
-			all = append(all, judged{report.Judged{ID: f.ID, Blocks: true}, &r.Failures[i]})
+	failures := r.Listed().Slice()
+	unplaced := map[string]*report.Failure{}
+	for i := range failures {
+		unplaced[failures[i].ID] = &failures[i]
+	}
+	for _, finding := range r.Verify.Tests {
+		all = append(all, judged{finding, unplaced[finding.ID]})
+		delete(unplaced, finding.ID)
+	}
+	for _, f := range failures {
+		if unplaced[f.ID] != nil {
+			all = append(all, unjudged(f))
 		}
 	}
 	return all
 }
 
+func unjudged(f report.Failure) judged { return judged{report.Judged{ID: f.ID, Blocks: true}, &f} }
+
 // partsOf divides a report's findings and failures. What needs action comes first.
 func partsOf(r *report.Report, o Options) []part {
 	all := findingsOf(r)
+	if r.Verify == nil {
+		for _, f := range foremost(r.Listed(), mostInPart) {
+			all = append(all, unjudged(f))
+		}
+	}
 	if o.View.SummaryOnly || o.View.FirstFailure || o.Single {
 		all = slices.DeleteFunc(all, func(t judged) bool { return t.failure == nil })
 	}
@@ -82,6 +92,9 @@ func partsOf(r *report.Report, o Options) []part {
 				p.failures = append(p.failures, *t.failure)
 			}
 		}
+		if r.Verify == nil && p.failures != nil {
+			p.more = r.Listed().Len - len(p.failures)
+		}
 		parts = append(parts, p)
 	}
 	urgency := func(p part) int {
@@ -96,11 +109,12 @@ func partsOf(r *report.Report, o Options) []part {
 
 // urgentFirst returns a report whose first failure is the one that most needs action.
 func urgentFirst(whole *report.Report) *report.Report {
-	r := *whole
-	r.Failures = nil
+	var failures []report.Failure
 	for _, p := range partsOf(whole, Options{Single: true}) {
-		r.Failures = append(r.Failures, p.failures...)
+		failures = append(failures, p.failures...)
 	}
+	r := *whole
+	r.SetListed(report.ListOf(failures))
 	return &r
 }
 
@@ -151,7 +165,7 @@ func beyondFailures(r *report.Report) (message, detail string, found bool) {
 		}
 	}
 	result := soleResult(r)
-	found = result == report.Error || result == report.Failed && (len(r.Failures) == 0 || len(lines) > 0)
+	found = result == report.Error || result == report.Failed && (r.Listed().Len == 0 || len(lines) > 0)
 	detail = strings.Join(slices.Concat(lines, notesOf(r), []string{r.Output}), "\n")
 	return cmp.Or(errorOf(r), headline(r, false)), detail, found
 }

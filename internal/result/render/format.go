@@ -30,7 +30,7 @@ type Options struct {
 	Workdir string
 	// Checkout is the top of the repository, which the paths for CI systems are relative to.
 	Checkout string
-	// Tests is every test of the run, for a Format that NeedsTests.
+	// Tests is every test of the run, sorted, for a Format that NeedsTests.
 	Tests []report.Test
 	// Single says that the report is the view of one failure.
 	Single bool
@@ -49,17 +49,15 @@ type Format struct {
 	// Unfiltered says that the format's readers judge a run by the failures
 	// listed, so that a view must not hide any.
 	Unfiltered bool
-	// Bounded says that the format has a size, past which it only counts.
-	Bounded bool
-	Write   func(w io.Writer, r *report.Report, o Options) error
+	Write      func(w io.Writer, r *report.Report, o Options) error
 }
 
 // The formats that other packages name.
 var (
-	Text     = Format{Name: "text", Write: writeText, Bounded: true}
+	Text     = Format{Name: "text", Write: writeText}
 	JSON     = Format{Name: "json", Ending: ".json", Write: writeJSON}
-	GitHub   = Format{Name: "github", Write: writeGitHub, Bounded: true}
-	Markdown = Format{Name: "markdown", Ending: ".md", Write: writeMarkdown, Bounded: true}
+	GitHub   = Format{Name: "github", Write: writeGitHub}
+	Markdown = Format{Name: "markdown", Ending: ".md", Write: writeMarkdown}
 )
 
 var formats = []Format{

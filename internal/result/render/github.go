@@ -31,8 +31,8 @@ func writeGitHub(w io.Writer, r *report.Report, o Options) error {
 	// The last notice is kept free, to say that there is more.
 	room := map[string]int{"error": keptAnnotations, "warning": keptAnnotations, "notice": keptAnnotations - 1}
 	var out strings.Builder
-	more := 0
-	for _, a := range annotations(r, o) {
+	all, more := annotations(r, o)
+	for _, a := range all {
 		if room[a.level] == 0 {
 			more++
 			continue
@@ -49,8 +49,8 @@ func writeGitHub(w io.Writer, r *report.Report, o Options) error {
 	return err
 }
 
-// annotations lists the most important of each level first.
-func annotations(r *report.Report, o Options) []annotation {
+// annotations lists the most important of each level first, and counts those that it leaves out.
+func annotations(r *report.Report, o Options) (_ []annotation, more int) {
 	var urgent []annotation
 	if cause := errorOf(r); cause != "" {
 		urgent = append(urgent, annotation{level: "error", title: "fixloop", message: cause + "\n" + r.Output})
@@ -64,6 +64,7 @@ func annotations(r *report.Report, o Options) []annotation {
 	// Another failure of one cause, or one that the base has too, is no news.
 	var known []annotation
 	for _, p := range partsOf(r, o) {
+		more += p.more
 		first := firstOfEachCause(p.failures)
 		for _, t := range p.tests {
 			if p.failures != nil && !first[t.ID] || t.Finding == report.Preexisting {
@@ -79,7 +80,7 @@ func annotations(r *report.Report, o Options) []annotation {
 	for _, h := range r.Healed {
 		urgent = append(urgent, annotation{"warning", "healed at run time", h.Place, h.Step + "\n" + h.Snippet})
 	}
-	return append(urgent, known...)
+	return append(urgent, known...), more
 }
 
 func (t judged) annotation() annotation {

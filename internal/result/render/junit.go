@@ -21,14 +21,30 @@ type junitCounts struct {
 type junitDocument struct {
 	XMLName xml.Name `xml:"testsuites"`
 	junitCounts
-	Time   string       `xml:"time,attr"`
-	Suites []junitSuite `xml:"testsuite"`
+	Time   string        `xml:"time,attr"`
+	Suites []*junitSuite `xml:"testsuite"`
 }
 
 type junitSuite struct {
 	Name string `xml:"name,attr"`
 	junitCounts
-	Cases []junitCase `xml:"testcase"`
+	Cases junitCases `xml:"testcase"`
+}
+
+// junitCases are made as they are written, since a flood of them would fill the memory.
+type junitCases struct {
+	indexes []int
+	at      func(i int) (_ junitCase, listed bool)
+}
+
+func (cases junitCases) MarshalXML(encoder *xml.Encoder, start xml.StartElement) error {
+	for _, i := range cases.indexes {
+		c, _ := cases.at(i)
+		if err := encoder.EncodeElement(c, start); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 type junitCase struct {
@@ -50,58 +66,80 @@ type junitDetail struct {
 }
 
 func writeJUnit(w io.Writer, r *report.Report, o Options) error {
-	suites := map[string][]junitCase{}
-	for _, c := range junitCases(r, o.Tests) {
+	failures := r.Listed()
+	caseAt := func(i int) (c junitCase, listed bool) {
+		switch failure := i - len(o.Tests); {
+		case failure < 0:
+			c, listed = unfailedCase(o.Tests[i])
+		case failure < failures.Len:
+			c, listed = failedCase(failures.At(failure), o.Tests), true
+		default:
+			c, listed = caseOfRun(r)
+		}
 		c.Class = visible(cmp.Or(c.Class, "fixloop"))
 		c.Name = visible(c.Name)
 		if !o.View.AbsolutePaths {
 			c.File = fromCheckout(c.File, r.Run.Root, o.Checkout)
 		}
-		suites[c.Class] = append(suites[c.Class], c)
+		return c, listed
 	}
 	document := junitDocument{Time: decimalSeconds(r.Run.Seconds)}
-	for _, name := range slices.Sorted(maps.Keys(suites)) {
-		suite := junitSuite{Name: name, Cases: suites[name]}
-		for _, c := range suite.Cases {
-			suite.add(c)
-			document.add(c)
+	suites := map[string]*junitSuite{}
+	for i := range len(o.Tests) + failures.Len + 1 {
+		c, listed := caseAt(i)
+		if !listed {
+			continue
 		}
-		document.Suites = append(document.Suites, suite)
+		if suites[c.Class] == nil {
+			suites[c.Class] = &junitSuite{Name: c.Class, Cases: junitCases{at: caseAt}}
+		}
+		suite := suites[c.Class]
+		suite.Cases.indexes = append(suite.Cases.indexes, i)
+		suite.add(c)
+		document.add(c)
 	}
-	encoded, err := xml.MarshalIndent(document, "", "  ")
-	if err == nil {
-		_, err = io.WriteString(w, xml.Header+string(encoded)+"\n")
+	for _, name := range slices.Sorted(maps.Keys(suites)) {
+		document.Suites = append(document.Suites, suites[name])
 	}
+	if _, err := io.WriteString(w, xml.Header); err != nil {
+		return err
+	}
+	encoder := xml.NewEncoder(struct{ io.Writer }{w}) // it would flush a *bufio.Writer after each case
+	encoder.Indent("", "  ")
+	if err := encoder.Encode(document); err != nil {
+		return err
+	}
+	_, err := io.WriteString(w, "\n")
 	return err
 }
 
-func junitCases(r *report.Report, tests []report.Test) []junitCase {
-	var cases []junitCase
-	seconds := map[[2]string]float64{}
-	for _, test := range tests {
-		c := junitCase{Class: test.Suite, Name: test.Test, File: test.File, Line: test.Line, Time: decimalSeconds(test.Seconds)}
-		switch test.Status {
-		case "failed":
-			seconds[[2]string{test.Suite, test.Test}] = test.Seconds
-		case "passed":
-			cases = append(cases, c)
-		case "skipped", "not-run":
-			c.Skipped = &junitDetail{Message: visible(test.Reason)}
-			cases = append(cases, c)
-		}
+func unfailedCase(test report.Test) (c junitCase, listed bool) {
+	switch test.Status {
+	case "passed":
+	case "skipped", "not-run":
+		c.Skipped = &junitDetail{Message: visible(test.Reason)}
+	default:
+		return c, false
 	}
-	for _, f := range r.Failures {
-		cases = append(cases, failedCase(f, seconds[[2]string{f.Suite, f.Test}]))
-	}
-	// JUnit has no verdict of its own, so a red run needs a red case.
-	if message, detail, found := beyondFailures(r); found {
-		body := weakenedText(weakenedOf(r), newRoom(0), false) + detail
-		cases = append(cases, junitCase{Name: "the run", Time: "0", Error: &junitDetail{Message: visible(message), Body: visible(body)}})
-	}
-	return cases
+	c.Class, c.Name, c.File, c.Line = test.Suite, test.Test, test.File, test.Line
+	c.Time = decimalSeconds(test.Seconds)
+	return c, true
 }
 
-func failedCase(f report.Failure, seconds float64) junitCase {
+// caseOfRun is the red case that a red run needs, since JUnit has no verdict of its own.
+func caseOfRun(r *report.Report) (c junitCase, listed bool) {
+	message, detail, found := beyondFailures(r)
+	body := weakenedText(weakenedOf(r), newRoom(0), false) + detail
+	cause := &junitDetail{Message: visible(message), Body: visible(body)}
+	return junitCase{Name: "the run", Time: "0", Error: cause}, found
+}
+
+func failedCase(f report.Failure, tests []report.Test) junitCase {
+	seconds := 0.0
+	name := report.Test{Suite: f.Suite, Test: f.Test, Occurrence: f.Occurrence}
+	if i, found := slices.BinarySearchFunc(tests, name, report.Test.Compare); found {
+		seconds = tests[i].Seconds
+	}
 	c := junitCase{Class: f.Suite, Name: f.Title(), File: f.File, Line: f.Line, Time: decimalSeconds(seconds), Output: visible(f.Output)}
 	f.Output = ""
 	detail := &junitDetail{Message: visible(f.FirstLine()), Type: visible(cmp.Or(f.Type, string(f.Kind))), Body: visible(details(&f))}

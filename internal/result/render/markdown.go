@@ -30,22 +30,22 @@ func writeMarkdown(w io.Writer, r *report.Report, o Options) error {
 	}
 
 	var sections []section
-	add := func(title string, open bool, items []string) {
+	add := func(title string, open bool, items []string, more int) {
 		if len(items) > 0 {
-			sections = append(sections, func(in room) string { return markdownSection(title, open, items, in) })
+			sections = append(sections, func(in room) string { return markdownSection(title, open, items, more, in) })
 		}
 	}
 	addFenced := func(title string, open bool, lines ...string) {
 		if text := strings.Join(lines, ""); text != "" {
-			add(title, open, []string{fenced("text", text)})
+			add(title, open, []string{fenced("text", text)}, 0)
 		}
 	}
 	addFenced("notes", true, remarks(r))
 	if weakened := weakenedOf(r); len(weakened) > 0 {
-		add(fmt.Sprintf("%d weakened", len(weakened)), true, weakenedPart(weakened).markdown())
+		add(fmt.Sprintf("%d weakened", len(weakened)), true, weakenedPart(weakened).markdown(), 0)
 	}
 	for _, p := range partsOf(r, o) {
-		add(p.title(), p.blocking || p.failures != nil, p.markdown())
+		add(p.title(), p.blocking || p.failures != nil, p.markdown(), p.more)
 	}
 	addFenced("groups", false, groupLines(r.Groups)...)
 	if len(r.Suspects) > 0 {
@@ -60,14 +60,14 @@ func writeMarkdown(w io.Writer, r *report.Report, o Options) error {
 	return err
 }
 
-// markdownSection keeps the items that fit, and counts the rest.
-func markdownSection(title string, open bool, items []string, in room) string {
+// markdownSection keeps the items that fit, and counts the rest with some more.
+func markdownSection(title string, open bool, items []string, more int, in room) string {
 	start, end := "\n#### "+title+"\n", ""
 	if !open {
 		start, end = "\n<details><summary>"+title+"</summary>\n", "\n</details>\n"
 	}
 	rest := func(n int) string { return fmt.Sprintf("\n… and %d more: `fixloop show --budget 0`\n", n) }
-	if in = in.less(start + rest(len(items)) + end); !in.holds("") {
+	if in = in.less(start + rest(len(items)+more) + end); !in.holds("") {
 		return ""
 	}
 	var out strings.Builder
@@ -77,10 +77,13 @@ func markdownSection(title string, open bool, items []string, in room) string {
 			item = "\n" + item
 		}
 		if in = in.less(item); !in.holds("") {
-			out.WriteString(rest(len(items) - i))
+			more += len(items) - i
 			break
 		}
 		out.WriteString(item)
+	}
+	if more > 0 {
+		out.WriteString(rest(more))
 	}
 	return start + out.String() + end
 }
@@ -97,7 +100,7 @@ func weakenedPart(weakened []report.Weakened) part {
 func (p part) title() string {
 	switch p.finding {
 	case "":
-		return fmt.Sprintf("%d %s", len(p.tests), plural(len(p.tests), "failure"))
+		return fmt.Sprintf("%d %s", len(p.tests)+p.more, plural(len(p.tests), "failure"))
 	case report.Regression:
 		return fmt.Sprintf("%d %s", len(p.tests), plural(len(p.tests), "regression"))
 	default:

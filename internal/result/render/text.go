@@ -1,6 +1,7 @@
 package render
 
 import (
+	"bufio"
 	"cmp"
 	"fmt"
 	"io"
@@ -19,9 +20,10 @@ const (
 
 func writeText(w io.Writer, r *report.Report, o Options) error {
 	left := newRoom(o.Budget)
-	text := ""
+	failures := r.Listed()
+	out := bufio.NewWriter(w)
 	add := func(section string) {
-		text += section
+		_, _ = out.WriteString(section) // the writer keeps its error for Flush
 		left = left.less(section)
 	}
 	add(weakenedText(weakenedOf(r), left.share(3), o.Colour))
@@ -45,25 +47,28 @@ func writeText(w io.Writer, r *report.Report, o Options) error {
 	}
 	if forFailures := left.less(closing(left.share(4))); r.Verify != nil {
 		add(fitSections(changeSections(r, o), forFailures))
+	} else if o.Budget <= 0 {
+		for block := range wholeBlocks(failures, o.Colour) {
+			add(block)
+		}
 	} else {
-		add(fitFailures(r.Failures, forFailures, o.Colour))
+		add(fitFailures(failures, forFailures, o.Colour))
 	}
 	add(closing(left))
-	if pointer := tracePointer(r.Failures); r.Verify == nil && left.holds(pointer) {
+	if pointer := tracePointer(failures); r.Verify == nil && left.holds(pointer) {
 		add(pointer)
 	}
 	if len(r.Tests) > 0 {
 		add(left.lines(testLines(r.Tests), "tests"))
 	}
-	_, err := io.WriteString(w, text)
-	return err
+	return out.Flush()
 }
 
 // tracePointer names the first failure that a trace would tell more of: the calls that made its
 // wrong value have returned, or its exception came with no values.
-func tracePointer(failures []report.Failure) string {
-	for i := range failures {
-		if f := &failures[i]; f.Traceable && (f.Kind == report.Assertion || len(f.Trace) < 2 || len(f.Values) == 0) {
+func tracePointer(failures report.List) string {
+	for _, f := range failures.All() {
+		if f.Traceable && (f.Kind == report.Assertion || len(f.Trace) < 2 || len(f.Values) == 0) {
 			return "\ncalls and values: fixloop trace " + f.ID + "\n"
 		}
 	}
@@ -146,7 +151,7 @@ func preamble(r *report.Report, o Options) string {
 	if cause := errorOf(r); cause != "" {
 		out.WriteString(cause + "\n")
 	}
-	namesPaths := len(r.Failures) > 0 || r.Verify != nil && len(r.Verify.Tests) > 0
+	namesPaths := r.Listed().Len > 0 || r.Verify != nil && len(r.Verify.Tests) > 0
 	if namesPaths && r.Run.Root != "" && o.Workdir != "" && r.Run.Root != o.Workdir {
 		out.WriteString("paths are relative to " + r.Run.Root + "\n")
 	}

@@ -2,7 +2,11 @@ package render
 
 import (
 	"fmt"
+	"hash/maphash"
+	"iter"
+	"maps"
 	"math"
+	"slices"
 	"strings"
 
 	"fixloop/internal/base/lazy"
@@ -62,11 +66,14 @@ func (r room) cut(text string) string {
 }
 
 // lines keeps the lines that fit, and counts the rest.
-func (r room) lines(lines []string, noun string) string {
+func (r room) lines(lines []string, noun string) string { return r.firstLines(lines, len(lines), noun) }
+
+// firstLines is lines for a list of which only the start is given: all of it, or more than fits.
+func (r room) firstLines(lines []string, total int, noun string) string {
 	if all := "\n" + strings.Join(lines, ""); r.holds(all) {
 		return all
 	}
-	r = r.less("\n" + theRest(len(lines), noun))
+	r = r.less("\n" + theRest(total, noun))
 	if !r.holds("") {
 		return ""
 	}
@@ -74,66 +81,85 @@ func (r room) lines(lines []string, noun string) string {
 	for ; r.holds(lines[shown]); shown++ {
 		r = r.less(lines[shown])
 	}
-	return "\n" + strings.Join(lines[:shown], "") + theRest(len(lines)-shown, noun)
+	return "\n" + strings.Join(lines[:shown], "") + theRest(total-shown, noun)
 }
 
 func theRest(n int, noun string) string {
 	return fmt.Sprintf("… %d more %s: fixloop show --budget 0\n", n, noun)
 }
 
-// cause is failures that have the same cause. The first stands for them all.
-type cause []*report.Failure
+// cause is the indexes of failures that have the same cause. The first stands for them all.
+type cause []int
 
 // fitFailures gives the fullest account that fits: every failure; or one for each
 // cause, ever shorter; or a line for each cause; or a count.
-func fitFailures(failures []report.Failure, r room, colour bool) string {
-	alone := make([]cause, len(failures))
-	for i := range failures {
-		alone[i] = cause{&failures[i]}
-	}
-	if text, fits := blocks(alone, nil, r, colour); fits {
+func fitFailures(failures report.List, r room, colour bool) string {
+	if text, fits := r.all(wholeBlocks(failures, colour)); fits {
 		return text
 	}
 	causes := byCause(failures)
 	for _, form := range shortForms {
-		if text, fits := blocks(causes, &form, r, colour); fits {
+		if text, fits := r.all(form.blocks(failures, causes, colour)); fits {
 			return text
 		}
 	}
-	return blocksThenLines(causes, r, colour)
+	return blocksThenLines(failures, causes, r, colour)
 }
 
-// blocks writes a block for each cause, and gives up once they cannot fit.
-func blocks(causes []cause, form *shortForm, r room, colour bool) (string, bool) {
+// all joins blocks, and gives up once they cannot fit.
+func (r room) all(blocks iter.Seq[string]) (text string, fits bool) {
 	var out strings.Builder
-	for i, c := range causes {
-		sourceShown := i > 0 && causes[i-1][0].Place == c[0].Place
-		text := c.block(form, sourceShown, colour)
-		if !r.holds(text) {
+	for block := range blocks {
+		if !r.holds(block) {
 			return "", false
 		}
-		out.WriteString(text)
-		r = r.less(text)
+		out.WriteString(block)
+		r = r.less(block)
 	}
 	return out.String(), true
 }
 
-// block shows the first failure, and names some of the others. A nil form cuts nothing.
-func (c cause) block(form *shortForm, sourceShown, colour bool) string {
-	first := *c[0]
+// wholeBlocks yields a block for each failure, with nothing cut.
+func wholeBlocks(failures report.List, colour bool) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		var shown report.Place
+		for _, f := range failures.All() {
+			if f.Place == shown {
+				f.Source = nil
+			}
+			shown = f.Place
+			if !yield(Block(&f, colour)) {
+				return
+			}
+		}
+	}
+}
+
+// blocks yields a block for each cause.
+func (form shortForm) blocks(failures report.List, causes []cause, colour bool) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for i, c := range causes {
+			sourceShown := i > 0 && failures.At(causes[i-1][0]).Place == failures.At(c[0]).Place
+			if !yield(form.block(failures.Pick(c), sourceShown, colour)) {
+				return
+			}
+		}
+	}
+}
+
+// block shows the first failure of a cause, and names some of the others.
+func (form shortForm) block(same report.List, sourceShown, colour bool) string {
+	first := same.At(0)
 	if sourceShown {
 		first.Source = nil
-	}
-	if form == nil {
-		return Block(&first, colour)
 	}
 	first = view.Cut(first, form.sizes)
 	first.Source = view.Excerpt(first.Source, first.Line, form.context)
 	text := Block(&first, colour)
-	for _, other := range c[1:min(len(c), 1+form.others)] {
-		text += "  same cause: " + summaryLine(*other) + "\n"
+	for i := 1; i < min(same.Len, 1+form.others); i++ {
+		text += "  same cause: " + summaryLine(same.At(i)) + "\n"
 	}
-	if more := len(c) - 1 - form.others; more > 0 {
+	if more := same.Len - 1 - form.others; more > 0 {
 		text += "  " + theRest(more, "with this cause")
 	}
 	return text
@@ -142,10 +168,11 @@ func (c cause) block(form *shortForm, sourceShown, colour bool) string {
 // blocksThenLines spends on the first causes whatever a line for each of the
 // others leaves, and at least a third of the room: one failure that can be
 // acted on is worth many names.
-func blocksThenLines(causes []cause, r room, colour bool) string {
+func blocksThenLines(failures report.List, causes []cause, r room, colour bool) string {
 	var lines []string
-	for _, c := range causes {
-		line := summaryLine(*c[0])
+	// Each cause takes a row at least, so the later ones cannot be shown.
+	for _, c := range causes[:max(0, min(len(causes)-1, r.rows)+1)] {
+		line := summaryLine(failures.At(c[0]))
 		if len(c) > 1 {
 			line += fmt.Sprintf("  (+%d with this cause)", len(c)-1)
 		}
@@ -157,39 +184,46 @@ func blocksThenLines(causes []cause, r room, colour bool) string {
 	}
 	text := ""
 	for _, c := range causes {
-		block := c.block(&shortForms[len(shortForms)-1], false, colour)
+		block := shortForms[len(shortForms)-1].block(failures.Pick(c), false, colour)
 		if !forBlocks.holds(text + block) {
 			break
 		}
 		text += block
-		lines = lines[1:]
+		lines, causes = lines[1:], causes[1:]
 	}
-	return text + r.less(text).lines(lines, "causes")
+	return text + r.less(text).firstLines(lines, len(causes), "causes")
 }
 
 // values matches what differs between the rows of one table test.
 var values = lazy.Compile(`"(?:[^"\\]|\\.)*"|'[^']*'|\d+`)
 
-func byCause(failures []report.Failure) []cause {
-	type causeKey struct {
-		kind    report.Kind
-		place   report.Place
-		message string
+// causeKey is what makes two failures those of one cause.
+type causeKey struct {
+	kind    report.Kind
+	place   report.Place
+	message string
+}
+
+func causeOf(f *report.Failure) causeKey {
+	key := causeKey{f.Kind, f.Place, ""}
+	// One line that compares values is one cause, whatever the values are.
+	if f.Line == 0 || f.Expected+f.Actual == "" {
+		key.message = values().ReplaceAllString(f.FirstLine(), "")
 	}
+	return key
+}
+
+func byCause(failures report.List) []cause {
 	var causes []cause
-	index := map[causeKey]int{}
-	for i := range failures {
-		f := &failures[i]
-		key := causeKey{f.Kind, f.Place, ""}
-		// One line that compares values is one cause, whatever the values are.
-		if f.Line == 0 || f.Expected+f.Actual == "" {
-			key.message = values().ReplaceAllString(f.FirstLine(), "")
-		}
+	seed := maphash.MakeSeed()
+	index := map[uint64]int{} // by hash, since a flood's keys would fill the memory
+	for i, f := range failures.All() {
+		key := maphash.Comparable(seed, causeOf(&f))
 		if at, known := index[key]; known {
-			causes[at] = append(causes[at], f)
+			causes[at] = append(causes[at], i)
 		} else {
 			index[key] = len(causes)
-			causes = append(causes, cause{f})
+			causes = append(causes, cause{i})
 		}
 	}
 	return causes
@@ -198,8 +232,24 @@ func byCause(failures []report.Failure) []cause {
 // firstOfEachCause holds the ids of the failures that stand for their causes.
 func firstOfEachCause(failures []report.Failure) map[string]bool {
 	first := map[string]bool{}
-	for _, c := range byCause(failures) {
-		first[c[0].ID] = true
+	for _, c := range byCause(report.ListOf(failures)) {
+		first[failures[c[0]].ID] = true
 	}
 	return first
+}
+
+// foremost returns up to most failures, in their order. Those that stand for their causes are chosen first.
+func foremost(failures report.List, most int) []report.Failure {
+	if failures.Len <= most {
+		return failures.Slice()
+	}
+	chosen := map[int]bool{}
+	causes := byCause(failures)
+	for _, c := range causes[:min(len(causes), most)] {
+		chosen[c[0]] = true
+	}
+	for i := 0; len(chosen) < most; i++ {
+		chosen[i] = true
+	}
+	return failures.Pick(slices.Sorted(maps.Keys(chosen))).Slice()
 }

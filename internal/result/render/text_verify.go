@@ -62,9 +62,9 @@ func (p part) blocks(in room, colour bool) string {
 		named := func(t judged) bool { return strings.Contains(text, "["+t.ID+"]") }
 		return nameLines(slices.DeleteFunc(slices.Clone(p.tests), named), "also: ", within)
 	}
-	text := fitFailures(failures, in, colour)
+	text := fitFailures(report.ListOf(failures), in, colour)
 	if forNames := names(text, in.share(2)); !in.holds(text + forNames) {
-		text = fitFailures(failures, in.less(forNames), colour)
+		text = fitFailures(report.ListOf(failures), in.less(forNames), colour)
 	}
 	if text == "" {
 		return ""

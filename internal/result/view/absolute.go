@@ -14,9 +14,13 @@ type rooted string
 
 func makeAbsolute(r *report.Report) {
 	root := rooted(r.Run.Root)
-	r.Failures = changeEach(r.Failures, root.failure)
+	failure := func(f report.Failure) report.Failure {
+		root.failure(&f)
+		return f
+	}
+	r.SetListed(r.Listed().Map(failure))
 	r.Flaky = changeEach(r.Flaky, root.failure)
-	r.FilteredOut = changeEach(r.FilteredOut, root.failure)
+	r.FilteredOut = r.FilteredOut.Map(failure)
 	r.Healed = changeEach(r.Healed, func(h *report.Healed) { root.join(&h.File) })
 	r.Weakened = changeEach(r.Weakened, func(w *report.Weakened) { root.join(&w.File) })
 	judged := func(j *report.Judged) { root.join(&j.File) }

@@ -48,29 +48,25 @@ func (o Options) Validate() error {
 // Apply returns the view of a whole report. tests is needed only with All.
 func Apply(whole *report.Report, tests []report.Test, o Options) *report.Report {
 	r := *whole
-	r.Failures, r.Flaky, r.Tests, r.Groups = nil, nil, nil, nil
+	r.Flaky, r.Tests, r.Groups = nil, nil, nil
 	r.Output = clip.Tail(r.Output, outputSize)
 	r.Coverage = briefCoverage(whole.Coverage, o.SummaryOnly)
-	r.Failures = slices.Grow(r.Failures, len(whole.Failures))
 	changes := changesInWords(whole.Changes)
-	for _, failure := range whole.Failures {
+	seen := func(failure report.Failure) report.Failure {
 		failure.Change = changes[failure.ID]
-		if isFilteredOut(&failure, o.FilterOut) {
-			r.FilteredOut = append(r.FilteredOut, standard(failure, o))
-		} else {
-			r.Failures = append(r.Failures, standard(failure, o))
-		}
+		return standard(failure, o)
 	}
-	r.Summary.Filtered += len(r.FilteredOut)
+	listed, hidden := filter(whole.Listed(), o.FilterOut)
+	listed, hidden = listed.Map(seen), hidden.Map(seen)
+	r.Summary.Filtered += hidden.Len
 	if o.FirstFailure && !o.SummaryOnly {
-		r.Failures = r.Failures[:min(1, len(r.Failures))]
-		r.FilteredOut = nil
+		listed.Len, hidden.Len = min(1, listed.Len), 0
 	}
 	if o.GroupByError {
-		r.Groups = groupByError(r.Failures)
+		r.Groups = groupByError(listed)
 	}
 	if o.SummaryOnly {
-		r.Failures, r.FilteredOut = nil, nil
+		listed.Len, hidden.Len = 0, 0
 	} else if !o.FirstFailure {
 		for _, failure := range whole.Flaky {
 			r.Flaky = append(r.Flaky, standard(failure, o))
@@ -79,6 +75,8 @@ func Apply(whole *report.Report, tests []report.Test, o Options) *report.Report 
 			r.Tests = tests
 		}
 	}
+	r.SetListed(listed)
+	r.FilteredOut = hidden
 	if o.AbsolutePaths {
 		makeAbsolute(&r)
 	}
@@ -91,16 +89,27 @@ var ErrNoSuchFailure = errors.New("the last report has no failure")
 // Only returns the view of one failure, uncut. A prefix of its id will do.
 func Only(whole *report.Report, id string, o Options) (*report.Report, error) {
 	id = strings.Trim(id, "[]")
-	all := slices.Concat(whole.Failures, whole.Flaky)
-	matches := slices.DeleteFunc(all, func(f report.Failure) bool { return id == "" || !strings.HasPrefix(f.ID, id) })
-	if exact := slices.IndexFunc(matches, func(f report.Failure) bool { return f.ID == id }); exact >= 0 {
-		matches = matches[exact : exact+1]
+	var matches []report.Failure // only the first few
+	count := 0
+search:
+	for _, failures := range []report.List{whole.Listed(), report.ListOf(whole.Flaky)} {
+		for _, f := range failures.All() {
+			switch {
+			case id == "" || !strings.HasPrefix(f.ID, id):
+			case f.ID == id:
+				matches, count = []report.Failure{f}, 1
+				break search
+			default:
+				matches = append(matches[:min(count, 2)], f)
+				count++
+			}
+		}
 	}
 	switch {
-	case len(matches) == 0:
+	case count == 0:
 		return nil, fmt.Errorf("%w with the id %q", ErrNoSuchFailure, id)
-	case len(matches) > 1:
-		return nil, fmt.Errorf("%d failures have an id that starts with %q, such as %s and %s", len(matches), id, matches[0].ID, matches[1].ID)
+	case count > 1:
+		return nil, fmt.Errorf("%d failures have an id that starts with %q, such as %s and %s", count, id, matches[0].ID, matches[1].ID)
 	}
 	r := report.Report{Version: whole.Version, Result: whole.Result, Error: whole.Error, Run: whole.Run, Summary: whole.Summary}
 	r.Verify = whole.Verify // it holds the verdict
@@ -141,6 +150,19 @@ func changesInWords(c *report.Changes) map[string]string {
 	return words
 }
 
+// filter parts the failures that say none of some texts from those that say one.
+func filter(failures report.List, texts []string) (listed, hidden report.List) {
+	if len(texts) == 0 {
+		return failures, report.List{}
+	}
+	indexes := map[bool][]int{}
+	for i, failure := range failures.All() {
+		out := isFilteredOut(&failure, texts)
+		indexes[out] = append(indexes[out], i)
+	}
+	return failures.Pick(indexes[false]), failures.Pick(indexes[true])
+}
+
 func isFilteredOut(f *report.Failure, texts []string) bool {
 	return slices.ContainsFunc(texts, func(text string) bool {
 		says := func(p report.Problem) bool {
@@ -153,10 +175,10 @@ func isFilteredOut(f *report.Failure, texts []string) bool {
 
 const patternSize = 200
 
-func groupByError(failures []report.Failure) []report.Group {
+func groupByError(failures report.List) []report.Group {
 	var groups []report.Group
 	index := map[string]int{}
-	for _, failure := range failures {
+	for _, failure := range failures.All() {
 		pattern := cmp.Or(clip.Around(failure.FirstLine(), 0, patternSize), "(unknown error)")
 		i, known := index[pattern]
 		if !known {

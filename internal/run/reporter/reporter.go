@@ -3,6 +3,7 @@ package reporter
 
 import (
 	"cmp"
+	"iter"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"fixloop/internal/base/project"
 	"fixloop/internal/base/redact"
 	"fixloop/internal/base/script"
+	"fixloop/internal/base/shelf"
 	"fixloop/internal/event"
 	"fixloop/internal/report"
 	"fixloop/internal/result/collect"
@@ -110,18 +112,45 @@ func (r *Reporter) Explain(from *collect.Failure) report.Failure {
 
 // Findings explains failures, in the order of the report.
 func (r *Reporter) Findings(failures []collect.Failure) []*Finding {
-	findings := make([]*Finding, len(failures))
+	explained := make([]report.Failure, len(failures))
 	for i := range failures {
-		findings[i] = &Finding{r.Explain(&failures[i]), &failures[i]}
+		explained[i] = r.Explain(&failures[i])
 	}
-	explain.Arrange(findings, func(f *Finding) *report.Failure { return &f.Failure })
+	arranged, order := explain.Arrange(report.ListOf(explained))
+	findings := make([]*Finding, len(failures))
+	for i, failure := range arranged.All() {
+		findings[i] = &Finding{failure, &failures[order[i]]}
+	}
 	return findings
 }
 
 // Report writes the whole report, with no field cut.
 func (r *Reporter) Report(done execute.Execution, allowEmpty bool) (*report.Report, []*Finding) {
+	whole := r.frame(done, slices.Values(done.Failures), allowEmpty)
+	findings := r.Findings(done.Failures)
+	for _, finding := range findings {
+		whole.Failures = append(whole.Failures, finding.Failure)
+	}
+	return whole, findings
+}
+
+// ReportInParts is Report for failures that may be too many for memory.
+func (r *Reporter) ReportInParts(o collect.Outcome, parts iter.Seq[collect.Failure], allowEmpty bool) *report.Report {
+	whole := r.frame(execute.Execution{Outcome: o}, parts, allowEmpty)
+	explained := shelf.New[report.Failure](report.Few)
+	for failure := range parts {
+		explained.Add(r.Explain(&failure))
+	}
+	r.ForgetFiles()
+	arranged, _ := explain.Arrange(report.List{Len: explained.Len(), At: explained.At})
+	whole.SetListed(arranged)
+	return whole
+}
+
+// frame writes all of a report but its failures, whose secrets it learns first.
+func (r *Reporter) frame(done execute.Execution, failures iter.Seq[collect.Failure], allowEmpty bool) *report.Report {
 	r.ForgetSecrets()
-	r.LearnSecrets(done.Failures, done.Flaky)
+	r.LearnSecrets(done.Flaky, failures)
 	whole := &report.Report{Version: report.Version, Run: r.Describe(done.Invocations), Summary: done.Summary}
 	whole.Result, whole.Error = collect.Verdict(done.Summary, done.Errors, allowEmpty)
 	whole.Error = r.Text(whole.Error)
@@ -138,10 +167,6 @@ func (r *Reporter) Report(done execute.Execution, allowEmpty bool) (*report.Repo
 		whole.Cached = append(whole.Cached, r.Name(suite.Test.Suite))
 	}
 	whole.Cached = slices.Compact(slices.Sorted(slices.Values(whole.Cached)))
-	findings := r.Findings(done.Failures)
-	for _, finding := range findings {
-		whole.Failures = append(whole.Failures, finding.Failure)
-	}
 	for _, finding := range r.Findings(done.Flaky) {
 		whole.Flaky = append(whole.Flaky, finding.Failure)
 	}
@@ -159,7 +184,7 @@ func (r *Reporter) Report(done execute.Execution, allowEmpty bool) (*report.Repo
 	slices.SortStableFunc(whole.Healed, func(x, y report.Healed) int {
 		return cmp.Or(cmp.Compare(x.File, y.File), x.Line-y.Line, cmp.Compare(x.Test, y.Test))
 	})
-	return whole, findings
+	return whole
 }
 
 // Test gives the end of one test its public form.

@@ -15,7 +15,7 @@ install_npm_set() {
   local folder="$FIXLOOP_NPM_SETS/$1"
   cat ".ci/npm/$1"/package{,-lock}.json | cmp -s - "$folder/installed" && return
   mkdir -p "$folder"
-  cp ".ci/npm/$1"/package{,-lock}.json "$folder"
+  cp -R ".ci/npm/$1/." "$folder"
   (cd "$folder" && npm ci --no-audit --no-fund --ignore-scripts --loglevel=error && cat package{,-lock}.json >installed)
 }
 # The oldest and the newest Node, for the versions of node:test.

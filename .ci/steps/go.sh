@@ -3,13 +3,17 @@ apt_install gcc git make procps shellcheck
 linters="$tools/golangci-lint-2.12.2-actionlint-1.7.12"
 [ -x "$linters/bin/actionlint" ] || conda_install "$linters" --no-deps golangci-lint=2.12.2 actionlint=1.7.12
 ln -sf "$linters"/bin/{golangci-lint,actionlint} "$tools/bin"
-GOBIN="$tools/bin" go install gotest.tools/gotestsum@v1.13.0
+beside env GOBIN="$tools/bin" go install gotest.tools/gotestsum@v1.13.0
 
 unformatted=$(git ls-files '*.go' | grep -v /testdata/ | xargs gofmt -l)
 [ -z "$unformatted" ] || { echo "not formatted: $unformatted"; exit 1; }
-go vet ./...
-GOOS=windows CGO_ENABLED=0 go vet ./...
-GOOS=darwin CGO_ENABLED=0 go vet ./...
-golangci-lint run
 shellcheck .ci/run .ci/steps/*.sh
 actionlint .github/workflows/*.yml docs/*.yml
+
+lint_go() {
+  golangci-lint run # which has go vet's checks
+  go build -o "$tools/crossvet" ./internal/casetest/crossvet
+  GOOS=windows CGO_ENABLED=0 "$tools/crossvet" ./...
+  GOOS=darwin CGO_ENABLED=0 "$tools/crossvet" ./...
+}
+beside lint_go

@@ -1,5 +1,7 @@
 # shellcheck shell=bash disable=SC2154
 apt_install wine wine64 binutils zip unzip python3-venv
+bash .ci/archives windows_amd64 &
+archiving=$!
 
 # A Wine prefix with Node for Windows in C:\node, and this commit's archive in C:\fixloop.
 export FIXLOOP_WINE="$tools/wine-node-20.20.0"
@@ -16,5 +18,5 @@ if [ ! -f "$FIXLOOP_WINE/installed" ]; then
   touch "$FIXLOOP_WINE/installed"
 fi
 
-bash .ci/archives windows_amd64
+wait "$archiving"
 unzip -qo dist/fixloop_*_windows_amd64.zip -d "$FIXLOOP_WINE/drive_c/fixloop"

@@ -7,12 +7,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"fixloop/internal/base/environ"
 	"fixloop/internal/report"
 	"fixloop/internal/run"
 )
@@ -48,6 +48,16 @@ func Need(t testing.TB, programs ...string) {
 	}
 }
 
+// ownVariables are the changes that a project has to the test's environment. A bare name is unset.
+var ownVariables = []string{
+	// Runners behave differently when they think that they are in CI.
+	"CI",
+	// Each start of Node would parse the certificates, and no case goes online with it.
+	"NODE_EXTRA_CA_CERTS",
+	// Go's tools end before their garbage matters.
+	"GOGC=400",
+}
+
 // Project is a case, unpacked into a temporary folder.
 type Project struct {
 	Root    string
@@ -81,8 +91,7 @@ func New(t testing.TB, archive string) *Project {
 		}
 	}
 	p.Workdir = filepath.Join(root, p.Expect.Dir)
-	// Runners behave differently when they think that they are in CI.
-	p.Environ = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "CI=") })
+	p.Environ = environ.Resolve(append(os.Environ(), ownVariables...))
 	for name, value := range p.Expect.Env {
 		p.Environ = append(p.Environ, name+"="+value)
 	}

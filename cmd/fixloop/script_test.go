@@ -61,7 +61,7 @@ func goVariables(t *testing.T) []string {
 		t.Fatal(err)
 	}
 	return []string{
-		"GOCACHE=" + strings.TrimSpace(string(cache)), "GOFLAGS=-vet=off",
+		"GOCACHE=" + strings.TrimSpace(string(cache)), "GOFLAGS=-vet=off", "GOGC=400",
 		"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com",
 	}
 }

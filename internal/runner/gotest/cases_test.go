@@ -19,6 +19,10 @@ func TestCases(t *testing.T) {
 		if slices.Contains(p.Expect.Command, "-race") {
 			casetest.Need(t, "gcc")
 		}
+		if slices.Contains(p.Expect.Command, "-race") || slices.Contains(p.Expect.Command, "-trimpath") {
+			// Each builds the standard library anew.
+			p.Environ = append(p.Environ, "GOFLAGS=-vet=off -gcflags=all=-dwarf=false")
+		}
 		if slices.Contains(p.Expect.Command, "make") {
 			casetest.Need(t, "make")
 		}

@@ -105,7 +105,7 @@ func TestTraceUnderTypeChecks(t *testing.T) {
 -- package.json --
 {"jest": {"preset": "ts-jest"}}
 -- tsconfig.json --
-{"compilerOptions": {"strict": true, "noUnusedLocals": true, "target": "es2020", "types": ["jest"]}}
+{"compilerOptions": {"strict": true, "noUnusedLocals": true, "target": "es2020", "lib": ["es2020"], "types": ["jest"]}}
 -- limits.ts --
 export const LIMIT = 2;
 -- tree.ts --

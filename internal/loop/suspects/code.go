@@ -81,14 +81,30 @@ func (c *code) source(name string) string {
 	if !MayBeCode(name) || c.testFiles[name] && !isRust(name) {
 		return ""
 	}
+	if text := c.textOf(name); !isGenerated(text) {
+		return text
+	}
+	return ""
+}
+
+// textOf is empty for a file that cannot be read, or is too large to parse.
+func (c *code) textOf(name string) string {
 	if info, err := fs.Stat(c.project, name); err != nil || !info.Mode().IsRegular() || info.Size() > syntax.MaxBytes {
 		return ""
 	}
-	text, err := fs.ReadFile(c.project, name)
-	if err != nil || isGenerated(text) {
-		return ""
-	}
+	text, _ := fs.ReadFile(c.project, name) // the other files are evidence enough
 	return string(text)
+}
+
+// testAround returns the lines of the test that holds a place.
+func (c *code) testAround(place report.Place) []string {
+	outline := source.OutlineByIndentation(place.File, c.textOf(place.File))
+	around := outline.Around(place.Line)
+	if len(around) == 0 {
+		return nil
+	}
+	test := around[len(around)-1]
+	return outline.Lines[test.Line-1 : min(test.EndLine, len(outline.Lines))]
 }
 
 // isRust tells the files that may hold their own tests.

@@ -18,21 +18,9 @@ import (
 
 const mostSuspects = 5
 
-// The weights. docs/suspects.md gives their results.
 const (
 	// A function sums its lines' fits to this power, or to a higher one where more tests have failed.
 	leastSharpness, mostSharpness = 3, 12
-	// leastFit is what any candidate has, where the best line has 1.
-	leastFit = 0.002
-	// A table counts at most this many of its lines, and has this part of a fit if no line that ran names it.
-	mostTableLines, unreadShare = 3, 2.0 / 3
-	// The innermost function of a stack counts 1+stackLift times, and each caller less.
-	stackLift, callerDecay = 20, 0.2
-	// Words say as much as there is to choose from. Of n candidates, the one whose text is most like the failures
-	// counts n times, and the one whose name and path are counts n to this power.
-	namePower = 0.5
-	// floor is added to the share that a change multiplies, so that it can lift a candidate with no other evidence.
-	floor = 0.01
 	// The lifts of a change are divided among the changed functions: the more there are, the less it says.
 	uncommittedLift, sinceGreenLift = 200, 2000
 	// A lift shrinks with the share of the failing tests that ran the changed line, but no further than this.
@@ -47,6 +35,8 @@ type Evidence struct {
 	Uncommitted, SinceGreen git.Changes
 	// TestFiles are known to hold tests, whatever their names.
 	TestFiles map[string]bool
+	// CodeFiles are the project's files that may be code under test.
+	CodeFiles []string
 }
 
 // candidate is a function, a table, or all of a file that lies outside functions.
@@ -56,6 +46,8 @@ type candidate struct {
 	// fit is the sum over its lines, the best of which is likeliest.
 	fit       float64
 	likeliest mark
+	// entry is the fit of the first line that ran.
+	entry float64
 	// frame is its innermost place on a stack, and change its most telling changed line.
 	frame, change mark
 	sinceGreen    bool
@@ -88,14 +80,18 @@ type ranking struct {
 	// fits has the lines that a failing test ran, and folders their folders.
 	fits    map[report.Place]float64
 	folders map[string]bool
+	told    account
+	// onlyNamed is a file that no failing test ran, but that their files are named for.
+	onlyNamed string
 }
 
-// Rank returns the likeliest functions first. Their scores are shares of all the evidence.
-func Rank(evidence Evidence, project fs.FS) []report.Suspect {
-	r := ranking{
+// gather finds the candidates, and what speaks for each.
+func gather(evidence Evidence, project fs.FS) *ranking {
+	r := &ranking{
 		Evidence: evidence, code: newCode(project, evidence.TestFiles),
 		byStart: map[report.Place]*candidate{}, fits: map[report.Place]float64{}, folders: map[string]bool{},
 	}
+	r.told = r.account()
 	r.addTables(r.addCoverage())
 	for _, failure := range r.Failures {
 		for _, stack := range stacksOf(failure) {
@@ -106,6 +102,12 @@ func Rank(evidence Evidence, project fs.FS) []report.Suspect {
 	r.addChanges(r.Uncommitted, uncommittedLift)
 	r.dropHelpers()
 	r.addLikeness()
+	return r
+}
+
+// Rank returns the likeliest functions first. Their scores are shares of all the evidence.
+func Rank(evidence Evidence, project fs.FS) []report.Suspect {
+	r := gather(evidence, project)
 	total := r.weigh()
 	slices.SortFunc(r.candidates, func(a, b *candidate) int {
 		return cmp.Or(cmp.Compare(b.weight, a.weight), cmp.Compare(b.fit, a.fit), cmp.Compare(a.file, b.file), a.function.first-b.function.first)
@@ -143,6 +145,7 @@ func (r *ranking) addCoverage() (ran []report.Place) {
 		if c := r.at(place); c != nil {
 			c.fit += math.Pow(r.fits[place], r.sharpness())
 			c.likeliest.raise(place.Line, r.fits[place])
+			c.entry = cmp.Or(c.entry, r.fits[place])
 			r.folders[path.Dir(place.File)] = true
 			ran = append(ran, place)
 		}
@@ -217,26 +220,6 @@ func (r *ranking) mayMatter(place report.Place) bool {
 	return r.byStart[report.Place{File: place.File, Line: function.first}] != nil
 }
 
-func (r *ranking) weigh() (total float64) {
-	best := 0.0
-	for _, c := range r.candidates {
-		best = max(best, c.likeliest.strength)
-	}
-	unchanged := 0.0
-	for _, c := range r.candidates {
-		c.weight = c.fit/math.Pow(cmp.Or(best, 1), r.sharpness()) + leastFit
-		c.weight *= 1 + stackLift*c.frame.strength
-		c.weight *= math.Pow(float64(len(r.candidates)), c.byText+namePower*c.byName)
-		unchanged += c.weight
-	}
-	for _, c := range r.candidates {
-		c.weight /= unchanged
-		c.weight += (c.weight + floor) * c.change.strength
-		total += c.weight
-	}
-	return total
-}
-
 func (r *ranking) describe(c *candidate, total float64) report.Suspect {
 	place := report.Place{File: c.file, Line: c.line()}
 	var reasons []string
@@ -253,6 +236,8 @@ func (r *ranking) describe(c *candidate, total float64) report.Suspect {
 		reasons = append(reasons, "on a failure's stack")
 	case c.reader.Line > 0:
 		reasons = append(reasons, c.function.table+" is read at "+c.reader.Where())
+	case c.function.table != "" && c.change.line == 0 && c.file == r.onlyNamed:
+		reasons = append(reasons, c.function.table+" is set in the file that a failing test is named for")
 	case c.function.table != "" && c.change.line == 0:
 		reasons = append(reasons, c.function.table+" is set in a file that a failing test used")
 	case c.byText == 1 || c.byName == 1:

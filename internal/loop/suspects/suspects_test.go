@@ -117,7 +117,7 @@ func TestRank(t *testing.T) {
 			"cart.go:18 tax, cart.go:14 discount", "changed since the last green run"},
 		"a new file says less than a stack": {
 			Evidence{Uncommitted: git.Changes{"cart.go": {{First: 1, Last: math.MaxInt}}}, Failures: failureAt(in(18))},
-			"cart.go:18 tax, cart.go:3 , cart.go:5 Total, cart.go:13 discount, cart.go:21 Cart.Clear",
+			"cart.go:18 tax, cart.go:5 Total, cart.go:13 discount, cart.go:21 Cart.Clear, cart.go:3 ",
 			"changed since git's HEAD; innermost on a failure's stack"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -170,6 +170,47 @@ func TestWordsSettleATie(t *testing.T) {
 	}
 }
 
+func TestTheSourceOfAFailingTestSettlesATie(t *testing.T) {
+	project := fstest.MapFS{
+		"cart.go":      {Data: []byte(cart)},
+		"cart_test.go": {Data: []byte("func TestA() {\n\tdiscount(1)\n}\n\nfunc TestB() {\n\ttax(1)\n\tcheck()\n}\n")},
+	}
+	evidence := Evidence{
+		Spectrum: spectrumOf(ran(true, 14, 18)), Failures: failureAt(report.Place{File: "cart_test.go", Line: 7}),
+	}
+	if got := places(withoutConstant(Rank(evidence, project))); got != "cart.go:18 cart.go:14" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestARegularExpressionSettlesATie(t *testing.T) {
+	project := fstest.MapFS{"a.js": {Data: []byte("function a() {\n  f('x')\n}\nfunction b() {\n  f(/\\d+/)\n}\n")}}
+	spectrum := spectrumOf(Test{Failed: true, Lines: map[string][]int{"a.js": {2, 5}}})
+	if got := places(Rank(Evidence{Spectrum: spectrum}, project)); got != "a.js:5 a.js:2" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestTablesOfTheFileThatATestIsNamedFor(t *testing.T) {
+	project := fstest.MapFS{
+		"lexer.py":       {Data: []byte("def scan(rules):\n    return rules\n")},
+		"kinds/shell.py": {Data: []byte("RULES_A = ['if']\n")},
+		"kinds/lisp.py":  {Data: []byte("RULES_B = ['let']\n")},
+	}
+	for suite, want := range map[string]string{"test_shell.py": "kinds/shell.py:1 lexer.py:2", "test_kinds.py": "lexer.py:2"} {
+		evidence := Evidence{
+			Spectrum:  spectrumOf(Test{Failed: true, Lines: map[string][]int{"lexer.py": {2}}}),
+			Failures:  []report.Failure{{Suite: suite}},
+			CodeFiles: []string{"kinds/lisp.py", "kinds/shell.py", "lexer.py"},
+		}
+		got := strings.Fields(places(Rank(evidence, project)))
+		slices.Sort(got)
+		if strings.Join(got, " ") != want {
+			t.Errorf("%s: got %s, want %s", suite, got, want)
+		}
+	}
+}
+
 func TestTablesShareTheFitOfTheirReaders(t *testing.T) {
 	project := fstest.MapFS{
 		"rates.py":  {Data: []byte("BASE = 7\nRATES = {\n    'de': BASE,\n}\n")},
@@ -217,7 +258,7 @@ func TestHelpersAreSuspectedOnlyWhereTheyAreTested(t *testing.T) {
 		"checks.py": {Data: []byte("import pytest\ndef same():\n    return 1\n")},
 	}
 	spectrum := spectrumOf(Test{Failed: true, Lines: map[string][]int{"cart.py": {2}, "checks.py": {3}}})
-	for file, want := range map[string]string{"test_cart.py": "cart.py:2", "test_checks.py": "cart.py:2 checks.py:3"} {
+	for file, want := range map[string]string{"test_cart.py": "cart.py:2", "test_checks.py": "checks.py:3 cart.py:2"} {
 		evidence := Evidence{
 			Spectrum: spectrum, Failures: failureAt(report.Place{File: file, Line: 1}),
 			TestFiles: map[string]bool{file: true},

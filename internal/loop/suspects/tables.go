@@ -14,6 +14,9 @@ import (
 	"fixloop/internal/source"
 )
 
+// A table counts at most this many of its lines, and has this part of a fit if no line that ran names it.
+const mostTableLines, unreadShare = 3, 2.0 / 3
+
 var (
 	// assignment matches the start of a table or a constant, where it is outside any function.
 	assignment = lazy.Compile(`^\s*(?:(?:export|const|let|var|static|readonly|private|public)\s+)*` +
@@ -73,6 +76,11 @@ func (r *ranking) addTables(ran []report.Place) {
 				naming[spelling] = append(naming[spelling], place)
 			}
 		}
+	}
+	// What runs only at import has no coverage, but its tests may be named for it.
+	if file, found := r.namesake(); found && best[file] == 0 && len(best) > 0 {
+		best[file] = slices.Max(slices.Collect(maps.Values(best)))
+		r.onlyNamed = file
 	}
 	files := r.filesThatSet(naming, best)
 	namesakes := map[string]int{}

@@ -32,4 +32,6 @@ func MayBeCode(file string) bool {
 	return project.Classify(file) == project.Own && !project.InForeignFolder(file)
 }
 
-func isGenerated(text []byte) bool { return generatedMark().Match(text[:min(len(text), headSize)]) }
+func isGenerated(text string) bool {
+	return generatedMark().MatchString(text[:min(len(text), headSize)])
+}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"fixloop/internal/base/lazy"
+	"fixloop/internal/report"
 )
 
 // stemSize is how much of a word is compared, so that "parses" meets "parser".
@@ -15,6 +16,9 @@ const stemSize = 5
 
 // A text of more than fewWords shares some by chance, and is marked down by this power of its length.
 const fewWords, lengthPenalty = 8, 0.3
+
+// mostTestsRead is how many failing tests give the words of their source.
+const mostTestsRead = 8
 
 // word matches a part of an identifier, in any style.
 var word = lazy.Compile(`[A-Z]?[a-z]{2,}|[A-Z]{3,}`)
@@ -33,24 +37,66 @@ func wordsOf(texts ...string) words {
 	return found
 }
 
-// addLikeness compares the candidates with the failures, whose names and messages tend to say what is broken.
-func (r *ranking) addLikeness() {
-	var subjects, messages []string
-	for _, failure := range r.Failures {
-		subjects = append(subjects, failure.Test, withoutExtension(failure.Suite))
-		messages = append(messages, failure.Message, failure.Expected, failure.Actual)
+// account holds the words of the failures, which tend to say what is broken.
+type account struct {
+	// paths has those of the tests' files. subjects adds the tests' names, and all adds their messages and source.
+	paths, subjects, all words
+}
+
+func (r *ranking) account() account {
+	var paths, names, rest []string
+	for i, failure := range r.Failures {
+		paths = append(paths, withoutExtension(failure.Suite))
+		names = append(names, failure.Test)
+		rest = append(rest, failure.Message, failure.Expected, failure.Actual)
+		if place, found := r.placeInTest(failure); found && i < mostTestsRead {
+			paths = append(paths, withoutExtension(path.Base(place.File)))
+			rest = append(rest, r.code.testAround(place)...)
+		}
 	}
+	names = append(names, paths...)
+	return account{paths: wordsOf(paths...), subjects: wordsOf(names...), all: wordsOf(append(rest, names...)...)}
+}
+
+// placeInTest returns the outermost place of a failure, if that is no code under test.
+func (r *ranking) placeInTest(failure report.Failure) (place report.Place, found bool) {
+	place = failure.Place
+	if len(failure.Trace) > 0 {
+		place = failure.Trace[len(failure.Trace)-1].Place
+	}
+	_, isCode := r.code.functionAt(place)
+	return place, place.File != "" && !isCode
+}
+
+// addLikeness compares the candidates with the failures.
+func (r *ranking) addLikeness() {
 	var texts, names []words
 	for _, c := range r.candidates {
 		file := withoutExtension(c.file)
 		texts = append(texts, wordsOf(file, strings.Join(r.code.text(c.file, c.function), " ")))
 		names = append(names, wordsOf(file, c.function.owner, c.function.name, c.function.table))
 	}
-	byText := likeness(wordsOf(slices.Concat(subjects, messages)...), texts)
-	byName := likeness(wordsOf(subjects...), names)
+	byText := likeness(r.told.all, texts)
+	byName := likeness(r.told.subjects, names)
 	for i, c := range r.candidates {
 		c.byText, c.byName = byText[i], byName[i]
 	}
+}
+
+// namesake returns the file of code whose path is most like those of the failing tests, if one stands out.
+func (r *ranking) namesake() (file string, found bool) {
+	paths := make([]words, len(r.CodeFiles))
+	for i, file := range r.CodeFiles {
+		paths[i] = wordsOf(withoutExtension(file))
+	}
+	scores := likeness(r.told.paths, paths)
+	best := 0.0
+	for i, score := range scores {
+		if score >= best {
+			file, found, best = r.CodeFiles[i], score > best, score
+		}
+	}
+	return file, found
 }
 
 func withoutExtension(file string) string { return strings.TrimSuffix(file, path.Ext(file)) }

@@ -22,6 +22,7 @@ import (
 	"fixloop/internal/run/execute"
 	"fixloop/internal/run/plan"
 	"fixloop/internal/run/reporter"
+	"fixloop/internal/run/tracing"
 	"fixloop/internal/run/trial"
 	"fixloop/internal/runner"
 )
@@ -80,6 +81,7 @@ func (s *Search) Find(ctx context.Context, done execute.Execution, findings []*r
 			s.evidence.TestFiles[s.reporter.Path(test.File)] = true
 		}
 	}
+	s.evidence.CodeFiles, _ = tracing.Files(ctx, s.plan.Root) // what was listed is evidence enough
 	s.evidence.Uncommitted = git.ChangedSince(ctx, s.plan.Root, "HEAD")
 	s.evidence.SinceGreen = changedSince(ctx, s.plan.Root, green)
 

@@ -1,0 +1,77 @@
+package suspects
+
+import (
+	"cmp"
+	"math"
+	"strings"
+
+	"fixloop/internal/base/lazy"
+)
+
+const (
+	// leastFit is what any candidate has, where the best line has 1.
+	leastFit = 0.002
+	// The innermost function of a stack has 1+stackLift, and each caller less.
+	stackLift, callerDecay = 20, 0.2
+	// floor is added to the share that a change multiplies, so that it can lift a candidate with no other evidence.
+	floor = 0.01
+)
+
+// patternSyntax matches what hardly any text but a regular expression holds.
+var patternSyntax = lazy.Compile(`\\[dswbDSW]|\(\?[:=!P<]|\[\^|\[[^\]\s]*(?:a-[zf]|A-[ZF]|0-9)`)
+
+// clue is one thing that speaks for a candidate.
+type clue struct{ strength, weight float64 }
+
+// clues gives all that is known of a candidate but its changes. The weights were fitted to real bugs,
+// as docs/suspects.md says.
+func (r *ranking) clues(c *candidate, bestFit float64) []clue {
+	// Words say as much as there is to choose from.
+	choice := math.Log(float64(len(r.candidates)))
+	text := strings.Join(r.code.text(c.file, c.function), "\n")
+	isTable := oneIf(c.function.table != "")
+	return []clue{
+		{math.Log(c.fit/math.Pow(bestFit, r.sharpness()) + leastFit), 0.75},
+		// A function that only failing tests enter is often an error path, and the fault lies where they parted.
+		{c.entry / bestFit, -0.8},
+		{math.Log(1 + stackLift*c.frame.strength), 1.3},
+		{choice * c.byText, 0.7},
+		{choice * c.byName, 0.65},
+		// Coverage hardly tells tables apart, so their names count for more.
+		{choice * c.byName * isTable, 0.4},
+		// Coverage does not see the branches within a regular expression.
+		{oneIf(patternSyntax().MatchString(text)), 1.65},
+		// No line that ran names this table.
+		{isTable * oneIf(c.reader.Line == 0), -1.3},
+	}
+}
+
+func oneIf(condition bool) float64 {
+	if condition {
+		return 1
+	}
+	return 0
+}
+
+// weigh gives each candidate its weight, and returns their sum.
+func (r *ranking) weigh() (total float64) {
+	bestFit := 0.0
+	for _, c := range r.candidates {
+		bestFit = max(bestFit, c.likeliest.strength)
+	}
+	unchanged := 0.0
+	for _, c := range r.candidates {
+		sum := 0.0
+		for _, clue := range r.clues(c, cmp.Or(bestFit, 1)) {
+			sum += clue.strength * clue.weight
+		}
+		c.weight = math.Exp(sum)
+		unchanged += c.weight
+	}
+	for _, c := range r.candidates {
+		c.weight /= unchanged
+		c.weight += (c.weight + floor) * c.change.strength
+		total += c.weight
+	}
+	return total
+}

@@ -20,7 +20,7 @@ const name = "go"
 func New() runner.Runner {
 	return runner.Runner{
 		Names: []string{name}, Marks: marks, Detect: detect, Parse: parse,
-		StandIns: []string{"go"}, Reads: isStream, Read: readStream, Profile: profileTests,
+		StandIns: []string{"go"}, Listen: listenForBinaries, Reads: isStream, Read: readStream, Profile: profileTests,
 		PackageOf: packageOf, Trace: traceTest, KeepGoing: keepGoing,
 	}
 }

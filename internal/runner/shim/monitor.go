@@ -31,6 +31,7 @@ type Monitor struct {
 	// variables holds those that have been looked at for secrets.
 	variables map[string]bool
 	emit      func(event.Event)
+	watches   []func(process.Program)
 }
 
 type listening struct {
@@ -65,7 +66,11 @@ func (m *Monitor) Listen(r runner.Runner, launch runner.Launch) (runner.Session,
 		m.emit(e)
 	}
 	session, err := r.Listen(launch)
-	m.listening[r.Names[0]] = listening{launch.Scratch, session.Loaders}
+	if session.Watch != nil { // it only watches, and hears no process of the runner
+		m.watches = append(m.watches, session.Watch)
+	} else {
+		m.listening[r.Names[0]] = listening{launch.Scratch, session.Loaders}
+	}
 	err = errors.Join(err, addLoaders(&session, launch))
 	return session, err
 }
@@ -80,6 +85,11 @@ func (m *Monitor) See(program process.Program) {
 		seen = m.identify(program)
 		if seen == nil {
 			m.tellSecrets(program)
+			for _, watch := range m.watches {
+				if !slices.Contains(program.Args, standInFlag) {
+					watch(program)
+				}
+			}
 			return
 		}
 	}

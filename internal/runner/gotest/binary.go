@@ -1,0 +1,87 @@
+package gotest
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"fixloop/internal/base/lazy"
+	"fixloop/internal/base/process"
+	"fixloop/internal/event"
+	"fixloop/internal/runner"
+)
+
+// A script calls a compiled test binary by its path, past any stand-in, so it is never heard.
+// A brief one also slips past the watch on processes, and is known only by what it prints.
+
+var (
+	namesBinary = lazy.Compile(`(?m)[\w*)}]\.test(?:[^\w.-]|$)|\btest\b[^\n;&|]* -c\b`)
+	pipesBinary = lazy.Compile(`\.test\b(?:[^\n;&|]|>&|\\\n)*\|[^|]`)
+	// ownVerdict matches the last lines of a binary that go test has run, and verdict those of any.
+	ownVerdict = lazy.Compile(`(?m)^PASS\n(?:coverage: .*\n)?ok  \t`)
+	verdict    = lazy.Compile(`(?m)^(?:PASS$|FAIL$|--- FAIL: )`)
+)
+
+func listenForBinaries(launch runner.Launch) (runner.Session, error) {
+	seen := 0
+	inBinary := map[int]bool{}
+	watch := func(program process.Program) {
+		isInside := inBinary[program.PID] || inBinary[program.Parent]
+		if !isInside && runsBinary(program.Args) {
+			isInside = true
+			seen++
+		}
+		inBinary[program.PID] = isInside
+	}
+	finish := func(ending runner.Ending) {
+		if marks(launch.Root) == runner.Unmarked && !launch.Script.Mentions("go") {
+			return // other languages have programs of such names
+		}
+		var verdicts []string
+		if launch.Script.Holds(namesBinary) {
+			verdicts = binaryVerdicts(ending.Log)
+		}
+		if seen+len(verdicts) == 0 {
+			return
+		}
+		isPiped := launch.Script.Holds(pipesBinary) && !launch.Script.Mentions("pipefail")
+		launch.Emit(judgeBinaries(seen, verdicts, isPiped))
+	}
+	return runner.Session{Watch: watch, Finish: finish}, nil
+}
+
+func runsBinary(args []string) bool {
+	lists := func(word string) bool { return strings.HasPrefix(word, "-test.list") }
+	isBinary := strings.HasSuffix(args[0], ".test") || len(args) > 1 && strings.HasPrefix(args[1], "-test.")
+	return isBinary && !slices.ContainsFunc(args, lists)
+}
+
+// binaryVerdicts leaves out those of go test. Once that has failed, no line of failure can be told from its own.
+func binaryVerdicts(log string) []string {
+	verdicts := verdict().FindAllString(ownVerdict().ReplaceAllString(log, ""), -1)
+	if strings.Contains(log, "\nFAIL\t") {
+		return slices.DeleteFunc(verdicts, isFailure)
+	}
+	return verdicts
+}
+
+func isFailure(verdict string) bool { return verdict != "PASS" }
+
+// judgeBinaries lets the script's status speak only for binaries that were seen to pass, and have no pipe.
+// TestMain may still fail after the last line.
+func judgeBinaries(seen int, verdicts []string, isPiped bool) event.Event {
+	const unheard = "the script ran a compiled Go test binary, which fixloop cannot hear"
+	var why string
+	switch {
+	case slices.ContainsFunc(verdicts, isFailure):
+		why = "it printed FAIL"
+	case isPiped:
+		why = "the script drops its exit status"
+	case len(verdicts) < seen:
+		why = "its result is not in the output"
+	default:
+		return event.Event{Type: event.Note, Text: unheard + "; its tests are not counted"}
+	}
+	text := fmt.Sprintf("%s, and %s. Have the script call `go test`, whose -exec takes a wrapper", unheard, why)
+	return event.Event{Type: event.Error, Text: text}
+}

@@ -61,11 +61,12 @@ func packageBins(dir string) string {
 func npmVariables(command runner.Command, variables []string, script string) []string {
 	given := environ.Resolve(append(slices.Clone(variables), optionsVariable))
 	var output strings.Builder
-	args := []string{"npm", "exec", "--call", `node -p "JSON.stringify(process.env)"`}
-	spec := process.Spec{Args: args, Dir: command.Dir, Env: given, Stdout: &output, Stderr: io.Discard}
+	spec := process.Spec{Args: printVariables(command.Dir), Dir: command.Dir, Env: given, Stdout: &output, Stderr: io.Discard}
 	_, err := process.Run(context.Background(), spec)
+	printed := strings.TrimSpace(output.String())
+	lastLine := printed[strings.LastIndexByte(printed, '\n')+1:]
 	var seen startup
-	if err != nil || json.Unmarshal([]byte(output.String()), &seen.Env) != nil {
+	if err != nil || json.Unmarshal([]byte(lastLine), &seen.Env) != nil {
 		return nil
 	}
 	delete(seen.Env, "npm_config_call")
@@ -76,6 +77,17 @@ func npmVariables(command runner.Command, variables []string, script string) []s
 		_, isScripts := environ.Lookup(command.Env, name)
 		return !set || isScripts && name != "PATH" || strings.ContainsRune(change, utf8.RuneError)
 	})
+}
+
+// printVariables has npm start a program that prints its variables. `npm exec` first reads every installed package,
+// which takes a second or more. npm's own script "env" does not, but on Windows it starts no program.
+func printVariables(dir string) []string {
+	const variables = "JSON.stringify(process.env)"
+	own, err := readManifest(dir)
+	if err != nil || runtime.GOOS == "windows" || own.script("preenv")+own.script("env")+own.script("postenv") != "" {
+		return []string{"npm", "exec", "--call", `node -p "` + variables + `"`}
+	}
+	return []string{"npm", "run", "env", "--", "node", "-p", variables}
 }
 
 // part puts together a call of some of the tests, which cannot meet the thresholds that c8 or nyc holds the whole to.

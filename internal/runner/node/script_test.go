@@ -24,7 +24,7 @@ it('fails as the script runs it', () => {
 });`
 	for _, c := range []struct{ manager, scripts string }{
 		{"npm", `"test": "FORCE_COLOR=1 mocha"`},
-		{"npm", `"test": "FORCE_COLOR=1 node --test"`},
+		{"npm", `"env": "exit 1", "test": "FORCE_COLOR=1 node --test"`},
 		{"npm", `"pretest": "true", "test": "FORCE_COLOR=1 mocha"`},
 		{"pnpm", `"test": "FORCE_COLOR=1 dotenv -- mocha"`},
 		{"yarn", `"test": "FORCE_COLOR=1 NODE_OPTIONS=--no-warnings mocha"`},

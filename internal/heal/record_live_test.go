@@ -45,8 +45,8 @@ func TestRecordIsTheSameWhateverThePageEchoes(t *testing.T) {
 	recordOf := func(token string, environ ...string) map[string]locator.Record {
 		p := inBrowser(t, "playwright-stale-steps")
 		p.Write("shop.spec.js", echoingTests)
-		p.Environ = append(append(p.Environ, environ...), "SHOP_TOKEN="+token)
-		if green := p.Test(); green.Result != report.Passed {
+		p.Environ = append(append(p.Environ, environ...), "GIVEN="+token)
+		if green := p.Test("sh", "-c", `SHOP_TOKEN="$GIVEN" npx playwright test`); green.Result != report.Passed {
 			t.Fatalf("got %+v", green)
 		}
 		records := map[string]locator.Record{}

@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"fixloop/internal/base/lazy"
-	"fixloop/internal/base/project"
 	"fixloop/internal/base/redact"
 	"fixloop/internal/base/script"
 	"fixloop/internal/base/shelf"
@@ -52,7 +50,7 @@ func New(plan plan.Plan, contextLines int) *Reporter {
 	r.Explainer = explain.New(plan.Root, os.DirFS(plan.Root), redactor, max(contextLines, storedContext))
 	for _, command := range plan.Commands {
 		r.learn(command.Env)
-		r.learnFlags(command.Args)
+		plan.LearnFlags(redactor, command.Args)
 		if !known.IsDirect(command.Args) {
 			r.learn(r.scriptOf(command.Args, command.Dir).Assignments())
 		}
@@ -75,18 +73,6 @@ func (r *Reporter) learn(variables []string) {
 	}
 }
 
-// secretFlag matches a flag that takes a secret, with its value.
-var secretFlag = lazy.Compile(`(?:^| )(--?(?:[a-z]+-)*(?:password|token|secret|api-key))[ =]([^\s-]\S*)`)
-
-func (r *Reporter) learnFlags(args []string) {
-	for _, found := range secretFlag().FindAllStringSubmatch(strings.Join(args, " "), -1) {
-		flag, value := found[1], found[2]
-		if !strings.HasPrefix(flag, "--no-") && !project.Holds(r.plan.Workdir, value) && !strings.Contains(value, "://") {
-			r.Redactor.LearnVariable(flag + "=" + value)
-		}
-	}
-}
-
 // Hide keeps the secrets that an event tells of out of all that follows.
 func (r *Reporter) Hide(e *event.Event) {
 	switch {
@@ -96,7 +82,7 @@ func (r *Reporter) Hide(e *event.Event) {
 		r.Redactor.LearnVariable(e.Text)
 	case e.Invocation != nil:
 		r.learn(e.Invocation.Env)
-		r.learnFlags(e.Invocation.Args)
+		r.plan.LearnFlags(r.Redactor, e.Invocation.Args)
 		if filepath.IsAbs(e.Invocation.Dir) {
 			r.Redactor.LearnEnvFiles(os.DirFS(e.Invocation.Dir)) // a package of a workspace has its own
 		}

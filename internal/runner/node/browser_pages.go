@@ -32,6 +32,16 @@ type savedPages struct {
 	written  int
 }
 
+// learn adds the secrets that the runner got from its command or a script, which the report hides too.
+func (s *savedPages) learn(how startup) {
+	launch := s.run.launch
+	for _, variable := range slices.Concat(launch.Script.Assignments(), how.secrets()) {
+		s.redactor.LearnVariable(variable)
+	}
+	launch.LearnFlags(s.redactor, slices.Concat(launch.Command.Args, how.Args))
+	s.redactor.LearnEnvFiles(os.DirFS(how.Dir))
+}
+
 // hide keeps a typed password out of the report and of the pages.
 func (s *savedPages) hide(password string) {
 	spellings := []string{password, html.EscapeString(password)}

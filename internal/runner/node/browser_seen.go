@@ -102,8 +102,8 @@ func (s *seenElements) keep(test seen.Test, steps []seen.Step, texts map[string]
 	return s.folder().Keep(test, steps)
 }
 
-// prune takes back each record that was made of a password which only a later test typed, and bounds the rest.
-func (s *seenElements) prune() {
+// finish takes back each record that was made of a password which only a later test typed, and bounds the rest.
+func (s *seenElements) finish() {
 	for _, record := range s.kept {
 		texts, err := os.ReadFile(s.textsOf(record))
 		if err != nil || s.run.pages.redactor.Text(string(texts)) != string(texts) {

@@ -81,6 +81,7 @@ func (r *run) Add(rec record) {
 				r.launch.Emit(event.Event{Type: event.Variable, Text: secret})
 			}
 			r.invocation = how.invocation(r.tool, r.launch)
+			r.pages.learn(how)
 			r.checksLater = how.measuresCoverage()
 			r.tasks = tasksOf(how)
 		}
@@ -142,7 +143,7 @@ func (r *run) Finish(ending runner.Ending) {
 	r.settleTask(ending)
 	r.listener.finish(ending)
 	r.pages.prune()
-	r.seen.prune()
+	r.seen.finish()
 	if r.cancelled {
 		r.launch.Emit(event.Event{Type: event.RunEnded, Bailed: true})
 		return

@@ -3,12 +3,13 @@ package report
 // Changes compares a run with the ones before it. It stands apart from the
 // failures, which are the same whatever ran before.
 type Changes struct {
-	New     []string       `json:"new,omitempty" jsonschema:"The ids of failures that the last run of their test did not have."`
-	Same    []string       `json:"same,omitempty"`
-	Changed []string       `json:"changed,omitempty" jsonschema:"Still failing, in another way."`
-	Stuck   map[string]int `json:"stuck,omitempty" jsonschema:"For failures unchanged for three runs or more: how many, by id."`
-	Fixed   int            `json:"fixed,omitempty"`
-	Due     int            `json:"due,omitempty" jsonschema:"Earlier failures that this run did not run."`
+	New          []string       `json:"new,omitempty" jsonschema:"The ids of failures that the last run of their test did not have."`
+	Same         []string       `json:"same,omitempty"`
+	Changed      []string       `json:"changed,omitempty" jsonschema:"Still failing, in another way."`
+	Stuck        map[string]int `json:"stuck,omitempty" jsonschema:"For failures unchanged for three runs or more: how many, by id."`
+	Fixed        int            `json:"fixed,omitempty"`
+	FixedOutside int            `json:"fixed_outside,omitempty" jsonschema:"Those of the fixed that were no tests, such as a build."`
+	Due          int            `json:"due,omitempty" jsonschema:"Earlier failures that this run did not run."`
 }
 
 // Weakened is a test that stopped failing because of a change to the test.

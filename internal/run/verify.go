@@ -128,8 +128,8 @@ func (c *change) judge(ctx context.Context, j *job, request Request, done execut
 	case whole.Summary.Passed+whole.Summary.Failed == 0 && whole.Result != report.Passed:
 		v.Error = "no test ran, so the change is not checked: mend the failure first, though it was there before"
 	case effect.Unreached:
-		v.Error = "an old failure keeps later tests from running, so the change is not checked against those:" +
-			" mend it first, or give a command that goes on after a failure"
+		v.Error = "an old failure may keep later tests or steps from running, so the change is not checked against those:" +
+			" mend it first, or give after -- a command that it does not cut short"
 	default:
 		v.Result = report.Passed
 	}

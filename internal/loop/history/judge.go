@@ -161,6 +161,9 @@ func (u *update) settle(entry *Entry) (closed bool) {
 		entry.Judged = u.run.Tree
 	case verdict.Fixed && !u.run.Watch.outcomes[entry.Key].flaky:
 		u.changes.Fixed++
+		if !entry.IsTest {
+			u.changes.FixedOutside++
+		}
 	case !verdict.Closed && !entry.isChanged():
 		u.changes.Due++
 	}

@@ -49,7 +49,9 @@ type Outcome struct {
 	Running []event.Test
 	// Bailed says that a failure may have hidden tests, a check or a later step, and LeftOut that it stopped a runner.
 	Bailed, LeftOut bool
-	Notes           []string
+	// ScriptFailed says that a script ended with a failing status, perhaps before its last step.
+	ScriptFailed bool
+	Notes        []string
 	// Errors are the reasons why no verdict can be trusted.
 	Errors []string
 	// ErrorOutput is the part of the output that the first error is about, if that is known.
@@ -69,9 +71,10 @@ type Collector struct {
 	seed     maphash.Seed
 
 	// The rest is of the current command.
-	runs   []*run
-	byID   map[string]*run
-	before int // tests executed by earlier commands
+	runs     []*run
+	byID     map[string]*run
+	before   int // tests executed by earlier commands
+	forgiven int // failed runners that cannot be why the script failed
 }
 
 // run is one runner process.
@@ -144,6 +147,8 @@ func (c *Collector) Add(e *event.Event) {
 		c.tellSecrets(e)
 	case event.Healed:
 		c.outcome.Healed = append(c.outcome.Healed, *e)
+	case event.Forgiven:
+		c.forgiven++
 	case event.Idle:
 	case event.Cached:
 		c.outcome.Summary.Cached += e.Replayed

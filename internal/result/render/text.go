@@ -127,7 +127,8 @@ func counts(r *report.Report) string {
 	count(s.Useless, "of them useless")
 	count(s.Warnings, "of them with warnings")
 	if r.Changes != nil && r.Verify == nil {
-		count(r.Changes.Fixed, "fixed")
+		count(r.Changes.Fixed-r.Changes.FixedOutside, "fixed")
+		count(r.Changes.FixedOutside, "fixed outside tests")
 	}
 	count(s.Skipped, "skipped")
 	count(s.Incomplete, "of them incomplete")

@@ -189,6 +189,10 @@ func shortLine(text string) string { return clip.Ends(oneLine(text), oneLineSize
 func changeVerdict(r *report.Report) (word, detail string) {
 	word = strings.ToUpper(string(r.Verify.Result))
 	detail = countFindings(r.Verify.Tests)
+	nothing := "nothing"
+	if len(r.Verify.Notes) > 0 {
+		detail, nothing = cmp.Or(detail, "the change was checked only in part"), "nothing that was checked"
+	}
 	switch {
 	case r.Verify.Result == report.Failed:
 		return word, cmp.Or(detail, "the run failed")
@@ -201,7 +205,7 @@ func changeVerdict(r *report.Report) (word, detail string) {
 	if n := r.Summary.Failed + r.Summary.Errors; n != 1 {
 		failing = fmt.Sprintf("%d still fail", n)
 	}
-	return "NOT WORSE", strings.TrimSuffix("nothing regressed, and "+failing+": "+detail, ": ")
+	return "NOT WORSE", strings.TrimSuffix(nothing+" regressed, and "+failing+": "+detail, ": ")
 }
 
 func countFindings(tests []report.Judged) string {

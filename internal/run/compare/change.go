@@ -28,6 +28,8 @@ func (b *Bench) Change(ctx context.Context, base, present trial.Tree, now *Resul
 			from.Origin.Script = reporter.ScriptDigest(from.Origin)
 		}
 	}
+	// An old failure must hide a script's later steps in no variant.
+	b.Plan.Forgiving = len(b.Plan.JUnit) == 0 && !plan.OnlyTests(b.Plan.Whole)
 	l := b.layout(present.Top)
 	b.findHelpers(ctx, l, versions[0], versions[1], now.passing())
 	isChanged := len(versions[0]) > 0
@@ -54,8 +56,8 @@ func (b *Bench) Change(ctx context.Context, base, present trial.Tree, now *Resul
 
 	effect := Effect{Notes: c.unchecked(others, old), Unreached: unreached}
 	effect.Unchecked = len(effect.Notes) > 0
-	isPartial := !now.complete || len(failing) > 0 && isChanged && !plan.OnlyTests(b.Plan.Whole)
-	if isPartial && len(failing.found(report.Regression, report.Failing)) == 0 {
+	isPartial := !now.complete || len(failing) > 0 && isChanged && len(b.Plan.JUnit) > 0
+	if isPartial && !unreached && len(failing.found(report.Regression, report.Failing)) == 0 {
 		const note = "a failure may have kept some tests or steps from running, so the change is not checked against those"
 		effect.Notes = append(effect.Notes, note)
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"fixloop/internal/base/clip"
 	"fixloop/internal/event"
 	"fixloop/internal/loop/verify"
 	"fixloop/internal/report"
@@ -18,7 +19,7 @@ type Effect struct {
 	// Notes say what was not checked, and Unchecked that some edits of the tests are among that.
 	Notes     []string
 	Unchecked bool
-	// Unreached says that a failure has kept tests from running, and no trial could get past it.
+	// Unreached says that a failure may have kept tests or steps from running, and no trial could get past it.
 	Unreached bool
 }
 
@@ -55,11 +56,15 @@ func (c *comparison) conclude(s *subject) Finding {
 	finding, why := verify.Judge(s.Evidence)
 	f := Finding{key: s.present.key(), FailsNow: s.Now.Status == verify.Failed}
 	f.Judged = c.Reporter.Judged(s.present.Test)
-	if f.FailsNow && !s.present.Outside && c.present.whole.late[f.key] {
-		why += "; the run stopped before it, and in a trial: " + s.Now.Gist()
+	if f.FailsNow && c.present.whole.late[f.key] {
+		var said string
+		f.Place, said = c.lateFailure(s)
+		why += "; the run stopped before it, and in a trial: " + said
 	}
 	f.Finding, f.Why = finding, c.Reporter.Text(why)
-	f.Place = cmp.Or(c.placeOf(s), f.Place)
+	if !f.FailsNow {
+		f.Place = cmp.Or(c.placeOf(s), f.Place)
+	}
 	if finding != report.Weakening && finding != report.Respecified {
 		return f
 	}
@@ -77,17 +82,34 @@ func (c *comparison) conclude(s *subject) Finding {
 	return f
 }
 
-// placeOf returns where a test failed in a trial, as `fixloop test` would give it, if that line of its
-// file still stands. Otherwise it is the line with the test's name, where the file differs.
-func (c *comparison) placeOf(s *subject) report.Place {
-	seen := []verify.Outcome{s.NewTests}
-	if _, differs := c.after[c.name(s.present.File)]; !differs {
-		seen = append(seen, s.OldTests, s.Base)
+// lateFailure tells of a failure that the report lacks, by its first problem that the base did not have.
+func (c *comparison) lateFailure(s *subject) (report.Place, string) {
+	problems := s.Now.Problems
+	isNew := func(p event.Problem) bool { return !verify.Alike(s.Base.Problems, []event.Problem{p}, false) }
+	problems = problems[max(0, slices.IndexFunc(problems, isNew)):]
+	said := verify.Outcome{Problems: problems}.Gist()
+	if len(problems) == 0 {
+		return report.Place{}, said
+	} else if s.present.Outside && problems[0].Kind == event.Crash {
+		lines := strings.Split(strings.TrimSpace(problems[0].Message), "\n")
+		said = "it fails with an output that ends in: " + clip.Ends(lines[len(lines)-1], reasonSize)
 	}
-	for _, outcome := range seen {
-		if outcome.Status == verify.Failed && len(outcome.Problems) > 0 && s.grafted == nil {
-			failed := collect.Failure{Event: event.Event{Test: s.present.Test, Problems: outcome.Problems}}
-			if at := c.Reporter.Failure(&failed).Place; at.File == c.Reporter.Path(s.present.File) {
+	return c.whereFails(s, problems), said
+}
+
+// whereFails returns the place that `fixloop test` would give for a failure.
+func (c *comparison) whereFails(s *subject, problems []event.Problem) report.Place {
+	return c.Reporter.Failure(&collect.Failure{Event: event.Event{Test: s.present.Test, Problems: problems}}).Place
+}
+
+// placeOf returns the line among the tests at which one failed in a trial, if that line still stands.
+// Otherwise it is the line with the test's name, where the file differs.
+func (c *comparison) placeOf(s *subject) report.Place {
+	for _, in := range []column{c.newTests, c.oldTests, c.base} {
+		if outcome := in.outcome(s); outcome.Status == verify.Failed && len(outcome.Problems) > 0 && s.grafted == nil {
+			at := c.whereFails(s, outcome.Problems)
+			name := c.name(at.File)
+			if (c.declaring[name] || c.isTest(name)) && name != "" && in.files[name].Equal(c.after[name]) {
 				return at
 			}
 		}

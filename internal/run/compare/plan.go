@@ -26,7 +26,9 @@ func (b *Bench) planFor(cases []Case, byName func(Case) bool, seen *Results) (pl
 			return p, err
 		}
 		target.Environ = p.Environ
-		return plan.New(target)
+		p, err = plan.New(target)
+		p.Forgiving = b.Plan.Forgiving
+		return p, err
 	}
 	wholes := p.Commands
 	p.Commands = nil

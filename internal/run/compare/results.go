@@ -53,6 +53,8 @@ type Results struct {
 	stopped, complete bool
 	// died says that a process did.
 	died bool
+	// scriptFailed is as in collect.Outcome.
+	scriptFailed bool
 	// obstacle is why the run shows nothing.
 	obstacle string
 	// refused says that the obstacle came before any test.
@@ -131,6 +133,7 @@ func (r *Results) Finish(done execute.Execution) {
 	r.cases = slices.DeleteFunc(r.cases, func(c Case) bool { return !r.has(c) })
 	r.stopped = done.LeftOut && len(done.Failures) > 0
 	r.complete = done.Summary.NotRun == 0
+	r.scriptFailed = done.ScriptFailed
 	for _, failure := range done.Failures {
 		r.died = r.died || failure.Problems[0].Kind == event.Crash && failure.Type == event.TestEnded
 		if failure.Type == event.TestEnded {
@@ -176,6 +179,9 @@ func (r *Results) of(c Case) (verify.Outcome, bool) {
 	}
 	if outcome, known := r.outcomes[c.key()]; known {
 		return outcome, true
+	}
+	if c.Outside && c.unit() == "" && r.scriptFailed {
+		return verify.Outcome{}, false // it may be a later step
 	}
 	if c.Outside && (r.executed[c.unit()] > 0 || c.unit() == "" && r.complete) {
 		return verify.Outcome{Status: verify.Passed}, true

@@ -3,21 +3,25 @@ package compare
 import (
 	"context"
 	"slices"
-	"strings"
 
-	"fixloop/internal/base/lazy"
-	"fixloop/internal/base/script"
 	"fixloop/internal/event"
 	"fixloop/internal/loop/verify"
-	"fixloop/internal/run/plan"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/known"
 )
 
-// reachRest adds to the real run the tests that a failure kept it from reaching. That failure may be
-// an old one, and behind it the change may have broken anything. It reports whether any are still unreached.
+// reachRest adds to the real run the tests and steps that a failure kept it from reaching. That failure may be
+// an old one, and behind it the change may have broken anything. It reports whether any may still be unreached.
 func (b *Bench) reachRest(ctx context.Context, now *Results) (unreached bool) {
-	present := newVariant("the tests after the first failure", nil)
+	present := newVariant("what comes after the first failure", nil)
+	if b.Plan.Forgiving && now.scriptFailed && now.hasFailedRunner() {
+		if seen := b.askWhole(ctx, present); seen.obstacle == "" {
+			now.addLate(seen, b.originals())
+			now.stopped = now.stopped || seen.stopped
+			now.complete = now.complete && seen.complete
+			now.scriptFailed = seen.scriptFailed
+		}
+	}
 	for round := 0; now.stopped && round < mostRounds && b.set(ctx, present) == nil; round++ {
 		p := b.copy.Plan(b.Plan)
 		p.Commands = b.onward(now)
@@ -26,20 +30,36 @@ func (b *Bench) reachRest(ctx context.Context, now *Results) (unreached bool) {
 			break
 		}
 		before := len(now.cases)
-		for _, c := range seen.cases {
-			if !now.has(c) {
-				now.late[c.key()] = true
-				c.From = now.fromLike(c.From)
-				now.set(c, seen.outcomes[c.key()])
-			}
-		}
-		for k, isGroup := range seen.groups {
-			now.groups[k] = now.groups[k] || isGroup
-		}
+		now.addLate(seen, now.fromLike)
 		now.stopped = seen.stopped && (len(now.cases) > before || seen.died)
 		now.complete = !now.stopped && !slices.ContainsFunc(now.cases, func(c Case) bool { return c.Outside })
 	}
-	return now.stopped && len(b.Plan.JUnit) == 0 || now.hasFailure() && laterTestSteps(b.Plan.Whole, len(now.from))
+	return now.stopped && len(b.Plan.JUnit) == 0 || b.Plan.Forgiving && now.scriptFailed
+}
+
+// addLate adds the cases that only a trial has reached, each with an invocation of the real project.
+func (r *Results) addLate(seen *Results, original func(*event.Invocation) *event.Invocation) {
+	for _, c := range seen.cases {
+		if !r.has(c) {
+			r.late[c.key()] = true
+			c.From = original(c.From)
+			r.set(c, seen.outcomes[c.key()])
+		}
+	}
+	for k, isGroup := range seen.groups {
+		r.groups[k] = r.groups[k] || isGroup
+	}
+}
+
+// originals returns a function that gives the project's counterpart of an invocation in the copy, and always the same.
+func (b *Bench) originals() func(*event.Invocation) *event.Invocation {
+	made := map[*event.Invocation]*event.Invocation{nil: nil}
+	return func(inside *event.Invocation) *event.Invocation {
+		if _, isMade := made[inside]; !isMade {
+			made[inside] = new(b.copy.Original(*inside))
+		}
+		return made[inside]
+	}
 }
 
 // onward returns commands that go on past the failures, and nothing if a runner that failed cannot.
@@ -79,32 +99,9 @@ func (r *Results) fromLike(other *event.Invocation) *event.Invocation {
 	return nil
 }
 
-func (r *Results) hasFailure() bool {
-	return slices.ContainsFunc(r.cases, func(c Case) bool { return r.outcomes[c.key()].Status == verify.Failed })
-}
-
-var (
-	// step matches the name of a package's script or of a Makefile's target, or else a command between those.
-	step     = lazy.Compile(`(?m)("[^"\n]*"\s*:|^[^\s:]+:.*)|[^&"\n]+`)
-	testTask = lazy.Compile(`^\S+ (?:run )?test\b`)
-)
-
-// laterTestSteps reports whether a script has more test steps in a row than there were runners heard.
-func laterTestSteps(whole runner.Command, heard int) bool {
-	if plan.OnlyTests(whole) {
-		return false
-	}
-	inRow := 0
-	for _, found := range script.Of(whole.Args, whole.Dir).Find(step) {
-		text := strings.TrimPrefix(strings.TrimLeft(found[0], " \t@"), "sh -c ")
-		switch {
-		case found[1] != "", found[0] == strings.Join(whole.Args, " "):
-			inRow = 0
-		case known.IsDirect(strings.Fields(text)), testTask().MatchString(text):
-			if inRow++; inRow > max(heard, 1) {
-				return true
-			}
-		}
-	}
-	return false
+// hasFailedRunner is false where only a step that is no runner has failed.
+func (r *Results) hasFailedRunner() bool {
+	return slices.ContainsFunc(r.cases, func(c Case) bool {
+		return r.outcomes[c.key()].Fails() && c.From != nil && c.From.Runner != ""
+	})
 }

@@ -36,8 +36,8 @@ type Plan struct {
 	runner.Site
 	Commands []runner.Command
 	Cover    runner.Cover
-	// Fresh is as in runner.Launch.
-	Fresh bool
+	// Fresh and Forgiving are as in runner.Launch.
+	Fresh, Forgiving bool
 	// Notes say what was chosen on the user's behalf.
 	Notes []string
 

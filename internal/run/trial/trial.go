@@ -146,6 +146,11 @@ func (c *Copy) Invocation(original event.Invocation) event.Invocation {
 	return translator(c.Inside).invocation(original)
 }
 
+// Original is the reverse of Invocation.
+func (c *Copy) Original(inside event.Invocation) event.Invocation {
+	return translator(c.Back).invocation(inside)
+}
+
 // Test returns the copy's counterpart of a test.
 func (c *Copy) Test(original event.Test) event.Test { return translator(c.Inside).test(original) }
 

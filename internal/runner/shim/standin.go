@@ -52,16 +52,18 @@ func standIn(scratch string, args []string) (int, error) {
 	command := runner.Command{Args: args, Dir: dir}
 	owner, call, _ := known.Parse(command)
 	current := os.Getenv(probe.RunVariable)
-	if !call.IsDirect() && slices.Contains(owner.StandIns, args[0]) {
+	var script settings
+	content, err := os.ReadFile(filepath.Join(scratch, settingsFile))
+	err = errors.Join(err, json.Unmarshal(content, &script))
+	isOwn := slices.Contains(owner.StandIns, args[0])
+	if !call.IsDirect() && (isOwn || script.Forgiving && owner.Names != nil) {
 		becomeScript(command, scratch, strings.Join(folders, string(os.PathListSeparator)))
 	}
 	if ours := current == "" || current == filepath.Dir(scratch); !ours || !call.IsDirect() || os.Getenv(probe.InsideVariable) != "" {
 		return 0, becomeReal(args, dir, strings.Join(folders, string(os.PathListSeparator)))
 	}
 
-	var script settings
-	content, err := os.ReadFile(filepath.Join(scratch, settingsFile))
-	if err = errors.Join(err, json.Unmarshal(content, &script)); err != nil {
+	if err != nil {
 		return 0, err
 	}
 	// The other runners' probes and stand-ins are of no use to this one's tests.
@@ -79,7 +81,14 @@ func standIn(scratch string, args []string) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	return listen(call, launch, &relay{to: json.NewEncoder(events), prefix: filepath.Base(launch.Scratch)})
+	heard := &relay{to: json.NewEncoder(events), prefix: filepath.Base(launch.Scratch)}
+	switch {
+	case !script.Forgiving:
+		return listen(call, launch, heard)
+	case isOwn:
+		return heard.forgive(listen(call, launch, heard))
+	}
+	return heard.forgive(runProbed(command, folders))
 }
 
 // becomeReal replaces this process with the program that the script meant. The

@@ -1,0 +1,27 @@
+package shim
+
+import (
+	"os"
+	"strings"
+
+	"fixloop/internal/base/process"
+	"fixloop/internal/event"
+	"fixloop/internal/runner"
+)
+
+// forgive returns a passing status in place of a runner's own, so that its script goes on.
+func (r *relay) forgive(status int, err error) (int, error) {
+	if status != 0 {
+		r.write(&event.Event{Type: event.Forgiven})
+	}
+	return 0, err
+}
+
+// runProbed runs a runner that its probe hears, and that has a stand-in only to be forgiven.
+func runProbed(command runner.Command, path []string) (int, error) {
+	_, status, err := process.RunInline(process.Spec{
+		Args: command.Args, Dir: command.Dir, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
+		Env: append(os.Environ(), "PATH="+strings.Join(path, string(os.PathListSeparator))),
+	})
+	return status, err
+}

@@ -14,7 +14,7 @@ import (
 // an old one, and behind it the change may have broken anything. It reports whether any may still be unreached.
 func (b *Bench) reachRest(ctx context.Context, now *Results) (unreached bool) {
 	present := newVariant("what comes after the first failure", nil)
-	if b.Plan.Forgiving && now.scriptFailed && now.hasFailedRunner() {
+	if b.Plan.Forgiving && now.hasFailedRunner() {
 		if seen := b.askWhole(ctx, present); seen.obstacle == "" {
 			now.addLate(seen, b.originals())
 			now.stopped = now.stopped || seen.stopped
@@ -37,15 +37,16 @@ func (b *Bench) reachRest(ctx context.Context, now *Results) (unreached bool) {
 	return now.stopped && len(b.Plan.JUnit) == 0 || b.Plan.Forgiving && now.scriptFailed
 }
 
-// addLate adds the cases that only a trial has reached, each with an invocation of the real project.
+// addLate adds the cases that only a trial has reached or seen to fail, each with an invocation of the real project.
 func (r *Results) addLate(seen *Results, original func(*event.Invocation) *event.Invocation) {
 	for _, c := range seen.cases {
-		if !r.has(c) {
+		if !r.has(c) || seen.outcomes[c.key()].Status == verify.Failed && r.passes(c) {
 			r.late[c.key()] = true
 			c.From = original(c.From)
 			r.set(c, seen.outcomes[c.key()])
 		}
 	}
+	r.preferFailingCommands()
 	for k, isGroup := range seen.groups {
 		r.groups[k] = r.groups[k] || isGroup
 	}

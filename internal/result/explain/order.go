@@ -58,7 +58,7 @@ func Arrange(failures report.List) (arranged report.List, order []int) {
 		if byRank := ranks[a].compare(&ranks[b]); byRank != 0 {
 			return byRank
 		}
-		return cmp.Or(cmp.Compare(failures.At(a).Message, failures.At(b).Message), a-b)
+		return cmp.Or(cmp.Compare(failures.At(a).Message, failures.At(b).Message), cmp.Compare(ids[a], ids[b]), a-b)
 	})
 	sharing := make(map[string]int32, len(ids))
 	for _, id := range ids {

@@ -3,12 +3,14 @@ package redact
 import "strings"
 
 // Parameters returns, as NAME=value, the secrets among a test's parameters, which are written as in a call.
-// They will be hidden in a whole run, so a value that may be ordinary data does not count.
+// They will be hidden in a whole run, so a value that may be ordinary data does not count. Each is given once.
 func (v *Values) Parameters(text string) (secrets []string) {
 	for _, s := range v.findPlain("", text) {
 		value := strings.Trim(literal().FindString(text[s.start:s.end]), `"'`)
 		isSure := surelySecret().MatchString(v.secretName(s.name))
-		if unlikeWords().MatchString(value) || isSure && madeUp().MatchString(value) {
+		isSecret := randomMix().MatchString(value) || isSure && madeUp().MatchString(value)
+		if isSecret && !v.learnt[value] && len(v.learnt) < mostLearnt {
+			v.learnt[value] = true
 			secrets = append(secrets, s.name+"="+value)
 		}
 	}

@@ -14,9 +14,12 @@ import (
 // A script calls a compiled test binary by its path, past any stand-in, so it is never heard.
 // A brief one also slips past the watch on processes, and is known only by what it prints.
 
+// binaryPath matches a path such as ./shop.test, and not a file such as .env.test.
+const binaryPath = `/[\w*$({][\w*$(){}-]*\.test`
+
 var (
-	namesBinary = lazy.Compile(`(?m)[\w*)}]\.test(?:[^\w.-]|$)|\btest\b[^\n;&|]* -c\b`)
-	pipesBinary = lazy.Compile(`\.test\b(?:[^\n;&|]|>&|\\\n)*\|[^|]`)
+	namesBinary = lazy.Compile(`(?m)` + binaryPath + `(?:[^\w.-]|$)|\btest\b[^\n;&|]* -c\b`)
+	pipesBinary = lazy.Compile(binaryPath + `\b(?:[^\n;&|]|>&|\\\n)*\|[^|]`)
 	// ownVerdict matches the last lines of a binary that go test has run, and verdict those of any.
 	ownVerdict = lazy.Compile(`(?m)^PASS\n(?:coverage: .*\n)?ok  \t`)
 	verdict    = lazy.Compile(`(?m)^(?:PASS$|FAIL$|--- FAIL: )`)

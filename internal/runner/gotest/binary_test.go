@@ -39,6 +39,7 @@ func TestShelf(t *testing.T) {
 		want       report.Result
 	}{
 		{"go test -vet=off -c && ./shelf.test -test.list .", "", report.Passed},
+		{"echo PASS > .env.test && cat .env.test | cat", "", report.Passed},
 		{"./shelf.test", "not counted", report.Passed},
 		{"./shelf.test | cat", "drops its exit status", report.Error},
 		{"BROKEN=1 ./shelf.test | tail -1", "printed FAIL", report.Error},

@@ -49,8 +49,8 @@ type Results struct {
 	late     map[key]bool
 	families map[event.Identity]bool
 	from     map[string]*event.Invocation
-	// failedAgain holds, for a test that a script runs twice, the later invocation if only that failed.
-	failedAgain map[key]*event.Invocation
+	// outdone holds, for a test that a script runs twice, the later invocation if its outcome is the one that counts.
+	outdone map[key]*event.Invocation
 	// stopped says that a failure may have kept any test from running, and complete that none did.
 	stopped, complete bool
 	// died says that a process did.
@@ -68,7 +68,7 @@ func NewResults() *Results {
 	return &Results{
 		outcomes: map[key]verify.Outcome{}, groups: map[key]bool{}, late: map[key]bool{},
 		executed: map[string]int{}, heard: map[string]bool{}, from: map[string]*event.Invocation{},
-		failedAgain: map[key]*event.Invocation{},
+		outdone: map[key]*event.Invocation{},
 	}
 }
 
@@ -121,29 +121,30 @@ func (r *Results) add(ended *event.Event) {
 }
 
 func (r *Results) set(c Case, outcome verify.Outcome) {
-	if earlier, known := r.outcomes[c.key()]; known && earlier.Status != verify.Failed && outcome.Status == verify.Failed {
-		r.failedAgain[c.key()] = c.From
-	} else if !known {
+	earlier, known := r.outcomes[c.key()]
+	if !known {
 		r.cases = append(r.cases, c)
-		if outcome.Ran() && !c.Outside {
-			r.executed[c.unit()]++
-		}
+	} else if outcome.Status > earlier.Status {
+		r.outdone[c.key()] = c.From
+	}
+	if outcome.Ran() && !earlier.Ran() && !c.Outside {
+		r.executed[c.unit()]++
 	}
 	r.outcomes[c.key()] = outcome
 	r.heard[c.unit()] = r.heard[c.unit()] || !c.Outside
 }
 
-// preferFailingCommands has each test run again in the way in which it failed.
-func (r *Results) preferFailingCommands() {
+// settleCommands has each test run again in the way that gave its outcome.
+func (r *Results) settleCommands() {
 	for i, c := range r.cases {
-		r.cases[i].From = cmp.Or(r.failedAgain[c.key()], c.From)
+		r.cases[i].From = cmp.Or(r.outdone[c.key()], c.From)
 	}
 }
 
 // Finish takes the end of the run.
 func (r *Results) Finish(done execute.Execution) {
 	r.cases = slices.DeleteFunc(r.cases, func(c Case) bool { return !r.has(c) })
-	r.preferFailingCommands()
+	r.settleCommands()
 	r.stopped = done.LeftOut && len(done.Failures) > 0
 	r.complete = done.Summary.NotRun == 0
 	r.scriptFailed = done.ScriptFailed

@@ -37,16 +37,18 @@ func (b *Bench) reachRest(ctx context.Context, now *Results) (unreached bool) {
 	return now.stopped && len(b.Plan.JUnit) == 0 || b.Plan.Forgiving && now.scriptFailed
 }
 
-// addLate adds the cases that only a trial has reached or seen to fail, each with an invocation of the real project.
+// addLate adds what only a trial has reached: new cases, and later runs of known ones.
+// Each gets an invocation of the real project.
 func (r *Results) addLate(seen *Results, original func(*event.Invocation) *event.Invocation) {
 	for _, c := range seen.cases {
-		if !r.has(c) || seen.outcomes[c.key()].Status == verify.Failed && r.passes(c) {
+		_, ranAgain := seen.outdone[c.key()]
+		if !r.has(c) || ranAgain && seen.outcomes[c.key()].Status > r.outcomes[c.key()].Status {
 			r.late[c.key()] = true
 			c.From = original(c.From)
 			r.set(c, seen.outcomes[c.key()])
 		}
 	}
-	r.preferFailingCommands()
+	r.settleCommands()
 	for k, isGroup := range seen.groups {
 		r.groups[k] = r.groups[k] || isGroup
 	}

@@ -32,8 +32,8 @@ var (
 // Values hides secrets in the values of a run, a failure or a trace. Once it has been shown them all,
 // it also knows a secret that has been passed on under another name.
 type Values struct {
-	known, named *Redactor
-	learnt       map[string]bool
+	known, named       *Redactor
+	learnt, parameters map[string]bool
 	// secretNames spares matching each name again. It holds the words of a secret's name, and "" for any other.
 	secretNames map[string]string
 }
@@ -41,7 +41,8 @@ type Values struct {
 // Values returns a Values that also hides all that r does. What it learns does not change r.
 func (r *Redactor) Values() *Values {
 	return &Values{
-		known: r, named: &Redactor{project: r.project}, learnt: map[string]bool{}, secretNames: map[string]string{},
+		known: r, named: &Redactor{project: r.project},
+		learnt: map[string]bool{}, parameters: map[string]bool{}, secretNames: map[string]string{},
 	}
 }
 

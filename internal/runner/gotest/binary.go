@@ -15,7 +15,7 @@ import (
 // A brief one also slips past the watch on processes, and is known only by what it prints.
 
 // binaryPath matches a path such as ./shop.test, and not a file such as .env.test.
-const binaryPath = `/[\w*$({][\w*$(){}-]*\.test`
+const binaryPath = `(?:^|[\s/="'])[^\s/="'.][^\s/=]*\.test`
 
 var (
 	namesBinary = lazy.Compile(`(?m)` + binaryPath + `(?:[^\w.-]|$)|\btest\b[^\n;&|]* -c\b`)

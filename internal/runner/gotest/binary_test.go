@@ -43,6 +43,7 @@ func TestShelf(t *testing.T) {
 		{"./shelf.test", "not counted", report.Passed},
 		{"./shelf.test | cat", "drops its exit status", report.Error},
 		{"BROKEN=1 ./shelf.test | tail -1", "printed FAIL", report.Error},
+		{"for t in *.test; do BROKEN=1 ./$t || true; done", "printed FAIL", report.Error},
 		{"BROKEN=1 PAUSE=500ms ./shelf.test >log || true", "not in the output", report.Error},
 	} {
 		if strings.Contains(c.step, "PAUSE") && !process.Watches {

@@ -84,11 +84,11 @@ func (r *results) settleFlake(e *event.Event, c *testcase, s *suite) detail {
 	tries := byClass[class]
 	switch {
 	case len(tries) < 2: // its last rerun would be a second failure
+	case class == "" && !r.project.mayBeMerged(e.Test, s):
 	case class != "" && len(tries) == s.reruns+1:
 		e.Status, e.Flaky, e.Test.Suite = event.Failed, false, class
 		e.Test.Line = r.project.testLine(e.Test)
 		return tries[0]
-	case !r.project.mayBeMerged(e.Test, s):
 	default:
 		r.emit(event.Event{Type: event.Error, Text: fmt.Sprintf("%s.%s failed %d times, and the report does not show"+
 			" that it ever passed: Surefire merges nested classes' tests of one name. Run Maven with `fixloop test`,"+
@@ -97,7 +97,7 @@ func (r *results) settleFlake(e *event.Event, c *testcase, s *suite) detail {
 	return c.retries[0]
 }
 
-// mayBeMerged goes by the source, since a try's class may be unknown, or one that the test is inherited from.
+// mayBeMerged goes by the source, for tries whose class is unknown.
 func (p *codebase) mayBeMerged(test event.Test, s *suite) bool {
 	isNested := func(m member) bool { return m.Kind == source.Class && strings.Contains(m.heading, "Nested") }
 	nests := test.Suite != s.name || slices.ContainsFunc(p.members(test.File), isNested)

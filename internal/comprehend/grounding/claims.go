@@ -17,8 +17,8 @@ import (
 type claim struct {
 	kind facts.Kind
 	text string
-	// tested and untested are the parts of the text, if a run or a line can confirm only one of them.
-	tested, untested string
+	// parts splits the text, if a line, or a run (nil), confirms only one part of it.
+	parts func(*facts.Fact) (tested, untested string)
 	// agrees may go by a name that is only alike. Contradicts needs the code's own, as it blames.
 	agrees, contradicts func(*facts.Fact) bool
 	// exclusive says that its subject has one value, so a second claim on it can be false.
@@ -159,7 +159,8 @@ func splitError(text string) (condition, message string) {
 
 // errorClaim is stated by most of the words of an error's message, or by its variable and its bound.
 func (c code) errorClaim(condition, message string) claim {
-	text := strings.TrimSuffix(fmt.Sprintf("%s: throws %q", condition, message), `: throws ""`)
+	throws := strings.TrimSuffix(fmt.Sprintf("throws %q", message), `throws ""`)
+	text := strings.TrimSuffix(condition+": "+throws, ": ")
 	has, numbers := words.SetOf(words.Split(condition+" "+message)), words.Numbers(condition)
 	isCondition := func(f *facts.Fact) bool {
 		return f.Kind == facts.Error && strings.ReplaceAll(f.Subject, " ", "") == strings.ReplaceAll(condition, " ", "")
@@ -170,15 +171,28 @@ func (c code) errorClaim(condition, message string) claim {
 	}
 	return claim{
 		kind: facts.Error, text: "error when " + text,
-		tested: strings.TrimSuffix(fmt.Sprintf("throws %q", message), ` ""`), untested: "when " + condition,
+		parts: func(f *facts.Fact) (string, string) {
+			switch {
+			case holdsMessage(words.SetOf(words.Split(message)), f):
+				return throws, "when " + condition
+			case holdsMessage(has, f):
+				return "throws", "when " + text
+			default:
+				return "error when " + condition, throws
+			}
+		},
 		agrees: func(f *facts.Fact) bool {
-			wanted := messageWords(f.Message)
-			isQuoted := 2*count(wanted, func(w string) bool { return has[w] }) > len(wanted)
 			isNamed := len(f.Names) > 0 && has[lastWord(f.Names[0])]
 			hasBound := f.Value.Known() && (isCondition(f) || slices.Contains(numbers, f.Value.Number))
 			hasOtherBound := f.Value.Known() && len(numbers) > 0 && !hasBound
-			return !differs(f) && !hasOtherBound && (isQuoted || isNamed && hasBound)
+			return !differs(f) && !hasOtherBound && (holdsMessage(has, f) || isNamed && hasBound)
 		},
 		contradicts: func(f *facts.Fact) bool { return differs(f) && count(c.facts, isCondition) == 1 },
 	}
+}
+
+// holdsMessage reports whether most words of an error's message were said.
+func holdsMessage(said map[string]bool, f *facts.Fact) bool {
+	wanted := messageWords(f.Message)
+	return 2*count(wanted, func(w string) bool { return said[w] }) > len(wanted)
 }

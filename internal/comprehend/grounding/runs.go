@@ -126,7 +126,7 @@ func (s *sheet) runExamples(d meaning.Description) (open []claim) {
 			open = append(open, s.errorClaim(e.Claim, e.Message))
 			continue
 		}
-		c := claim{text: e.Claim + ": " + said(e), tested: said(e), untested: e.Claim}
+		c := claim{text: e.Claim + ": " + said(e), parts: func(*facts.Fact) (string, string) { return said(e), e.Claim }}
 		if !s.note(c, outcome, ending("the run", run)) || outcome != Confirmed {
 			continue
 		}

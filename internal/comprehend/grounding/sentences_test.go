@@ -13,6 +13,7 @@ func TestASentenceIsNoPartOfAConfirmedClaim(t *testing.T) {
 	for _, fields := range []string{
 		`"keyBehaviors": [{"claim": "it is Friday", "call": "subject(0, 1, 0)", "returns": 1250}]`,
 		`"errorConditions": ["it is Friday: throws \"gave up\""]`,
+		`"errorConditions": ["attempt exceeds 5: throws \"it is Friday\""]`,
 	} {
 		got := Judge(sample.Target(t, "a.go", retrying), describe(fields), runs).Claims[0]
 		isApart := !strings.Contains(got.Claim, "Friday") && strings.Contains(got.Unchecked, "Friday")

@@ -76,16 +76,17 @@ func (s *sheet) count(outcome Outcome) int {
 }
 
 // entry keeps the words that nothing has tested out of a claim that is confirmed.
-func (c claim) entry(outcome Outcome) Entry {
-	if outcome == Confirmed && c.tested != "" {
-		return Entry{Claim: words.Brief(c.tested, 300), Outcome: outcome, Unchecked: words.Brief(c.untested, 300)}
+func (c claim) entry(outcome Outcome, by *facts.Fact) Entry {
+	if outcome == Confirmed && c.parts != nil {
+		tested, untested := c.parts(by)
+		return Entry{Claim: words.Brief(tested, 300), Outcome: outcome, Unchecked: words.Brief(untested, 300)}
 	}
 	return Entry{Claim: words.Brief(c.text, 300), Outcome: outcome}
 }
 
 // note enters a claim that no line settles, and reports whether it is new.
 func (s *sheet) note(c claim, outcome Outcome, run string) bool {
-	entry := c.entry(outcome)
+	entry := c.entry(outcome, nil)
 	entry.Fact, entry.File, entry.Line = words.Brief(run, 300), s.Path(), s.Line
 	isNew := !s.entries[entry]
 	s.entries[entry] = true
@@ -97,7 +98,7 @@ func (s *sheet) noteLine(c claim, outcome Outcome, f *facts.Fact) {
 	if f.Kind != facts.Error && f.Value.IsNumber() && !slices.Contains(words.Numbers(f.Code), f.Value.Number) {
 		fact += fmt.Sprintf(" (%s)", f.Value)
 	}
-	entry := c.entry(outcome)
+	entry := c.entry(outcome, f)
 	entry.Fact, entry.File, entry.Line = fact, f.File, f.Line
 	s.entries[entry] = true
 }

@@ -109,6 +109,7 @@ func TestAnAnswerSaysThatVariablesWereWithheld(t *testing.T) {
 	}{
 		{"codex-mcp-client", all, "env_vars"}, {"gemini-cli-mcp-client", all, "settings.json"},
 		{"other", []string{"HOME=/home/ann", "PATH=/bin"}, "only basic environment variables"},
+		{"other", []string{`USERPROFILE=C:\Users\ann`, `PATH=C:\bin`}, "only basic environment variables"},
 		{"codex-like", all[:6], ""}, {"claude-code", all, ""},
 	} {
 		got := call(t, connectAs(t, c.client, Settings{Workdir: t.TempDir(), Environ: c.environ}), "test", "{}")

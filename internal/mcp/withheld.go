@@ -15,7 +15,8 @@ var filtering = map[string]struct{ withholds, setting string }{
 }
 
 // passedByLibrary is all that the protocol's TypeScript library passes on by default: its DEFAULT_INHERITED_ENV_VARS.
-var passedByLibrary = []string{"HOME", "LOGNAME", "PATH", "SHELL", "TERM", "USER"}
+var passedByLibrary = strings.Fields(`HOME LOGNAME PATH SHELL TERM USER
+	APPDATA HOMEDRIVE HOMEPATH LOCALAPPDATA PROCESSOR_ARCHITECTURE PROGRAMFILES SYSTEMDRIVE SYSTEMROOT TEMP USERNAME USERPROFILE`)
 
 // withheld says that the tests did not get the environment of the user's shell, or is empty.
 // The protocol does not tell which variables are missing, so it can only say where to add one.

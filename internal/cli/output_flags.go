@@ -105,7 +105,8 @@ func (out *output) chooseFiles() error {
 		name, path, named := strings.Cut(text, "=")
 		if !named || strings.ContainsAny(name, `./\`) {
 			name, path = format, text
-			if guess, known := render.ByEnding(path); known && !formatGiven {
+			// Annotations are meant for stdout, so choosing them says nothing about a file.
+			if guess, known := render.ByEnding(path); known && (!formatGiven || format == render.GitHub.Name) {
 				name = guess.Name
 			}
 		}

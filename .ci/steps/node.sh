@@ -13,10 +13,12 @@ command -v npm >/dev/null || export PATH="$FIXLOOP_NODE22:$PATH"
 export FIXLOOP_NPM_SETS="$tools/npm"
 install_npm_set() {
   local folder="$FIXLOOP_NPM_SETS/$1"
-  cat ".ci/npm/$1"/package{,-lock}.json | cmp -s - "$folder/installed" && return
+  local files
+  files=$(find ".ci/npm/$1" -type f -exec cksum {} + | sort)
+  cmp -s - "$folder/installed" <<<"$files" && return
   mkdir -p "$folder"
   cp -R ".ci/npm/$1/." "$folder"
-  (cd "$folder" && npm ci --no-audit --no-fund --ignore-scripts --loglevel=error && cat package{,-lock}.json >installed)
+  (cd "$folder" && npm ci --no-audit --no-fund --ignore-scripts --loglevel=error && echo "$files" >installed)
 }
 # The oldest and the newest Node, for the versions of node:test.
 install_node() {

@@ -43,11 +43,19 @@ function attach(worker) {
   recorder?.install(globalThis);
   let attached = false;
   onRequire((request, loaded) => {
-    if (attached || !/\/mocha(?:\.c?js)?$/.test(request) || !loaded?.prototype?.loadFilesAsync) return;
+    if (attached || !/\/mocha(?:\.c?js)?$/.test(request) || !loaded?.prototype?.loadFiles) return;
     attached = true;
+    if (!loaded.prototype.runGlobalSetup) refuse();
     process.setSourceMapsEnabled(true);
     followRuns(loaded, worker);
   });
+}
+
+/** @returns {never} Ends the run of an old Mocha before it has begun, since it could give no verdict. */
+function refuse() {
+  const way = '`fixloop test --junit junit.xml -- npx mocha -R xunit -O output=junit.xml`';
+  emit({ type: 'error', text: `fixloop needs Mocha 8.2 or later. Read an older one's results with ${way}` });
+  process.exit(1);
 }
 
 /**

@@ -23,3 +23,17 @@ Object.defineProperty(process.versions, 'node', { value: '14.21.3' });
 		t.Errorf("got %+v", got)
 	}
 }
+
+func TestAMochaThatIsTooOldIsNamed(t *testing.T) {
+	casetest.Need(t, "node")
+	t.Parallel()
+	p := casetest.New(t, `
+-- node_modules/mocha/bin/mocha --
+new (require('../lib/mocha'))().loadFiles();
+-- node_modules/mocha/lib/mocha.js --
+module.exports = class { loadFiles() {} };
+`)
+	if got := p.Test("node", "node_modules/mocha/bin/mocha"); got.Result != report.Error || !strings.Contains(got.Error, "Mocha 8.2") {
+		t.Errorf("%+v", got)
+	}
+}

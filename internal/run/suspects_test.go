@@ -238,7 +238,7 @@ import pytest
 from price import total
 
 @pytest.mark.parametrize("n, want", [(1, 5), (10, 40), (2, 10)])
-def test_total(n, want):
+def test_cost(n, want):
     assert total(n) == want
 `)
 	wantFirstSuspect(t, rankSuspects(p, ampleTime, "pytest"), "price.py:8", "run by 1/1 failing and 0/2 passing tests")

@@ -23,8 +23,7 @@ func NodeModules(t testing.TB, set string) string {
 	return modules
 }
 
-// LinkNodeModules gives the project a pinned set of packages. With the browser
-// set, CHROMIUM holds the browser's path.
+// LinkNodeModules gives the project a pinned set of packages. The browser set comes with UseChromium.
 func (p *Project) LinkNodeModules(set string) {
 	p.t.Helper()
 	modules := NodeModules(p.t, set)
@@ -34,8 +33,14 @@ func (p *Project) LinkNodeModules(set string) {
 	path := filepath.Join(modules, ".bin") + string(os.PathListSeparator) + process.Getenv(p.Environ, "PATH")
 	p.Environ = append(p.Environ, "PATH="+path, "npm_config_update_notifier=false")
 	if set == "browser" {
-		Need(p.t, "chromium")
-		chromium, _ := exec.LookPath("chromium")
-		p.Environ = append(p.Environ, "CHROMIUM="+chromium)
+		p.UseChromium()
 	}
+}
+
+// UseChromium puts a browser's path in CHROMIUM.
+func (p *Project) UseChromium() {
+	p.t.Helper()
+	Need(p.t, "chromium")
+	path, _ := exec.LookPath("chromium")
+	p.Environ = append(p.Environ, "CHROMIUM="+path)
 }

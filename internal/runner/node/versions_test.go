@@ -2,7 +2,6 @@ package node_test
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -42,15 +41,8 @@ func (v versions) use(t *testing.T, p *casetest.Project) {
 		p.Environ = append(p.Environ, "PATH="+bin+string(os.PathListSeparator)+process.Getenv(p.Environ, "PATH"))
 	}
 	if strings.HasSuffix(v.set, "browser") {
-		useChromium(t, p)
+		p.UseChromium()
 	}
-}
-
-func useChromium(t *testing.T, p *casetest.Project) {
-	t.Helper()
-	casetest.Need(t, "chromium")
-	chromium, _ := exec.LookPath("chromium")
-	p.Environ = append(p.Environ, "CHROMIUM="+chromium)
 }
 
 // The sets js and browser run every case. These run the cases that lean most on a runner's insides.

@@ -171,7 +171,7 @@ func TestVitestInABrowser(t *testing.T) {
 	t.Parallel()
 	casetest.RunCases(t, filepath.Join("testdata", "vitest", "browser"), func(t *testing.T, p *casetest.Project) {
 		vitest5.use(t, p)
-		useChromium(t, p)
+		p.UseChromium()
 	})
 }
 

@@ -51,15 +51,12 @@ func TestRecordIsTheSameWhateverThePageEchoes(t *testing.T) {
 		}
 		records := map[string]locator.Record{}
 		suite := seen.At(p.Root, strings.Clone).Suite("shop.spec.js")
-		for _, code := range []string{"locator('#go')", "getByText('[redacted SHOP_TOKEN]')", "locator('#door')"} {
+		for _, code := range []string{"locator('#go')", "getByText('[redacted SHOP_TOKEN]')", "locator('#copy')", "locator('#door')"} {
 			step, found := suite.Find(seen.Test{}, code, 0)
 			if !found {
 				t.Errorf("%s was not recorded", code)
 			}
 			records[code] = step.Record
-		}
-		if _, found := suite.Find(seen.Test{}, "locator('#copy')", 0); found {
-			t.Error("the page that shows a password is recorded")
 		}
 		files, _ := os.ReadDir(filepath.Join(p.Root, ".fixloop", "elements"))
 		for _, file := range files {

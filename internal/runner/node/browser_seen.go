@@ -1,12 +1,8 @@
 package node
 
 import (
-	"errors"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 	"time"
 
 	"fixloop/internal/event"
@@ -30,8 +26,7 @@ type reachedElement struct {
 type seenElements struct {
 	run       *run
 	byAttempt map[string][]reachedElement
-	// kept has the files of the records that the run wrote.
-	kept []string
+	saved     []seen.Saved
 }
 
 func (s *seenElements) add(rec record) {
@@ -44,21 +39,30 @@ func (s *seenElements) add(rec record) {
 // settle ends an attempt at a test. What a failing one saw may be the changed page, and is dropped.
 // A record that cannot be made or written is no fault of the run.
 func (s *seenElements) settle(attempt string, test event.Test, passed bool) {
-	var steps []seen.Step
-	texts := map[string]bool{}
+	draft := seen.Draft{Test: seen.Test{Suite: test.Suite, Name: test.Name}}
 	for _, element := range s.byAttempt[attempt] {
 		page := filepath.Join(s.run.launch.Scratch, filepath.Base(element.Page))
 		if passed {
-			if step, err := s.describe(element, page, texts); err == nil {
-				steps = append(steps, step)
-			}
+			element.addTo(&draft, page)
 		}
 		_ = os.Remove(page)
 	}
 	delete(s.byAttempt, attempt)
-	if len(steps) > 0 {
-		texts[test.Name] = true
-		_ = s.keep(seen.Test{Suite: test.Suite, Name: test.Name}, steps, texts)
+	if len(draft.Steps) == 0 {
+		return
+	}
+	if saved, err := s.folder().Record(draft, s.run.launch.Scratch); err == nil {
+		s.saved = append(s.saved, saved)
+	}
+}
+
+// addTo leaves out a step that has no locator or no page.
+func (e reachedElement) addTo(draft *seen.Draft, page string) {
+	step, stepErr := locator.ParseStep(e.Code)
+	html, pageErr := os.ReadFile(page)
+	if stepErr == nil && pageErr == nil && step.Locator() != "" {
+		waited := time.Duration(e.Milliseconds) * time.Millisecond
+		draft.Add(seen.Step{Locator: step.Locator(), Index: e.Index, Waited: waited}, string(html))
 	}
 }
 
@@ -66,56 +70,12 @@ func (s *seenElements) folder() seen.Folder {
 	return seen.At(s.run.launch.Root, s.run.pages.redactor.Text)
 }
 
-// describe adds the parts of the step and of its page to texts. Most are those of the step before.
-func (s *seenElements) describe(element reachedElement, path string, texts map[string]bool) (seen.Step, error) {
-	step, err := locator.ParseStep(element.Code)
-	if err != nil {
-		return seen.Step{}, err
-	}
-	if step.Locator() == "" {
-		return seen.Step{}, errors.New("the step has no locator")
-	}
-	content, err := os.ReadFile(path)
-	if err != nil {
-		return seen.Step{}, err
-	}
-	texts[step.Locator()] = true
-	for part := range strings.SplitSeq(string(content), "<") {
-		texts[part] = true
-	}
-	record, err := s.folder().Describe(string(content))
-	waited := time.Duration(element.Milliseconds) * time.Millisecond
-	return seen.Step{Locator: step.Locator(), Index: element.Index, Waited: waited, Record: record}, err
-}
-
-func (s *seenElements) keep(test seen.Test, steps []seen.Step, texts map[string]bool) error {
-	record := s.folder().FileOf(test)
-	file, err := os.OpenFile(s.textsOf(record), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = file.WriteString(s.run.pages.redactor.Text(strings.Join(slices.Sorted(maps.Keys(texts)), "\n") + "\n"))
-	if err = errors.Join(err, file.Close()); err != nil {
-		return err
-	}
-	s.kept = append(s.kept, record)
-	return s.folder().Keep(test, steps)
-}
-
-// finish takes back each record that was made of a password which only a later test typed, and bounds the rest.
+// finish comes when all the run's secrets are known.
 func (s *seenElements) finish() {
-	for _, record := range s.kept {
-		texts, err := os.ReadFile(s.textsOf(record))
-		if err != nil || s.run.pages.redactor.Text(string(texts)) != string(texts) {
-			_ = os.Remove(record)
-		}
+	for _, saved := range s.saved {
+		_ = s.folder().Revise(saved)
 	}
-	if len(s.kept) > 0 {
+	if len(s.saved) > 0 {
 		s.folder().Prune()
 	}
-}
-
-// textsOf names the file that holds, for the length of the run, the texts that a record was made of.
-func (s *seenElements) textsOf(record string) string {
-	return filepath.Join(s.run.launch.Scratch, filepath.Base(record)+".texts")
 }

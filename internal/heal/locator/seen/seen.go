@@ -92,8 +92,8 @@ func (f Folder) key(text string) string { return hash(f.hide(text)) }
 
 func (f Folder) fileName(t Test) string { return hash(t.Suite) + "-" + f.key(t.Name) + ".json.gz" }
 
-// FileOf returns the path at which Keep would now store a test.
-func (f Folder) FileOf(test Test) string { return f.path(f.fileName(test)) }
+// fileOf returns the path at which Keep would now store a test.
+func (f Folder) fileOf(test Test) string { return f.path(f.fileName(test)) }
 
 func (f Folder) path(name string) string { return f.state.Path(filepath.Join(folderName, name)) }
 
@@ -112,7 +112,7 @@ func (f Folder) Keep(test Test, steps []Step) error {
 		next.add(storedStep{key, step.Index, step.Waited.Milliseconds(), element, hash(string(page))}, page)
 		used[key] = true
 	}
-	earlier := read(f.FileOf(test))
+	earlier := read(f.fileOf(test))
 	for _, step := range earlier.Steps {
 		if !used[step.Locator] {
 			next.add(step, earlier.Pages[step.Page])

@@ -69,7 +69,7 @@ func TestADamagedFileIsReplacedAndALongTestCut(t *testing.T) {
 	if err := folder.Keep(test, steps[:1]); err != nil {
 		t.Fatal(err)
 	}
-	if err := os.WriteFile(folder.FileOf(test), []byte("damaged"), 0o600); err != nil {
+	if err := os.WriteFile(folder.fileOf(test), []byte("damaged"), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	if _, found := folder.Suite(test.Suite).Find(test, "pay", 0); found {
@@ -78,7 +78,7 @@ func TestADamagedFileIsReplacedAndALongTestCut(t *testing.T) {
 	if err := folder.Keep(test, steps); err != nil {
 		t.Fatal(err)
 	}
-	if kept := read(folder.FileOf(test)); len(kept.Steps) != mostSteps || len(kept.Pages) != 1 {
+	if kept := read(folder.fileOf(test)); len(kept.Steps) != mostSteps || len(kept.Pages) != 1 {
 		t.Errorf("%d steps and %d pages are kept", len(kept.Steps), len(kept.Pages))
 	}
 }
@@ -100,11 +100,11 @@ func TestWhatIsStoredIsTheSameWhateverTheSecret(t *testing.T) {
 		if _, err := folder.Describe(`<a data-fixloop-target><mark>` + secret[:4] + `</mark>` + secret[4:] + `</a>`); err == nil {
 			t.Error("a page whose markup splits the secret is recorded")
 		}
-		bytes, err := os.ReadFile(folder.FileOf(test))
+		bytes, err := os.ReadFile(folder.fileOf(test))
 		if err != nil {
 			t.Fatal(err)
 		}
-		return filepath.Base(folder.FileOf(test)), string(bytes)
+		return filepath.Base(folder.fileOf(test)), string(bytes)
 	}
 	name, content := storedWith("tulip-wharf")
 	if otherName, otherContent := storedWith("maple-harbour"); name != otherName || content != otherContent {

@@ -89,7 +89,7 @@ func (f Folder) Revise(saved Saved) error {
 	if err == nil && !draft.conceal(f.hide) {
 		return nil
 	}
-	_ = os.Remove(saved.record) // there is none if no step could be described
+	_ = os.Remove(saved.record) // there may be none
 	if err != nil {
 		return err
 	}

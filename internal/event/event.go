@@ -37,6 +37,7 @@ const (
 	// Secret carries in Text a value, such as a typed password, to keep out of all output.
 	Secret Type = "secret"
 	// Variable carries in Text a secret NAME=value that a script has set, or that a test takes as a parameter.
+	// With a Test's Name, which may be a part of one, it is hidden only there.
 	Variable Type = "variable"
 	// Healed carries Steps that the runner mended at run time, with their snippets.
 	Healed Type = "healed"

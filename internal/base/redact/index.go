@@ -3,7 +3,6 @@ package redact
 import (
 	"iter"
 	"slices"
-	"strings"
 )
 
 // openingSize is how many of its first bytes a secret is filed under.
@@ -11,8 +10,11 @@ const openingSize = 3
 
 // index finds any number of secrets in one pass, since every test's name is searched.
 type index struct {
+	// spellings are the secrets that stand by themselves.
 	spellings []secret
-	byOpening map[string][]secret
+	byValue   map[string][]secret
+	// lengths has those of the values with each opening.
+	lengths map[string][]int
 	// hashes has those of the openings, to spare most places in a text the map.
 	hashes [1 << 16]bool
 }
@@ -23,17 +25,20 @@ func (x *index) add(s secret) {
 		return
 	}
 	opening := s.value[:openingSize]
-	isSame := func(known secret) bool { return known.value == s.value && known.partOf == s.partOf }
-	if slices.ContainsFunc(x.byOpening[opening], isSame) {
+	isSame := func(known secret) bool { return known.partOf == s.partOf && known.before == s.before }
+	if slices.ContainsFunc(x.byValue[s.value], isSame) {
 		return
 	}
-	if x.byOpening == nil {
-		x.byOpening = map[string][]secret{}
+	if x.byValue == nil {
+		x.byValue, x.lengths = map[string][]secret{}, map[string][]int{}
 	}
-	if s.outline == nil {
+	if s.outline == nil && s.before == 0 {
 		x.spellings = append(x.spellings, s)
 	}
-	x.byOpening[opening] = append(x.byOpening[opening], s)
+	x.byValue[s.value] = append(x.byValue[s.value], s)
+	if !slices.Contains(x.lengths[opening], len(s.value)) {
+		x.lengths[opening] = append(x.lengths[opening], len(s.value))
+	}
 	x.hashes[hash(opening)] = true
 }
 
@@ -45,9 +50,14 @@ func (x *index) in(text string) iter.Seq2[int, secret] {
 			if !x.hashes[hash(opening)] {
 				continue
 			}
-			for _, s := range x.byOpening[opening] {
-				if strings.HasPrefix(text[at:], s.value) && !yield(at, s) {
-					return
+			for _, length := range x.lengths[opening] {
+				if at+length > len(text) {
+					continue
+				}
+				for _, s := range x.byValue[text[at:at+length]] {
+					if !yield(at, s) {
+						return
+					}
 				}
 			}
 		}

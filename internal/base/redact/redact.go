@@ -42,6 +42,8 @@ type secret struct {
 	// With an outline, value is only the longest run of letters and digits in partOf.
 	outline *outline
 	partOf  string
+	// before and after count the bytes at the ends of value that only show where the secret stands.
+	before, after int
 }
 
 // span is a range of text to hide.
@@ -101,7 +103,7 @@ func (r *Redactor) find(text string) []span {
 			start, end, isSecret = s.outline.around(text, start)
 		}
 		if isSecret && !r.inProjectPath(text, start, end) {
-			spans = append(spans, span{start, end, s.name})
+			spans = append(spans, span{start + s.before, end - s.after, s.name})
 		}
 	}
 	return append(spans, urlPasswords(text)...)

@@ -78,6 +78,8 @@ func (r *Reporter) Hide(e *event.Event) {
 	switch {
 	case e.Type == event.Secret:
 		r.Redactor.Learn("password", e.Text)
+	case e.Type == event.Variable && e.Test.Name != "":
+		r.Redactor.LearnInName(e.Test.Name, e.Text)
 	case e.Type == event.Variable:
 		r.Redactor.LearnVariable(e.Text)
 	case e.Invocation != nil:

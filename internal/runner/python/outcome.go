@@ -44,7 +44,7 @@ func (a *attempt) fail(problems []event.Problem, output string) {
 }
 
 func (r *run) identify(from item) event.Test {
-	r.tellSecrets(from.Parameters)
+	r.tellSecrets(from.Parameters, from.Name[max(0, strings.Index(from.Name, "[")):])
 	identity := event.Test{Suite: r.suite(from.File), Name: from.Name, File: from.File, Selector: from.Name}
 	if from.Module != "" {
 		identity.Selector = from.Label
@@ -62,9 +62,14 @@ func (r *run) identify(from item) event.Test {
 }
 
 // tellSecrets has a secret parameter hidden before a name shows it, whether or not its test fails.
-func (r *run) tellSecrets(parameters string) {
-	for _, secret := range r.secrets.Parameters(parameters) {
+// The name has them in its part shown.
+func (r *run) tellSecrets(parameters, shown string) {
+	everywhere, inName := r.secrets.Parameters(parameters)
+	for _, secret := range everywhere {
 		r.emit(event.Event{Type: event.Variable, Text: secret})
+	}
+	for _, secret := range inName {
+		r.emit(event.Event{Type: event.Variable, Text: secret, Test: event.Test{Name: shown}})
 	}
 }
 
@@ -182,7 +187,7 @@ func (r *run) scope(t *test, scope string) event.Test {
 
 func (r *run) subtest(parent *test, from record) event.Event {
 	ended := event.Event{Type: event.TestEnded, Test: parent.Test, Tags: parent.tags, Seconds: from.Seconds}
-	r.tellSecrets(from.Subtest)
+	r.tellSecrets(from.Subtest, r.portable(from.Subtest))
 	ended.Test.Name += " " + r.portable(from.Subtest)
 	if from.Outcome == "passed" || from.Outcome == "skipped" {
 		ended.Status, ended.Label, ended.Text = status(from)

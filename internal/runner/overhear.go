@@ -24,16 +24,10 @@ func Overhear(launch Launch, hear func(line string), finish func(Ending)) Sessio
 			finish(ending)
 		},
 	}
-	if !launch.Shimmed || sameFile(os.Stdout, os.Stderr) {
+	if launch.Stdout == launch.Stderr {
 		session.Stderr = session.Stdout
 	}
 	return session
-}
-
-func sameFile(a, b *os.File) bool {
-	first, err := a.Stat()
-	second, err2 := b.Stat()
-	return err == nil && err2 == nil && os.SameFile(first, second)
 }
 
 // Fresh returns a function that reads a file of results, if that has been written since this call.

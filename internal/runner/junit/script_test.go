@@ -56,18 +56,15 @@ func TestMavenInAScript(t *testing.T) {
 	needSteadyFailure(t, retried(p, "MODE=ci ./mvnw -B test -Dstrict"), "sh -c")
 
 	// The wrapper's run is as it would be without fixloop.
-	got := p.Test("sh", "-c", "mvn -B test >heard.out 2>heard.err; ./mvnw -B test >bare.out 2>bare.err")
+	got := p.Test("sh", "-c", "mvn -B test >heard.txt 2>&1; ./mvnw -B test >bare.txt 2>&1")
 	if got.Result != report.Passed || got.Summary.Passed != 4 || got.Notes != nil {
 		t.Errorf("two builds: %+v", got)
 	}
 	times := regexp.MustCompile(`.*(?:Time elapsed|Total time|Finished at|SUCCESS \[).*`)
-	// Each stream passes through a pipe of its own, so their order is not kept.
-	for _, stream := range []string{".out", ".err"} {
-		heard := times.ReplaceAllString(casetest.ReadFile(t, filepath.Join(p.Root, "heard"+stream)), "")
-		bare := times.ReplaceAllString(casetest.ReadFile(t, filepath.Join(p.Root, "bare"+stream)), "")
-		if heard != bare {
-			t.Errorf("in %s, the script saw\n%q\nand not\n%q", stream, heard, bare)
-		}
+	heard := times.ReplaceAllString(casetest.ReadFile(t, filepath.Join(p.Root, "heard.txt")), "")
+	bare := times.ReplaceAllString(casetest.ReadFile(t, filepath.Join(p.Root, "bare.txt")), "")
+	if heard != bare {
+		t.Errorf("the script saw\n%s\nand not\n%s", heard, bare)
 	}
 }
 

@@ -121,6 +121,9 @@ func becomeScript(command runner.Command, scratch, path string) {
 func listen(to runner.Call, launch runner.Launch, events *relay) (int, error) {
 	log := &clip.Buffer{Limit: logLimit}
 	launch.Emit, launch.Stdout, launch.Stderr = events.emit, io.MultiWriter(log, os.Stdout), io.MultiWriter(log, os.Stderr)
+	if sameFile(os.Stdout, os.Stderr) {
+		launch.Stderr = launch.Stdout // so they share a pipe, which keeps their order
+	}
 	session, err := to.Attach(launch)
 	if err != nil {
 		events.emit(event.Event{Type: event.Error, Text: err.Error()})
@@ -139,6 +142,12 @@ func listen(to runner.Call, launch runner.Launch, events *relay) (int, error) {
 	}
 	events.close(launch.Command, exit)
 	return status, err
+}
+
+func sameFile(a, b *os.File) bool {
+	first, err := a.Stat()
+	second, err2 := b.Stat()
+	return err == nil && err2 == nil && os.SameFile(first, second)
 }
 
 // relay writes a runner's events for the fixloop that runs the script.

@@ -4,8 +4,10 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"os/signal"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -20,6 +22,9 @@ func TestMain(m *testing.M) {
 // TestScripts drives the command line. A script's folder says what it needs besides Go.
 func TestScripts(t *testing.T) {
 	casetest.Slow(t)
+	if signal.Ignored(syscall.SIGHUP) { // as under nohup, which the scripts would inherit
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
+	}
 	for name, need := range map[string]func(*testing.T) []string{
 		"go": func(t *testing.T) []string {
 			casetest.Need(t, "git", "sh", "ps")

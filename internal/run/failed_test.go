@@ -1,9 +1,11 @@
 package run_test
 
 import (
+	"slices"
 	"testing"
 
 	"fixloop/internal/casetest"
+	"fixloop/internal/report"
 	"fixloop/internal/run"
 )
 
@@ -20,7 +22,7 @@ N = 0
 __pycache__
 `
 
-func TestFailedListsOnceWhatTwoCommandsRepeat(t *testing.T) {
+func TestFailedCountsOnceWhatTwoCommandsRepeat(t *testing.T) {
 	t.Parallel()
 	casetest.Need(t, "pytest", "sh")
 	p := casetest.New(t, twoFailures)
@@ -29,10 +31,13 @@ func TestFailedListsOnceWhatTwoCommandsRepeat(t *testing.T) {
 		request.Command = command
 		run.Run(t.Context(), request)
 	}
-	shell(t, p, "edit test_a.py test_b test_b2")
+	shell(t, p, "edit test_a.py test_b test_b2; echo 'def test_b3(): pass' >>test_a.py")
+	request.KeepTests = true
 	request.Command, request.Failed = nil, true
-	if whole := run.Run(t.Context(), request).Report; len(whole.Failures) != 2 || whole.Summary.Failed != 2 {
-		t.Errorf("got %+v: %+v", whole.Summary, whole.Failures)
+	got := run.Run(t.Context(), request)
+	passes := slices.DeleteFunc(got.Tests, func(test report.Test) bool { return test.Status != "passed" })
+	if s := got.Report.Summary; len(got.Report.Failures) != 2 || s.Failed != 2 || s.Passed != 1 || len(passes) != 1 {
+		t.Errorf("got %+v: %+v, %+v", s, got.Report.Failures, passes)
 	}
 }
 

@@ -171,7 +171,7 @@ func prepare(ctx context.Context, request *Request, whole bool) (plan.Plan, *run
 	case request.Failed:
 		chosen.Commands, err = earlier.rerunCommands(chosen, *request, whole)
 		chosen.Notes = nil
-		chosen.Fresh = true
+		chosen.Fresh, chosen.Overlapping = true, len(chosen.Commands) > 1
 		if whole {
 			chosen.Notes = []string{"a test that had failed did not run by itself, so the whole command was run"}
 		}

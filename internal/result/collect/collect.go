@@ -69,11 +69,11 @@ type Collector struct {
 	slots    []slot         // one for each of failures
 	causes   map[uint64]int // by the hash of its cause, the index of each failure that has no test
 	seed     maphash.Seed
+	overlap  overlap
 
 	// The rest is of the current command.
 	runs     []*run
 	byID     map[string]*run
-	before   int // tests executed by earlier commands
 	forgiven int // failed runners that cannot be why the script failed
 }
 
@@ -213,6 +213,16 @@ func (c *Collector) endTest(e *event.Event, r *run) {
 		c.takeBack(e, r)
 	}
 	c.count(e.Status, +1, r)
+	if c.overlap.repeats(e) {
+		again := *e
+		again.Replaces = e.Status
+		if e.Replaces == "" && !e.Flaky { // it tells nothing new
+			c.count(e.Status, -1, new(run))
+			return
+		}
+		e = &again
+		c.takeBack(e, new(run))
+	}
 	c.countLabels(e)
 	if c.observer.Test != nil {
 		c.observer.Test(e)

@@ -123,3 +123,31 @@ func TestGreenNeedsEveryCondition(t *testing.T) {
 		t.Fatal("no green run was tried")
 	}
 }
+
+func TestOverlappingSelections(t *testing.T) {
+	pass, fail := ended("a", event.Passed, ""), ended("a", event.Failed, "")
+	retried, group := ended("a", event.Passed, event.Failed), ended("a", event.Group, event.Passed)
+	for name, tc := range map[string]struct {
+		first, second  []event.Event
+		passed, failed int
+	}{
+		"a pass in both":           {[]event.Event{pass}, []event.Event{pass}, 1, 0},
+		"twice in one":             {[]event.Event{pass, pass}, nil, 2, 0},
+		"a failure, then a pass":   {[]event.Event{fail}, []event.Event{pass}, 1, 1},
+		"a pass, then a failure":   {[]event.Event{pass}, []event.Event{fail}, 1, 1},
+		"a pass, then a retry":     {[]event.Event{pass}, []event.Event{fail, retried}, 1, 0},
+		"a pass that is withdrawn": {[]event.Event{pass, group}, []event.Event{pass, group}, 0, 0},
+	} {
+		c := New(Observer{})
+		for i, events := range [][]event.Event{tc.first, tc.second} {
+			c.Select(strconv.Itoa(i))
+			for _, e := range append(events, end) {
+				c.Add(&e)
+			}
+			c.CommandEnded(Exit{})
+		}
+		if got := c.Summary(); got.Passed != tc.passed || got.Failed != tc.failed {
+			t.Errorf("%s: got %+v", name, got)
+		}
+	}
+}

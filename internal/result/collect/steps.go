@@ -34,7 +34,7 @@ func (c *Collector) blameStep(exit Exit) bool {
 		c.addCause(&event.Event{Type: event.Failure, Check: true, Problems: []event.Problem{problem}}, script)
 	}
 	c.outcome.Bailed = true // later steps may hold tests
-	c.outcome.Notes = addOnce(c.outcome.Notes, stepNote(exit, c.executed() > c.before, found.Rest))
+	c.outcome.Notes = addOnce(c.outcome.Notes, stepNote(exit, c.executed(), found.Rest))
 	return true
 }
 

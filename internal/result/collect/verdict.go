@@ -41,7 +41,7 @@ func (c *Collector) CommandEnded(exit Exit) {
 	case len(c.runs) == 0:
 		c.Distrust(noResults(exit))
 	case exit.Code == 0:
-	case c.executed() > c.before:
+	case c.executed():
 		c.blame(c.runs[len(c.runs)-1], "the command failed ("+exit.Status+") although no test did", exit.Tail)
 	case !c.runs[len(c.runs)-1].end.Empty:
 		c.Distrust("the command failed (" + exit.Status + ") before any test ran")
@@ -63,7 +63,6 @@ func (c *Collector) nextCommand() {
 		c.outcome.Running = append(c.outcome.Running, r.unfinished()...)
 	}
 	c.runs, c.forgiven = nil, 0
-	c.before = c.executed()
 	clear(c.byID)
 }
 
@@ -90,7 +89,7 @@ func (c *Collector) settle(r *run, exit Exit) {
 		c.blame(r, fmt.Sprintf("%s exited with status %d although no test failed", name, r.end.Exit), exit.Tail)
 	case r.end.Exit != 0 && !r.end.Empty:
 		c.Distrust(fmt.Sprintf("%s exited with status %d before any test ran", name, r.end.Exit))
-	case r.executed == 0 && c.executed() > c.before:
+	case r.executed == 0 && c.executed():
 		c.outcome.Notes = addOnce(c.outcome.Notes, "a run of "+name+" executed no test")
 	}
 }
@@ -109,8 +108,9 @@ func (r *run) unfinished() []event.Test {
 	})
 }
 
-func (c *Collector) executed() int {
-	return c.outcome.Summary.Passed + c.outcome.Summary.Failed
+// executed reports whether the current command has executed a test.
+func (c *Collector) executed() bool {
+	return slices.ContainsFunc(c.runs, func(r *run) bool { return r.executed > 0 })
 }
 
 func noResults(exit Exit) string {

@@ -13,6 +13,7 @@ import (
 	"fixloop/internal/event"
 	"fixloop/internal/result/collect"
 	"fixloop/internal/run/plan"
+	"fixloop/internal/runner"
 )
 
 const (
@@ -35,6 +36,9 @@ func Run(ctx context.Context, p plan.Plan, observer collect.Observer) Execution 
 	events := &sink{ctx: ctx, collector: collect.New(observer)}
 	whole := clip.Buffer{Limit: 2 * logLimit}
 	for _, command := range p.Commands {
+		if p.Overlapping {
+			events.collector.Select(selectionOf(command))
+		}
 		ending, err := runCommand(ctx, p, command, events.emit)
 		if err != nil {
 			events.collector.Distrust(err.Error())
@@ -57,6 +61,14 @@ func Run(ctx context.Context, p plan.Plan, observer collect.Observer) Execution 
 		}
 	}
 	return Execution{Outcome: outcome, Log: whole.String(), Started: started}
+}
+
+// selectionOf keeps the parts of a script together, since one that runs a test twice has it twice in any run.
+func selectionOf(command runner.Command) string {
+	if command.Origin != nil && !plan.OnlyTests(plan.CommandOf(command.Origin)) {
+		command = plan.CommandOf(command.Origin)
+	}
+	return command.Shell("")
 }
 
 // Tail returns the end of a log, for a report.

@@ -38,6 +38,8 @@ type Plan struct {
 	Cover    runner.Cover
 	// Fresh and Forgiving are as in runner.Launch.
 	Fresh, Forgiving bool
+	// Overlapping says that several of the commands may choose the same test.
+	Overlapping bool
 	// Notes say what was chosen on the user's behalf.
 	Notes []string
 

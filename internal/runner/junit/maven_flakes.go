@@ -3,10 +3,13 @@ package junit
 import (
 	"cmp"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"fixloop/internal/base/lazy"
+	"fixloop/internal/base/project"
 	"fixloop/internal/event"
 	"fixloop/internal/source"
 )
@@ -65,43 +68,75 @@ func (p *codebase) hasNamesakes(class, method string) bool {
 }
 
 // settleFlake judges a case that has tries and no failure of its own, and returns the try to show.
-// The case bears the class of a try that passed, so failures in another class are not known to have ended.
+// The case bears the class of a try that passed. A namesake in another class passed too, unless it failed every rerun.
 func (r *results) settleFlake(e *event.Event, c *testcase, s *suite) detail {
 	e.Flaky = e.Status == event.Passed
-	if !e.Flaky || r.triesLogged || !s.holdsNested(e.Test.Suite) {
+	if !e.Flaky || r.triesLogged || len(c.retries) < 2 || !s.holdsNested(e.Test.Suite) {
 		return c.retries[0]
 	}
 	method := methodOf(e.Test.Name)
-	byClass := map[string][]detail{}
 	var class string
+	byClass := map[string][]detail{}
+	unknown := 0
 	for _, try := range c.retries {
-		its := s.classOfTry(try, e.Test.Suite, method)
-		byClass[its] = append(byClass[its], try)
-		if its != e.Test.Suite && len(byClass[its]) > len(byClass[class]) {
-			class = its
+		switch its := s.classOfTry(try, e.Test.Suite, method); its {
+		case "":
+			unknown++
+		case e.Test.Suite:
+		default:
+			if byClass[its] = append(byClass[its], try); len(byClass[its]) > len(byClass[class]) {
+				class = its
+			}
 		}
 	}
 	tries := byClass[class]
+	reruns := r.project.reruns(e.Test.File, s.reruns)
 	switch {
-	case len(tries) < 2: // its last rerun would be a second failure
+	case len(tries)+unknown <= max(reruns, 1):
 	case class == "" && !r.project.mayBeMerged(e.Test, s):
-	case class != "" && len(tries) == s.reruns+1:
+	case reruns > 0 && len(tries) == reruns+1:
 		e.Status, e.Flaky, e.Test.Suite = event.Failed, false, class
 		e.Test.Line = r.project.testLine(e.Test)
 		return tries[0]
 	default:
 		r.emit(event.Event{Type: event.Error, Text: fmt.Sprintf("%s.%s failed %d times, and the report does not show"+
 			" that it ever passed: Surefire merges nested classes' tests of one name. Run Maven with `fixloop test`,"+
-			" which reads its log", cmp.Or(class, s.name), e.Test.Name, len(tries))})
+			" which reads its log", cmp.Or(class, s.name), e.Test.Name, len(tries)+unknown)})
 	}
 	return c.retries[0]
 }
 
+// rerunSetting matches the plugin's parameter, and the property that is its default.
+var rerunSetting = lazy.Compile(`<(?:\w+\.)?rerunFailingTestsCount>([^<]*)`)
+
+// reruns returns how often Surefire repeats a failed test, or 0 if that is not certain.
+// A report shows only what was given with -D, and a POM may overrule that.
+func (p *codebase) reruns(testFile string, given int) int {
+	counts := []int{given}
+	for dir := range project.Upwards(filepath.Join(p.root, filepath.Dir(testFile))) {
+		pom, _ := os.ReadFile(filepath.Join(dir, "pom.xml"))
+		for _, setting := range rerunSetting().FindAllStringSubmatch(string(pom), -1) {
+			if strings.Contains(setting[1], "$") && !strings.Contains(setting[1], ".rerunFailingTestsCount}") {
+				return 0
+			}
+			counts = append(counts, number(setting[1]))
+		}
+	}
+	counts = slices.DeleteFunc(counts, func(count int) bool { return count == 0 }) // there were reruns
+	if counts = slices.Compact(counts); len(counts) != 1 {
+		return 0
+	}
+	return counts[0]
+}
+
 // mayBeMerged goes by the source, for tries whose class is unknown.
 func (p *codebase) mayBeMerged(test event.Test, s *suite) bool {
-	isNested := func(m member) bool { return m.Kind == source.Class && strings.Contains(m.heading, "Nested") }
+	class := withoutPackage(s.name)
+	isNested := func(m member) bool {
+		return m.Kind == source.Class && strings.HasPrefix(m.class, class+"$") && strings.Contains(m.heading, "Nested")
+	}
 	nests := test.Suite != s.name || slices.ContainsFunc(p.members(test.File), isNested)
-	return nests && p.hasNamesakes(withoutPackage(s.name), methodOf(test.Name))
+	return nests && p.hasNamesakes(class, methodOf(test.Name))
 }
 
 // holdsNested reports whether a class is the suite's own, or nested in it.

@@ -152,14 +152,16 @@ func (g gradle) reportAt(path string) (dir, task string, usual bool) {
 
 // gradleRecords is what the init script wrote.
 type gradleRecords struct {
+	// exist says that a build has run the script.
+	exist bool
 	// tasks has the task that writes to each folder.
 	tasks map[string]string
 	exits []event.Event
 }
 
 func readGradleRecords(scratch string) gradleRecords {
-	records := gradleRecords{tasks: map[string]string{}}
-	content, _ := os.ReadFile(filepath.Join(scratch, recordsFile)) // there is none if no test task was to run
+	content, err := os.ReadFile(filepath.Join(scratch, recordsFile))
+	records := gradleRecords{exist: err == nil, tasks: map[string]string{}}
 	running := ""
 	for line := range strings.Lines(string(content)) {
 		switch fields := strings.SplitN(strings.TrimSuffix(line, "\n"), "\t", 3); {

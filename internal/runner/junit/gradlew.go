@@ -4,16 +4,24 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/user"
 	"path/filepath"
 	"runtime"
 
+	"fixloop/internal/base/lazy"
 	"fixloop/internal/base/process"
 	"fixloop/internal/base/project"
 	"fixloop/internal/runner"
 )
 
-// Gradle's reports do not show that a test has called System.exit(0), and only an argument can give it an init script.
-// A script calls ./gradlew by its path, so the stand-in is for the java that the wrapper starts.
+// Gradle's reports do not show that a test has called System.exit(0), so a build needs the recording init script.
+// A script calls ./gradlew by its path, and may choose its own Java or its own home for Gradle. So the init script
+// comes in two ways: from that home, and from a stand-in for the java that the wrapper starts.
+
+const unrecorded = "the script ran Gradle where fixloop could not add its init script, so a test may have called" +
+	" System.exit(0) unnoticed. Set GRADLE_USER_HOME before you call fixloop, or give Gradle's own command after --"
+
+var namesGradle = lazy.Compile(`\bgradlew?\b`)
 
 const javaHome = "JAVA_HOME"
 
@@ -36,9 +44,41 @@ case $PATH in *"$fixloop_bin:"*) PATH=${PATH%%%%"$fixloop_bin:"*}${PATH#*"$fixlo
 exec %[4]s "$@"
 `
 
-// listenToGradlew stands in for java where the wrapper looks for it: in JAVA_HOME, or else on PATH.
+// listenToGradlew adds the init script to the session that reads a script's reports.
+func listenToGradlew(launch runner.Launch, reports runner.Session) (runner.Session, error) {
+	if !launch.Script.Holds(namesGradle) && (gradle{}).marks(launch.Root) == runner.Unmarked {
+		return reports, nil
+	}
+	initScript, err := installInitScript(sharedFolder(launch), recordScript)
+	if err != nil {
+		return runner.Session{}, err
+	}
+	session, err := standInForJava(launch, initScript)
+	copied := filepath.Join(gradleHome(launch), "init.d", filepath.Base(filepath.Dir(launch.Scratch))+".gradle")
+	content, _ := initScripts.ReadFile(recordScript)
+	// Where the home cannot be written, the build shows as unrecorded.
+	_ = errors.Join(os.MkdirAll(filepath.Dir(copied), 0o755), os.WriteFile(copied, content, 0o644))
+	session.Finish = func(ending runner.Ending) {
+		_ = os.Remove(copied)
+		reports.Finish(ending)
+	}
+	return session, err
+}
+
+// gradleHome asks the system for the user's home, as Java does.
+func gradleHome(launch runner.Launch) string {
+	if home := process.Getenv(launch.Environ, "GRADLE_USER_HOME"); home != "" {
+		return project.Abs(launch.Command.Dir, home)
+	}
+	if account, err := user.Current(); err == nil {
+		return filepath.Join(account.HomeDir, ".gradle")
+	}
+	return launch.Scratch
+}
+
+// standInForJava does so where the wrapper looks for it: in JAVA_HOME, or else on PATH.
 // A script that has its own use for that variable must find the true one.
-func listenToGradlew(launch runner.Launch) (runner.Session, error) {
+func standInForJava(launch runner.Launch, initScript string) (runner.Session, error) {
 	if runtime.GOOS == "windows" || !launch.Script.Mentions("gradlew") ||
 		launch.Script.Without(gradle{}.programs()...).Mentions(javaHome) {
 		return runner.Session{}, nil
@@ -54,9 +94,8 @@ func listenToGradlew(launch runner.Launch) (runner.Session, error) {
 	if _, missing := process.LookPath(java, launch.Command.Dir, launch.Environ); missing != nil {
 		return runner.Session{}, nil
 	}
-	initScript, err := installInitScript(launch.Scratch, recordScript)
 	text := fmt.Sprintf(javaScript, quoted(bin), quoted(initScript), quoted(home), quoted(java))
-	err = errors.Join(err, os.MkdirAll(bin, 0o700), os.WriteFile(filepath.Join(bin, "java"), []byte(text), 0o700))
+	err := errors.Join(os.MkdirAll(bin, 0o700), os.WriteFile(filepath.Join(bin, "java"), []byte(text), 0o700))
 	if home != "" {
 		err = errors.Join(err, linkRest(realHome, ours), linkRest(filepath.Dir(java), bin))
 	}

@@ -101,9 +101,7 @@ func listenToScript(launch runner.Launch) (runner.Session, error) {
 	if err != nil {
 		return reports, err
 	}
-	session, err := listenToGradlew(launch)
-	session.Finish = reports.Finish
-	return session, err
+	return listenToGradlew(launch, reports)
 }
 
 func (c call) attach(launch runner.Launch, globs []string) (session runner.Session, err error) {

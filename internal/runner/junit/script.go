@@ -22,9 +22,9 @@ import (
 const heardLog = "log-"
 
 // sharedFolder lies beside the Scratch of the script's session. That of a stand-in is one level deeper.
-func (w *watch) sharedFolder() string {
-	scratch := filepath.Dir(w.Scratch)
-	if w.Shimmed {
+func sharedFolder(launch runner.Launch) string {
+	scratch := filepath.Dir(launch.Scratch)
+	if launch.Shimmed {
 		scratch = filepath.Dir(scratch)
 	}
 	folder := filepath.Join(scratch, name)
@@ -34,7 +34,7 @@ func (w *watch) sharedFolder() string {
 
 // unclaimed returns the files that no one else has taken in their present state, and takes them.
 func (w *watch) unclaimed(paths []string) []string {
-	folder := w.sharedFolder()
+	folder := sharedFolder(w.Launch)
 	return slices.DeleteFunc(paths, func(path string) bool {
 		info, err := os.Stat(path)
 		if err != nil {
@@ -63,14 +63,14 @@ func (w *watch) finishStandIn(r *results, paths []string, log string, ending run
 		return
 	}
 	// At worst the script's session reads these lines too.
-	_ = os.WriteFile(filepath.Join(w.sharedFolder(), heardLog+filepath.Base(w.Scratch)), []byte(log), 0o600)
+	_ = os.WriteFile(filepath.Join(sharedFolder(w.Launch), heardLog+filepath.Base(w.Scratch)), []byte(log), 0o600)
 	w.finishBuild(r, paths, log, ending)
 }
 
 // unheardLines takes out of a script's output what the stand-ins have read.
 func (w *watch) unheardLines(log string) string {
 	heard := map[string]int{}
-	folder := w.sharedFolder()
+	folder := sharedFolder(w.Launch)
 	logs, _ := fs.Glob(os.DirFS(folder), heardLog+"*")
 	for _, name := range logs {
 		content, _ := os.ReadFile(filepath.Join(folder, name))
@@ -123,7 +123,11 @@ func (w *watch) reportUnheard(r *results, tool buildTool, paths []string, log st
 	}
 	build := tool.readLog(log, r.project)
 	if tool == (gradle{}) {
-		build.addExits(readGradleRecords(w.Scratch), r.project)
+		recorded := readGradleRecords(sharedFolder(w.Launch))
+		build.addExits(recorded, r.project)
+		if started && !recorded.exist && !build.failed {
+			build.addError(unrecorded)
+		}
 	}
 	if !started && len(build.events) > 0 {
 		started = true

@@ -141,7 +141,8 @@ func TestGradleInAScript(t *testing.T) {
 	p.Edit(stockTest, "class StockTest {", fmt.Sprintf("class StockTest { static String unlikeAnyCached = %q;", p.Root))
 	needSteadyFailure(t, retried(p, "MODE=ci gradle test -Pstrict"), "MODE=ci gradle :stock:test --tests com.shop.StockTest.rounds -Pstrict")
 
-	if got := p.Test("sh", "-c", "gradle -q test"); got.Result != report.Passed || got.Summary.Passed != 2 || got.Summary.Cached != 0 || got.Notes != nil {
+	// Gradle caches no task whose folder holds files that another has written, as the retry has.
+	if got := p.Test("sh", "-c", "gradle -q clean test"); got.Result != report.Passed || got.Summary.Passed != 2 || got.Summary.Cached != 0 || got.Notes != nil {
 		t.Errorf("green: %+v", got)
 	}
 	for _, script := range []string{"gradle -q test", "./gradlew -q test"} {

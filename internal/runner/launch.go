@@ -66,8 +66,8 @@ type Session struct {
 	Path []string
 	// Stdout and Stderr take the command's streams in place of the Launch's.
 	Stdout, Stderr io.Writer
-	// Watch is shown those of a script's processes that are no runner's, where the system allows it.
-	Watch func(process.Program)
+	// Watch is shown a script's processes, where the system allows it. Those of a runner and its tests are inRunner.
+	Watch func(program process.Program, inRunner bool)
 	// Finish is called once, after the command has ended or failed to start.
 	// No event may follow it.
 	Finish func(Ending)

@@ -27,6 +27,9 @@ type Runner struct {
 
 	// StandIns names the programs that get a stand-in on a script's PATH, which attaches to each call of them.
 	StandIns []string
+	// Around is called by a stand-in before it starts the real program, with the folder of the script's run.
+	// The function that it returns, if any, is called when that program has ended.
+	Around func(command Command, folder string) (after func())
 	// Listen hears the runner anywhere in a script, by adding to the script's environment.
 	Listen func(launch Launch) (Session, error)
 	// PackageOf is for a runner whose tests belong to a folder and not to a file. Given where the runner

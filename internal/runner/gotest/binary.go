@@ -12,13 +12,15 @@ import (
 )
 
 // A script calls a compiled test binary by its path, past any stand-in, so it is never heard.
-// A brief one also slips past the watch on processes, and is known only by what it prints.
+// It is known by its process, by the starts of its file, and by what it prints.
 
 // binaryPath matches a path such as ./shop.test, and not a file such as .env.test.
 const binaryPath = `(?:^|[\s/="'])[^\s/="'.][^\s/=]*\.test`
 
 var (
-	namesBinary = lazy.Compile(`(?m)` + binaryPath + `(?:[^\w.-]|$)|\btest\b[^\n;&|]* -c\b`)
+	namesBinary = lazy.Compile(`(?m)` + binaryPath + `(?:[^\w.-]|$)|\btest\b[^\n;&|]* -c\b|\s-test\.`)
+	listsTests  = lazy.Compile(`-test\.list\b`)
+	pathWord    = lazy.Compile(`[\pL\pN_./-]+`)
 	pipesBinary = lazy.Compile(binaryPath + `\b(?:[^\n;&|]|>&|\\\n)*\|[^|]`)
 	// ownVerdict matches the last lines of a binary that go test has run, and verdict those of any.
 	ownVerdict = lazy.Compile(`(?m)^PASS\n(?:coverage: .*\n)?ok  \t`)
@@ -26,9 +28,20 @@ var (
 )
 
 func listenForBinaries(launch runner.Launch) (runner.Session, error) {
+	if marks(launch.Root) == runner.Unmarked && !launch.Script.Mentions("go") {
+		return runner.Session{Watch: func(process.Program, bool) {}}, nil // other languages have programs of such names
+	}
+	files, err := followBinaries(launch)
+	if err != nil {
+		return runner.Session{}, err
+	}
 	seen := 0
 	inBinary := map[int]bool{}
-	watch := func(program process.Program) {
+	watch := func(program process.Program, inRunner bool) {
+		if inRunner {
+			files.seeInRunner(program.PID)
+			return
+		}
 		isInside := inBinary[program.PID] || inBinary[program.Parent]
 		if !isInside && runsBinary(program.Args) {
 			isInside = true
@@ -37,11 +50,9 @@ func listenForBinaries(launch runner.Launch) (runner.Session, error) {
 		inBinary[program.PID] = isInside
 	}
 	finish := func(ending runner.Ending) {
-		if marks(launch.Root) == runner.Unmarked && !launch.Script.Mentions("go") {
-			return // other languages have programs of such names
-		}
+		seen = max(seen, files.finish(len(launch.Script.Find(listsTests))))
 		var verdicts []string
-		if launch.Script.Holds(namesBinary) {
+		if seen > 0 || launch.Script.Holds(namesBinary) {
 			verdicts = binaryVerdicts(ending.Log)
 		}
 		if seen+len(verdicts) == 0 {

@@ -44,9 +44,11 @@ func TestShelf(t *testing.T) {
 		{"./shelf.test | cat", "drops its exit status", report.Error},
 		{"BROKEN=1 ./shelf.test | tail -1", "printed FAIL", report.Error},
 		{"for t in *.test; do BROKEN=1 ./$t || true; done", "printed FAIL", report.Error},
-		{"BROKEN=1 PAUSE=500ms ./shelf.test >log || true", "not in the output", report.Error},
+		{"BROKEN=1 ./shelf.test >log || true", "not in the output", report.Error},
+		{`d=$(mktemp -d); go test -vet=off -c -o $d/x; $d/x >log; rm -r $d`, "not in the output", report.Error},
+		{"cp shelf.test copy; PAUSE=300ms ./copy -test.v >log; rm copy", "not in the output", report.Error},
 	} {
-		if strings.Contains(c.step, "PAUSE") && !process.Watches {
+		if strings.Contains(c.step, ">log") && !process.Watches {
 			continue
 		}
 		got := p.Test("sh", "-c", "go test -v -vet=off . && "+c.step)

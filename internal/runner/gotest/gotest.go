@@ -21,7 +21,7 @@ func New() runner.Runner {
 	return runner.Runner{
 		Names: []string{name}, Marks: marks, Detect: detect, Parse: parse,
 		StandIns: []string{"go"}, Listen: listenForBinaries, Reads: isStream, Read: readStream, Profile: profileTests,
-		PackageOf: packageOf, Trace: traceTest, KeepGoing: keepGoing,
+		PackageOf: packageOf, Trace: traceTest, KeepGoing: keepGoing, Around: aroundTest,
 	}
 }
 

@@ -17,8 +17,8 @@ func (r *relay) forgive(status int, err error) (int, error) {
 	return 0, err
 }
 
-// runProbed runs a runner that its probe hears, and that has a stand-in only to be forgiven.
-func runProbed(command runner.Command, path []string) (int, error) {
+// runUnheard runs a program of which the stand-in needs only the end.
+func runUnheard(command runner.Command, path []string) (int, error) {
 	_, status, err := process.RunInline(process.Spec{
 		Args: command.Args, Dir: command.Dir, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
 		Env: append(os.Environ(), "PATH="+strings.Join(path, string(os.PathListSeparator))),

@@ -31,7 +31,7 @@ type Monitor struct {
 	// variables holds those that have been looked at for secrets.
 	variables map[string]bool
 	emit      func(event.Event)
-	watches   []func(process.Program)
+	watches   []func(process.Program, bool)
 }
 
 type listening struct {
@@ -83,15 +83,13 @@ func (m *Monitor) See(program process.Program) {
 	}
 	if seen == nil {
 		seen = m.identify(program)
-		if seen == nil {
-			m.tellSecrets(program)
-			for _, watch := range m.watches {
-				if !slices.Contains(program.Args, standInFlag) {
-					watch(program)
-				}
-			}
-			return
-		}
+	}
+	for _, watch := range m.watches {
+		watch(program, seen != nil || slices.Contains(program.Args, standInFlag))
+	}
+	if seen == nil {
+		m.tellSecrets(program)
+		return
 	}
 	m.belongsTo[program.PID] = seen
 	if seen.names != nil && !seen.loaded {

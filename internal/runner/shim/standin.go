@@ -59,7 +59,19 @@ func standIn(scratch string, args []string) (int, error) {
 	if !call.IsDirect() && (isOwn || script.Forgiving && owner.Names != nil) {
 		becomeScript(command, scratch, strings.Join(folders, string(os.PathListSeparator)))
 	}
-	if ours := current == "" || current == filepath.Dir(scratch); !ours || !call.IsDirect() || os.Getenv(probe.InsideVariable) != "" {
+	isScripts := (current == "" || current == filepath.Dir(scratch)) && os.Getenv(probe.InsideVariable) == ""
+	for _, r := range known.Runners() {
+		if !isScripts || r.Around == nil || !slices.Contains(r.StandIns, args[0]) {
+			continue
+		}
+		if after := r.Around(command, filepath.Dir(scratch)); after != nil {
+			defer after()
+			if !call.IsDirect() {
+				return runUnheard(command, folders)
+			}
+		}
+	}
+	if !isScripts || !call.IsDirect() {
 		return 0, becomeReal(args, dir, strings.Join(folders, string(os.PathListSeparator)))
 	}
 
@@ -88,7 +100,7 @@ func standIn(scratch string, args []string) (int, error) {
 	case isOwn:
 		return heard.forgive(listen(call, launch, heard))
 	}
-	return heard.forgive(runProbed(command, folders))
+	return heard.forgive(runUnheard(command, folders))
 }
 
 // becomeReal replaces this process with the program that the script meant. The

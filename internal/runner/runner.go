@@ -57,6 +57,8 @@ type Call struct {
 	// Attach prepares to listen to the runner's own command. It is nil for
 	// a script such as "npm test", which may start any runner.
 	Attach func(launch Launch) (Session, error)
+	// Mixed says that a command with an Attach also has steps which may start other runners.
+	Mixed bool
 	// OnlyTests reports whether such a script is one runner and nothing else.
 	OnlyTests func() bool
 	// Narrow limits the command to what the user has chosen.

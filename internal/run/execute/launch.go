@@ -135,23 +135,27 @@ func newLaunch(p plan.Plan, command runner.Command, folder string) *launch {
 
 // attach lets the command's own runner listen, or else all of them.
 func (l *launch) attach() error {
-	_, call, _ := known.Parse(l.Command)
-	if !call.IsDirect() {
+	owner, call, _ := known.Parse(l.Command)
+	if !call.IsDirect() || call.Mixed {
 		l.Script = script.Of(l.Command.Args, l.Command.Dir)
 		l.monitor = shim.NewMonitor(l.Emit)
 		l.steps = &steps{sequencing: map[int]bool{}}
 	}
 	if globs := l.Command.Origin.JUnit; len(globs) > 0 {
-		call.Attach = func(launch runner.Launch) (runner.Session, error) { return known.JUnit(launch, globs) }
+		call = runner.Call{Attach: func(launch runner.Launch) (runner.Session, error) { return known.JUnit(launch, globs) }}
 	}
-	l.Direct = call.IsDirect()
+	l.Direct = call.IsDirect() && !call.Mixed
 	if l.Direct {
 		defer l.wrap()
 		return l.add(call.Attach)
 	}
 	var programs []string
 	for _, r := range known.Runners() {
-		programs = append(programs, r.StandIns...)
+		if call.Mixed && r.Names[0] == owner.Names[0] {
+			r.Listen = call.Attach
+		} else {
+			programs = append(programs, r.StandIns...)
+		}
 		if r.Listen == nil {
 			continue
 		}

@@ -107,6 +107,7 @@ func parse(command runner.Command) (runner.Call, bool) {
 	}
 	if runner.Program(command.Args[0]) == name {
 		script.Attach = func(launch runner.Launch) (runner.Session, error) { return hear(launch, tests, len(steps) > 1) }
+		script.Mixed = slices.ContainsFunc(steps, func(step js.Step) bool { return len(step.Args) > 0 && runner.Program(step.Args[0]) != name })
 		return script, true
 	}
 	return script, !js.StartsOtherRunner(steps)

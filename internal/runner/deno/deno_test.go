@@ -3,6 +3,7 @@ package deno_test
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"fixloop/internal/casetest"
@@ -79,6 +80,25 @@ func TestAScriptIsHeardAndNarrowed(t *testing.T) {
 				t.Errorf("--failed has passed over the later step: %+v", got)
 			}
 		})
+	}
+}
+
+func TestATasksOtherRunnerIsHeard(t *testing.T) {
+	t.Parallel()
+	casetest.Need(t, "deno", "node", "sh")
+	p := casetest.New(t, `-- deno.json --
+{"tasks": {"test": "node --test other.mjs; deno test"}}
+-- a_test.js --
+Deno.test('adds', () => {});
+-- other.mjs --
+import test from 'node:test';
+test('pays', () => { throw new Error('no'); });
+`)
+	for _, command := range [][]string{nil, {"sh", "-c", "deno task test"}} {
+		if got := p.Test(command...); got.Result != report.Failed || got.Summary.Passed != 1 ||
+			!strings.HasPrefix(got.Failures[0].Rerun, "node ") {
+			t.Errorf("%q: %+v", command, got)
+		}
 	}
 }
 

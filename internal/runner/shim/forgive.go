@@ -2,7 +2,6 @@ package shim
 
 import (
 	"os"
-	"strings"
 
 	"fixloop/internal/base/process"
 	"fixloop/internal/event"
@@ -18,10 +17,10 @@ func (r *relay) forgive(status int, err error) (int, error) {
 }
 
 // runUnheard runs a program of which the stand-in needs only the end.
-func runUnheard(command runner.Command, path []string) (int, error) {
+func runUnheard(command runner.Command, path string) (int, error) {
 	_, status, err := process.RunInline(process.Spec{
 		Args: command.Args, Dir: command.Dir, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
-		Env: append(os.Environ(), "PATH="+strings.Join(path, string(os.PathListSeparator))),
+		Env: append(os.Environ(), "PATH="+path),
 	})
 	return status, err
 }

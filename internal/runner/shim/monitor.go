@@ -3,6 +3,7 @@ package shim
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -113,8 +114,10 @@ func (m *Monitor) identify(program process.Program) *runnerProcess {
 		return &runnerProcess{} // a stand-in has started it, or a test
 	}
 	owner, call, _ := known.Parse(runner.Command{Args: program.Args})
-	if !call.IsDirect() {
+	if !call.IsDirect() || call.Mixed {
 		return nil
+	} else if filepath.Base(process.Getenv(program.Environ, overheardVariable)) == owner.Names[0] {
+		return &runnerProcess{}
 	}
 	seen := &runnerProcess{args: program.Args, names: owner.Names}
 	m.runners = append(m.runners, seen)

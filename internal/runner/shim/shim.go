@@ -23,6 +23,8 @@ const (
 	// standInFlag is the first argument with which a stand-in starts this program.
 	standInFlag  = "--stand-in"
 	settingsFile = "settings.json"
+	// overheardVariable names the runner that a stand-in hears in the output of a mixed command's steps.
+	overheardVariable = "FIXLOOP_OVERHEARD"
 )
 
 // settings is what a stand-in needs to know of the script's launch.

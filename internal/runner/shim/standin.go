@@ -49,6 +49,7 @@ func standIn(scratch string, args []string) (int, error) {
 		return 0, err
 	}
 	folders := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(folder string) bool { return folder == binOf(scratch, args[0]) })
+	path := strings.Join(folders, string(os.PathListSeparator))
 	command := runner.Command{Args: args, Dir: dir}
 	owner, call, _ := known.Parse(command)
 	current := os.Getenv(probe.RunVariable)
@@ -57,7 +58,7 @@ func standIn(scratch string, args []string) (int, error) {
 	err = errors.Join(err, json.Unmarshal(content, &script))
 	isOwn := slices.Contains(owner.StandIns, args[0])
 	if !call.IsDirect() && (isOwn || script.Forgiving && owner.Names != nil) {
-		becomeScript(command, scratch, strings.Join(folders, string(os.PathListSeparator)))
+		becomeScript(command, scratch, path)
 	}
 	isScripts := (current == "" || current == filepath.Dir(scratch)) && os.Getenv(probe.InsideVariable) == ""
 	for _, r := range known.Runners() {
@@ -67,12 +68,12 @@ func standIn(scratch string, args []string) (int, error) {
 		if after := r.Around(command, filepath.Dir(scratch)); after != nil {
 			defer after()
 			if !call.IsDirect() {
-				return runUnheard(command, folders)
+				return runUnheard(command, path)
 			}
 		}
 	}
 	if !isScripts || !call.IsDirect() {
-		return 0, becomeReal(args, dir, strings.Join(folders, string(os.PathListSeparator)))
+		return 0, becomeReal(args, dir, path)
 	}
 
 	if err != nil {
@@ -80,6 +81,10 @@ func standIn(scratch string, args []string) (int, error) {
 	}
 	// The other runners' probes and stand-ins are of no use to this one's tests.
 	variables := append(script.Wrapping.Unwrap(os.Environ()), probe.RunVariable+"="+script.Wrapping.Folder, probe.InsideVariable+"=shim", "PWD="+dir)
+	if call.Mixed {
+		overheard := filepath.Join(scratch, owner.Names[0]) // the folder keeps it out of reruns
+		variables = append(os.Environ(), "PATH="+path, "PWD="+dir, overheardVariable+"="+overheard)
+	}
 	launch := runner.Launch{
 		Site:    runner.Site{Root: script.Root, Workdir: dir, Environ: variables},
 		Command: command,
@@ -100,7 +105,7 @@ func standIn(scratch string, args []string) (int, error) {
 	case isOwn:
 		return heard.forgive(listen(call, launch, heard))
 	}
-	return heard.forgive(runUnheard(command, folders))
+	return heard.forgive(runUnheard(command, path))
 }
 
 // becomeReal replaces this process with the program that the script meant. The

@@ -56,9 +56,10 @@ func (e *element) purposeWords() []string {
 
 // itemTexts returns the texts that tell e from its look-alikes: those of its row and column, or of
 // the largest element around it that holds no look-alike. Outside a list, there are none.
-func (e *element) itemTexts(holdsLookAlike func(*element) bool) []string {
+func (e *element) itemTexts(lookAlikes func(*element) int) []string {
 	box := e.parent.closest(func(a *element) bool { return a.isItem() || a.hasKey() })
-	if list := e.parent.closest(holdsLookAlike); list != nil && (box == nil || box.role() != "row") {
+	list := e.parent.closest(func(a *element) bool { return lookAlikes(a) > 1 })
+	if list != nil && (box == nil || box.role() != "row") {
 		box = e.closest(func(a *element) bool { return a.parent == list })
 	}
 	if box == nil {
@@ -80,29 +81,63 @@ func (e *element) itemTexts(holdsLookAlike func(*element) bool) []string {
 	return all
 }
 
-// cardTexts returns the texts of the largest element around e that is about one thing: it is neither
-// the page, nor a list, nor a form of several fields.
-func (e *element) cardTexts(holdsLookAlike func(*element) bool) []string {
+// cardTexts returns what the elements around e say of themselves, out to the page or to a form that asks for several texts.
+func (e *element) cardTexts(lookAlikes func(*element) int) (all []string) {
 	if e.isInMenu() {
 		return nil
-	}
-	isCard := func(a *element) bool {
-		isPage := a.role() == "main" || a.tag == "body" || a.heading != nil && a.heading.tag == "h1"
-		isSmall := a.controls <= mostCardControls && a.textLength() <= largestItem
-		return !isPage && isSmall && !holdsLookAlike(a) && len(keep(a.inside(), (*element).isField)) <= 1
-	}
-	box := e
-	for box.parent != nil && isCard(box.parent) {
-		box = box.parent
 	}
 	labels, _ := e.labelElements()
 	// Buttons name actions, and the links beside a link name other things.
 	leftOut := func(a *element) bool {
-		return a == e || slices.Contains(labels, a) || a.role() == "button" || a.tag == "a" && e.tag == "a"
+		return slices.Contains(labels, a) || a.role() == "button" || a.tag == "a" && e.tag == "a"
 	}
-	all := box.texts(leftOut)
-	if above := box.previous; above != nil && above.isHeading() && above.tag != "h1" && box.heading == nil {
-		all = append(all, above.texts(leftOut)...)
+	for part, box := e, e.parent; box != nil; part, box = box, box.parent {
+		isNamed := len(all) > 0
+		if above := part.previous; above != nil && above.isHeading() && above.tag != "h1" && part.heading == nil {
+			all = append(all, above.texts(leftOut)...)
+		}
+		if box.role() == "main" || box.tag == "body" || box.heading != nil && box.heading.tag == "h1" || box.textboxes > 1 {
+			break
+		}
+		own := box.children
+		if box.holdsList || lookAlikes(box) > 1 || box.textLength() > largestItem {
+			own = box.ownParts(leftOut)
+		}
+		for _, other := range keep(own, func(a *element) bool { return a != part && !isSilent(a) }) {
+			// It may be another card or its heading, whose name must not pass for that of e's.
+			isOther := isNamed && other.tag == part.tag && other.holdsControl() || other.isOneOfHeadings() && other != part.after
+			if lookAlikes(other) > 0 || isOther && lookAlikes(box) > 1 && other.isHeading() {
+				continue // otherItem tells look-alikes apart
+			}
+			for _, text := range other.texts(leftOut) {
+				if isOther {
+					text = "beside " + text
+				}
+				all = append(all, text)
+			}
+		}
+		all = append(all, box.texts(func(a *element) bool { return a != box || leftOut(a) })...)
+	}
+	return all
+}
+
+func (e *element) isOneOfHeadings() bool {
+	return e.isHeading() && slices.ContainsFunc(e.parent.children, func(a *element) bool { return a != e && a.tag == e.tag })
+}
+
+// ownParts returns the children that speak for an element of many things: those without a control, and its head,
+// which ends with the first that has a control and a text. Of a long text, the start is enough.
+func (e *element) ownParts(leftOut func(*element) bool) (all []*element) {
+	inHead := true
+	for _, part := range e.children {
+		if part.content.end-e.content.start > largestItem {
+			break
+		}
+		acts := part.isControl() || part.holdsControl()
+		if !acts || inHead && !part.holdsList && !part.isItem() && !part.isInMenu() {
+			all = append(all, part)
+		}
+		inHead = inHead && (!acts || !part.holdsList && len(part.texts(leftOut)) == 0)
 	}
 	return all
 }
@@ -112,7 +147,10 @@ func (e *element) texts(leftOut func(*element) bool) []string {
 	if leftOut(e) || e.holdsInput() {
 		return nil
 	}
-	all := []string{gistOf(strings.Join(e.textNodes(), " ") + e.attr("alt"))}
+	var all []string
+	if gist := gistOf(strings.Join(e.textNodes(), " ") + e.attr("alt")); gist != "" {
+		all = append(all, gist)
+	}
 	for _, inner := range e.children {
 		if !isSilent(inner) {
 			all = append(all, inner.texts(leftOut)...)

@@ -23,8 +23,10 @@ type element struct {
 	// index is its place among the page's elements.
 	index int
 	// These are of the elements inside it.
-	controls int
-	heading  *element
+	controls, textboxes int
+	heading             *element
+	// holdsList says that two of them are neighbours of one make, each with a control in it.
+	holdsList bool
 	// end is the index after the last of them.
 	end int
 	// after is the last shown heading that comes before it.

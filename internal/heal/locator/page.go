@@ -124,6 +124,12 @@ func (p *Page) add(parent *element, node *html.Node) {
 	if e.isControl() {
 		parent.controls++
 	}
+	isTwin := e.previous != nil && e.previous.tag == e.tag && (e.isItem() || e.previous.attr("class") == e.attr("class"))
+	parent.holdsList = parent.holdsList || e.holdsList || isTwin && e.holdsControl() && e.previous.holdsControl()
+	parent.textboxes += e.textboxes
+	if e.isField() && e.role() == "textbox" {
+		parent.textboxes++
+	}
 	// A heading is the title of the nearest element around it that holds more than headings.
 	if parent.heading == nil && !e.hidden {
 		if e.isHeading() {

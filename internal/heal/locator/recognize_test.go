@@ -155,6 +155,10 @@ func TestRecordedElementIsFoundAgain(t *testing.T) {
 			`I.click("#a")`, `<div><h3>Basic</h3><button id="a" @>Choose</button></div>`,
 			`<div><h3>Team</h3><button id="b">Choose</button></div><div><h3>Basic</h3><button id="c">Choose</button></div>`, `'#c'`,
 		},
+		"cards that changed places": {
+			`I.click("#a")`, `<div><div>Tea <button>Buy</button></div><div>Jam <button id="a" @>Buy</button></div></div>`,
+			`<div><div>Ham <button>Buy</button></div><div>Jam <button id="b">Buy</button></div></div>`, `'#b'`,
+		},
 		"a form with another heading": {
 			`I.click("#a")`, `<form><h2>Welcome</h2><input name="user"><input name="pin"><button id="a" @>Enter</button></form>`,
 			`<form><h2>Hello</h2><input name="user"><input name="pin"><button id="b">Enter</button></form>`, `'#b'`,
@@ -325,6 +329,40 @@ func TestAnotherElementIsNotTakenForTheRecordedOne(t *testing.T) {
 	} {
 		if mend, err := mendWithRecord(t, step, c.before, c.after); err == nil || !strings.Contains(err.Error(), c.reason) {
 			t.Errorf("%s: %s, %v; want a refusal with %q", name, mend.NewCode, err, c.reason)
+		}
+	}
+}
+
+func TestAnotherCardIsNotTakenWhateverItsSize(t *testing.T) {
+	const choose = `<button id="a" @>Choose</button>`
+	var tools, rows string
+	for _, name := range strings.Fields("Share Print Copy Pin Like Rate Mail Tag") {
+		tools += `<button>` + name + `</button>`
+		rows += `<li>` + name + ` <a href="#">How to ` + name + `</a></li>`
+	}
+	long := `<p>` + strings.Repeat("All that you need. ", largestItem/10) + `</p>`
+	for name, card := range map[string]string{
+		"many controls":     `<div><h3>NAME</h3>` + tools + choose + `</div>`,
+		"a toolbar":         `<div><b>NAME</b><div>Monthly ` + tools + choose + `</div></div>`,
+		"its name last":     `<div><div>` + choose + tools + `</div><p>NAME</p></div>`,
+		"a head that acts":  `<div><div><h3>Plan</h3>NAME ` + tools + `</div><div>Monthly ` + choose + `</div></div>`,
+		"a list":            `<div><button>Save</button><a href="#">NAME</a><ul>` + rows + `</ul>` + choose + `</div>`,
+		"rows of its own":   `<div><h3>NAME</h3><p>Small <button>Choose</button></p><p>Large ` + choose + `</p></div>`,
+		"options":           `<div><h3>NAME</h3><form><select></select><input type="number"><input type="checkbox">` + choose + `</form></div>`,
+		"a long text":       `<div><b>NAME</b>` + long + `<div>` + tools + choose + `</div></div>`,
+		"a heading outside": `<h2>NAME</h2><div>` + tools + choose + `</div>`,
+	} {
+		named := func(name string) string { return strings.ReplaceAll(card, "NAME", name) }
+		renamed := strings.NewReplacer(`id="a" @`, `id="b"`).Replace
+		taken := strings.ReplaceAll(named("Basic"), choose, `<button>Current</button>`)
+		for after, want := range map[string]string{
+			renamed(named("Basic")):                             `'#b'`,
+			renamed(named("Team")):                              "",
+			`<div>` + taken + renamed(named("Team")) + `</div>`: "",
+		} {
+			if mend, err := mendWithRecord(t, `I.click("#a")`, `<div>`+named("Basic")+`</div>`, after); mend.NewCode != want {
+				t.Errorf("%s: %q, %v; want %q in %.60s", name, mend.NewCode, err, want, after)
+			}
 		}
 	}
 }

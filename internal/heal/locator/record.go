@@ -11,7 +11,7 @@ import (
 
 // RecordVersion changes when records that were made before no longer compare with those made now.
 // That includes any change to the facets or to how words are read.
-const RecordVersion = 5
+const RecordVersion = 6
 
 const (
 	// mostControls bounds a record. Those nearest to its element are kept.
@@ -21,8 +21,6 @@ const (
 	mostAncestors = 8
 	// mostPurposeWords bounds what is kept of a form, which may span the page.
 	mostPurposeWords = 20
-	// mostCardControls is how many controls a part of the page may have, and still be about one thing.
-	mostCardControls = 6
 	// largestItem is how much text an item of a list may have before its heading stands for it.
 	largestItem = 2000
 )
@@ -88,7 +86,7 @@ const (
 	// These only guard a choice.
 	nameWords // of its identifiers
 	item      // the other texts of its row, card or list item, each whole
-	card      // the other texts of the small part of the page around it, each whole
+	card      // the other texts of the elements around it, each whole
 	title     // the words of the heading before it, and of its dialog
 	purpose   // the words of its form's or dialog's identifiers and buttons
 	shape     // equal for the look-alikes of a list
@@ -162,9 +160,9 @@ func fingerprints(elements []*element) []Fingerprint {
 				f[nearby] = append(f[nearby], names[0])
 			}
 		}
-		holdsLookAlike := func(a *element) bool { return alike[place{f[shape][0], a}] > 1 }
-		f[item] = hashed(e.itemTexts(holdsLookAlike)...)
-		f[card] = hashed(e.cardTexts(holdsLookAlike)...)
+		lookAlikes := func(a *element) int { return alike[place{f[shape][0], a}] }
+		f[item] = hashed(e.itemTexts(lookAlikes)...)
+		f[card] = hashed(e.cardTexts(lookAlikes)...)
 	}
 	return all
 }

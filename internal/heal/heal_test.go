@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"fixloop/internal/base/redact"
 	"fixloop/internal/casetest"
 	"fixloop/internal/comprehend/agent"
 	"fixloop/internal/event"
@@ -102,11 +103,11 @@ func TestAMendThatLeadsToAnotherPageIsNotKept(t *testing.T) {
 	for page, want := range map[string]string{`<a href="/out">Log out</a>`: "1 edit written", "": "nothing healed"} {
 		s := simulate(t, strings.Replace(twoStaleSteps, "#checkout-btn", "#go", 1))
 		s.Write("new.html", `<button id="login-button">Log in</button>`+page)
-		folder := seen.At(s.Root, strings.Clone)
-		login, loginErr := folder.Describe(before)
-		next, nextErr := folder.Describe(after)
-		steps := []seen.Step{{Locator: "'#login-btn'", Record: login}, {Locator: "'#go'", Index: 1, Record: next}}
-		if err := errors.Join(loginErr, nextErr, folder.Keep(seen.Test{Suite: "a_test.js"}, steps)); err != nil {
+		var draft seen.Draft
+		draft.Add(seen.Step{Locator: "'#login-btn'"}, before)
+		draft.Add(seen.Step{Locator: "'#go'", Index: 1}, after)
+		recorder := seen.At(s.Root, redact.New(nil, nil)).Recorder(t.TempDir())
+		if err := errors.Join(recorder.Add(seen.Test{Suite: "a_test.js"}, draft), recorder.Finish()); err != nil {
 			t.Fatal(err)
 		}
 		wantResult(t, s.heal(t.Context(), Request{Apply: true}), report.Failed, want)

@@ -135,7 +135,7 @@ func (l *lab) try(ctx context.Context, e experiment) (*observation, error) {
 	}
 	for _, failure := range e.only {
 		if suite := failure.Test.Suite; e.base != nil && o.records[suite] == nil {
-			o.records[suite] = seen.At(p.Root, l.reports.Text).Suite(suite)
+			o.records[suite] = seen.At(p.Root, l.reports.Redactor).Suite(suite)
 		}
 	}
 	for i := range o.offers {

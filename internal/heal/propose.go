@@ -73,7 +73,7 @@ func (s *session) staleStep(ctx context.Context, f *failure) (*staleStep, error)
 	if err != nil {
 		return nil, err
 	}
-	sc.pageErr = sc.readPage(f.page, s.reports.Text)
+	sc.pageErr = sc.readPage(f.page, s.reports.Redactor.Markup)
 	if was, found := s.recall(f); found {
 		sc.lookup.Was, sc.waited = &was.Record, was.Waited
 	}

@@ -13,7 +13,7 @@ import (
 func (s *session) recall(f *failure) (seen.Step, bool) {
 	test := seen.Test{Suite: f.Test.Suite, Name: f.Test.Name}
 	if s.records[test.Suite] == nil {
-		s.records[test.Suite] = seen.At(s.plan.Root, s.reports.Text).Suite(test.Suite)
+		s.records[test.Suite] = seen.At(s.plan.Root, s.reports.Redactor).Suite(test.Suite)
 	}
 	if step, found := s.records[test.Suite].Find(test, f.locator, f.index); found {
 		return step, true

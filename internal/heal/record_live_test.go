@@ -4,9 +4,9 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
-	"strings"
 	"testing"
 
+	"fixloop/internal/base/redact"
 	"fixloop/internal/heal/locator"
 	"fixloop/internal/heal/locator/seen"
 	"fixloop/internal/report"
@@ -50,7 +50,7 @@ func TestRecordIsTheSameWhateverThePageEchoes(t *testing.T) {
 			t.Fatalf("got %+v", green)
 		}
 		records := map[string]locator.Record{}
-		suite := seen.At(p.Root, strings.Clone).Suite("shop.spec.js")
+		suite := seen.At(p.Root, redact.New(nil, nil)).Suite("shop.spec.js")
 		for _, code := range []string{"locator('#go')", "getByText('[redacted SHOP_TOKEN]')", "locator('#copy')", "locator('#door')"} {
 			step, found := suite.Find(seen.Test{}, code, 0)
 			if !found {

@@ -202,11 +202,15 @@ func (s *search) checkEdits(mends []mend) error {
 	if s.trials >= trialsPerStep*s.Limit {
 		return fmt.Errorf("the test has had its %d trials", s.trials)
 	}
-	for _, e := range mends[len(mends)-1].edits {
+	last, hide := mends[len(mends)-1], s.reports.Text
+	if last.by == byLocator {
+		hide = s.reports.Redactor.Source // its page had no secret, so a plain word is a name, as "test" in data-test
+	}
+	for _, e := range last.edits {
 		if harm := s.harmful[keyOfEdit(e)]; harm != nil {
 			return harm
 		}
-		if s.reports.Text(e.Text) != e.Text && s.reports.Text(e.Before()) == e.Before() {
+		if hide(e.Text) != e.Text && hide(e.Before()) == e.Before() {
 			return errors.New("a secret would be written into the source")
 		}
 		if err := s.suite.fresh(e.File.Path); err != nil {

@@ -65,9 +65,6 @@ func ReadPage(r io.Reader) (*Page, error) {
 	return p, nil
 }
 
-// Text is all that the page says, without its markup.
-func (p *Page) Text() string { return string(p.text) }
-
 func (p *Page) addChildren(parent *element, of *html.Node) {
 	for node := range of.ChildNodes() {
 		switch {

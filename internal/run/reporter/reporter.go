@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"iter"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -49,11 +48,11 @@ func New(plan plan.Plan, contextLines int) *Reporter {
 	r := &Reporter{plan: plan, Redactor: redactor, printedEnvs: map[string]shownEnv{}, scripts: map[string]script.Script{}}
 	r.Explainer = explain.New(plan.Root, os.DirFS(plan.Root), redactor, max(contextLines, storedContext))
 	for _, command := range plan.Commands {
-		r.learn(command.Env)
-		plan.LearnFlags(redactor, command.Args)
+		var text script.Script
 		if !known.IsDirect(command.Args) {
-			r.learn(r.scriptOf(command.Args, command.Dir).Assignments())
+			text = r.scriptOf(command.Args, command.Dir)
 		}
+		plan.LearnCommand(redactor, command, text)
 	}
 	return r
 }
@@ -67,29 +66,8 @@ func (r *Reporter) scriptOf(args []string, dir string) script.Script {
 	return r.scripts[key]
 }
 
-func (r *Reporter) learn(variables []string) {
-	for _, variable := range variables {
-		r.Redactor.LearnVariable(variable)
-	}
-}
-
 // Hide keeps the secrets that an event tells of out of all that follows.
-func (r *Reporter) Hide(e *event.Event) {
-	switch {
-	case e.Type == event.Secret:
-		r.Redactor.Learn("password", e.Text)
-	case e.Type == event.Variable && e.Test.Name != "":
-		r.Redactor.LearnInName(e.Test.Name, e.Text)
-	case e.Type == event.Variable:
-		r.Redactor.LearnVariable(e.Text)
-	case e.Invocation != nil:
-		r.learn(e.Invocation.Env)
-		r.plan.LearnFlags(r.Redactor, e.Invocation.Args)
-		if filepath.IsAbs(e.Invocation.Dir) {
-			r.Redactor.LearnEnvFiles(os.DirFS(e.Invocation.Dir)) // a package of a workspace has its own
-		}
-	}
-}
+func (r *Reporter) Hide(e *event.Event) { r.plan.LearnEvent(r.Redactor, e) }
 
 // Explain gives one failure its public form.
 func (r *Reporter) Explain(from *collect.Failure) report.Failure {

@@ -30,16 +30,8 @@ type savedPages struct {
 	run      *run
 	redactor *redact.Redactor
 	written  int
-}
-
-// learn adds the secrets that the runner got from its command or a script, which the report hides too.
-func (s *savedPages) learn(how startup) {
-	launch := s.run.launch
-	for _, variable := range slices.Concat(launch.Script.Assignments(), how.secrets()) {
-		s.redactor.LearnVariable(variable)
-	}
-	launch.LearnFlags(s.redactor, slices.Concat(launch.Command.Args, how.Args))
-	s.redactor.LearnEnvFiles(os.DirFS(how.Dir))
+	// pages has what Redactor.Learnt gave when each was written.
+	pages map[string]int
 }
 
 // hide keeps a typed password out of the report and of the pages.
@@ -53,7 +45,6 @@ func (s *savedPages) hide(password string) {
 		return
 	}
 	for _, spelling := range slices.Compact(spellings) {
-		s.redactor.Learn("password", spelling)
 		s.run.emit(event.Event{Type: event.Secret, Text: spelling})
 	}
 }
@@ -62,7 +53,7 @@ func (s *savedPages) hide(password string) {
 func (s *savedPages) attach(e *event.Event, name, step string) {
 	saved := filepath.Join(s.run.launch.Scratch, filepath.Base(name))
 	content, err := os.ReadFile(saved + ".html")
-	page := s.redactor.Text(string(content))
+	page := s.redactor.Markup(string(content))
 	if err == nil {
 		s.keep(e, "html", ".html", page)
 		if hint := closestHint(page, step); hint != "" && len(e.Problems) > 0 {
@@ -87,6 +78,9 @@ func (s *savedPages) keep(e *event.Event, kind, suffix, content string) {
 		return
 	}
 	s.written++
+	if kind == "html" {
+		s.pages[name] = s.redactor.Learnt()
+	}
 	addArtifact(e, kind, folder.Path(name))
 }
 
@@ -97,13 +91,23 @@ func addArtifact(e *event.Event, kind, path string) {
 	e.Artifacts[kind] = path
 }
 
-// prune removes the oldest artifacts of earlier runs.
-func (s *savedPages) prune() {
+// finish hides in the pages what later tests have shown to be secret, and removes the oldest artifacts of earlier runs.
+func (s *savedPages) finish() {
 	if s.written == 0 {
 		return
 	}
+	folder := state.At(s.run.launch.Root)
+	for name, learnt := range s.pages {
+		if learnt == s.redactor.Learnt() {
+			continue
+		}
+		page, err := os.ReadFile(folder.Path(name))
+		if err != nil || folder.Replace(name, state.Content(s.redactor.Markup(string(page)))) != nil {
+			_ = os.Remove(folder.Path(name))
+		}
+	}
 	room := keptArtifacts + s.written
-	state.At(s.run.launch.Root).Prune(artifactsFolder, func(fs.FileInfo) bool {
+	folder.Prune(artifactsFolder, func(fs.FileInfo) bool {
 		room--
 		return room >= 0
 	})

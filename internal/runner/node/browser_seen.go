@@ -26,7 +26,7 @@ type reachedElement struct {
 type seenElements struct {
 	run       *run
 	byAttempt map[string][]reachedElement
-	saved     []seen.Saved
+	recorder  *seen.Recorder
 }
 
 func (s *seenElements) add(rec record) {
@@ -39,7 +39,7 @@ func (s *seenElements) add(rec record) {
 // settle ends an attempt at a test. What a failing one saw may be the changed page, and is dropped.
 // A record that cannot be made or written is no fault of the run.
 func (s *seenElements) settle(attempt string, test event.Test, passed bool) {
-	draft := seen.Draft{Test: seen.Test{Suite: test.Suite, Name: test.Name}}
+	var draft seen.Draft
 	for _, element := range s.byAttempt[attempt] {
 		page := filepath.Join(s.run.launch.Scratch, filepath.Base(element.Page))
 		if passed {
@@ -48,11 +48,8 @@ func (s *seenElements) settle(attempt string, test event.Test, passed bool) {
 		_ = os.Remove(page)
 	}
 	delete(s.byAttempt, attempt)
-	if len(draft.Steps) == 0 {
-		return
-	}
-	if saved, err := s.folder().Record(draft, s.run.launch.Scratch); err == nil {
-		s.saved = append(s.saved, saved)
+	if len(draft.Steps) > 0 {
+		_ = s.recorder.Add(seen.Test{Suite: test.Suite, Name: test.Name}, draft)
 	}
 }
 
@@ -63,19 +60,5 @@ func (e reachedElement) addTo(draft *seen.Draft, page string) {
 	if stepErr == nil && pageErr == nil && step.Locator() != "" {
 		waited := time.Duration(e.Milliseconds) * time.Millisecond
 		draft.Add(seen.Step{Locator: step.Locator(), Index: e.Index, Waited: waited}, string(html))
-	}
-}
-
-func (s *seenElements) folder() seen.Folder {
-	return seen.At(s.run.launch.Root, s.run.pages.redactor.Text)
-}
-
-// finish comes when all the run's secrets are known.
-func (s *seenElements) finish() {
-	for _, saved := range s.saved {
-		_ = s.folder().Revise(saved)
-	}
-	if len(s.saved) > 0 {
-		s.folder().Prune()
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"fixloop/internal/base/clip"
 	"fixloop/internal/base/project"
 	"fixloop/internal/event"
+	"fixloop/internal/heal/locator/seen"
 	"fixloop/internal/runner"
 )
 
@@ -64,8 +65,14 @@ type run struct {
 
 func newRun(t *tool, launch runner.Launch) *run {
 	r := &run{tool: t, launch: launch, statuses: map[event.Identity]event.Status{}}
-	r.pages = savedPages{run: r, redactor: launch.Redactor()}
-	r.seen = seenElements{run: r, byAttempt: map[string][]reachedElement{}}
+	secrets := launch.Redactor()
+	launch.LearnCommand(secrets, launch.Command, launch.Script)
+	r.launch.Emit = func(e event.Event) {
+		launch.LearnEvent(secrets, &e)
+		launch.Emit(e)
+	}
+	r.pages = savedPages{run: r, redactor: secrets, pages: map[string]int{}}
+	r.seen = seenElements{run: r, byAttempt: map[string][]reachedElement{}, recorder: seen.At(launch.Root, secrets).Recorder(launch.Scratch)}
 	r.invocation = event.Invocation{Runner: t.name, Tool: t.title, Dir: launch.Command.Dir}
 	r.listener = t.listen(r)
 	return r
@@ -81,7 +88,6 @@ func (r *run) Add(rec record) {
 				r.launch.Emit(event.Event{Type: event.Variable, Text: secret})
 			}
 			r.invocation = how.invocation(r.tool, r.launch)
-			r.pages.learn(how)
 			r.checksLater = how.measuresCoverage()
 			r.tasks = tasksOf(how)
 		}
@@ -142,8 +148,8 @@ func (r *run) emit(e event.Event) {
 func (r *run) Finish(ending runner.Ending) {
 	r.settleTask(ending)
 	r.listener.finish(ending)
-	r.pages.prune()
-	r.seen.finish()
+	r.pages.finish()
+	_ = r.seen.recorder.Finish() // a record that cannot be written is no fault of the run
 	if r.cancelled {
 		r.launch.Emit(event.Event{Type: event.RunEnded, Bailed: true})
 		return

@@ -3,27 +3,29 @@ package seen
 import (
 	"os"
 	"reflect"
-	"strings"
 	"testing"
 
 	"fixloop/internal/base/redact"
 )
 
-// recorded keeps a test whose name, locator and page show a word. It returns what the folder holds at the run's end.
-func recorded(t *testing.T, word string, before, after func(*redact.Redactor, Saved)) map[string]string {
+// run records a test whose name, locator and page show a word, while the passwords early and late become known.
+// It returns what the folder then holds.
+func run(t *testing.T, root, word, early, late string) map[string]string {
 	t.Helper()
-	redactor := redact.New(nil, nil)
-	folder := At(t.TempDir(), redactor.Text)
-	draft := Draft{Test: Test{"a.js", "opens " + word}}
-	draft.Add(Step{Locator: "getByText('" + word + "')"}, `<a href="/" data-fixloop-target>`+word+`</a><button>Go</button>`)
-	draft.Add(Step{Locator: "go", Index: 1}, `<a href="/">`+word+`</a><button data-fixloop-target>Go</button>`)
-	before(redactor, Saved{})
-	saved, err := folder.Record(draft, t.TempDir())
-	if err != nil {
+	secrets := redact.New(nil, nil)
+	folder := At(root, secrets)
+	var draft Draft
+	draft.Add(Step{Locator: "getByText('" + word + "')"}, `<a href="/" data-fixloop-target>`+word+`</a> <button>Go</button>`)
+	draft.Add(Step{Locator: "go", Index: 1}, `<a href="/`+word+`">Home</a><button data-fixloop-target>Go</button>`)
+	secrets.Learn("password", early)
+	recorder := folder.Recorder(t.TempDir())
+	if err := recorder.Add(Test{"a.js", "opens " + word}, draft); err != nil {
 		t.Fatal(err)
 	}
-	after(redactor, saved)
-	_ = folder.Revise(saved)
+	secrets.Learn("password", late)
+	if err := recorder.Finish(); err != nil {
+		t.Fatal(err)
+	}
 	files := map[string]string{}
 	entries, _ := os.ReadDir(folder.path(""))
 	for _, entry := range entries {
@@ -33,44 +35,56 @@ func recorded(t *testing.T, word string, before, after func(*redact.Redactor, Sa
 	return files
 }
 
-func nothing(*redact.Redactor, Saved) {}
-
-func types(password string) func(*redact.Redactor, Saved) {
-	return func(r *redact.Redactor, _ Saved) { r.Learn("password", password) }
-}
-
-func TestAPasswordThatIsTypedLaterIsHiddenAsIfItCameFirst(t *testing.T) {
-	first := recorded(t, "admin", types("admin"), nothing)
-	later := recorded(t, "sesame", nothing, types("sesame"))
-	if len(later) != 1 || !reflect.DeepEqual(first, later) {
-		t.Errorf("%q\n%q", first, later)
+func TestWhatIsStoredIsTheSameWhateverTheSecretAndWheneverItIsLearnt(t *testing.T) {
+	first, usedBefore := run(t, t.TempDir(), "admin", "admin", ""), t.TempDir()
+	run(t, usedBefore, "tulip", "", "")
+	for _, later := range []map[string]string{run(t, t.TempDir(), "sesame", "", "sesame"), run(t, usedBefore, "tulip", "", "tulip")} {
+		if len(later) != 1 || !reflect.DeepEqual(first, later) {
+			t.Errorf("%q\n%q", first, later)
+		}
 	}
 }
 
-func TestAnotherPasswordLeavesTheRecordAsItIs(t *testing.T) {
-	plain := recorded(t, "admin", nothing, nothing)
-	if got := recorded(t, "admin", nothing, types("sesame")); len(got) != 1 || !reflect.DeepEqual(got, plain) {
-		t.Errorf("%q\n%q", got, plain)
-	}
-}
-
-func TestARecordWhoseDraftIsLostIsRemoved(t *testing.T) {
-	lose := func(_ *redact.Redactor, saved Saved) { _ = os.Remove(saved.draft) }
-	if got := recorded(t, "admin", nothing, lose); len(got) > 0 {
-		t.Errorf("%q", got)
-	}
-}
-
-func TestADraftGivesTheRecordOfItsWholePage(t *testing.T) {
-	const page = `<ul><li>Tea</li><li>Tea</li></ul><p>1 < 2</p><button data-fixloop-target>Go</button>`
-	folder := At(t.TempDir(), strings.Clone)
-	draft := Draft{Test: Test{"a.js", "buys"}}
-	draft.Add(Step{Locator: "go"}, page)
-	if _, err := folder.Record(draft, t.TempDir()); err != nil {
+func TestALaterPassword(t *testing.T) {
+	secrets, test := redact.New(nil, nil), Test{"a.js", "buys"}
+	folder := At(t.TempDir(), secrets)
+	keep(t, folder, test, stepOn(t, "retired", 0, "Pay"), stepOn(t, "getByText('sesame')", 0, "sesame"))
+	var draft Draft
+	draft.Add(Step{Locator: "getByText('sesame')"}, `<a data-fixloop-target>sesame</a>`)
+	draft.Add(Step{Locator: "split"}, `<a data-fixloop-target><mark>ses</mark>ame</a>`)
+	recorder := folder.Recorder(t.TempDir())
+	if err := recorder.Add(test, draft); err != nil {
 		t.Fatal(err)
 	}
-	want, err := folder.Describe(page)
-	if got, _ := folder.Suite("a.js").Find(draft.Test, "go", 0); err != nil || !reflect.DeepEqual(got.Record.Element, want.Element) {
-		t.Errorf("got %+v, want %+v: %v", got.Record, want, err)
+	// The run may be killed before it learns the password.
+	if steps := read(folder.fileOf(test)).Steps; len(steps) != 2 {
+		t.Errorf("%d steps are stored before the end", len(steps))
+	}
+	secrets.Learn("password", "sesame")
+	if err := recorder.Finish(); err != nil {
+		t.Fatal(err)
+	}
+	for code, want := range map[string]int{"retired": 1, "getByText('[redacted password]')": 1, "getByText('sesame')": 0, "split": 0} {
+		if got := len(read(folder.fileOf(test)).uses(hash(code))); got != want {
+			t.Errorf("%s is stored %d times", code, got)
+		}
+	}
+}
+
+func TestADraftIsReadOnlyForANewSecret(t *testing.T) {
+	for password, want := range map[string]bool{"known": true, "new one": false} {
+		secrets, test := redact.New(nil, nil), Test{"a.js", "buys"}
+		secrets.Learn("password", "known")
+		folder := At(t.TempDir(), secrets)
+		var draft Draft
+		draft.Add(Step{Locator: "pay"}, `<a data-fixloop-target>Pay</a>`)
+		recorder := folder.Recorder(t.TempDir())
+		_ = recorder.Add(test, draft)
+		_ = os.Remove(recorder.tests[test].drafts[0])
+		secrets.Learn("password", password)
+		_ = recorder.Finish()
+		if _, found := folder.Suite(test.Suite).Find(test, "pay", 0); found != want {
+			t.Errorf("%s: stored is %v", password, found)
+		}
 	}
 }

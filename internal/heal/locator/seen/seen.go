@@ -7,6 +7,7 @@
 package seen
 
 import (
+	"bytes"
 	"compress/gzip"
 	"crypto/sha256"
 	"encoding/json"
@@ -20,6 +21,7 @@ import (
 	"strings"
 	"time"
 
+	"fixloop/internal/base/redact"
 	"fixloop/internal/base/state"
 	"fixloop/internal/heal/locator"
 )
@@ -66,65 +68,50 @@ type storedStep struct {
 
 // Folder is the record of one project.
 type Folder struct {
-	state state.Folder
-	// hide replaces the secrets in a text.
-	hide func(string) string
+	state   state.Folder
+	secrets *redact.Redactor
 }
 
 // At returns the record of the project at root. It need not exist.
-func At(root string, hide func(string) string) Folder { return Folder{state.At(root), hide} }
-
-// Describe returns the record of the element that is marked in a page.
-func (f Folder) Describe(html string) (locator.Record, error) {
-	page, err := locator.ReadPage(strings.NewReader(f.hide(html)))
-	if err != nil {
-		return locator.Record{}, err
-	}
-	if text := page.Text(); f.hide(text) != text {
-		return locator.Record{}, errors.New("the page shows a secret that its markup splits")
-	}
-	return page.Record()
-}
+func At(root string, secrets *redact.Redactor) Folder { return Folder{state.At(root), secrets} }
 
 func hash(text string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(text))) }
 
-func (f Folder) key(text string) string { return hash(f.hide(text)) }
+func (f Folder) key(text string) string { return hash(f.secrets.Text(text)) }
 
-func (f Folder) fileName(t Test) string { return hash(t.Suite) + "-" + f.key(t.Name) + ".json.gz" }
+func fileName(t Test) string { return hash(t.Suite) + "-" + hash(t.Name) + ".json.gz" }
 
-// fileOf returns the path at which Keep would now store a test.
+func (f Folder) fileName(t Test) string { return fileName(Test{t.Suite, f.secrets.Text(t.Name)}) }
+
 func (f Folder) fileOf(test Test) string { return f.path(f.fileName(test)) }
 
 func (f Folder) path(name string) string { return f.state.Path(filepath.Join(folderName, name)) }
 
-// Keep stores the steps of a test that has passed. The locators that it no longer uses stay behind them,
+// encode returns the file of a test that has passed. The locators that it no longer uses stay behind its steps,
 // as an edit may be taken back.
-func (f Folder) Keep(test Test, steps []Step) error {
+func (f Folder) encode(steps []Step, earlier stored) ([]byte, error) {
 	next := stored{Version: version, Fingerprints: locator.RecordVersion, Pages: map[string]json.RawMessage{}}
 	used := map[string]bool{}
 	for _, step := range steps {
 		element, elementErr := json.Marshal(step.Record.Element)
 		page, pageErr := json.Marshal(step.Record.Controls)
 		if err := errors.Join(elementErr, pageErr); err != nil {
-			return err
+			return nil, err
 		}
 		key := f.key(step.Locator)
 		next.add(storedStep{key, step.Index, step.Waited.Milliseconds(), element, hash(string(page))}, page)
-		used[key] = true
+		// An earlier run may not have known a secret in the locator.
+		used[key], used[hash(step.Locator)] = true, true
 	}
-	earlier := read(f.fileOf(test))
 	for _, step := range earlier.Steps {
 		if !used[step.Locator] {
 			next.add(step, earlier.Pages[step.Page])
 		}
 	}
-	if err := errors.Join(f.state.Create(), os.MkdirAll(f.path(""), 0o755)); err != nil {
-		return err
-	}
-	return f.state.Replace(filepath.Join(folderName, f.fileName(test)), func(w io.Writer) error {
-		zipped := gzip.NewWriter(w)
-		return errors.Join(json.NewEncoder(zipped).Encode(next), zipped.Close())
-	})
+	var content bytes.Buffer
+	zipped := gzip.NewWriter(&content)
+	err := errors.Join(json.NewEncoder(zipped).Encode(next), zipped.Close())
+	return content.Bytes(), err
 }
 
 // add leaves out a step for which there is no room.
@@ -159,8 +146,8 @@ func read(path string) stored {
 	return content
 }
 
-// Prune removes the tests that passed longest ago, until the folder is within its bound.
-func (f Folder) Prune() {
+// prune removes the tests that passed longest ago, until the folder is within its bound.
+func (f Folder) prune() {
 	var size int64
 	f.state.Prune(folderName, func(file os.FileInfo) bool {
 		size += file.Size()

@@ -81,7 +81,7 @@ func (e *element) itemTexts(lookAlikes func(*element) int) []string {
 	return all
 }
 
-// cardTexts returns what the elements around e say of themselves, out to the page or to a form that asks for several texts.
+// cardTexts returns what the elements around e say of themselves, out to the page.
 func (e *element) cardTexts(lookAlikes func(*element) int) (all []string) {
 	if e.isInMenu() {
 		return nil
@@ -96,12 +96,16 @@ func (e *element) cardTexts(lookAlikes func(*element) int) (all []string) {
 		if above := part.previous; above != nil && above.isHeading() && above.tag != "h1" && part.heading == nil {
 			all = append(all, above.texts(leftOut)...)
 		}
-		if box.role() == "main" || box.tag == "body" || box.heading != nil && box.heading.tag == "h1" || box.textboxes > 1 {
+		if box.role() == "main" || box.tag == "body" || box.heading != nil && box.heading.tag == "h1" {
 			break
 		}
 		own := box.children
 		if box.holdsList || lookAlikes(box) > 1 || box.textLength() > largestItem {
 			own = box.ownParts(leftOut)
+		}
+		if box.textboxes > 1 { // a form is named before its fields, and the rest is about them
+			first := box.children[slices.IndexFunc(box.children, func(a *element) bool { return a.textboxes > 0 || a.isField() })]
+			own = keep(own, func(a *element) bool { return a.index < first.index && a.tag != "label" })
 		}
 		for _, other := range keep(own, func(a *element) bool { return a != part && !isSilent(a) }) {
 			// It may be another card or its heading, whose name must not pass for that of e's.
@@ -116,7 +120,7 @@ func (e *element) cardTexts(lookAlikes func(*element) int) (all []string) {
 				all = append(all, text)
 			}
 		}
-		all = append(all, box.texts(func(a *element) bool { return a != box || leftOut(a) })...)
+		all = append(all, box.texts(func(a *element) bool { return a != box || box.textboxes > 1 || leftOut(a) })...)
 	}
 	return all
 }

@@ -159,9 +159,9 @@ func TestRecordedElementIsFoundAgain(t *testing.T) {
 			`I.click("#a")`, `<div><div>Tea <button>Buy</button></div><div>Jam <button id="a" @>Buy</button></div></div>`,
 			`<div><div>Ham <button>Buy</button></div><div>Jam <button id="b">Buy</button></div></div>`, `'#b'`,
 		},
-		"a form with another heading": {
-			`I.click("#a")`, `<form><h2>Welcome</h2><input name="user"><input name="pin"><button id="a" @>Enter</button></form>`,
-			`<form><h2>Hello</h2><input name="user"><input name="pin"><button id="b">Enter</button></form>`, `'#b'`,
+		"a form with other labels": {
+			`I.click("#a")`, `<form><h2>Welcome</h2><label>User</label><input><label>Pin</label><input><button id="a" @>Enter</button></form>`,
+			`<form><h2>Welcome</h2><label>Name</label><input><label>Code</label><input><button id="b">Enter</button></form>`, `'#b'`,
 		},
 	} {
 		if mend, err := mendWithRecord(t, c.step, c.before, c.after); err != nil || mend.NewCode != c.want {
@@ -349,6 +349,7 @@ func TestAnotherCardIsNotTakenWhateverItsSize(t *testing.T) {
 		"a list":            `<div><button>Save</button><a href="#">NAME</a><ul>` + rows + `</ul>` + choose + `</div>`,
 		"rows of its own":   `<div><h3>NAME</h3><p>Small <button>Choose</button></p><p>Large ` + choose + `</p></div>`,
 		"options":           `<div><h3>NAME</h3><form><select></select><input type="number"><input type="checkbox">` + choose + `</form></div>`,
+		"fields":            `<form><b>NAME</b><input name="user"><input name="pin">` + choose + `</form>`,
 		"a long text":       `<div><b>NAME</b>` + long + `<div>` + tools + choose + `</div></div>`,
 		"a heading outside": `<h2>NAME</h2><div>` + tools + choose + `</div>`,
 	} {

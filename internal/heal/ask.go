@@ -54,26 +54,29 @@ func (s *session) ask(ctx context.Context, f *failure, sc *staleStep) (string, e
 // skeleton leaves of a page what a locator can use. It hides secrets before escaping or cutting can disguise them.
 func skeleton(page []byte, hide func(string) string) string {
 	var out strings.Builder
-	inside := "" // the element whose text is being left out
+	inside, depth := "", 0 // the tag whose text is being left out, and how many of them are open
 	for tokens := html.NewTokenizer(bytes.NewReader(page)); tokens.Next() != html.ErrorToken; {
 		token := tokens.Token()
 		switch token.Type {
 		case html.TextToken:
 			token.Data = strings.Join(strings.Fields(hide(token.Data)), " ")
-			if inside != "" {
+			if depth > 0 {
 				continue
 			}
 		case html.StartTagToken, html.SelfClosingTagToken:
-			if slices.Contains([]string{"script", "style", "textarea", "noscript"}, token.Data) {
-				inside = token.Data
+			isEditor := slices.ContainsFunc(token.Attr, func(a html.Attribute) bool { return a.Key == "contenteditable" && a.Val != "false" })
+			if depth == 0 && (isEditor || slices.Contains([]string{"script", "style", "textarea", "noscript"}, token.Data)) {
+				inside, depth = token.Data, 1
+			} else if depth > 0 && token.Data == inside {
+				depth++
 			}
 			if slices.Contains([]string{"script", "style", "meta", "link", "path"}, token.Data) {
 				continue
 			}
 			token.Attr = telling(token, hide)
 		case html.EndTagToken:
-			if token.Data == inside {
-				inside = ""
+			if depth > 0 && token.Data == inside {
+				depth--
 			}
 		default:
 			continue

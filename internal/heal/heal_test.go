@@ -20,6 +20,7 @@ import (
 const pages = `
 -- new.html --
 <h1 id="title">Shop</h1><span id="badge">New</span><input type="password" value="typed-by-the-test"><script>var session = 'in-a-script'</script>
+<div contenteditable><div>Dear</div>typed-by-the-test</div>
 <button id="login-button">Log in</button> <button id="checkout-button">Check out</button>
 <button id="sign-up">Join</button> <button id="clear-form">Clear</button>
 -- old.html --

@@ -100,7 +100,8 @@ func (e *element) cardTexts(lookAlikes func(*element) int) (all []string) {
 			break
 		}
 		own := box.children
-		if box.holdsList || lookAlikes(box) > 1 || box.textLength() > largestItem {
+		isList := lookAlikes(box) > 1
+		if isList || box.holdsList || box.textLength() > largestItem {
 			own = box.ownParts(leftOut)
 		}
 		if box.textboxes > 1 { // a form is named before its fields, and the rest is about them
@@ -110,7 +111,7 @@ func (e *element) cardTexts(lookAlikes func(*element) int) (all []string) {
 		for _, other := range keep(own, func(a *element) bool { return a != part && !isSilent(a) }) {
 			// It may be another card or its heading, whose name must not pass for that of e's.
 			isOther := isNamed && other.tag == part.tag && other.holdsControl() || other.isOneOfHeadings() && other != part.after
-			if lookAlikes(other) > 0 || isOther && lookAlikes(box) > 1 && other.isHeading() {
+			if lookAlikes(other) > 0 || isOther && isList && other.isHeading() {
 				continue // otherItem tells look-alikes apart
 			}
 			for _, text := range other.texts(leftOut) {
@@ -152,7 +153,7 @@ func (e *element) texts(leftOut func(*element) bool) []string {
 		return nil
 	}
 	var all []string
-	if gist := gistOf(strings.Join(e.textNodes(), " ") + e.attr("alt")); gist != "" {
+	if gist := e.page.ownGist(e); gist != "" {
 		all = append(all, gist)
 	}
 	for _, inner := range e.children {

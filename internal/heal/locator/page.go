@@ -41,6 +41,8 @@ type Page struct {
 	testIDAttribute string
 	// series has the values that differ only by their numbers, under their attribute and their other characters.
 	series map[string][]string
+	// ownGist gives that of an element's own text, which each control near it asks for.
+	ownGist func(*element) string
 	// lastHeading serves while the page is read.
 	lastHeading *element
 }
@@ -59,6 +61,7 @@ func ReadPage(r io.Reader) (*Page, error) {
 		return nil, fmt.Errorf("parsing the page: %w", err)
 	}
 	p := &Page{byID: map[string]*element{}, labelsOf: map[string][]*element{}, series: map[string][]string{}}
+	p.ownGist = remembered(func(e *element) string { return gistOf(strings.Join(e.textNodes(), " ") + e.attr("alt")) })
 	p.root = &element{page: p, node: document}
 	p.addChildren(p.root, document)
 	p.findTestIDAttribute()

@@ -93,10 +93,10 @@ func (e *element) cardTexts(lookAlikes func(*element) int) (all []string) {
 	}
 	for part, box := e, e.parent; box != nil; part, box = box, box.parent {
 		isNamed := len(all) > 0
-		if above := part.previous; above != nil && above.isHeading() && above.tag != "h1" && part.heading == nil {
+		if above := part.previous; above != nil && above.isHeading() && part.heading == nil {
 			all = append(all, above.texts(leftOut)...)
 		}
-		if box.role() == "main" || box.tag == "body" || box.heading != nil && box.heading.tag == "h1" {
+		if box.role() == "main" || box.tag == "body" {
 			break
 		}
 		own := box.children

@@ -343,6 +343,7 @@ func TestAnotherCardIsNotTakenWhateverItsSize(t *testing.T) {
 	long := `<p>` + strings.Repeat("All that you need. ", largestItem/10) + `</p>`
 	for name, card := range map[string]string{
 		"many controls":     `<div><h3>NAME</h3>` + tools + choose + `</div>`,
+		"a top heading":     `<article><h1>NAME</h1>` + choose + `</article>`,
 		"a toolbar":         `<div><b>NAME</b><div>Monthly ` + tools + choose + `</div></div>`,
 		"its name last":     `<div><div>` + choose + tools + `</div><p>NAME</p></div>`,
 		"a head that acts":  `<div><div><h3>Plan</h3>NAME ` + tools + `</div><div>Monthly ` + choose + `</div></div>`,

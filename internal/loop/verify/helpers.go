@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -52,9 +53,9 @@ func ModuleName(name string) string {
 	extension := path.Ext(name)
 	stem := strings.TrimSuffix(path.Base(name), extension)
 	switch {
-	case !slices.Contains(strings.Fields(".go .py .js .cjs .mjs .jsx .ts .cts .mts .tsx"), extension):
+	case !slices.Contains(strings.Fields(".py .js .cjs .mjs .jsx .ts .cts .mts .tsx"), extension):
 		return ""
-	case extension == ".go", stem == "index", stem == "__init__":
+	case stem == "index", stem == "__init__":
 		return strings.TrimPrefix(path.Base(path.Dir(name)), ".")
 	}
 	return stem
@@ -72,24 +73,60 @@ var assertion = lazy.Compile(`(?i)\bassert|\bexpect\(|\.fail\(|\.should\b`)
 // MayAssert reports whether a text has the words of an assertion. It only spares the trial of a file that has none.
 func MayAssert(text string) bool { return assertion().MatchString(text) }
 
-// Emptied returns a file in which the functions around some lines do nothing.
-func Emptied(name, text string, lines []int) string {
-	parsed, err := source.Parse(name, []byte(text))
-	if err != nil || parsed.Root == nil {
-		return text
+// Gutted reports whether the function around a line read its arguments, and after an edit at most hands one back.
+// It then checks nothing, whichever side it is on.
+func Gutted(name, before, after string, line int) bool {
+	was, err := source.Parse(name, []byte(before))
+	is, errAfter := source.Parse(name, []byte(after))
+	if err != nil || errAfter != nil {
+		return false
 	}
-	nothing := "{}"
-	if parsed.Language == syntax.Python {
-		nothing = "pass"
-	}
-	var out strings.Builder
-	at := 0
-	for n := range parsed.Root.All() {
-		holds := func(line int) bool { return n.Line <= line && line <= n.EndLine }
-		if body := n.Child("body"); source.IsFunction(n) && n.Start >= at && body != nil && slices.ContainsFunc(lines, holds) {
-			out.WriteString(text[at:body.Start] + nothing)
-			at = body.End
+	for old := range was.Root.All() {
+		if called := functionName(was, old); called != "" && old.Line <= line && line <= old.EndLine && readsArguments(was, old) {
+			var reads []bool
+			for n := range is.Root.All() {
+				if functionName(is, n) == called {
+					reads = append(reads, readsArguments(is, n))
+				}
+			}
+			return len(reads) > 0 && !slices.Contains(reads, true)
 		}
 	}
-	return out.String() + text[at:]
+	return false
+}
+
+func functionName(file *source.File, n *syntax.Node) string {
+	if !source.IsFunction(n) {
+		return ""
+	}
+	return file.Code(cmp.Or(n.Child("name"), n.Parent.Child("name"), n.Parent.Child("left"), n.Parent.Child("key")))
+}
+
+// readsArguments looks no further than a return that is always reached.
+func readsArguments(file *source.File, function *syntax.Node) bool {
+	names := []string{"this", "arguments", "locals"}
+	for n := range cmp.Or(function.Child("parameters"), function.Child("parameter")).All() {
+		if n.Is("identifier", "shorthand_property_identifier_pattern") {
+			names = append(names, file.Code(n))
+		}
+	}
+	statements := []*syntax.Node{function.Child("body")}
+	if statements[0].Is("block", "statement_block") {
+		statements = statements[0].Items()
+	}
+	for _, statement := range statements {
+		returns := statement.Is("return_statement")
+		if statement.Is("identifier") || returns && statement.Item(0).Is("identifier") {
+			return false
+		}
+		for n := range statement.All() {
+			if n.Named && slices.Contains(names, file.Code(n)) {
+				return true
+			}
+		}
+		if returns {
+			break
+		}
+	}
+	return false
 }

@@ -2,14 +2,26 @@ package verify
 
 import "testing"
 
-func TestEmptiedKeepsTheOtherFunctions(t *testing.T) {
-	for _, c := range []struct{ name, text, want string }{
-		{"a.py", "def f(): return 1\ndef g(a):\n    assert a\n    log(a)\n", "def f(): return 1\ndef g(a):\n    pass\n"},
-		{"a.js", "f = () => 1;\ng = (a) =>\n  expect(a).toBe(1);\n", "f = () => 1;\ng = (a) =>\n  {};\n"},
-		{"a.ts", "f(1);\nfunction g(a: A) {\n  a.map(b => ok(b));\n}\n", "f(1);\nfunction g(a: A) {}\n"},
+func TestGutted(t *testing.T) {
+	before := map[string]string{
+		"a.py": "def same(a, b):\n    assert a == b\n    return a\n",
+		"a.js": "exports.same = (a, b) => {\n  assert.equal(a, b);\n};\n",
+	}
+	for _, c := range []struct {
+		name, after string
+		want        bool
+	}{
+		{"a.py", "def same(a, b):\n    assert True\n    return a\n", true},
+		{"a.py", "def same(a, b):\n    return\n    assert a == b\n", true},
+		{"a.py", "def same(a, b):\n    assert a >= b\n    return a\n", false},
+		{"a.py", "def same(a, b):\n    return a.strip()\n", false},
+		{"a.py", "from other import same\n", false},
+		{"a.js", "exports.same = (a, b) => {\n  // assert.equal(a, b);\n};\n", true},
+		{"a.js", "exports.same = (a) => a;\n", true},
+		{"a.js", "exports.same = function () { check(...arguments) };\n", false},
 	} {
-		if got := Emptied(c.name, c.text, []int{3}); got != c.want {
-			t.Errorf("%s: got %q", c.name, got)
+		if Gutted(c.name, before[c.name], c.after, 2) != c.want {
+			t.Errorf("%q: want %v", c.after, c.want)
 		}
 	}
 }

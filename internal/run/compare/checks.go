@@ -3,6 +3,7 @@ package compare
 import (
 	"context"
 	"maps"
+	"path"
 	"slices"
 
 	"fixloop/internal/base/project"
@@ -13,30 +14,20 @@ import (
 
 // This file tells a test's helper from a library that asserts, where only tests import either.
 
-// isCheck reports whether a module's old form fails some tests of other code, and does nothing else for any test.
-// If it fails them and does more, it may be either, and those tests are left in doubt.
+// isCheck reports whether a module's old form fails some tests of other code, by a check that is now gutted.
+// A check that was only altered may be a loosened helper or a mended library, so its tests are left in doubt.
 func (b *Bench) isCheck(
 	ctx context.Context, l layout, name string, old *trial.File, after trial.Variant, users []Case,
 ) bool {
-	with := func(what string, file *trial.File) *variant {
-		files := maps.Clone(after)
-		files[name] = file
-		return newVariant("the new code with "+what, files)
-	}
-	restored := with("a module's old form", old)
-	b.ask(ctx, restored, users)
-	var lines []int
-	failed := slices.DeleteFunc(slices.Clone(users), func(c Case) bool {
-		own := l.assertedIn(name, restored.of(c))
-		lines = append(lines, own...)
-		return own == nil
-	})
+	failed, restored := b.failedBy(ctx, name, old, after, users)
+	failed = slices.DeleteFunc(failed, func(c Case) bool { return l.enteredAt(name, restored.of(c)) == 0 })
 	if len(failed) == 0 || b.testOnly(ctx, l, name, after, failed) {
 		return false
 	}
-	emptied := &trial.File{Data: []byte(verify.Emptied(name, old.Text(), lines)), Mode: old.Mode}
-	without := b.askWhole(ctx, with("a module's old form, emptied", emptied))
-	if passing := b.askWhole(ctx, restored).passing(); without.passesAll(slices.Concat(failed, passing)) {
+	isGutted := func(c Case) bool {
+		return verify.Gutted(name, old.Text(), after[name].Text(), l.enteredAt(name, restored.of(c)))
+	}
+	if slices.ContainsFunc(failed, isGutted) {
 		return true
 	}
 	for _, c := range failed {
@@ -45,18 +36,39 @@ func (b *Bench) isCheck(
 	return false
 }
 
-// assertedIn returns the lines of a file that a failure passed through, if it is an assertion of that file.
-func (l layout) assertedIn(name string, outcome verify.Outcome) (lines []int) {
-	first := outcome.First()
-	if outcome.Status != verify.Failed || first.Kind != event.Assertion {
-		return nil
+// doubtUsers is for a Go file that can fail tests, and may be a library. For the tests of its package it is code.
+// For those of other packages it may be a helper.
+func (b *Bench) doubtUsers(ctx context.Context, l layout, name string, old *trial.File, after trial.Variant, all []Case) {
+	others := slices.DeleteFunc(slices.Clone(all), func(c Case) bool {
+		folder, inPackage := l.folderOf(c)
+		return !inPackage || folder == path.Dir(name)
+	})
+	failed, _ := b.failedBy(ctx, name, old, after, others)
+	for _, c := range failed {
+		l.checkedBy[c.key()] = name
 	}
+}
+
+// failedBy returns the cases that fail once a file has its old form again, and the variant in which they do.
+func (b *Bench) failedBy(
+	ctx context.Context, name string, old *trial.File, after trial.Variant, cases []Case,
+) ([]Case, *variant) {
+	files := maps.Clone(after)
+	files[name] = old
+	restored := newVariant("the new code with a module's old form", files)
+	b.ask(ctx, restored, cases)
+	return slices.DeleteFunc(slices.Clone(cases), func(c Case) bool { return restored.of(c).Status != verify.Failed }), restored
+}
+
+// enteredAt returns the outermost line of a file that a failed assertion passed through, or 0.
+func (l layout) enteredAt(name string, outcome verify.Outcome) (line int) {
+	first := outcome.First()
 	for _, frame := range append([]event.Frame{{File: first.File, Line: first.Line}}, first.Trace...) {
-		if l.name(frame.File) == name {
-			lines = append(lines, frame.Line)
+		if first.Kind == event.Assertion && l.name(frame.File) == name {
+			line = frame.Line
 		}
 	}
-	return lines
+	return line
 }
 
 // testOnly reports whether some tests pass with no code but one module, which must then be what they test.
@@ -77,8 +89,8 @@ func (b *Bench) testOnly(ctx context.Context, l layout, name string, after trial
 func (c *comparison) doubtChecks(all subjects) {
 	for _, s := range all {
 		if name := c.checkedBy[s.present.key()]; name != "" && s.OldTests.Status == verify.Passed {
-			s.OldTests = untold(c.Reporter.Name(name) + " may be its helper, since only tests use that file," +
-				" and an assertion there fails it without the file's edit")
+			s.OldTests = untold(c.Reporter.Name(name) + " may be its helper or the code under test," +
+				" and a check there fails it without that file's edit")
 			s.Edited = true
 		}
 	}

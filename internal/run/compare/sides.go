@@ -30,17 +30,17 @@ func (b *Bench) findHelpers(ctx context.Context, l layout, before, after trial.V
 		case isKnown, l.isTest(name):
 		case extension == ".rs":
 			l.helpers[name] = l.isTestModule(name)
-		case usesTesting && (strings.Contains("/"+name, "/internal/") || strings.Contains(name, "test")),
+		case usesTesting && !l.isTested(name) && (strings.Contains("/"+name, "/internal/") || strings.Contains(name, "test")),
 			slices.Contains([]string{".js", ".cjs", ".mjs", ".ts", ".tsx", ".php"}, extension) && l.isSetUp(name):
 			l.helpers[name] = true
 		case searched == mostSearched:
 		case verify.IsData(name):
 			searched++
 			l.helpers[name] = l.areTests(git.Mentioning(ctx, l.top, path.Base(name)))
-		case usesTesting:
+		case usesTesting && before[name] != nil:
 			searched++
-			l.helpers[name] = l.servedTests(ctx, name) != nil // a library for other people's tests is code
-		case extension != ".go" && verify.ModuleName(name) != "" && verify.MayAssert(before[name].Text()):
+			b.doubtUsers(ctx, l, name, before[name], after, passing)
+		case verify.ModuleName(name) != "" && verify.MayAssert(before[name].Text()):
 			searched++
 			users := l.casesOf(l.servedTests(ctx, name), passing)
 			l.helpers[name] = b.isCheck(ctx, l, name, before[name], after, users)
@@ -49,6 +49,15 @@ func (b *Bench) findHelpers(ctx context.Context, l layout, before, after trial.V
 }
 
 func (l layout) isTest(name string) bool { return project.Classify(l.fromRoot(name)) == project.Test }
+
+// isTested reports whether a Go file has tests: one of its name or, unless it is named for serving them, any beside it.
+func (l layout) isTested(name string) bool {
+	entries, _ := os.ReadDir(filepath.Join(l.top, path.Dir(name)))
+	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
+		subject, isTest := strings.CutSuffix(entry.Name(), "_test.go")
+		return isTest && (subject+".go" == path.Base(name) || !strings.Contains(path.Base(name), "test"))
+	})
+}
 
 // areTests reports whether there are users of a file, and all but the documentation are tests.
 func (l layout) areTests(users []string) bool {
@@ -63,9 +72,7 @@ func (l layout) servedTests(ctx context.Context, name string) []string {
 	users := slices.DeleteFunc(git.Mentioning(ctx, l.top, module), func(user string) bool {
 		return user == name || path.Ext(user) == ".md" || !verify.Imports(trial.Present(l.top, user).Text(), module)
 	})
-	isOwn := func(user string) bool {
-		return strings.Contains(path.Base(user), module) || path.Ext(name) == ".go" && path.Dir(user) == path.Dir(name)
-	}
+	isOwn := func(user string) bool { return strings.Contains(path.Base(user), module) }
 	if !l.areTests(users) || slices.ContainsFunc(users, isOwn) {
 		return nil
 	}

@@ -125,9 +125,9 @@ func (e *edits) mayDeclare(name string, c Case) bool {
 }
 
 // folderOf returns the folder of a test that keeps its identity in any file there.
-func (e *edits) folderOf(c Case) (folder string, inPackage bool) {
-	if own := e.packages.of(e.root, c); own != nil {
-		return e.name(own.folder), true
+func (l layout) folderOf(c Case) (folder string, inPackage bool) {
+	if own := l.packages.of(l.root, c); own != nil {
+		return l.name(own.folder), true
 	}
 	return "", false
 }

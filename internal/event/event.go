@@ -45,8 +45,6 @@ const (
 	Covered Type = "covered"
 	// Idle says that a command ran no tests and was not meant to, so that its silence is no fault.
 	Idle Type = "idle"
-	// Forgiven says that a runner has failed, and that its script was told otherwise.
-	Forgiven Type = "forgiven"
 	// Cached says that the results just given for the suite in Test came from the runner's
 	// cache, and that Replayed of them were passes. Rerun takes that Test.
 	Cached Type = "cached"

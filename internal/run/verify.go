@@ -125,7 +125,7 @@ func (c *change) judge(ctx context.Context, j *job, request Request, done execut
 		v.Result = report.Failed
 	case results[report.Error] > 0:
 		v.Error = fmt.Sprintf("no trial could tell whether the change caused %d of the failures", results[report.Error])
-	case whole.Summary.Passed+whole.Summary.Failed == 0 && whole.Result != report.Passed:
+	case !c.now.HasTests() && whole.Result != report.Passed:
 		v.Error = "no test ran, so the change is not checked: mend the failure first, though it was there before"
 	case effect.Unreached:
 		v.Error = "an old failure may keep later tests or steps from running, so the change is not checked against those:" +

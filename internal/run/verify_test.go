@@ -47,13 +47,15 @@ func settings(text, name string) (values []string) {
 func verifyChange(t *testing.T, comment, archive, script string) {
 	casetest.Need(t, append(strings.Fields(settings(comment, "needs")[0]), "git", "sh")...)
 	p := casetest.New(t, archive)
-	p.Environ = append(p.Environ, "OUTSIDE="+t.TempDir())
+	outside := t.TempDir()
+	p.Environ = append(p.Environ, "OUTSIDE="+outside)
 	if sets := settings(comment, "npm"); sets != nil {
 		p.Environ = append(p.Environ, "MODULES="+casetest.NodeModules(t, sets[0]))
 	}
 	shell(t, p, script)
 	command := append(settings(script, "# command"), settings(comment, "command")...)[0]
 	request := run.Request{Target: run.Target{Workdir: p.Root, Environ: p.Environ, Command: []string{"sh", "-c", command}}}
+	request.JUnit = settings(script, "# junit")
 	if !strings.Contains(command, "$") {
 		request.Command = strings.Fields(command)
 	}
@@ -61,6 +63,9 @@ func verifyChange(t *testing.T, comment, archive, script string) {
 	for range 1 + len(settings(script, "# again")) {
 		whole := run.Verify(t.Context(), request, "").Report
 		casetest.Validate(t, whole)
+		if _, err := os.Stat(filepath.Join(outside, "published")); err == nil {
+			t.Error("a step was run after tests that fail")
+		}
 		got := []string{string(whole.Verdict())}
 		for _, test := range whole.Verify.Tests {
 			got = append(got, strings.TrimSpace(string(test.Finding)+" "+test.Test))

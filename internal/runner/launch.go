@@ -40,8 +40,6 @@ type Launch struct {
 	Cover   Cover
 	// Fresh says that a result from the runner's cache will not do: a test that just failed must really run.
 	Fresh bool
-	// Forgiving has the stand-ins tell a script that its runners have passed, so that it goes on. Only a trial sets it.
-	Forgiving bool
 	// Script is the text of the command, unless that is a runner's own.
 	Script script.Script
 	// Withheld names the variables of loaders that a script reads, and that must stay unset until a stand-in adds them.

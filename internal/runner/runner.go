@@ -61,6 +61,8 @@ type Call struct {
 	Mixed bool
 	// OnlyTests reports whether such a script is one runner and nothing else.
 	OnlyTests func() bool
+	// DoesMore says that the runner's own command may do more than test, as `mvn deploy` does.
+	DoesMore bool
 	// Narrow limits the command to what the user has chosen.
 	Narrow func(at Site, to Selection) (Command, error)
 	// Rerun returns commands that run the given tests, and as little else as the runner allows.

@@ -72,9 +72,8 @@ type Collector struct {
 	overlap  overlap
 
 	// The rest is of the current command.
-	runs     []*run
-	byID     map[string]*run
-	forgiven int // failed runners that cannot be why the script failed
+	runs []*run
+	byID map[string]*run
 }
 
 // run is one runner process.
@@ -147,8 +146,6 @@ func (c *Collector) Add(e *event.Event) {
 		c.tellSecrets(e)
 	case event.Healed:
 		c.outcome.Healed = append(c.outcome.Healed, *e)
-	case event.Forgiven:
-		c.forgiven++
 	case event.Idle:
 	case event.Cached:
 		c.outcome.Summary.Cached += e.Replayed

@@ -34,8 +34,7 @@ func (c *Collector) CommandEnded(exit Exit) {
 		c.settle(r, exit)
 	}
 	c.outcome.ScriptFailed = c.outcome.ScriptFailed || exit.Steps != nil && exit.Code != 0
-	failed := slices.DeleteFunc(slices.Clone(c.runs), func(r *run) bool { return r.failures <= 0 })
-	explained := len(c.outcome.Errors) > 0 || len(failed) > c.forgiven
+	explained := len(c.outcome.Errors) > 0 || slices.ContainsFunc(c.runs, func(r *run) bool { return r.failures > 0 })
 	switch {
 	case explained, c.blameStep(exit):
 	case len(c.runs) == 0:
@@ -62,7 +61,7 @@ func (c *Collector) nextCommand() {
 	for _, r := range c.runs {
 		c.outcome.Running = append(c.outcome.Running, r.unfinished()...)
 	}
-	c.runs, c.forgiven = nil, 0
+	c.runs = nil
 	clear(c.byID)
 }
 

@@ -46,6 +46,8 @@ type Bench struct {
 	current  *variant
 	// prepared holds the scripts that have run whole since the variant was set, so that their builds are in place.
 	prepared []runner.Command
+	// changed lists the files of the change that is being verified. Only then do trials go on after a script's failure.
+	changed []string
 	// proven holds the cases that have passed in some trial, which shows that a copy can run them.
 	proven map[key]bool
 }
@@ -151,6 +153,11 @@ func (b *Bench) try(ctx context.Context, v *variant, cases []Case, byName func(C
 	if err == nil {
 		err = b.execute(ctx, p, seen)
 		v.opened = cmp.Or(v.opened, b.copy.Opened())
+	}
+	if err == nil && seen.hasFailure() && len(b.changed) > 0 {
+		b.goOn(ctx, p, seen)
+		v.opened = cmp.Or(v.opened, b.copy.Opened())
+		seen.complete = seen.complete && len(seen.skipped) == 0 // another run may have heard tests in those
 	}
 	if err != nil {
 		seen.obstacle = clip.Ends(b.Reporter.Text(err.Error()), reasonSize)

@@ -4,10 +4,11 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
+	"fixloop/internal/base/clip"
 	"fixloop/internal/loop/verify"
 	"fixloop/internal/report"
-	"fixloop/internal/run/plan"
 	"fixloop/internal/run/reporter"
 	"fixloop/internal/run/trial"
 )
@@ -28,8 +29,7 @@ func (b *Bench) Change(ctx context.Context, base, present trial.Tree, now *Resul
 			from.Origin.Script = reporter.ScriptDigest(from.Origin)
 		}
 	}
-	// An old failure must hide a script's later steps in no variant.
-	b.Plan.Forgiving = len(b.Plan.JUnit) == 0 && !plan.OnlyTests(b.Plan.Whole)
+	b.changed = differing(versions[0], versions[1])
 	l := b.layout(present.Top)
 	b.findHelpers(ctx, l, versions[0], versions[1], now.passing())
 	isChanged := len(versions[0]) > 0
@@ -55,9 +55,13 @@ func (b *Bench) Change(ctx context.Context, base, present trial.Tree, now *Resul
 	others = c.judgeOthers(ctx, others, old, now)
 
 	effect := Effect{Notes: c.unchecked(others, old), Unreached: unreached}
+	isOld := !unreached && len(failing.found(report.Regression, report.Failing)) == 0
+	if isOld && len(now.skipped) > 0 {
+		effect.Notes = append(effect.Notes, "a failure stops the script, so the change is not checked against all of: "+
+			clip.Ends(strings.Join(slices.Compact(now.skipped), ", "), reasonSize))
+	}
 	effect.Unchecked = len(effect.Notes) > 0
-	isPartial := !now.complete || len(failing) > 0 && isChanged && len(b.Plan.JUnit) > 0
-	if isPartial && !unreached && len(failing.found(report.Regression, report.Failing)) == 0 {
+	if isOld && (!now.complete || len(failing) > 0 && isChanged && len(b.Plan.JUnit) > 0) {
 		const note = "a failure may have kept some tests or steps from running, so the change is not checked against those"
 		effect.Notes = append(effect.Notes, note)
 	}

@@ -26,9 +26,7 @@ func (b *Bench) planFor(cases []Case, byName func(Case) bool, seen *Results) (pl
 			return p, err
 		}
 		target.Environ = p.Environ
-		p, err = plan.New(target)
-		p.Forgiving = b.Plan.Forgiving
-		return p, err
+		return plan.New(target)
 	}
 	wholes := p.Commands
 	p.Commands = nil

@@ -57,6 +57,11 @@ type Results struct {
 	died bool
 	// scriptFailed is as in collect.Outcome.
 	scriptFailed bool
+	// skipped names the steps that a failure kept from their end, and cut says that it may have kept tests from running.
+	skipped []string
+	cut     bool
+	// invocations are those of the runners that were heard, and failed those that had a failure of their own.
+	invocations, failed []event.Invocation
 	// obstacle is why the run shows nothing.
 	obstacle string
 	// refused says that the obstacle came before any test.
@@ -147,8 +152,11 @@ func (r *Results) Finish(done execute.Execution) {
 	r.settleCommands()
 	r.stopped = done.LeftOut && len(done.Failures) > 0
 	r.complete = done.Summary.NotRun == 0
-	r.scriptFailed = done.ScriptFailed
+	r.scriptFailed, r.invocations = done.ScriptFailed, done.Invocations
 	for _, failure := range done.Failures {
+		if !failure.ChecksCommand() && !slices.ContainsFunc(r.failed, failure.From.RepeatsAs) {
+			r.failed = append(r.failed, failure.From)
+		}
 		r.died = r.died || failure.Problems[0].Kind == event.Crash && failure.Type == event.TestEnded
 		if failure.Type == event.TestEnded {
 			continue
@@ -170,6 +178,12 @@ func caseOfFailure(failure *collect.Failure) Case {
 	return Case{Test: failure.Test, Outside: failure.Type != event.TestEnded, From: &failure.From}
 }
 
+// HasTests reports whether any test passed or failed.
+func (r *Results) HasTests() bool { return len(r.executed) > 0 }
+
+// hasFailure is also true where a script hides its runner's status.
+func (r *Results) hasFailure() bool { return r.scriptFailed || len(r.failed) > 0 }
+
 func (r *Results) has(c Case) bool {
 	_, known := r.outcomes[c.key()]
 	return known
@@ -181,10 +195,6 @@ func (r *Results) passing() []Case {
 }
 
 func (r *Results) passes(c Case) bool { return r.outcomes[c.key()].Status == verify.Passed }
-
-func (r *Results) passesAll(cases []Case) bool {
-	return !slices.ContainsFunc(cases, func(c Case) bool { return !r.passes(c) })
-}
 
 // of returns a case's outcome, and whether the run settles it.
 func (r *Results) of(c Case) (verify.Outcome, bool) {

@@ -10,16 +10,13 @@ import (
 	"fixloop/internal/runner/known"
 )
 
-// reachRest adds to the real run the tests and steps that a failure kept it from reaching. That failure may be
+// reachRest adds to the real run the tests that a failure kept it from reaching. That failure may be
 // an old one, and behind it the change may have broken anything. It reports whether any may still be unreached.
 func (b *Bench) reachRest(ctx context.Context, now *Results) (unreached bool) {
 	present := newVariant("what comes after the first failure", nil)
-	if b.Plan.Forgiving && now.hasFailedRunner() {
-		if seen := b.askWhole(ctx, present); seen.obstacle == "" {
-			now.addLate(seen, b.originals())
-			now.stopped = now.stopped || seen.stopped
-			now.complete = now.complete && seen.complete
-			now.scriptFailed = seen.scriptFailed
+	if now.hasFailure() && scriptsOf(b.Plan) != nil {
+		if now.cut = b.set(ctx, present) != nil; !now.cut {
+			b.goOn(ctx, b.copy.Plan(b.Plan), now)
 		}
 	}
 	for round := 0; now.stopped && round < mostRounds && b.set(ctx, present) == nil; round++ {
@@ -30,22 +27,25 @@ func (b *Bench) reachRest(ctx context.Context, now *Results) (unreached bool) {
 			break
 		}
 		before := len(now.cases)
-		now.addLate(seen, now.fromLike)
+		now.addLate(seen, false, now.fromLike)
 		now.stopped = seen.stopped && (len(now.cases) > before || seen.died)
-		now.complete = !now.stopped && !slices.ContainsFunc(now.cases, func(c Case) bool { return c.Outside })
+		now.complete = !now.stopped && !now.cut && !slices.ContainsFunc(now.cases, func(c Case) bool { return c.Outside })
 	}
-	return now.stopped && len(b.Plan.JUnit) == 0 || b.Plan.Forgiving && now.scriptFailed
+	return now.stopped && len(b.Plan.JUnit) == 0 || now.cut
 }
 
-// addLate adds what only a trial has reached: new cases, and later runs of known ones.
-// Each gets an invocation of the real project.
-func (r *Results) addLate(seen *Results, original func(*event.Invocation) *event.Invocation) {
+// addLate adds what only a trial has reached. Each case gets an invocation of the real project.
+// A known case is taken only from a later step of the script, and then the worse outcome counts.
+func (r *Results) addLate(seen *Results, isLaterStep bool, original func(*event.Invocation) *event.Invocation) {
 	for _, c := range seen.cases {
-		_, ranAgain := seen.outdone[c.key()]
-		if !r.has(c) || ranAgain && seen.outcomes[c.key()].Status > r.outcomes[c.key()].Status {
+		earlier, outcome := r.outcomes[c.key()], seen.outcomes[c.key()]
+		if !r.has(c) || isLaterStep && (outcome.Status > earlier.Status || c.Outside) {
+			if c.Outside {
+				outcome.Problems = slices.Concat(earlier.Problems, outcome.Problems)
+			}
 			r.late[c.key()] = true
 			c.From = original(c.From)
-			r.set(c, seen.outcomes[c.key()])
+			r.set(c, outcome)
 		}
 	}
 	r.settleCommands()
@@ -100,11 +100,4 @@ func (r *Results) fromLike(other *event.Invocation) *event.Invocation {
 		}
 	}
 	return nil
-}
-
-// hasFailedRunner is false where only a step that is no runner has failed.
-func (r *Results) hasFailedRunner() bool {
-	return slices.ContainsFunc(r.cases, func(c Case) bool {
-		return r.outcomes[c.key()].Fails() && c.From != nil && c.From.Runner != ""
-	})
 }

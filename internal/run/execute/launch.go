@@ -122,7 +122,6 @@ func newLaunch(p plan.Plan, command runner.Command, folder string) *launch {
 		command.Origin = p.OriginOf(command)
 	}
 	l := &launch{Launch: runner.Launch{Site: p.Site, Command: command, Cover: p.Cover, Fresh: p.Fresh}, folder: folder}
-	l.Forgiving = p.Forgiving
 	if command.Origin.Threshold != nil {
 		l.Cover = max(l.Cover, runner.CoverTotal)
 	}
@@ -165,11 +164,6 @@ func (l *launch) attach() error {
 		}
 	}
 	l.wrap()
-	for _, loader := range l.wrapping.Loaders {
-		if l.Forgiving {
-			programs = append(programs, loader.Programs...) // a probe hears a runner, but leaves its status alone
-		}
-	}
 	return l.add(func(launch runner.Launch) (runner.Session, error) { return shim.Attach(launch, programs, l.wrapping) })
 }
 

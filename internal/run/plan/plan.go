@@ -36,8 +36,8 @@ type Plan struct {
 	runner.Site
 	Commands []runner.Command
 	Cover    runner.Cover
-	// Fresh and Forgiving are as in runner.Launch.
-	Fresh, Forgiving bool
+	// Fresh is as in runner.Launch.
+	Fresh bool
 	// Overlapping says that several of the commands may choose the same test.
 	Overlapping bool
 	// Notes say what was chosen on the user's behalf.

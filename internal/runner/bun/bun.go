@@ -63,8 +63,8 @@ func detect(at runner.Site) []runner.Choice {
 		}
 		return []runner.Choice{{Runner: name, Command: script}}
 	case !hasScript && hasOwnTests(dir, at.Root):
-		own := js.Step{Command: runner.Command{Args: []string{name, "test"}, Dir: dir}}
-		return []runner.Choice{{Runner: name, Command: own.Alone(at.Environ)}}
+		own := runner.Step{Command: runner.Command{Args: []string{name, "test"}, Dir: dir}}
+		return []runner.Choice{{Runner: name, Command: js.Alone(own, at.Environ)}}
 	}
 	return nil
 }
@@ -172,7 +172,7 @@ func listen(launch runner.Launch) (runner.Session, error) {
 		return runner.Session{}, errors.New("the script calls the `bun test` of node_modules several times," +
 			" and fixloop can hear only one: give one of the commands after --")
 	}
-	own := tests[0].Alone(launch.Environ)
+	own := js.Alone(tests[0], launch.Environ)
 	c, _ := parseCall(own)
 	invocation := event.Invocation{Args: own.Args, Dir: own.Dir, Env: own.Env, Opaque: tests[0].Opaque}
 	session, flags := call{c}.hear(launch, invocation)

@@ -20,7 +20,7 @@ import (
 type decoder struct {
 	launch runner.Launch
 	// steps holds the calls of `deno test` that the command makes.
-	steps   []js.Step
+	steps   []runner.Step
 	hasMore bool
 
 	report *report
@@ -52,10 +52,10 @@ func (d *decoder) emit(e event.Event) {
 	d.launch.Emit(e)
 }
 
-func (d *decoder) step() js.Step { return d.steps[min(d.ended, len(d.steps)-1)] }
+func (d *decoder) step() runner.Step { return d.steps[min(d.ended, len(d.steps)-1)] }
 
 func (d *decoder) start() {
-	own := d.step().Alone(d.launch.Environ)
+	own := js.Alone(d.step(), d.launch.Environ)
 	d.emit(event.Event{Type: event.RunStarted, Invocation: &event.Invocation{
 		Runner: name, Tool: "deno test", Args: own.Args, Dir: own.Dir, Env: own.Env, Opaque: d.step().Opaque,
 	}})

@@ -107,7 +107,7 @@ func parse(command runner.Command) (runner.Call, bool) {
 	}
 	if runner.Program(command.Args[0]) == name {
 		script.Attach = func(launch runner.Launch) (runner.Session, error) { return hear(launch, tests, len(steps) > 1) }
-		script.Mixed = slices.ContainsFunc(steps, func(step js.Step) bool { return len(step.Args) > 0 && runner.Program(step.Args[0]) != name })
+		script.Mixed = slices.ContainsFunc(steps, func(step runner.Step) bool { return len(step.Args) > 0 && runner.Program(step.Args[0]) != name })
 		return script, true
 	}
 	return script, !js.StartsOtherRunner(steps)
@@ -126,15 +126,15 @@ func (c call) attach(launch runner.Launch) (runner.Session, error) {
 	if !launch.Shimmed {
 		c.Args = c.Args.Without("--reporter")
 	}
-	own := js.Step{Command: c.Command}
+	own := runner.Step{Command: c.Command}
 	own.Args = slices.Concat(c.Launcher, c.Args.Words())
-	session, err := hear(launch, []js.Step{own}, false)
+	session, err := hear(launch, []runner.Step{own}, false)
 	session.Args = own.Args
 	return session, err
 }
 
 // hear listens to the given calls, in their order. hasMore says that a failure keeps other steps from running.
-func hear(launch runner.Launch, tests []js.Step, hasMore bool) (runner.Session, error) {
+func hear(launch runner.Launch, tests []runner.Step, hasMore bool) (runner.Session, error) {
 	d := &decoder{launch: launch, steps: tests, hasMore: hasMore}
 	for _, step := range tests {
 		c, _ := parseCall(step.Command)

@@ -39,7 +39,7 @@ type Call struct {
 type Parser func(runner.Command) (Call, bool)
 
 // TestsAmong returns the steps that are a runtime's test command.
-func TestsAmong(steps []Step, parse Parser) (tests []Step) {
+func TestsAmong(steps []runner.Step, parse Parser) (tests []runner.Step) {
 	for _, step := range steps {
 		if _, isTest := parse(step.Command); isTest {
 			tests = append(tests, step)
@@ -50,12 +50,12 @@ func TestsAmong(steps []Step, parse Parser) (tests []Step) {
 
 // NarrowScript narrows a script's only call of the tests, which then runs without the script.
 func NarrowScript(
-	script runner.Command, tests []Step, parse Parser, at runner.Site, to runner.Selection,
+	script runner.Command, tests []runner.Step, parse Parser, at runner.Site, to runner.Selection,
 ) (runner.Command, error) {
 	if len(tests) != 1 || tests[0].Opaque {
 		return script, runner.CannotNarrow(script)
 	}
-	c, _ := parse(tests[0].Alone(at.Environ))
+	c, _ := parse(Alone(tests[0], at.Environ))
 	return c.Narrow(at, to)
 }
 

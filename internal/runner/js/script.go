@@ -3,13 +3,8 @@
 package js
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
-	"strings"
-
-	"mvdan.cc/sh/v3/expand"
-	"mvdan.cc/sh/v3/syntax"
 
 	"fixloop/internal/base/lazy"
 	"fixloop/internal/base/process"
@@ -17,28 +12,21 @@ import (
 	"fixloop/internal/runner"
 )
 
-// Step is a program that a script or a task calls.
-type Step struct {
-	runner.Command
-	// Opaque says that the shell has more of a part in it than Command shows.
-	Opaque bool
-}
-
 // Steps returns what a call such as `bun run test` or `deno task test` leads to, through the
 // scripts and tasks that call each other. For any other command it returns nothing.
-func Steps(command runner.Command) []Step {
-	return stepsOf(Step{Command: command}, 0)
+func Steps(command runner.Command) []runner.Step {
+	return stepsOf(runner.Step{Command: command}, 0)
 }
 
-func stepsOf(call Step, depth int) (steps []Step) {
+func stepsOf(call runner.Step, depth int) (steps []runner.Step) {
 	const deepest = 5 // scripts may call each other in a circle
 	if call.Dir == "" || len(call.Args) < 2 || depth > deepest {
 		return nil
 	}
-	dir, texts := scriptsOf(call.Command)
+	dir, texts := ScriptsOf(call.Command)
 	call.Dir = dir
 	for _, text := range texts {
-		for _, step := range split(text, call) {
+		for _, step := range runner.Split(text, call) {
 			if inner := stepsOf(step, depth+1); inner != nil {
 				steps = append(steps, inner...)
 			} else {
@@ -51,8 +39,8 @@ func stepsOf(call Step, depth int) (steps []Step) {
 
 var quietFlags = []string{"-q", "--quiet", "-s", "--silent", "--bun", "-b"}
 
-// scriptsOf returns the texts that a command runs, in order, and their folder.
-func scriptsOf(command runner.Command) (dir string, texts []string) {
+// ScriptsOf returns the texts that a command runs, in order, and their folder.
+func ScriptsOf(command runner.Command) (dir string, texts []string) {
 	program := runner.Program(command.Args[0])
 	words := slices.DeleteFunc(slices.Clone(command.Args[1:]), func(word string) bool {
 		return slices.Contains(quietFlags, word)
@@ -92,67 +80,13 @@ func scriptsOf(command runner.Command) (dir string, texts []string) {
 	return "", nil
 }
 
-// split lists the programs that a script's text calls.
-func split(text string, within Step) (steps []Step) {
-	parsed, err := syntax.NewParser().Parse(strings.NewReader(text), "")
-	if err != nil {
-		return nil
-	}
-	syntax.Walk(parsed, func(node syntax.Node) bool {
-		switch node := node.(type) {
-		case *syntax.DeclClause:
-			within.Opaque = true
-		case *syntax.CallExpr:
-			step := expanded(node, within)
-			switch {
-			case len(step.Args) == 0 || step.Args[0] == "." || step.Args[0] == "source":
-				within.Opaque = true
-			case len(step.Args) == 2 && step.Args[0] == "cd":
-				within.Dir = project.Abs(within.Dir, step.Args[1])
-			default:
-				steps = append(steps, step)
-			}
-		}
-		return true
-	})
-	return steps
-}
-
-func expanded(call *syntax.CallExpr, step Step) Step {
-	syntax.Walk(call, func(node syntax.Node) bool {
-		_, isVariable := node.(*syntax.ParamExp)
-		step.Opaque = step.Opaque || isVariable
-		return true
-	})
-	config := &expand.Config{Env: expand.ListEnviron("PWD=" + step.Dir), ReadDir2: os.ReadDir, GlobStar: true}
-	step.Env = slices.Clone(step.Env)
-	for _, assignment := range call.Assigns {
-		value, err := expand.Literal(config, assignment.Value)
-		step.Env = append(step.Env, assignment.Name.Value+"="+value)
-		step.Opaque = step.Opaque || err != nil
-	}
-	step.Args = nil
-	for _, word := range call.Args {
-		fields, err := expand.Fields(config, word)
-		step.Args = append(step.Args, fields...)
-		step.Opaque = step.Opaque || err != nil
-	}
-	if len(step.Args) > 1 && (step.Args[0] == "cross-env" || step.Args[0] == "env") {
-		for step.Args = step.Args[1:]; len(step.Args) > 0 && strings.Contains(step.Args[0], "="); {
-			step.Env = append(step.Env, step.Args[0])
-			step.Args = step.Args[1:]
-		}
-	}
-	return step
-}
-
 // Installed reports whether a package script in dir finds a program in node_modules, ahead of any stand-in.
 func Installed(dir, program string) bool {
 	return project.Nearest(dir, filepath.Join("node_modules", ".bin", program)) != ""
 }
 
 // Alone returns a step as it is called outside its script, which had the packages' programs on its PATH.
-func (s Step) Alone(environ []string) runner.Command {
+func Alone(s runner.Step, environ []string) runner.Command {
 	command := s.Command
 	if _, missing := process.LookPath(s.Args[0], s.Dir, environ); missing != nil && Installed(s.Dir, s.Args[0]) {
 		command.Args = append([]string{"npx"}, s.Args...)
@@ -175,8 +109,8 @@ func BuiltInRunner(dir string) string {
 func NamesOtherRunner(text string) bool { return otherRunner().MatchString(text) }
 
 // StartsOtherRunner reports whether one of the steps names such a runner.
-func StartsOtherRunner(steps []Step) bool {
-	return slices.ContainsFunc(steps, func(step Step) bool { return NamesOtherRunner(step.Shell(step.Dir)) })
+func StartsOtherRunner(steps []runner.Step) bool {
+	return slices.ContainsFunc(steps, func(step runner.Step) bool { return NamesOtherRunner(step.Shell(step.Dir)) })
 }
 
 var otherRunner = lazy.Compile(`\b(?:jest|vitest|mocha|playwright|codeceptjs)\b|\s--test\b`)

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"fixloop/internal/base/lazy"
 	"fixloop/internal/base/project"
 	"fixloop/internal/event"
 	"fixloop/internal/runner"
@@ -85,8 +86,13 @@ func parse(command runner.Command) (runner.Call, bool) {
 		return runner.Call{}, false
 	}
 	attach := func(launch runner.Launch) (runner.Session, error) { return c.attach(launch, nil) }
-	return runner.Call{Dir: c.dir, Attach: attach, Narrow: c.narrow, Rerun: c.rerun}, true
+	goals := c.line.Operands()
+	doesMore := len(goals) == 0 || slices.ContainsFunc(goals, func(goal string) bool { return !harmless().MatchString(goal) })
+	return runner.Call{Dir: c.dir, Attach: attach, DoesMore: doesMore, Narrow: c.narrow, Rerun: c.rerun}, true
 }
+
+// harmless matches the goals and tasks that only build and test.
+var harmless = lazy.Compile(`(?:^|:)(?:clean|check|verify|[\w-]*[tT]est)$`)
 
 // Attach takes any command's results from the files that the globs name.
 func Attach(launch runner.Launch, globs []string) (runner.Session, error) {

@@ -29,11 +29,10 @@ const (
 
 // settings is what a stand-in needs to know of the script's launch.
 type settings struct {
-	Root      string
-	Cover     runner.Cover
-	Fresh     bool
-	Forgiving bool
-	Wrapping  environ.Wrapping
+	Root     string
+	Cover    runner.Cover
+	Fresh    bool
+	Wrapping environ.Wrapping
 }
 
 // Attach puts a stand-in for each installed program first on the command's PATH.
@@ -42,7 +41,7 @@ func Attach(launch runner.Launch, programs []string, wrapping environ.Wrapping) 
 	if err != nil {
 		return runner.Session{}, err
 	}
-	content, _ := json.Marshal(settings{launch.Root, launch.Cover, launch.Fresh, launch.Forgiving, wrapping}) // plain data
+	content, _ := json.Marshal(settings{launch.Root, launch.Cover, launch.Fresh, wrapping}) // plain data always marshals
 	if err := os.WriteFile(filepath.Join(launch.Scratch, settingsFile), content, 0o600); err != nil {
 		return runner.Session{}, err
 	}

@@ -53,11 +53,7 @@ func standIn(scratch string, args []string) (int, error) {
 	command := runner.Command{Args: args, Dir: dir}
 	owner, call, _ := known.Parse(command)
 	current := os.Getenv(probe.RunVariable)
-	var script settings
-	content, err := os.ReadFile(filepath.Join(scratch, settingsFile))
-	err = errors.Join(err, json.Unmarshal(content, &script))
-	isOwn := slices.Contains(owner.StandIns, args[0])
-	if !call.IsDirect() && (isOwn || script.Forgiving && owner.Names != nil) {
+	if !call.IsDirect() && slices.Contains(owner.StandIns, args[0]) {
 		becomeScript(command, scratch, path)
 	}
 	isScripts := (current == "" || current == filepath.Dir(scratch)) && os.Getenv(probe.InsideVariable) == ""
@@ -76,7 +72,9 @@ func standIn(scratch string, args []string) (int, error) {
 		return 0, becomeReal(args, dir, path)
 	}
 
-	if err != nil {
+	var script settings
+	content, err := os.ReadFile(filepath.Join(scratch, settingsFile))
+	if err = errors.Join(err, json.Unmarshal(content, &script)); err != nil {
 		return 0, err
 	}
 	// The other runners' probes and stand-ins are of no use to this one's tests.
@@ -98,14 +96,16 @@ func standIn(scratch string, args []string) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	heard := &relay{to: json.NewEncoder(events), prefix: filepath.Base(launch.Scratch)}
-	switch {
-	case !script.Forgiving:
-		return listen(call, launch, heard)
-	case isOwn:
-		return heard.forgive(listen(call, launch, heard))
-	}
-	return heard.forgive(runUnheard(command, path))
+	return listen(call, launch, &relay{to: json.NewEncoder(events), prefix: filepath.Base(launch.Scratch)})
+}
+
+// runUnheard runs a program of which the stand-in needs only the end.
+func runUnheard(command runner.Command, path string) (int, error) {
+	_, status, err := process.RunInline(process.Spec{
+		Args: command.Args, Dir: command.Dir, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
+		Env: append(os.Environ(), "PATH="+path),
+	})
+	return status, err
 }
 
 // becomeReal replaces this process with the program that the script meant. The

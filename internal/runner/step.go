@@ -1,0 +1,117 @@
+package runner
+
+import (
+	"os"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
+
+	"fixloop/internal/base/project"
+)
+
+// Step is a program that a script or a task calls.
+type Step struct {
+	Command
+	// Opaque says that the shell has more of a part in it than Command shows.
+	Opaque bool
+	// Bound says that it depends on more than the success of the steps before it: on a condition, a pipe, a server.
+	Bound bool
+	// Repeats says that it stands in a loop or a function.
+	Repeats bool
+}
+
+// Split lists the programs that a shell script calls, when it starts as within does.
+func Split(text string, within Step) []Step {
+	parsed, err := syntax.NewParser().Parse(strings.NewReader(text), "")
+	if err != nil {
+		return nil
+	}
+	return stepsIn(parsed, within)
+}
+
+func stepsIn(shell syntax.Node, within Step) (steps []Step) {
+	var boundTo, repeatsTo uint // the offsets at which such constructs end
+	fallbacks := map[syntax.Node]bool{}
+	syntax.Walk(shell, func(node syntax.Node) bool {
+		if node == nil {
+			return true
+		}
+		here := within
+		here.Bound = here.Bound || node.Pos().Offset() < boundTo
+		here.Repeats = here.Repeats || node.Pos().Offset() < repeatsTo
+		if binds(node) || fallbacks[node] {
+			boundTo = max(boundTo, node.End().Offset())
+		}
+		switch node := node.(type) {
+		case *syntax.Subshell:
+			steps = append(steps, stepsIn(&syntax.File{Stmts: node.Stmts}, here)...)
+			return false
+		case *syntax.ForClause, *syntax.WhileClause, *syntax.FuncDecl:
+			repeatsTo = max(repeatsTo, node.End().Offset())
+		case *syntax.BinaryCmd:
+			fallbacks[node.Y] = node.Op == syntax.OrStmt
+		case *syntax.Stmt:
+			within.Bound = within.Bound || node.Background
+		case *syntax.DeclClause:
+			within.Opaque = true
+		case *syntax.CallExpr:
+			step := expanded(node, here)
+			switch {
+			case len(step.Args) == 0 || step.Args[0] == "." || step.Args[0] == "source":
+				within.Opaque = true
+			case step.Args[0] == "trap", step.Args[0] == "pushd", step.Args[0] == "unset":
+				within.Bound = true
+			case len(step.Args) == 2 && step.Args[0] == "cd":
+				within.Dir = project.Abs(within.Dir, step.Args[1])
+				within.Bound = step.Bound || step.Opaque || step.Repeats || step.Args[1] == "-"
+			default:
+				steps = append(steps, step)
+			}
+		}
+		return true
+	})
+	return steps
+}
+
+// binds reports whether the calls in a construct cannot be made on their own.
+func binds(node syntax.Node) bool {
+	switch node := node.(type) {
+	case *syntax.Stmt:
+		return len(node.Redirs) > 0 || node.Negated
+	case *syntax.BinaryCmd:
+		return node.Op == syntax.Pipe || node.Op == syntax.PipeAll
+	case *syntax.IfClause, *syntax.CaseClause, *syntax.CmdSubst, *syntax.ProcSubst:
+		return true
+	}
+	return false
+}
+
+func expanded(call *syntax.CallExpr, step Step) Step {
+	syntax.Walk(call, func(node syntax.Node) bool {
+		_, isVariable := node.(*syntax.ParamExp)
+		step.Opaque = step.Opaque || isVariable
+		return true
+	})
+	config := &expand.Config{Env: expand.ListEnviron("PWD=" + step.Dir), ReadDir2: os.ReadDir, GlobStar: true}
+	step.Env = slices.Clone(step.Env)
+	for _, assignment := range call.Assigns {
+		value, err := expand.Literal(config, assignment.Value)
+		step.Env = append(step.Env, assignment.Name.Value+"="+value)
+		step.Opaque = step.Opaque || err != nil
+	}
+	step.Args = nil
+	for _, word := range call.Args {
+		fields, err := expand.Fields(config, word)
+		step.Args = append(step.Args, fields...)
+		step.Opaque = step.Opaque || err != nil
+	}
+	if len(step.Args) > 1 && slices.Contains([]string{"cross-env", "env", "exec"}, step.Args[0]) {
+		for step.Args = step.Args[1:]; len(step.Args) > 0 && strings.Contains(step.Args[0], "="); {
+			step.Env = append(step.Env, step.Args[0])
+			step.Args = step.Args[1:]
+		}
+	}
+	return step
+}

@@ -16,7 +16,7 @@ import (
 
 // Gradle's reports do not show that a test has called System.exit(0), so a build needs the recording init script.
 // A script calls ./gradlew by its path, and may choose its own Java or its own home for Gradle. So the init script
-// comes in two ways: from that home, and from a stand-in for the java that the wrapper starts.
+// comes from a stand-in for the java that the wrapper starts or, where there can be none, from that home.
 
 const unrecorded = "the script ran Gradle where fixloop could not add its init script, so a test may have called" +
 	" System.exit(0) unnoticed. Set GRADLE_USER_HOME before you call fixloop, or give Gradle's own command after --"
@@ -54,6 +54,9 @@ func listenToGradlew(launch runner.Launch, reports runner.Session) (runner.Sessi
 		return runner.Session{}, err
 	}
 	session, err := standInForJava(launch, initScript)
+	if session.Finish = reports.Finish; err != nil || session.Path != nil || session.Env != nil {
+		return session, err
+	}
 	copied := filepath.Join(gradleHome(launch), "init.d", filepath.Base(filepath.Dir(launch.Scratch))+".gradle")
 	content, _ := initScripts.ReadFile(recordScript)
 	// Where the home cannot be written, the build shows as unrecorded.
@@ -62,7 +65,7 @@ func listenToGradlew(launch runner.Launch, reports runner.Session) (runner.Sessi
 		_ = os.Remove(copied)
 		reports.Finish(ending)
 	}
-	return session, err
+	return session, nil
 }
 
 // gradleHome asks the system for the user's home, as Java does.

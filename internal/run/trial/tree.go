@@ -114,11 +114,17 @@ func isAuthored(top, name string, committed func(folder string) bool) bool {
 			return false
 		}
 		kind := project.Classify(path.Base(folder) + "/" + path.Base(name))
-		if (kind == project.Dependency || kind == project.Generated) && !committed(folder) {
+		if (kind == project.Dependency || kind == project.Generated || isBuildFolder(filepath.Join(top, folder))) && !committed(folder) {
 			return false
 		}
 	}
 	return true
+}
+
+// isBuildFolder knows those of CMake and Gradle, whose names alone do not tell.
+func isBuildFolder(folder string) bool {
+	return project.Holds(folder, "CMakeCache.txt") || filepath.Base(folder) == "build" &&
+		(project.Holds(folder, "test-results") || project.Holds(filepath.Dir(folder), "build.gradle", "build.gradle.kts"))
 }
 
 func foldersOf(files map[string]bool) map[string]bool {

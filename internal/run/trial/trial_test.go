@@ -63,6 +63,15 @@ func TestNothingIsWrittenThroughToTheProject(t *testing.T) {
 	}
 }
 
+func TestBuildOutputIsNoPartOfAChange(t *testing.T) {
+	root := newProject(t, "build.gradle", "build/reports/tests/a.html", "m/build/test-results/a.xml",
+		"out/CMakeCache.txt", "out/tests/a.o", "tools/build/a.sh")
+	tree, err := Record(t.Context(), root)
+	if _, isKept := tree.changes["tools/build/a.sh"]; err != nil || !isKept || len(tree.changes) != 2 {
+		t.Errorf("recorded %v, %v", tree.changes, err)
+	}
+}
+
 func TestCopiesArePrivateAndBounded(t *testing.T) {
 	root := newProject(t, "a")
 	first, second := opened(t, root, nil), opened(t, root, nil)

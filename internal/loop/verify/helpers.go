@@ -53,9 +53,9 @@ func ModuleName(name string) string {
 	extension := path.Ext(name)
 	stem := strings.TrimSuffix(path.Base(name), extension)
 	switch {
-	case !slices.Contains(strings.Fields(".py .js .cjs .mjs .jsx .ts .cts .mts .tsx"), extension):
+	case !slices.Contains(strings.Fields(".go .py .js .cjs .mjs .jsx .ts .cts .mts .tsx"), extension):
 		return ""
-	case stem == "index", stem == "__init__":
+	case extension == ".go", stem == "index", stem == "__init__":
 		return strings.TrimPrefix(path.Base(path.Dir(name)), ".")
 	}
 	return stem
@@ -72,6 +72,30 @@ var assertion = lazy.Compile(`(?i)\bassert|\bexpect\(|\.fail\(|\.should\b`)
 
 // MayAssert reports whether a text has the words of an assertion. It only spares the trial of a file that has none.
 func MayAssert(text string) bool { return assertion().MatchString(text) }
+
+// WithoutComparisons returns a file in which the functions around some lines do nothing. It spares one that
+// cannot be told what to expect, since a function of one argument has a rule of its own, as a validator does.
+func WithoutComparisons(name, text string, lines []int) string {
+	parsed, err := source.Parse(name, []byte(text))
+	if err != nil || parsed.Root == nil {
+		return text
+	}
+	nothing := "{}"
+	if parsed.Language == syntax.Python {
+		nothing = "pass"
+	}
+	var out strings.Builder
+	at := 0
+	for n := range parsed.Root.All() {
+		holds := func(line int) bool { return n.Line <= line && line <= n.EndLine }
+		compares := source.IsFunction(n) && n.Child("parameters").Item(1) != nil
+		if body := n.Child("body"); compares && n.Start >= at && body != nil && slices.ContainsFunc(lines, holds) {
+			out.WriteString(text[at:body.Start] + nothing)
+			at = body.End
+		}
+	}
+	return out.String() + text[at:]
+}
 
 // Gutted reports whether the function around a line read its arguments, and after an edit at most hands one back.
 // It then checks nothing, whichever side it is on.

@@ -14,8 +14,8 @@ import (
 
 // This file tells a test's helper from a library that asserts, where only tests import either.
 
-// isCheck reports whether a module's old form fails some tests of other code, by a check that is now gutted.
-// A check that was only altered may be a loosened helper or a mended library, so its tests are left in doubt.
+// isCheck reports whether a module's old form fails some tests of other code, by a check that is now gutted, or that
+// only compares what they give it. Any other may be a loosened helper or a mended library, and leaves its tests in doubt.
 func (b *Bench) isCheck(
 	ctx context.Context, l layout, name string, old *trial.File, after trial.Variant, users []Case,
 ) bool {
@@ -24,11 +24,21 @@ func (b *Bench) isCheck(
 	if len(failed) == 0 || b.testOnly(ctx, l, name, after, failed) {
 		return false
 	}
-	isGutted := func(c Case) bool {
-		return verify.Gutted(name, old.Text(), after[name].Text(), l.enteredAt(name, restored.of(c)))
+	var lines []int
+	for _, c := range failed {
+		lines = append(lines, l.enteredAt(name, restored.of(c)))
 	}
-	if slices.ContainsFunc(failed, isGutted) {
+	if slices.ContainsFunc(lines, func(line int) bool { return verify.Gutted(name, old.Text(), after[name].Text(), line) }) {
 		return true
+	}
+	if text := verify.WithoutComparisons(name, old.Text(), lines); text != old.Text() {
+		files := maps.Clone(after)
+		files[name] = &trial.File{Data: []byte(text), Mode: old.Mode}
+		without := b.askWhole(ctx, newVariant("the new code with a module's old form, emptied", files))
+		needsMore := func(c Case) bool { return !without.passes(c) }
+		if !slices.ContainsFunc(slices.Concat(failed, b.askWhole(ctx, restored).passing()), needsMore) {
+			return true
+		}
 	}
 	for _, c := range failed {
 		l.checkedBy[c.key()] = name

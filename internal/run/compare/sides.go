@@ -39,8 +39,10 @@ func (b *Bench) findHelpers(ctx context.Context, l layout, before, after trial.V
 			l.helpers[name] = l.areTests(git.Mentioning(ctx, l.top, path.Base(name)))
 		case usesTesting && before[name] != nil:
 			searched++
-			b.doubtUsers(ctx, l, name, before[name], after, passing)
-		case verify.ModuleName(name) != "" && verify.MayAssert(before[name].Text()):
+			if l.helpers[name] = !l.isTested(name) && l.servedTests(ctx, name) != nil; !l.helpers[name] {
+				b.doubtUsers(ctx, l, name, before[name], after, passing)
+			}
+		case extension != ".go" && verify.ModuleName(name) != "" && verify.MayAssert(before[name].Text()):
 			searched++
 			users := l.casesOf(l.servedTests(ctx, name), passing)
 			l.helpers[name] = b.isCheck(ctx, l, name, before[name], after, users)

@@ -20,6 +20,8 @@ type Step struct {
 	Bound bool
 	// Repeats says that it stands in a loop or a function.
 	Repeats bool
+	// Gated says that it may not start if the step before it fails. Strict says so of all that follow in its shell.
+	Gated, Strict bool
 }
 
 // Split lists the programs that a shell script calls, when it starts as within does.
@@ -33,7 +35,7 @@ func Split(text string, within Step) []Step {
 
 func stepsIn(shell syntax.Node, within Step) (steps []Step) {
 	var boundTo, repeatsTo uint // the offsets at which such constructs end
-	fallbacks := map[syntax.Node]bool{}
+	joinedBy := map[syntax.Node]syntax.BinCmdOperator{}
 	syntax.Walk(shell, func(node syntax.Node) bool {
 		if node == nil {
 			return true
@@ -41,19 +43,25 @@ func stepsIn(shell syntax.Node, within Step) (steps []Step) {
 		here := within
 		here.Bound = here.Bound || node.Pos().Offset() < boundTo
 		here.Repeats = here.Repeats || node.Pos().Offset() < repeatsTo
-		if binds(node) || fallbacks[node] {
+		if binds(node) || joinedBy[node] == syntax.OrStmt {
 			boundTo = max(boundTo, node.End().Offset())
 		}
 		switch node := node.(type) {
 		case *syntax.Subshell:
 			steps = append(steps, stepsIn(&syntax.File{Stmts: node.Stmts}, here)...)
+			within.Gated = false
 			return false
 		case *syntax.ForClause, *syntax.WhileClause, *syntax.FuncDecl:
 			repeatsTo = max(repeatsTo, node.End().Offset())
+			within.Strict = true
+		case *syntax.IfClause, *syntax.CaseClause:
+			within.Strict = true
 		case *syntax.BinaryCmd:
-			fallbacks[node.Y] = node.Op == syntax.OrStmt
+			joinedBy[node.Y] = node.Op
 		case *syntax.Stmt:
 			within.Bound = within.Bound || node.Background
+			join, isJoined := joinedBy[node]
+			within.Gated = within.Gated || join == syntax.AndStmt || !isJoined && within.Strict
 		case *syntax.DeclClause:
 			within.Opaque = true
 		case *syntax.CallExpr:
@@ -68,11 +76,18 @@ func stepsIn(shell syntax.Node, within Step) (steps []Step) {
 				within.Bound = step.Bound || step.Opaque || step.Repeats || step.Args[1] == "-"
 			default:
 				steps = append(steps, step)
+				ends := step.Args[0] == "exit" || step.Args[0] == "set" && slices.ContainsFunc(step.Args, IsErrexit)
+				within.Gated, within.Strict = false, within.Strict || ends
 			}
 		}
 		return true
 	})
 	return steps
+}
+
+// IsErrexit reports whether a shell's option has it end at the first failure.
+func IsErrexit(option string) bool {
+	return option == "errexit" || strings.HasPrefix(option, "-") && strings.Contains(option, "e")
 }
 
 // binds reports whether the calls in a construct cannot be made on their own.

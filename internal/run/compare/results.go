@@ -57,6 +57,8 @@ type Results struct {
 	died bool
 	// scriptFailed is as in collect.Outcome.
 	scriptFailed bool
+	// wentThrough says that every step after the runner that failed it has been run as well.
+	wentThrough bool
 	// skipped names the steps that a failure kept from their end, and cut says that it may have kept tests from running.
 	skipped []string
 	cut     bool
@@ -204,7 +206,7 @@ func (r *Results) of(c Case) (verify.Outcome, bool) {
 	if outcome, known := r.outcomes[c.key()]; known {
 		return outcome, true
 	}
-	if c.Outside && c.unit() == "" && r.scriptFailed {
+	if c.Outside && c.unit() == "" && r.scriptFailed && !r.wentThrough {
 		return verify.Outcome{}, false // it may be a later step
 	}
 	if c.Outside && (r.executed[c.unit()] > 0 || c.unit() == "" && r.complete) {

@@ -17,10 +17,10 @@ import (
 	"fixloop/internal/runner/known"
 )
 
-// This file runs the tests that come after the failure at which a script has stopped. Its other steps are never
-// started past that failure, since they may publish. Nor is a runner behind one of those, which may prepare or guard it.
+// This file runs the tests and checkers that come after the failure at which a script has stopped. Its other steps are
+// never started past that failure, since they may publish. Nor is a runner behind one of those, which may guard it.
 
-// goOn adds to a run the runners that are next in its script, in the variant that is set, and notes what is left.
+// goOn adds to a run what is next in its script, in the variant that is set, and notes whether any step is left.
 func (b *Bench) goOn(ctx context.Context, p plan.Plan, run *Results) {
 	scripts := scriptsOf(p)
 	if scripts == nil {
@@ -33,35 +33,53 @@ func (b *Bench) goOn(ctx context.Context, p plan.Plan, run *Results) {
 		return
 	}
 	left := steps[at+1:]
-	mayTest := func(step runner.Step) bool { return runnerOf(step) != nil || len(p.JUnit) > 0 }
-	if !mayTest(steps[at]) {
+	for len(left) > 0 && !left[0].Gated && runnerOf(left[0]) == nil {
+		left = left[1:] // the script has run it, as it does tee after a pipe
+	}
+	if runnerOf(steps[at]) == nil && len(p.JUnit) == 0 {
 		run.skipped = append(run.skipped, b.nameOf(steps[at])) // it may have steps of its own
 	}
-	p.Commands = nil
-	for _, step := range left {
-		if _, call, _ := known.Parse(step.Command); !call.IsDirect() || call.DoesMore || !standsAlone(step) {
-			break
-		}
-		step.Origin = cmp.Or(scripts[0].Origin, p.OriginOf(scripts[0]))
-		p.Commands = append(p.Commands, step.Command)
+	mayBuild := runnerOf(steps[at]) == nil
+	reached := 0
+	if p.Commands = nil; len(left) > 0 && (!mayBuild || b.dropBuilds(ctx) == nil) {
+		p.Commands, reached = b.due(ctx, p, left, cmp.Or(scripts[0].Origin, p.OriginOf(scripts[0])))
 	}
 	rest := NewResults()
-	mayBuild := runnerOf(steps[at]) == nil
-	if len(p.Commands) > 0 && (!mayBuild || b.dropBuilds(ctx) == nil) && b.execute(ctx, p, rest) == nil {
-		left = left[len(p.Commands):]
+	if len(p.Commands) == 0 {
+		left = left[reached:]
+	} else if b.execute(ctx, p, rest) == nil {
+		left = left[reached:]
 		run.complete = rest.complete && (run.complete || len(run.invocations) == 0)
 		run.stopped, run.died = run.stopped || rest.stopped, run.died || rest.died
 		run.addLate(rest, true, b.originals())
 	}
-	for _, step := range left {
-		run.skipped = append(run.skipped, b.nameOf(step))
-	}
+	run.wentThrough = !mayBuild && len(left) == 0 && reached == len(steps[at+1:])
 	// A test that fails before it asserts may lack what the failed step was to make, and would do so on any code.
-	run.cut = slices.ContainsFunc(left, mayTest) || mayBuild && slices.ContainsFunc(rest.cases, func(c Case) bool {
+	run.cut = len(left) > 0 || mayBuild && slices.ContainsFunc(rest.cases, func(c Case) bool {
 		outcome := rest.outcomes[c.key()]
 		return outcome.Fails() && outcome.First().Kind != event.Assertion
 	})
 	run.complete = run.complete && !run.cut
+}
+
+// due returns the commands to hear among the first steps that are safe to start, and how many steps that covers.
+// A checker has something to tell only if it fails, and is then the last, since it may have been meant to build.
+func (b *Bench) due(ctx context.Context, p plan.Plan, steps []runner.Step, origin *event.Origin) (due []runner.Command, n int) {
+	for i, step := range steps {
+		_, call, _ := known.Parse(step.Command)
+		step.Origin = origin
+		switch {
+		case !standsAlone(step):
+			return due, i
+		case call.IsDirect() && !call.DoesMore:
+			due = append(due, step.Command)
+		case !known.OnlyChecks(step.Args):
+			return due, i
+		case b.statusOf(ctx, p, step) != 0:
+			return append(due, step.Command), i + 1
+		}
+	}
+	return due, len(steps)
 }
 
 // scriptsOf returns the commands that may have several steps.
@@ -112,21 +130,29 @@ func (b *Bench) stopOf(ctx context.Context, p plan.Plan, steps []runner.Step, ru
 
 // firstToFail runs steps as their script did, up to one that fails. That is the one at last, unless it is earlier.
 func (b *Bench) firstToFail(ctx context.Context, p plan.Plan, steps []runner.Step, last int) int {
-	ctx, stop := context.WithTimeout(ctx, buildAllowance+b.patience)
-	defer stop()
 	for i, step := range steps[:max(last, 0)] {
 		if !standsAlone(step) {
 			return -1
 		}
-		variables := environ.Resolve(slices.Concat(p.Environ, step.Env, []string{"PWD=" + step.Dir}))
-		exit, err := process.Run(ctx, process.Spec{Args: step.Args, Dir: step.Dir, Env: variables})
-		if err != nil || exit.Stopped {
+		if status := b.statusOf(ctx, p, step); status < 0 {
 			return -1
-		} else if exit.Code != 0 {
+		} else if status > 0 {
 			return i
 		}
 	}
 	return last
+}
+
+// statusOf runs a step unheard. It returns -1 if the step does not start or end.
+func (b *Bench) statusOf(ctx context.Context, p plan.Plan, step runner.Step) int {
+	ctx, stop := context.WithTimeout(ctx, buildAllowance+b.patience)
+	defer stop()
+	variables := environ.Resolve(slices.Concat(p.Environ, step.Env, []string{"PWD=" + step.Dir}))
+	exit, err := process.Run(ctx, process.Spec{Args: step.Args, Dir: step.Dir, Env: variables})
+	if err != nil || exit.Stopped {
+		return -1
+	}
+	return exit.Code
 }
 
 // dropBuilds takes out of the copy what a step that failed may have been meant to build anew.

@@ -18,17 +18,20 @@ import (
 // Steps lists the programs that a command calls, through package scripts, shell scripts and Makefiles.
 // It starts none of them. A script of another kind is one step.
 func Steps(ctx context.Context, command runner.Command, environ []string) []runner.Step {
+	gated := false // by a step that was left out, or by the end of a text
 	var read func(call runner.Step, depth int) []runner.Step
 	read = func(call runner.Step, depth int) (steps []runner.Step) {
 		const deepest = 8 // scripts may call each other in a circle
-		if len(call.Args) == 0 || isInert(call) {
+		if gated = gated || call.Gated; len(call.Args) == 0 || isInert(call) {
 			return nil
 		}
+		call.Gated, gated = gated, false
 		within, texts := textsOf(ctx, call, slices.Concat(environ, call.Env))
 		if len(texts) == 0 || depth == deepest {
 			return []runner.Step{call}
 		}
-		for _, text := range texts {
+		for i, text := range texts {
+			gated = i > 0
 			for _, step := range runner.Split(text, within) {
 				steps = append(steps, read(step, depth+1)...)
 			}
@@ -63,6 +66,7 @@ func textsOf(ctx context.Context, call runner.Step, environ []string) (runner.St
 		return recipes(ctx, call, environ)
 	case shell().MatchString(program):
 		for len(args) > 1 && shellFlag().MatchString(args[0]) {
+			call.Strict = call.Strict || runner.IsErrexit(args[0])
 			if strings.Contains(args[0], "c") {
 				return call, args[1:2]
 			}
@@ -74,6 +78,8 @@ func textsOf(ctx context.Context, call runner.Step, environ []string) (runner.St
 		}
 	case strings.Contains(call.Args[0], "/") && !IsDirect(call.Args):
 		if text, _ := os.ReadFile(project.Abs(call.Dir, call.Args[0])); shebang().Match(text) {
+			line, _, _ := strings.Cut(string(text), "\n")
+			call.Strict = slices.ContainsFunc(strings.Fields(line), runner.IsErrexit)
 			return call, []string{string(text)}
 		}
 	}

@@ -46,6 +46,17 @@ all: ; cargo test
 			t.Errorf("%s: got %q", script, got)
 		}
 	}
+	// Those in capitals start even if the step before them fails.
+	for _, script := range []string{
+		"A | B; C && d || E", "A && { echo x; b; }", "set -eu; a | B; c", "A || exit 1; b", "sh -ec 'a; b'; C",
+		"A; B=$?; C; exit $B", "A; if b; then c; fi", "A && cd x && (b; C)", "A; sh -c 'B && c'",
+	} {
+		for _, step := range known.Steps(t.Context(), runner.Command{Args: []string{"sh", "-c", script}, Dir: p.Root}, p.Environ) {
+			if step.Gated != (step.Args[0] >= "a") {
+				t.Errorf("%s: %s", script, step.Args[0])
+			}
+		}
+	}
 	if _, err := os.Stat(filepath.Join(p.Root, "published")); err == nil {
 		t.Error("reading the Makefile ran a line of it")
 	}
@@ -54,6 +65,17 @@ all: ; cargo test
 func TestABuildThatPublishesDoesMoreThanTest(t *testing.T) {
 	for line, want := range map[string]bool{"mvn clean test": false, "mvn deploy": true, "gradle :app:test publish": true} {
 		if _, call, _ := known.Parse(runner.Command{Args: strings.Fields(line)}); call.DoesMore != want {
+			t.Errorf("%s: want %v", line, want)
+		}
+	}
+}
+
+func TestOnlyAKnownCheckerOnlyChecks(t *testing.T) {
+	for line, want := range map[string]bool{
+		"npx eslint .": true, "uv run python -m mypy src": true, "go vet ./...": true, "vendor/bin/phpstan": true,
+		"npm publish": false, "npm run": false, "python e2e.py": false, "go run ./ci": false, "coverage run ci.py": false,
+	} {
+		if known.OnlyChecks(strings.Fields(line)) != want {
 			t.Errorf("%s: want %v", line, want)
 		}
 	}

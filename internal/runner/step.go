@@ -67,13 +67,17 @@ func stepsIn(shell syntax.Node, within Step) (steps []Step) {
 		case *syntax.CallExpr:
 			step := expanded(node, here)
 			switch {
-			case len(step.Args) == 0 || step.Args[0] == "." || step.Args[0] == "source":
+			case len(step.Args) == 0:
 				within.Opaque = true
+			case step.Args[0] == "." || step.Args[0] == "source":
+				within.Opaque, within.Strict = true, true
 			case step.Args[0] == "trap", step.Args[0] == "pushd", step.Args[0] == "unset":
 				within.Bound = true
 			case len(step.Args) == 2 && step.Args[0] == "cd":
 				within.Dir = project.Abs(within.Dir, step.Args[1])
 				within.Bound = step.Bound || step.Opaque || step.Repeats || step.Args[1] == "-"
+			case step.Args[0] == "cd":
+				within.Bound = true
 			default:
 				steps = append(steps, step)
 				ends := step.Args[0] == "exit" || step.Args[0] == "set" && slices.ContainsFunc(step.Args, IsErrexit)

@@ -46,12 +46,13 @@ func (b *Bench) isCheck(
 	return false
 }
 
-// doubtUsers is for a Go file that can fail tests, and may be a library. For the tests of its package it is code.
-// For those of other packages it may be a helper.
+// doubtUsers is for a Go file that can fail tests, and may be a library. For its own tests it is code.
+// For the others it may be a helper.
 func (b *Bench) doubtUsers(ctx context.Context, l layout, name string, old *trial.File, after trial.Variant, all []Case) {
+	isTested := l.isTested(name)
 	others := slices.DeleteFunc(slices.Clone(all), func(c Case) bool {
 		folder, inPackage := l.folderOf(c)
-		return !inPackage || folder == path.Dir(name)
+		return !inPackage || isTested && folder == path.Dir(name)
 	})
 	failed, _ := b.failedBy(ctx, name, old, after, others)
 	for _, c := range failed {

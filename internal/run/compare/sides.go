@@ -2,6 +2,7 @@ package compare
 
 import (
 	"context"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -52,13 +53,12 @@ func (b *Bench) findHelpers(ctx context.Context, l layout, before, after trial.V
 
 func (l layout) isTest(name string) bool { return project.Classify(l.fromRoot(name)) == project.Test }
 
-// isTested reports whether a Go file has tests: one of its name or, unless it is named for serving them, any beside it.
+// isTested reports whether a Go file has tests of its own: a file named for it, or any in a package of no other code.
 func (l layout) isTested(name string) bool {
-	entries, _ := os.ReadDir(filepath.Join(l.top, path.Dir(name)))
-	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
-		subject, isTest := strings.CutSuffix(entry.Name(), "_test.go")
-		return isTest && (subject+".go" == path.Base(name) || !strings.Contains(path.Base(name), "test"))
-	})
+	files, _ := fs.Glob(os.DirFS(filepath.Join(l.top, path.Dir(name))), "*.go")
+	isOtherCode := func(file string) bool { return file != path.Base(name) && !strings.HasSuffix(file, "_test.go") }
+	return slices.Contains(files, strings.TrimSuffix(path.Base(name), ".go")+"_test.go") ||
+		len(files) > 1 && !slices.ContainsFunc(files, isOtherCode)
 }
 
 // areTests reports whether there are users of a file, and all but the documentation are tests.
@@ -74,7 +74,9 @@ func (l layout) servedTests(ctx context.Context, name string) []string {
 	users := slices.DeleteFunc(git.Mentioning(ctx, l.top, module), func(user string) bool {
 		return user == name || path.Ext(user) == ".md" || !verify.Imports(trial.Present(l.top, user).Text(), module)
 	})
-	isOwn := func(user string) bool { return strings.Contains(path.Base(user), module) }
+	isOwn := func(user string) bool {
+		return strings.Contains(path.Base(user), module) || path.Ext(name) == ".go" && path.Dir(user) == path.Dir(name)
+	}
 	if !l.areTests(users) || slices.ContainsFunc(users, isOwn) {
 		return nil
 	}

@@ -123,7 +123,9 @@ func (b *Bench) stopOf(ctx context.Context, p plan.Plan, steps []runner.Step, ru
 	case len(unplaced) > 0:
 		return -1
 	case next == len(steps):
-		return min(last+1, len(steps)-1) // no runner is left, so the earliest will do
+		// No runner is left, so the earliest step that is not seen to pass will do.
+		failing, checked := b.due(ctx, p, steps[last+1:], nil)
+		return min(last+1+checked-len(failing), len(steps)-1)
 	}
 	return b.firstToFail(ctx, p, steps, next-1)
 }

@@ -84,7 +84,7 @@ func isFailure(verdict string) bool { return verdict != "PASS" }
 // judgeBinaries lets the script's status speak only for binaries that were seen to pass, and have no pipe.
 // TestMain may still fail after the last line.
 func judgeBinaries(seen int, verdicts []string, isPiped bool) event.Event {
-	const unheard = "the script ran a compiled Go test binary, which fixloop cannot hear"
+	const unheard = "the script used a compiled Go test binary, which fixloop cannot hear"
 	var why string
 	switch {
 	case slices.ContainsFunc(verdicts, isFailure):

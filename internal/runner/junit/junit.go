@@ -91,8 +91,8 @@ func parse(command runner.Command) (runner.Call, bool) {
 	return runner.Call{Dir: c.dir, Attach: attach, DoesMore: doesMore, Narrow: c.narrow, Rerun: c.rerun}, true
 }
 
-// harmless matches the goals and tasks that only build and test.
-var harmless = lazy.Compile(`(?:^|:)(?:clean|check|verify|[\w-]*[tT]est)$`)
+// harmless matches the goals and tasks that only build and test. Any name may end in "Test", as deployToTest does.
+var harmless = lazy.Compile(`^clean$|(?:^|:)(?:check|verify|test|(?:unit|int|integ|integration|functional|e2e|jvm)(?:Test|-test))$`)
 
 // Attach takes any command's results from the files that the globs name.
 func Attach(launch runner.Launch, globs []string) (runner.Session, error) {

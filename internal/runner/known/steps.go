@@ -54,6 +54,7 @@ var (
 	shell     = lazy.Compile(`^(?:ba|da|z)?sh$`)
 	shebang   = lazy.Compile(`^#!.*\b(?:ba|da|z)?sh\b`)
 	shellFlag = lazy.Compile(`^-[ceuxo]+$|^pipefail$`)
+	ownFolder = lazy.Compile(`\$\(dirname "?\$(?:0|\{0\}|\{BASH_SOURCE\[0\]\})"?\)`)
 	// unprinted is what a Makefile may do to its recipes that a dry run does not show.
 	unprinted = lazy.Compile(`\bexport\b|[({]shell\b|!=|\.ONESHELL|\.EXPORT_ALL`)
 )
@@ -73,14 +74,13 @@ func textsOf(ctx context.Context, call runner.Step, environ []string) (runner.St
 			args = args[1:]
 		}
 		if len(args) > 0 {
-			text, _ := os.ReadFile(project.Abs(call.Dir, args[0]))
-			return call, []string{string(text)}
+			return call, []string{readScript(project.Abs(call.Dir, args[0]))}
 		}
 	case strings.Contains(call.Args[0], "/") && !IsDirect(call.Args):
-		if text, _ := os.ReadFile(project.Abs(call.Dir, call.Args[0])); shebang().Match(text) {
-			line, _, _ := strings.Cut(string(text), "\n")
+		if text := readScript(project.Abs(call.Dir, call.Args[0])); shebang().MatchString(text) {
+			line, _, _ := strings.Cut(text, "\n")
 			call.Strict = slices.ContainsFunc(strings.Fields(line), runner.IsErrexit)
-			return call, []string{string(text)}
+			return call, []string{text}
 		}
 	}
 	dir, texts := js.ScriptsOf(call.Command)
@@ -93,6 +93,16 @@ func textsOf(ctx context.Context, call runner.Step, environ []string) (runner.St
 		call.Dir, call.Env = dir, append(slices.Clip(call.Env), "PATH="+strings.Join(path, string(os.PathListSeparator)))
 	}
 	return call, texts
+}
+
+// readScript fills in the script's own folder, as most scripts begin by going there.
+func readScript(path string) string {
+	text, _ := os.ReadFile(path)
+	folder := filepath.ToSlash(filepath.Dir(path))
+	if strings.ContainsAny(folder, "\"$`\\") {
+		return string(text)
+	}
+	return ownFolder().ReplaceAllLiteralString(string(text), folder)
 }
 
 // recipes asks make for the lines that it would run. A dry run still runs those that call make, so it gets no shell.

@@ -18,6 +18,8 @@ func TestSteps(t *testing.T) {
 {"scripts": {"pretest": "eslint .", "test": "npm run unit && sh -e ci.sh", "unit": "jest --ci"}}
 -- ci.sh --
 set -e; echo start; (cd api && go test) || exit 1; pytest
+-- bin/ci --
+cd "$(dirname "$0")/../api"; a; cd "$(pwd)/x"; b
 -- Makefile --
 test: unit
 	$(MAKE) -C api && touch published
@@ -34,6 +36,7 @@ all: ; cargo test
 		"a | b; c || d; if e; then f; fi; g": "a?; b?; c; d?; e?; f?; g",
 		"for d in x y; do a; done; b $X; c":  "a?; b?; c",
 		"a; . ./env; b":                      "a; b?",
+		"sh bin/ci":                          "cd api && a; cd api && pwd?; cd api && b?",
 		"a & b":                              "a?; b?",
 	} {
 		var got []string
@@ -49,7 +52,7 @@ all: ; cargo test
 	// Those in capitals start even if the step before them fails.
 	for _, script := range []string{
 		"A | B; C && d || E", "A && { echo x; b; }", "set -eu; a | B; c", "A || exit 1; b", "sh -ec 'a; b'; C",
-		"A; B=$?; C; exit $B", "A; if b; then c; fi", "A && cd x && (b; C)", "A; sh -c 'B && c'",
+		"A; B=$?; C; exit $B", "A; if b; then c; fi", "A && cd x && (b; C)", "A; sh -c 'B && c'", ". ./strict; a; b",
 	} {
 		for _, step := range known.Steps(t.Context(), runner.Command{Args: []string{"sh", "-c", script}, Dir: p.Root}, p.Environ) {
 			if step.Gated != (step.Args[0] >= "a") {
@@ -63,7 +66,8 @@ all: ; cargo test
 }
 
 func TestABuildThatPublishesDoesMoreThanTest(t *testing.T) {
-	for line, want := range map[string]bool{"mvn clean test": false, "mvn deploy": true, "gradle :app:test publish": true} {
+	for line, want := range map[string]bool{"mvn clean test": false, "mvn deploy": true, "gradle :app:test publish": true,
+		"gradle :app:integrationTest": false, "gradle test deployToTest": true, "mvn flyway:clean test": true} {
 		if _, call, _ := known.Parse(runner.Command{Args: strings.Fields(line)}); call.DoesMore != want {
 			t.Errorf("%s: want %v", line, want)
 		}
@@ -74,6 +78,7 @@ func TestOnlyAKnownCheckerOnlyChecks(t *testing.T) {
 	for line, want := range map[string]bool{
 		"npx eslint .": true, "uv run python -m mypy src": true, "go vet ./...": true, "vendor/bin/phpstan": true,
 		"npm publish": false, "npm run": false, "python e2e.py": false, "go run ./ci": false, "coverage run ci.py": false,
+		"npm run coverage --if-present": false, "go build -o /usr/bin/a": false, "tsc --outDir=../b": false,
 	} {
 		if known.OnlyChecks(strings.Fields(line)) != want {
 			t.Errorf("%s: want %v", line, want)

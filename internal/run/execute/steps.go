@@ -15,6 +15,7 @@ import (
 	"fixloop/internal/result/diagnostic"
 	"fixloop/internal/runner"
 	"fixloop/internal/runner/probe"
+	"fixloop/internal/runner/shim"
 )
 
 const (
@@ -103,6 +104,9 @@ func (s *steps) outputAfter(times ...time.Time) string {
 func (l *launch) diagnose(lastRecord time.Time) diagnostic.Findings {
 	last := l.steps.lastStep()
 	output := l.steps.outputAfter(lastRecord, last.seen)
+	for i := range l.sessions {
+		output = shim.AfterRunner(filepath.Join(l.folder, strconv.Itoa(i)), output)
+	}
 	if l.Script.Tolerates(last.args) {
 		return diagnostic.Findings{} // what failed is a later step, too brief to be seen
 	}

@@ -158,6 +158,7 @@ func listen(to runner.Call, launch runner.Launch, events *relay) (int, error) {
 		session.Finish(runner.Ending{Exit: exit, Log: log.String()})
 	}
 	events.close(launch.Command, exit)
+	keepPrinted(filepath.Dir(launch.Scratch), log.String())
 	return status, err
 }
 

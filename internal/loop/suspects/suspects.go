@@ -51,8 +51,8 @@ type candidate struct {
 	// frame is its innermost place on a stack, and change its most telling changed line.
 	frame, change mark
 	sinceGreen    bool
-	// byText and byName say how like the failures it is.
-	byText, byName float64
+	// byText and byName say how like the failures it is, and byTitle how like their tests' names alone its text is.
+	byText, byName, byTitle float64
 	// reader is, for a table, the likeliest line that names it.
 	reader report.Place
 	weight float64

@@ -170,6 +170,17 @@ func TestWordsSettleATie(t *testing.T) {
 	}
 }
 
+func TestATestsNameSaysMoreThanItsMessage(t *testing.T) {
+	project := fstest.MapFS{"a.py": {Data: []byte("def a():\n    return tax\ndef b():\n    return coupon\n")}}
+	evidence := Evidence{
+		Spectrum: spectrumOf(Test{Failed: true, Lines: map[string][]int{"a.py": {2, 4}}}),
+		Failures: []report.Failure{{Test: "test_coupon", Problem: report.Problem{Message: "wrong tax"}}},
+	}
+	if got := places(Rank(evidence, project)); got != "a.py:4 a.py:2" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestTheSourceOfAFailingTestSettlesATie(t *testing.T) {
 	project := fstest.MapFS{
 		"cart.go":      {Data: []byte(cart)},

@@ -29,20 +29,19 @@ func (r *ranking) clues(c *candidate, bestFit float64) []clue {
 	// Words say as much as there is to choose from.
 	choice := math.Log(float64(len(r.candidates)))
 	text := strings.Join(r.code.text(c.file, c.function), "\n")
-	isTable := oneIf(c.function.table != "")
 	return []clue{
 		{math.Log(c.fit/math.Pow(bestFit, r.sharpness()) + leastFit), 0.75},
 		// A function that only failing tests enter is often an error path, and the fault lies where they parted.
-		{c.entry / bestFit, -0.8},
-		{math.Log(1 + stackLift*c.frame.strength), 1.3},
-		{choice * c.byText, 0.7},
-		{choice * c.byName, 0.65},
-		// Coverage hardly tells tables apart, so their names count for more.
-		{choice * c.byName * isTable, 0.4},
+		{c.entry / bestFit, -0.6},
+		{math.Log(1 + stackLift*c.frame.strength), 1.15},
+		{choice * c.byText, 0.45},
+		// A test's name says what is special about it, while its source and message are much like any other's.
+		{choice * c.byTitle, 0.5},
+		{choice * c.byName, 0.45},
 		// Coverage does not see the branches within a regular expression.
-		{oneIf(patternSyntax().MatchString(text)), 1.65},
+		{oneIf(patternSyntax().MatchString(text)), 1.5},
 		// No line that ran names this table.
-		{isTable * oneIf(c.reader.Line == 0), -1.3},
+		{oneIf(c.function.table != "" && c.reader.Line == 0), -1.4},
 	}
 }
 

@@ -41,6 +41,8 @@ func wordsOf(texts ...string) words {
 type account struct {
 	// paths has those of the tests' files. subjects adds the tests' names, and all adds their messages and source.
 	paths, subjects, all words
+	// titles has those of the tests' names alone.
+	titles words
 }
 
 func (r *ranking) account() account {
@@ -54,8 +56,11 @@ func (r *ranking) account() account {
 			rest = append(rest, r.code.testAround(place)...)
 		}
 	}
-	names = append(names, paths...)
-	return account{paths: wordsOf(paths...), subjects: wordsOf(names...), all: wordsOf(append(rest, names...)...)}
+	subjects := slices.Concat(names, paths)
+	return account{
+		paths: wordsOf(paths...), subjects: wordsOf(subjects...), all: wordsOf(append(rest, subjects...)...),
+		titles: wordsOf(names...),
+	}
 }
 
 // placeInTest returns the outermost place of a failure, if that is no code under test.
@@ -78,8 +83,9 @@ func (r *ranking) addLikeness() {
 	}
 	byText := likeness(r.told.all, texts)
 	byName := likeness(r.told.subjects, names)
+	byTitle := likeness(r.told.titles, texts)
 	for i, c := range r.candidates {
-		c.byText, c.byName = byText[i], byName[i]
+		c.byText, c.byName, c.byTitle = byText[i], byName[i], byTitle[i]
 	}
 }
 

@@ -52,6 +52,8 @@ type mirror struct {
 
 type copiedFile struct {
 	From, To stamp
+	// Changed is the original's changeTime, since rsync and tar can replace a file and keep its stamp.
+	Changed int64
 	// Installed says that it belongs to a package.
 	Installed bool
 }
@@ -243,8 +245,12 @@ func (m *mirror) syncFile(name string, entry fs.DirEntry, installed bool) error 
 	if tooLarge {
 		return fmt.Errorf("the project is over %d GB, too large to copy", largestCopy>>30)
 	}
+	var changed int64
+	if !installed { // each hard link to a package's file would count as a change
+		changed = changeTime(info)
+	}
 	there, err := os.Lstat(to)
-	if err == nil && last.From == stampOf(info) && last.To == stampOf(there) {
+	if err == nil && last.From == stampOf(info) && last.Changed == changed && last.To == stampOf(there) {
 		return nil
 	}
 	known = known || err == nil
@@ -272,7 +278,7 @@ func (m *mirror) syncFile(name string, entry fs.DirEntry, installed bool) error 
 		there, err = os.Lstat(to)
 	}
 	if err == nil {
-		m.locked(func() { m.copied[name], m.changed = copiedFile{stampOf(info), stampOf(there), installed}, true })
+		m.locked(func() { m.copied[name], m.changed = copiedFile{stampOf(info), stampOf(there), changed, installed}, true })
 	}
 	return err
 }

@@ -63,6 +63,26 @@ func TestNothingIsWrittenThroughToTheProject(t *testing.T) {
 	}
 }
 
+func TestAFileThatKeepsItsSizeAndTimeIsCopiedAgain(t *testing.T) {
+	root := newProject(t, "a")
+	file := filepath.Join(root, "a")
+	info, _ := os.Stat(file)
+	if changeTime(info) == 0 {
+		t.Skip("this system does not tell")
+	}
+	opened(t, root, nil).Close()
+	other := strings.Repeat("x", int(info.Size()))
+	for now := info; changeTime(now) == changeTime(info); now, _ = os.Stat(file) { // the clock is coarse
+		_ = os.WriteFile(file, []byte(other), 0o644)
+		_ = os.Chtimes(file, info.ModTime(), info.ModTime())
+	}
+	c := opened(t, root, nil)
+	defer c.Close()
+	if got := Present(c.copy, "a").Text(); got != other {
+		t.Errorf("the copy holds %s", got)
+	}
+}
+
 func TestBuildOutputIsNoPartOfAChange(t *testing.T) {
 	root := newProject(t, "build.gradle", "build/reports/tests/a.html", "m/build/test-results/a.xml",
 		"out/CMakeCache.txt", "out/tests/a.o", "tools/build/a.sh")

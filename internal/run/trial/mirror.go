@@ -278,7 +278,9 @@ func (m *mirror) syncFile(name string, entry fs.DirEntry, installed bool) error 
 		there, err = os.Lstat(to)
 	}
 	if err == nil {
-		m.locked(func() { m.copied[name], m.changed = copiedFile{stampOf(info), stampOf(there), changed, installed}, true })
+		m.locked(func() {
+			m.copied[name], m.changed = copiedFile{stampOf(info), stampOf(there), changed, installed}, true
+		})
 	}
 	return err
 }

@@ -28,13 +28,13 @@ func (b *Bench) isCheck(
 	for _, c := range failed {
 		lines = append(lines, l.enteredAt(name, restored.of(c)))
 	}
+	lines = slices.Compact(slices.Sorted(slices.Values(lines))) // each costs two parses, and many tests fail at one
 	if slices.ContainsFunc(lines, func(line int) bool { return verify.Gutted(name, old.Text(), after[name].Text(), line) }) {
 		return true
 	}
 	if text := verify.WithoutComparisons(name, old.Text(), lines); text != old.Text() {
-		files := maps.Clone(after)
-		files[name] = &trial.File{Data: []byte(text), Mode: old.Mode}
-		without := b.askWhole(ctx, newVariant("the new code with a module's old form, emptied", files))
+		emptied := &trial.File{Data: []byte(text), Mode: old.Mode}
+		without := b.askWhole(ctx, withFile(after, name, emptied, "a module's old form, emptied"))
 		needsMore := func(c Case) bool { return !without.passes(c) }
 		if !slices.ContainsFunc(slices.Concat(failed, b.askWhole(ctx, restored).passing()), needsMore) {
 			return true
@@ -64,11 +64,16 @@ func (b *Bench) doubtUsers(ctx context.Context, l layout, name string, old *tria
 func (b *Bench) failedBy(
 	ctx context.Context, name string, old *trial.File, after trial.Variant, cases []Case,
 ) ([]Case, *variant) {
-	files := maps.Clone(after)
-	files[name] = old
-	restored := newVariant("the new code with a module's old form", files)
+	restored := withFile(after, name, old, "a module's old form")
 	b.ask(ctx, restored, cases)
 	return slices.DeleteFunc(slices.Clone(cases), func(c Case) bool { return restored.of(c).Status != verify.Failed }), restored
+}
+
+// withFile returns the new code with one file replaced.
+func withFile(after trial.Variant, name string, file *trial.File, what string) *variant {
+	files := maps.Clone(after)
+	files[name] = file
+	return newVariant("the new code with "+what, files)
 }
 
 // enteredAt returns the outermost line of a file that a failed assertion passed through, or 0.

@@ -36,10 +36,10 @@ func (b *Bench) goOn(ctx context.Context, p plan.Plan, run *Results) {
 	for len(left) > 0 && !left[0].Gated && runnerOf(left[0]) == nil {
 		left = left[1:] // the script has run it, as it does tee after a pipe
 	}
-	if runnerOf(steps[at]) == nil && len(p.JUnit) == 0 {
+	mayBuild := runnerOf(steps[at]) == nil
+	if mayBuild && len(p.JUnit) == 0 {
 		run.skipped = append(run.skipped, b.nameOf(steps[at])) // it may have steps of its own
 	}
-	mayBuild := runnerOf(steps[at]) == nil
 	reached := 0
 	if p.Commands = nil; len(left) > 0 && (!mayBuild || b.dropBuilds(ctx) == nil) {
 		p.Commands, reached = b.due(ctx, p, left, cmp.Or(scripts[0].Origin, p.OriginOf(scripts[0])))

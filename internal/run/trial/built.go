@@ -32,10 +32,7 @@ func (c *Copy) Built(ctx context.Context, sources []string, base string, started
 			edited = min(edited, modified.UnixNano())
 		}
 	}
-	listed := map[string]bool{}
-	for _, name := range git.Files(ctx, c.original) {
-		listed[strings.TrimSuffix(name, "/")] = true
-	}
+	listed := c.listed()
 	for name, copied := range c.copied {
 		isPackages := copied.Installed && !isGenerated(name) && !c.isOtherClassMap(name, sources)
 		if isPackages || !mayHoldCode(name) || isListed(listed, name) {
@@ -88,6 +85,14 @@ func (c *Copy) modified(name string) (_ time.Time, exists bool) {
 		return time.Time{}, false
 	}
 	return info.ModTime(), true
+}
+
+func listedIn(ctx context.Context, top string) map[string]bool {
+	listed := map[string]bool{}
+	for _, name := range git.Files(ctx, top) {
+		listed[strings.TrimSuffix(name, "/")] = true
+	}
+	return listed
 }
 
 // isListed also finds the files of a submodule, which git lists as one entry.

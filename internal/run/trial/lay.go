@@ -45,9 +45,10 @@ func (m *mirror) lay(name string, file *File) error {
 		return os.Symlink(m.linkTarget(name, file.Text()), to)
 	}
 	// The file system's own clock is too coarse to tell it from a build that was copied just before.
+	// Maven counts whole milliseconds.
 	return errors.Join(
 		os.WriteFile(to, m.content(name, file.Data), file.Mode.Perm()|0o600),
-		os.Chtimes(to, time.Time{}, time.Now()),
+		os.Chtimes(to, time.Time{}, time.Now().Add(time.Millisecond)),
 	)
 }
 

@@ -36,6 +36,10 @@ const (
 type mirror struct {
 	paths
 	omit func(name string) bool
+	// listed returns the files that git does not ignore, or none where there is no repository.
+	listed func() map[string]bool
+	// justBuilt is the present second, if some build is of it.
+	justBuilt int64
 	// copied says what each file was when it was copied, by its slashed path.
 	copied map[string]copiedFile
 	// caches are the copy's own cache folders.
@@ -94,7 +98,7 @@ func (m *mirror) sync(ctx context.Context, variant Variant) error {
 	if !m.packagesDone {
 		m.packagesSize = 0
 	}
-	var slowClock bool
+	slowClock := len(variant) > 0 && m.justBuilt == time.Now().Unix() // the make of macOS goes by seconds
 	for name, file := range variant {
 		if file != nil && file.Mode.IsDir() {
 			continue
@@ -248,12 +252,16 @@ func (m *mirror) syncFile(name string, entry fs.DirEntry, installed bool) error 
 	var changed int64
 	if !installed { // each hard link to a package's file would count as a change
 		changed = changeTime(info)
+		if second := info.ModTime().Unix(); second == time.Now().Unix() && m.mayBeBuilt(name) {
+			m.justBuilt = second
+		}
 	}
 	there, err := os.Lstat(to)
 	if err == nil && last.From == stampOf(info) && last.Changed == changed && last.To == stampOf(there) {
 		return nil
 	}
 	known = known || err == nil
+	wasLaid := err == nil && last.To == stamp{}
 	if err == nil && !installed && there.Size() == info.Size() && isTooSoon(name, there) {
 		untilNextSecond()
 	}
@@ -267,8 +275,8 @@ func (m *mirror) syncFile(name string, entry fs.DirEntry, installed bool) error 
 		err = nil
 	default:
 		err = m.copyFile(name, info)
-		// A build goes by times. A file that replaces another must look new, and any other as old as it is.
-		if err == nil && (!known || installed) {
+		// A build goes by times. A source that replaces another must look new, and any other file as old as it is.
+		if err == nil && (!known || installed || !wasLaid && m.mayBeBuilt(name)) {
 			err = os.Chtimes(to, time.Time{}, info.ModTime())
 		}
 	}
@@ -283,6 +291,11 @@ func (m *mirror) syncFile(name string, entry fs.DirEntry, installed bool) error 
 		})
 	}
 	return err
+}
+
+// mayBeBuilt reports whether git ignores a file that may hold code.
+func (m *mirror) mayBeBuilt(name string) bool {
+	return mayHoldCode(name) && len(m.listed()) > 0 && !isListed(m.listed(), name)
 }
 
 // isLink includes Windows' junctions, which Go calls irregular.

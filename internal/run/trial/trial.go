@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"fixloop/internal/base/git"
 	"fixloop/internal/event"
@@ -86,6 +87,7 @@ func (c *Copy) Close() {
 // Set makes the copy the project as it is now, with a variant's files. Of what earlier trials wrote, only caches stay.
 func (c *Copy) Set(ctx context.Context, variant Variant) error {
 	c.differing = nil
+	c.listed = sync.OnceValue(func() map[string]bool { return listedIn(ctx, c.original) })
 	laid := Variant{}
 	for _, name := range slices.Sorted(maps.Keys(variant)) {
 		original, err := read(filepath.Join(c.original, name), recordBudget)

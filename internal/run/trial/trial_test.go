@@ -2,9 +2,11 @@ package trial
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 )
 
 func TestMain(m *testing.M) {
@@ -141,5 +143,27 @@ func TestGeneratedPackagesAreToldFromInstalledOnes(t *testing.T) {
 		if isGenerated(name) != want {
 			t.Errorf("%s: want %v", name, want)
 		}
+	}
+}
+
+func TestBuildsNeverLookNewerThanTheyAre(t *testing.T) {
+	root := newProject(t, "src/A.java", "src/B.java", "target/A.class")
+	_ = os.WriteFile(filepath.Join(root, ".gitignore"), []byte("target\n"), 0o644)
+	if err := exec.Command("git", "init", "-q", root).Run(); err != nil {
+		t.Skip(err)
+	}
+	c := opened(t, root, Variant{"src/A.java": {[]byte("old"), 0o644}})
+	defer c.Close()
+	timeOf := func(name string) time.Time {
+		info, _ := os.Stat(filepath.Join(c.copy, name))
+		return info.ModTime()
+	}
+	built := timeOf("target/A.class")
+	if laid := timeOf("src/A.java"); laid.Unix() <= built.Unix() {
+		t.Errorf("the source is of %v, and its build of %v", laid, built)
+	}
+	_ = os.WriteFile(filepath.Join(c.copy, "target/A.class"), []byte("rebuilt"), 0o644)
+	if err := c.Set(t.Context(), nil); err != nil || !timeOf("target/A.class").Equal(built) || !timeOf("src/A.java").After(built) {
+		t.Errorf("the source is of %v, and its build of %v: %v", timeOf("src/A.java"), timeOf("target/A.class"), err)
 	}
 }

@@ -23,9 +23,11 @@ func (e *element) containerWords() []string {
 
 func (e *element) isDialog() bool { return e.role() == "dialog" || e.role() == "alertdialog" }
 
-func (e *element) isInMenu() bool {
-	return e.closest(func(a *element) bool { return slices.Contains(menuRoles, a.role()) }) != nil
+func (e *element) menu() *element {
+	return e.closest(func(a *element) bool { return slices.Contains(menuRoles, a.role()) })
 }
+
+func (e *element) isInMenu() bool { return e.menu() != nil }
 
 func (e *element) isMenuLink() bool { return e.role() == "link" && e.isInMenu() }
 
@@ -81,9 +83,10 @@ func (e *element) itemTexts(lookAlikes func(*element) int) []string {
 	return all
 }
 
-// cardTexts returns what the elements around e say of themselves, out to the page.
-func (e *element) cardTexts(lookAlikes func(*element) int) (all []string) {
-	if e.isInMenu() {
+// cardTexts returns what the elements around e say of themselves, out to the page. With whole, it
+// adds the rest of what they hold, as a card's name may stand anywhere in it.
+func (e *element) cardTexts(lookAlikes func(*element) int, whole bool) (all []string) {
+	if menu := e.menu(); menu != nil && menu.closest((*element).isItem) == nil { // an item's own footer is a part of it
 		return nil
 	}
 	labels, _ := e.labelElements()
@@ -91,6 +94,8 @@ func (e *element) cardTexts(lookAlikes func(*element) int) (all []string) {
 	leftOut := func(a *element) bool {
 		return slices.Contains(labels, a) || a.role() == "button" || a.tag == "a" && e.tag == "a"
 	}
+	// A text that may be another card's is marked by how far out it is, so that it cannot pass for the name of e's.
+	mark := "beside"
 	for part, box := e, e.parent; box != nil; part, box = box, box.parent {
 		isNamed := len(all) > 0
 		if above := part.previous; above != nil && above.isHeading() && part.heading == nil {
@@ -100,30 +105,48 @@ func (e *element) cardTexts(lookAlikes func(*element) int) (all []string) {
 			break
 		}
 		own := box.children
-		isList := lookAlikes(box) > 1
+		isList, isForm := lookAlikes(box) > 1, box.textboxes > 1
 		if isList || box.holdsList || box.textLength() > largestItem {
 			own = box.ownParts(leftOut)
 		}
-		if box.textboxes > 1 { // a form is named before its fields, and the rest is about them
+		if isForm { // a form is named before its fields, and the rest is about them
 			first := box.children[slices.IndexFunc(box.children, func(a *element) bool { return a.textboxes > 0 || a.isField() })]
 			own = keep(own, func(a *element) bool { return a.index < first.index && a.tag != "label" })
 		}
-		for _, other := range keep(own, func(a *element) bool { return a != part && !isSilent(a) }) {
-			// It may be another card or its heading, whose name must not pass for that of e's.
+		read := own
+		if whole && !e.isLinkOfSection(part) {
+			read = box.children
+		}
+		orLabel := func(a *element) bool { return leftOut(a) || isForm && a.tag == "label" }
+		var doubtful []string
+		for _, other := range keep(read, func(a *element) bool { return a != part && !isSilent(a) }) {
 			isOther := isNamed && other.tag == part.tag && other.holdsControl() || other.isOneOfHeadings() && other != part.after
-			if lookAlikes(other) > 0 || isOther && isList && other.isHeading() {
-				continue // otherItem tells look-alikes apart
-			}
-			for _, text := range other.texts(leftOut) {
-				if isOther {
-					text = "beside " + text
-				}
-				all = append(all, text)
+			switch {
+			case lookAlikes(other) > 0 || isOther && isList && other.isHeading(): // otherItem tells look-alikes apart
+			case isOther:
+				doubtful = append(doubtful, joined([]string{"another"}, " ", other.texts(orLabel))...)
+			case whole && !slices.Contains(own, other):
+				doubtful = append(doubtful, other.texts(orLabel)...)
+			default:
+				all = append(all, other.texts(leftOut)...)
 			}
 		}
-		all = append(all, box.texts(func(a *element) bool { return a != box || box.textboxes > 1 || leftOut(a) })...)
+		if len(doubtful) > 0 {
+			all = append(all, joined([]string{mark}, " ", doubtful)...)
+			mark += " that"
+		}
+		all = append(all, box.texts(func(a *element) bool { return a != box || isForm && !whole || leftOut(a) })...)
 	}
 	return all
+}
+
+// isLinkOfSection reports whether e is a link in a part that has a heading and is in no item. Pages set such
+// parts side by side, and their contents change on their own.
+func (e *element) isLinkOfSection(part *element) bool {
+	if e.tag != "a" || part == e || part.parent.closest((*element).isItem) != nil {
+		return false
+	}
+	return part.previous != nil && part.previous.isHeading() || slices.ContainsFunc(part.inside(), (*element).isHeading)
 }
 
 func (e *element) isOneOfHeadings() bool {
@@ -164,7 +187,13 @@ func (e *element) texts(leftOut func(*element) bool) []string {
 	return all
 }
 
-func gistOf(text string) string { return readWords(byCaption, squeeze(text)).gist() }
+// gistOf keeps a long text as it is, since only its start would be read as words.
+func gistOf(text string) string {
+	if text = squeeze(text); len(text) > longestName {
+		return text
+	}
+	return readWords(byCaption, text).gist()
+}
 
 // hasKey reports whether an identifier of e has a number, as that of a record from a database does.
 func (e *element) hasKey() bool {

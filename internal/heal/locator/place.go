@@ -40,7 +40,7 @@ func (r recognition) otherPart(m match) string {
 
 // otherCard finds that the texts around m have been replaced. A card that is alone has no look-alike to be told from.
 func (r recognition) otherCard(m match) string {
-	was, is := r.Element.Facets[card], m.is.Facets[card]
+	was, is := r.Element.WholeCard, m.wholeCard(m.is, r.described)
 	// Each card of a list may have the same name or test id, but not the same id.
 	isUnique := m.isField() || r.Element.Facets[identifiers].has(readWords(byID, m.attr("id")).gist())
 	if was.within(is) || is.within(was) || r.leadsAlike(m) || isUnique && r.isIdentified(m) {

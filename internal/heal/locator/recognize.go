@@ -107,6 +107,7 @@ type recognition struct {
 	need   need
 	// all has the page's controls, and ranking those that could take the step, best first.
 	all, ranking []match
+	described    []Fingerprint
 }
 
 func (p *Page) recognition(l Lookup) recognition {
@@ -114,7 +115,7 @@ func (p *Page) recognition(l Lookup) recognition {
 	isPlainPeer := func(e *element) bool { return !e.isControl() && !was.has(controlKind) && was.has("<"+e.tag) }
 	elements := keep(p.elements, func(e *element) bool { return e.isControl() || isPlainPeer(e) })
 	described := fingerprints(elements)
-	r := recognition{Record: l.Was, rarity: newRarity(l.Was.Controls, described), need: l.need}
+	r := recognition{Record: l.Was, rarity: newRarity(l.Was.Controls, described), need: l.need, described: described}
 	wasWritable := slices.ContainsFunc(writableRoles, was.has)
 	for i, e := range elements {
 		r.all = append(r.all, match{e, &described[i], r.rarity.compare(&r.Element, &described[i])})

@@ -353,6 +353,22 @@ func TestAnotherCardIsNotTakenWhateverItsSize(t *testing.T) {
 		"fields":            `<form><b>NAME</b><input name="user"><input name="pin">` + choose + `</form>`,
 		"a long text":       `<div><b>NAME</b>` + long + `<div>` + tools + choose + `</div></div>`,
 		"a heading outside": `<h2>NAME</h2><div>` + tools + choose + `</div>`,
+
+		"its name after a long text":        `<div>` + long + `<b>NAME</b>` + choose + `</div>`,
+		"its name last, after a long text":  `<div>` + choose + long + `<b>NAME</b></div>`,
+		"its name beside a long text":       `<div><div>` + long + `<b>NAME</b></div>` + choose + `</div>`,
+		"its name ending a long text":       `<div>` + strings.Replace(long, "</p>", "NAME</p>", 1) + choose + `</div>`,
+		"its name in a late link":           `<div><p>Plan <a href="#">Info</a></p>` + long + `<p><a href="#">NAME</a></p>` + choose + `</div>`,
+		"a long list item":                  `<ul><li><h3>Plan</h3>` + long + `<b>NAME</b>` + choose + `</li></ul>`,
+		"its name in a plain list":          `<div><h3>Plan</h3><ul><li>Monthly</li><li>NAME</li></ul>` + choose + `</div>`,
+		"its name in a list":                `<div><h3>Plan</h3><ul>` + rows + `<li>NAME <a href="#">Info</a></li></ul>` + choose + `</div>`,
+		"its name as a link in a list":      `<div><ul><li><a href="#">NAME</a></li>` + rows + `</ul>` + choose + `</div>`,
+		"its name in the entry before":      `<ul><li>NAME <a href="#">Info</a></li><li>` + choose + `</li></ul>`,
+		"its name in a named entry's list":  `<ul><li>NAME <a href="#">Info</a></li><li>Monthly ` + choose + `</li></ul>`,
+		"its name in an entry with a field": `<div><ul><li>NAME <input name="n"></li><li>Gift <input name="m"></li></ul>` + choose + `</div>`,
+		"a list and a section":              `<div><ul><li>NAME <a href="#">Info</a></li>` + rows + `</ul><div><h4>Order</h4>` + choose + `</div></div>`,
+		"a long text and a footer":          `<article>` + long + `<b>NAME</b><footer>` + choose + `</footer></article>`,
+		"its name in a list of a form":      `<form><input name="user"><input name="pin"><ul><li>NAME</li></ul>` + choose + `</form>`,
 	} {
 		named := func(name string) string { return strings.ReplaceAll(card, "NAME", name) }
 		renamed := strings.NewReplacer(`id="a" @`, `id="b"`).Replace

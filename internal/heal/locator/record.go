@@ -11,7 +11,7 @@ import (
 
 // RecordVersion changes when records that were made before no longer compare with those made now.
 // That includes any change to the facets or to how words are read.
-const RecordVersion = 6
+const RecordVersion = 7
 
 const (
 	// mostControls bounds a record. Those nearest to its element are kept.
@@ -39,6 +39,8 @@ type Fingerprint struct {
 	// InRow says that it is in a table with a header, which holds data and is no layout.
 	InRow  bool          `json:"row,omitempty"`
 	Facets [facets]terms `json:"facets"`
+	// WholeCard is the facet card with nothing left out. It may be most of the page, so only a step's element has it.
+	WholeCard terms `json:"card,omitzero"`
 }
 
 // terms are the hashes of words and values. They keep a record small, and do not keep its words from being guessed.
@@ -103,8 +105,23 @@ func (p *Page) Record() (Record, error) {
 	peers := keep(p.elements, func(e *element) bool { return e.isControl() || !target.isControl() && e.tag == target.tag })
 	at := slices.Index(peers, target)
 	from := max(0, min(at-mostControls/2, len(peers)-mostControls))
-	all := fingerprints(peers[from:min(len(peers), from+mostControls)])
-	return Record{Element: all[at-from], Controls: all}, nil
+	record := Record{Controls: fingerprints(peers[from:min(len(peers), from+mostControls)])}
+	record.Element = record.Controls[at-from]
+	record.Element.WholeCard = target.wholeCard(&record.Element, record.Controls)
+	return record, nil
+}
+
+// wholeCard takes the fingerprints of e and of its page.
+func (e *element) wholeCard(is *Fingerprint, all []Fingerprint) terms {
+	alike := map[*element]int{}
+	for i := range all {
+		if is.looksLike(&all[i]) {
+			for _, a := range e.page.elements[all[i].Index].containers() {
+				alike[a]++
+			}
+		}
+	}
+	return hashed(e.cardTexts(func(a *element) int { return alike[a] }, true)...)
 }
 
 // Follows reports whether p is where a passing test got to between two of its steps: it has at least half of
@@ -162,7 +179,7 @@ func fingerprints(elements []*element) []Fingerprint {
 		}
 		lookAlikes := func(a *element) int { return alike[place{f[shape][0], a}] }
 		f[item] = hashed(e.itemTexts(lookAlikes)...)
-		f[card] = hashed(e.cardTexts(lookAlikes)...)
+		f[card] = hashed(e.cardTexts(lookAlikes, false)...)
 	}
 	return all
 }

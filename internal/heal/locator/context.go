@@ -29,6 +29,16 @@ func (e *element) menu() *element {
 
 func (e *element) isInMenu() bool { return e.menu() != nil }
 
+// isInPageMenu is false in a card's own header or footer. In a plain box, that is known by its few links.
+func (e *element) isInPageMenu() bool {
+	const fewestLinks = 4
+	menu := e.menu()
+	if menu == nil || menu.closest((*element).isItem) != nil {
+		return false
+	}
+	return menu.parent.tag == "body" || len(keep(menu.inside(), (*element).isMenuLink)) >= fewestLinks
+}
+
 func (e *element) isMenuLink() bool { return e.role() == "link" && e.isInMenu() }
 
 func (e *element) isForm() bool { return e.isDialog() || e.tag == "form" }
@@ -86,7 +96,7 @@ func (e *element) itemTexts(lookAlikes func(*element) int) []string {
 // cardTexts returns what the elements around e say of themselves, out to the page. With whole, it
 // adds the rest of what they hold, as a card's name may stand anywhere in it.
 func (e *element) cardTexts(lookAlikes func(*element) int, whole bool) (all []string) {
-	if menu := e.menu(); menu != nil && menu.closest((*element).isItem) == nil { // an item's own footer is a part of it
+	if e.isInPageMenu() {
 		return nil
 	}
 	labels, _ := e.labelElements()

@@ -368,6 +368,7 @@ func TestAnotherCardIsNotTakenWhateverItsSize(t *testing.T) {
 		"its name in an entry with a field": `<div><ul><li>NAME <input name="n"></li><li>Gift <input name="m"></li></ul>` + choose + `</div>`,
 		"a list and a section":              `<div><ul><li>NAME <a href="#">Info</a></li>` + rows + `</ul><div><h4>Order</h4>` + choose + `</div></div>`,
 		"a long text and a footer":          `<article>` + long + `<b>NAME</b><footer>` + choose + `</footer></article>`,
+		"a footer in a plain box":           `<div><b>NAME</b><footer><a href="#">Info</a>` + choose + `</footer></div>`,
 		"its name in a list of a form":      `<form><input name="user"><input name="pin"><ul><li>NAME</li></ul>` + choose + `</form>`,
 	} {
 		named := func(name string) string { return strings.ReplaceAll(card, "NAME", name) }

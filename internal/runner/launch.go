@@ -42,6 +42,8 @@ type Launch struct {
 	Fresh bool
 	// Script is the text of the command, unless that is a runner's own.
 	Script script.Script
+	// Steps reads the programs that it calls. It is set with Script.
+	Steps func() []Step
 	// Withheld names the variables of loaders that a script reads, and that must stay unset until a stand-in adds them.
 	Withheld []string
 	// Scratch is a private folder of this runner's, removed after the command.

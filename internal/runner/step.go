@@ -18,6 +18,8 @@ type Step struct {
 	Opaque bool
 	// Bound says that it depends on more than the success of the steps before it: on a condition, a pipe, a server.
 	Bound bool
+	// Hidden says that what it prints may go elsewhere: to a file, a pipe or a variable.
+	Hidden bool
 	// Repeats says that it stands in a loop or a function.
 	Repeats bool
 	// Gated says that it may not start if the step before it fails. Strict says so of all that follow in its shell.
@@ -34,7 +36,7 @@ func Split(text string, within Step) []Step {
 }
 
 func stepsIn(shell syntax.Node, within Step) (steps []Step) {
-	var boundTo, repeatsTo uint // the offsets at which such constructs end
+	var boundTo, hiddenTo, repeatsTo uint // the offsets at which such constructs end
 	joinedBy := map[syntax.Node]syntax.BinCmdOperator{}
 	syntax.Walk(shell, func(node syntax.Node) bool {
 		if node == nil {
@@ -42,7 +44,11 @@ func stepsIn(shell syntax.Node, within Step) (steps []Step) {
 		}
 		here := within
 		here.Bound = here.Bound || node.Pos().Offset() < boundTo
+		here.Hidden = here.Hidden || node.Pos().Offset() < hiddenTo
 		here.Repeats = here.Repeats || node.Pos().Offset() < repeatsTo
+		if part := hiddenPart(node); part != nil {
+			hiddenTo = max(hiddenTo, part.End().Offset())
+		}
 		if binds(node) || joinedBy[node] == syntax.OrStmt {
 			boundTo = max(boundTo, node.End().Offset())
 		}
@@ -98,13 +104,28 @@ func IsErrexit(option string) bool {
 func binds(node syntax.Node) bool {
 	switch node := node.(type) {
 	case *syntax.Stmt:
-		return len(node.Redirs) > 0 || node.Negated
-	case *syntax.BinaryCmd:
-		return node.Op == syntax.Pipe || node.Op == syntax.PipeAll
-	case *syntax.IfClause, *syntax.CaseClause, *syntax.CmdSubst, *syntax.ProcSubst:
+		return node.Negated || hiddenPart(node) != nil
+	case *syntax.IfClause, *syntax.CaseClause:
 		return true
 	}
-	return false
+	return hiddenPart(node) != nil
+}
+
+// hiddenPart returns the part of a construct whose output it takes, or nil.
+func hiddenPart(node syntax.Node) syntax.Node {
+	switch node := node.(type) {
+	case *syntax.Stmt:
+		if len(node.Redirs) > 0 {
+			return node
+		}
+	case *syntax.BinaryCmd:
+		if node.Op == syntax.Pipe || node.Op == syntax.PipeAll {
+			return node.X
+		}
+	case *syntax.CmdSubst, *syntax.ProcSubst:
+		return node
+	}
+	return nil
 }
 
 func expanded(call *syntax.CallExpr, step Step) Step {
@@ -125,6 +146,11 @@ func expanded(call *syntax.CallExpr, step Step) Step {
 		fields, err := expand.Fields(config, word)
 		step.Args = append(step.Args, fields...)
 		step.Opaque = step.Opaque || err != nil
+	}
+	if len(step.Args) == 0 && len(call.Args) > 0 { // a variable names the program
+		var word strings.Builder
+		_ = syntax.NewPrinter().Print(&word, call.Args[0]) // a Builder takes any write
+		step.Args = []string{word.String()}
 	}
 	if len(step.Args) > 1 && slices.Contains([]string{"cross-env", "env", "exec"}, step.Args[0]) {
 		for step.Args = step.Args[1:]; len(step.Args) > 0 && strings.Contains(step.Args[0], "="); {

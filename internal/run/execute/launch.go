@@ -137,6 +137,7 @@ func (l *launch) attach() error {
 	owner, call, _ := known.Parse(l.Command)
 	if !call.IsDirect() || call.Mixed {
 		l.Script = script.Of(l.Command.Args, l.Command.Dir)
+		l.Steps = func() []runner.Step { return known.Steps(l.Context, l.Command, l.bare) }
 		l.monitor = shim.NewMonitor(l.Emit)
 		l.steps = &steps{sequencing: map[int]bool{}}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"fixloop/internal/base/lazy"
 	"fixloop/internal/base/process"
+	"fixloop/internal/base/project"
 	"fixloop/internal/event"
 	"fixloop/internal/runner"
 )
@@ -50,7 +51,10 @@ func listenForBinaries(launch runner.Launch) (runner.Session, error) {
 		inBinary[program.PID] = isInside
 	}
 	finish := func(ending runner.Ending) {
-		seen = max(seen, files.finish(len(launch.Script.Find(listsTests))))
+		seen = max(seen, files.finish(len(launch.Script.Find(listsTests)), launch.Steps))
+		if !process.Watches && launch.Script.Holds(namesBinary) && slices.ContainsFunc(launch.Steps(), hidesBinary) {
+			seen++
+		}
 		var verdicts []string
 		if seen > 0 || launch.Script.Holds(namesBinary) {
 			verdicts = binaryVerdicts(ending.Log)
@@ -68,6 +72,12 @@ func runsBinary(args []string) bool {
 	lists := func(word string) bool { return strings.HasPrefix(word, "-test.list") }
 	isBinary := strings.HasSuffix(args[0], ".test") || len(args) > 1 && strings.HasPrefix(args[1], "-test.")
 	return isBinary && !slices.ContainsFunc(args, lists)
+}
+
+// hidesBinary reports whether a step calls a binary that exists, and hides what that prints.
+func hidesBinary(step runner.Step) bool {
+	isBinary := runsBinary(slices.Concat([]string{runner.Program(step.Args[0])}, step.Args[1:]))
+	return step.Hidden && isBinary && project.Holds("", project.Abs(step.Dir, step.Args[0]))
 }
 
 // binaryVerdicts leaves out those of go test. Once that has failed, no line of failure can be told from its own.

@@ -37,6 +37,7 @@ all: ; cargo test
 		"for d in x y; do a; done; b $X; c":  "a?; b?; c",
 		"a; . ./env; b":                      "a; b?",
 		"sh bin/ci":                          "cd api && a; cd api && pwd?; cd api && b?",
+		"a && $PUBLISH":                      "a; '$PUBLISH'?",
 		"a & b":                              "a?; b?",
 	} {
 		var got []string

@@ -18,7 +18,7 @@ import (
 // Steps lists the programs that a command calls, through package scripts, shell scripts and Makefiles.
 // It starts none of them. A script of another kind is one step.
 func Steps(ctx context.Context, command runner.Command, environ []string) []runner.Step {
-	gated := false // by a step that was left out, or by the end of a text
+	gated := false // whether the next step is, through one that was left out or the text before it
 	var read func(call runner.Step, depth int) []runner.Step
 	read = func(call runner.Step, depth int) (steps []runner.Step) {
 		const deepest = 8 // scripts may call each other in a circle
@@ -36,7 +36,7 @@ func Steps(ctx context.Context, command runner.Command, environ []string) []runn
 				steps = append(steps, read(step, depth+1)...)
 			}
 		}
-		if steps == nil {
+		if gated = false; steps == nil {
 			return []runner.Step{call}
 		}
 		return steps

@@ -54,6 +54,7 @@ all: ; cargo test
 	for _, script := range []string{
 		"A | B; C && d || E", "A && { echo x; b; }", "set -eu; a | B; c", "A || exit 1; b", "sh -ec 'a; b'; C",
 		"A; B=$?; C; exit $B", "A; if b; then c; fi", "A && cd x && (b; C)", "A; sh -c 'B && c'", ". ./strict; a; b",
+		"npm run unit | C",
 	} {
 		for _, step := range known.Steps(t.Context(), runner.Command{Args: []string{"sh", "-c", script}, Dir: p.Root}, p.Environ) {
 			if step.Gated != (step.Args[0] >= "a") {

@@ -6,7 +6,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"fixloop/internal/base/lazy"
 	"fixloop/internal/base/project"
@@ -102,6 +104,7 @@ func (gradle) listen(launch runner.Launch, _ string) (runner.Session, error) {
 		scripts = append(scripts, "fresh.init.gradle")
 	}
 	if !launch.Shimmed {
+		removeLeftovers(launch)
 		scripts = append(scripts, "adjust.init.gradle")
 	}
 	args := slices.Clone(launch.Command.Args)
@@ -150,6 +153,11 @@ func (g gradle) reportAt(path string) (dir, task string, usual bool) {
 	return dir, ":" + strings.ReplaceAll(folders, "/", ":"), true
 }
 
+// gradleTime reads the timestamp of a report, which is in UTC.
+func gradleTime(stamp string) (time.Time, error) {
+	return time.Parse("2006-01-02T15:04:05", strings.TrimSuffix(stamp, "Z"))
+}
+
 // gradleRecords is what the init script wrote.
 type gradleRecords struct {
 	// exist says that a build has run the script.
@@ -157,10 +165,20 @@ type gradleRecords struct {
 	// tasks has the task that writes to each folder.
 	tasks map[string]string
 	exits []event.Event
+	// starts has the times at which tests and suites began, in milliseconds.
+	starts []int64
+	// found has the timestamps of reports that were there before a build.
+	found []string
+	// binaries has the folders of the tasks' binary results.
+	binaries []string
 }
 
 func readGradleRecords(scratch string) gradleRecords {
-	content, err := os.ReadFile(filepath.Join(scratch, recordsFile))
+	return readRecordsFile(filepath.Join(scratch, recordsFile))
+}
+
+func readRecordsFile(path string) gradleRecords {
+	content, err := os.ReadFile(path)
 	records := gradleRecords{exist: err == nil, tasks: map[string]string{}}
 	running := ""
 	for line := range strings.Lines(string(content)) {
@@ -168,6 +186,15 @@ func readGradleRecords(scratch string) gradleRecords {
 		case len(fields) < 3:
 		case fields[0] == "reports":
 			records.tasks[filepath.Clean(fields[2])] = fields[1]
+		case fields[0] == "found":
+			records.found = append(records.found, fields[2])
+		case fields[0] == "binary":
+			records.binaries = append(records.binaries, fields[2])
+		case fields[0] == "starts":
+			for word := range strings.FieldsSeq(fields[2]) {
+				start, _ := strconv.ParseInt(word, 10, 64)
+				records.starts = append(records.starts, start)
+			}
 		case fields[0] == "failed": // --fail-fast ends workers too
 			records.exits = slices.DeleteFunc(records.exits, func(exit event.Event) bool {
 				return exit.Test.Selector == selector{task: fields[1]}.String()

@@ -1,11 +1,15 @@
 package junit_test
 
 import (
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/gofrs/flock"
 
 	"fixloop/internal/casetest"
 	"fixloop/internal/report"
@@ -59,10 +63,72 @@ func TestWrapperInAScriptGetsTheInitScript(t *testing.T) {
 		got := p.Test("sh", "-c", c.first+"./gradlew test")
 		seen := strings.Split(casetest.ReadFile(t, filepath.Join(p.Root, "seen")), "|")
 		isUnchanged := seen[0] == home && seen[1] == p.Root+"/jdk/bin/java" && strings.Contains(seen[2], c.main)
-		left, _ := os.ReadDir(filepath.Join(p.Root, "home/init.d"))
-		if got.Result != c.want || !isUnchanged || len(left) > 0 {
+		_, err := os.Stat(filepath.Join(p.Root, "home"))
+		if got.Result != c.want || !isUnchanged || err == nil {
 			t.Errorf("%+v: java saw %q: %+v", c, seen, got)
 		}
+	}
+}
+
+// This build makes a report in the module and at the second that it is given, and records as the init script does.
+const stampedBuild = `-- settings.gradle --
+-- build.sh --
+folder=$1/build/test-results/test records=$FIXLOOP_RUN/junit/records.tsv
+[ "$3" != unrecorded ] || records=/dev/null
+[ "$3" != --init-script ] || records=${4%/*}/records.tsv
+[ ! -f $folder/stamp ] || printf 'found\ttest\t%s\n' $(cat $folder/stamp) >>$records
+mkdir -p $folder/binary
+echo $2 >$folder/binary/results.bin
+printf 'binary\t:test\t%s\n' $PWD/$folder/binary >>$records
+echo 2100-01-01T00:00:0$2$FRACTION >$folder/stamp
+echo "<testsuite name='a' timestamp='$(cat $folder/stamp)'><testcase name='b' classname='a'/></testsuite>" >$folder/TEST-a.xml
+printf 'reports\t:test\t%s\nstarts\t:test\t1 410244480%s250\n' $PWD/$folder $2 >>$records
+`
+
+func TestEachBuildOfAScriptNeedsItsRecord(t *testing.T) {
+	casetest.Need(t, "sh")
+	t.Parallel()
+	for script, want := range map[string]report.Result{
+		"build a 1; build b 2":                                      report.Passed,
+		"build a 1; build a 2; cp -r a copy":                        report.Passed,
+		"FRACTION=; build a 1":                                      report.Passed,
+		"gradle test; build a 2":                                    report.Passed,
+		"build a 1; build b 2 unrecorded; rm -r b/build/*/*/binary": report.Passed,
+		"build a 1; build b 2 unrecorded":                           report.Error,
+		"build a 1; build b 2; rm b/build/*/*/*.xml":                report.Passed,
+		"build a 1; build b 2 unrecorded; rm b/build/*/*/*.xml":     report.Error,
+		"build a 1; build a 2 unrecorded":                           report.Error,
+		"build a 1 unrecorded; build a 2":                           report.Error,
+		"build a 2 unrecorded; gradle test":                         report.Error,
+	} {
+		p := casetest.New(t, stampedBuild)
+		onPath(t, p, "gradle", `sh build.sh a 1 "$@"`)
+		p.Environ = append(p.Environ, "GRADLE_USER_HOME="+t.TempDir(), "FRACTION=.250Z")
+		if got := p.Test("sh", "-c", `build() { sh build.sh "$@"; }; `+script); got.Result != want {
+			t.Errorf("%s: %+v", script, got)
+		}
+	}
+}
+
+func TestOnlyAKilledRunsScriptIsRemovedFromGradlesHome(t *testing.T) {
+	casetest.Need(t, "sh")
+	p := casetest.New(t, `-- settings.gradle --
+-- home/init.d/fixloop-1.gradle --
+-- home/init.d/fixloop-1.gradle.lock --
+-- home/init.d/fixloop-2.gradle --
+-- home/init.d/fixloop-mine.gradle --
+`)
+	folder := filepath.Join(p.Root, "home/init.d")
+	running := flock.New(filepath.Join(folder, "fixloop-2.gradle.lock"))
+	if err := running.Lock(); err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = running.Unlock() }()
+	p.Environ = append(p.Environ, "GRADLE_USER_HOME="+p.Root+"/home")
+	p.Test("sh", "-c", "true; true")
+	left, _ := fs.Glob(os.DirFS(folder), "*")
+	if want := []string{"fixloop-2.gradle", "fixloop-2.gradle.lock", "fixloop-mine.gradle"}; !slices.Equal(left, want) {
+		t.Errorf("left %q", left)
 	}
 }
 
@@ -77,6 +143,16 @@ func TestGradleWrapperExit(t *testing.T) {
 	p.Edit(stockTest, "counts() {}", "counts() { System.exit(0); }")
 	for _, script := range []string{"./gradlew -q test", "JAVA_HOME=$JAVA_HOME ./gradlew -q clean test"} {
 		if got := p.Test("sh", "-c", script); len(got.Failures) != 1 || got.Failures[0].Kind != report.Crash {
+			t.Errorf("%s: %+v", script, got)
+		}
+	}
+	p.Edit(stockTest, "System.exit(0);", "")
+	const recorded = "JAVA_HOME=$JAVA_HOME ./gradlew -q clean test"
+	for script, want := range map[string]report.Result{
+		recorded: report.Passed,
+		"FIXLOOP_RUN= " + recorded + "; " + recorded: report.Error,
+	} {
+		if got := p.Test("sh", "-c", script); got.Result != want {
 			t.Errorf("%s: %+v", script, got)
 		}
 	}

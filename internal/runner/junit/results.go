@@ -36,6 +36,8 @@ type results struct {
 	triesLogged bool
 	// began, if set, is when the run did. Gradle restores older reports from its cache.
 	began time.Time
+	// stamp is the timestamp of the last suite that was read.
+	stamp string
 	// seen counts tests by a short hash of their names, so that a million take 10 MB.
 	seen map[[6]byte]uint16
 	// misfiled has the tests that Surefire may repeat in another file.
@@ -125,12 +127,12 @@ func (r *results) addTest(e *event.Event, s *suite) {
 	}
 }
 
-// isRestored reports whether a Gradle task's suite ran before the run began. Its time is in UTC.
+// isRestored reports whether a Gradle task's suite ran before the run began.
 func (r *results) isRestored(s *suite) bool {
 	if r.began.IsZero() || !strings.HasPrefix(r.task, ":") {
 		return false
 	}
-	ran, err := time.Parse("2006-01-02T15:04:05", strings.TrimSuffix(s.attr("timestamp"), "Z"))
+	ran, err := gradleTime(s.attr("timestamp"))
 	return err == nil && ran.Before(r.began)
 }
 
@@ -282,6 +284,7 @@ func (r *results) release(s *suite) {
 // endSuite believes a header only where it admits a failure that no case shows:
 // its counts are often wrong, but a file that did not load may leave no other trace.
 func (r *results) endSuite(s *suite, whole bool) {
+	r.stamp = s.attr("timestamp")
 	failures := number(s.attr("failures"))
 	errors := number(s.attr("errors"))
 	unexplained := s.red == 0 && failures+errors > 0 || strings.HasPrefix(s.name, "rspec") && s.errors == 0 && errors > 0

@@ -53,6 +53,7 @@ func (w *watch) finishStandIn(r *results, paths []string, log string, ending run
 		// Another build may have been at work in the meantime.
 		paths = slices.DeleteFunc(paths, func(path string) bool { return tasks[filepath.Dir(path)] == "" })
 		w.unclaimed([]string{gradleLock(w.searched)})
+		w.shareRecords()
 	}
 	paths = w.unclaimed(paths)
 	if ending.Code == 0 {
@@ -65,6 +66,13 @@ func (w *watch) finishStandIn(r *results, paths []string, log string, ending run
 	// At worst the script's session reads these lines too.
 	_ = os.WriteFile(filepath.Join(sharedFolder(w.Launch), heardLog+filepath.Base(w.Scratch)), []byte(log), 0o600)
 	w.finishBuild(r, paths, log, ending)
+}
+
+// shareRecords tells the script's session which reports a stand-in's build has made and found.
+func (w *watch) shareRecords() {
+	if content, err := os.ReadFile(filepath.Join(w.Scratch, recordsFile)); err == nil {
+		_ = os.WriteFile(filepath.Join(sharedFolder(w.Launch), filepath.Base(w.Scratch)+recordsFile), content, 0o600)
+	}
 }
 
 // unheardLines takes out of a script's output what the stand-ins have read.
@@ -104,6 +112,7 @@ func (w *watch) finishScript(r *results, paths []string, log string) {
 func (w *watch) reportUnheard(r *results, tool buildTool, paths []string, log string) {
 	current := ""
 	started := false
+	var stamps []string
 	for _, path := range paths {
 		module, task, usual := tool.reportAt(path)
 		if !usual {
@@ -120,12 +129,15 @@ func (w *watch) reportUnheard(r *results, tool buildTool, paths []string, log st
 		r.task = task
 		r.onlyJVM = true
 		w.readFile(r, path)
+		if isOfTestTask(path) && !w.foreign[path] {
+			stamps = append(stamps, r.stamp)
+		}
 	}
 	build := tool.readLog(log, r.project)
 	if tool == (gradle{}) {
 		recorded := readGradleRecords(sharedFolder(w.Launch))
 		build.addExits(recorded, r.project)
-		if started && !recorded.exist && !build.failed {
+		if !build.failed && (started && !recorded.exist || w.missedBuild(stamps)) {
 			build.addError(unrecorded)
 		}
 	}

@@ -34,6 +34,8 @@ type watch struct {
 	before   map[string]fs.FileInfo
 	// foreign holds the fresh files that turned out to be some other XML.
 	foreign map[string]bool
+	// binaries holds the fresh binary results of Gradle's tasks.
+	binaries []string
 }
 
 func (w *watch) snapshot() (map[string]fs.FileInfo, error) {
@@ -89,7 +91,8 @@ func walkReports(root string, found func(path string)) {
 		switch {
 		case err != nil || path == root:
 		case !entry.IsDir():
-			if strings.HasPrefix(entry.Name(), "TEST-") && strings.HasSuffix(path, ".xml") || isJaCoCo(path) {
+			if strings.HasPrefix(entry.Name(), "TEST-") && strings.HasSuffix(path, ".xml") || isJaCoCo(path) ||
+				entry.Name() == "results.bin" && isBinaryResult(path) {
 				found(path)
 			}
 		// In junitreports, TestNG repeats what Surefire has reported.
@@ -135,7 +138,8 @@ func (w *watch) finish(ending runner.Ending) {
 	log := strings.ReplaceAll(clip.Colour(ending.Log), "\r\n", "\n")
 	r.triesLogged = failedTry().MatchString(log)
 	coverage := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !isJaCoCo(path) })
-	paths = slices.DeleteFunc(paths, isJaCoCo)
+	w.binaries = slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !isBinaryResult(path) })
+	paths = slices.DeleteFunc(paths, func(path string) bool { return isJaCoCo(path) || isBinaryResult(path) })
 	if w.Shimmed || !w.Direct {
 		r.began = w.began.Truncate(time.Second) // older versions of Gradle write no fraction
 	}

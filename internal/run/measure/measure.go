@@ -154,7 +154,7 @@ func (s *Search) rerun(ctx context.Context, run runner.Profiling) error {
 		return err
 	}
 	if passed := s.affordable(s.nearest(run), time.Until(deadline)); len(passed) > 0 {
-		_ = s.cover(ctx, run.Of, passed, false) // the failing ones have shown that coverage works
+		return s.cover(ctx, run.Of, passed, false)
 	}
 	return nil
 }
@@ -259,6 +259,8 @@ func (s *Search) cover(ctx context.Context, of event.Invocation, chosen []runner
 		return nil
 	case len(done.Errors) > 0:
 		return errors.New(done.Errors[0])
+	case !failing: // these may well run none of the project's code
+		return nil
 	}
 	return fmt.Errorf("%s gave no coverage", cmp.Or(of.Tool, of.Runner))
 }

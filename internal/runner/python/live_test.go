@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"fixloop/internal/base/project"
 	"fixloop/internal/casetest"
@@ -131,6 +132,22 @@ func TestCoverage(t *testing.T) {
 		}
 		if slices.Sort(got); !slices.Equal(got, c.want) || project.Holds(p.Root, ".coverage") {
 			t.Errorf("%v: got %q, want %q, after:\n%s", c.flags, got, c.want, done.Log)
+		}
+	}
+}
+
+func TestSuspectsWhenAPassingTestChangesItsName(t *testing.T) {
+	needModules(t, "pytest")
+	for _, c := range []struct{ test, why, note string }{
+		{"@pytest.mark.parametrize('n', [0, -2, time.time_ns()])\ndef test_now(n): sign(n)", "0/3 passing tests", ""},
+		{"globals()[f'test_{time.time_ns()}'] = lambda: None", "0/0 passing tests", "only part of the coverage: pytest refused to run"},
+	} {
+		p := casetest.New(t, shop)
+		p.Write("tests/test_other.py", "import pytest, time\nfrom shop.sign import sign\n"+c.test)
+		got := p.Run(run.Request{Target: run.Target{Command: []string{"python3", "-m", "pytest"}}, Suspects: time.Hour}).Report
+		if len(got.Suspects) == 0 || !strings.HasSuffix(got.Suspects[0].Why, c.why) ||
+			(len(got.Notes) == 0) != (c.note == "") || !strings.Contains(strings.Join(got.Notes, "\n"), c.note) {
+			t.Errorf("%s\nsuspects: %+v\nnotes: %q", c.test, got.Suspects, got.Notes)
 		}
 	}
 }

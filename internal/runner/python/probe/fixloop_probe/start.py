@@ -13,7 +13,7 @@ from .checks import Checks, pytest_cov
 from .environment import INSIDE, is_ours, is_outermost, setting, withdraw
 from .journal import Journal
 from .measure import Measurer
-from .observe import Observer
+from .observe import Observer, name_of
 from .phases import Phases
 from .record import Recorder
 from .watching import chosen_watch
@@ -63,6 +63,8 @@ def _listen(config: pytest.Config) -> None:
         config.add_cleanup(sys.modules["fixloop_probe.unittest_hook"].give_way())
     if setting("cover") == "total":
         config.pluginmanager.register(Measurer(journal, config, setting("root")))
+    if setting("cover") == "each":
+        config.pluginmanager.register(_Cases())
     watch = chosen_watch(journal)
     if watch:
         config.known_args_namespace.cov_source = []  # pytest-cov would lose its place to the watch, and measure nothing
@@ -76,6 +78,35 @@ class _Workers:
         path = getattr(sys.modules["xdist.plugin"], "_sys_path", [])
         if WHEEL not in path:
             path.append(WHEEL)
+
+
+class _Cases:
+    """Selects the named cases that still exist. Pytest runs nothing if one id, such as a time, has changed."""
+
+    def __init__(self) -> None:
+        self._named: dict[tuple[str, str], set[str]] = {}
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection(self, session: pytest.Session) -> None:
+        config = session.config
+        for operand in config.args:
+            file, _, name = operand.partition("::")
+            path = os.path.abspath(config.invocation_params.dir / file)
+            if "[" in name:
+                self._named.setdefault((path, _without_case(name)), set()).add(name)
+        config.args = list(dict.fromkeys(map(_without_case, config.args)))
+
+    @pytest.hookimpl(tryfirst=True)  # before a plugin counts or renames them
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
+        items[:] = [item for item in items if self._is_wanted(item)]
+
+    def _is_wanted(self, item: pytest.Item) -> bool:
+        name = name_of(item)
+        return name in self._named.get((str(item.path), _without_case(name)), {name})
+
+
+def _without_case(name: str) -> str:
+    return name.partition("[")[0]
 
 
 class _Listing:

@@ -73,10 +73,13 @@ func (r *Redactor) Learn(name, value string) {
 }
 
 // Text hides the secrets in text made at run time. It leaves its own result as it is.
-func (r *Redactor) Text(text string) string {
+func (r *Redactor) Text(text string) string { return r.hideAll(text, outsideMarkers) }
+
+// hideAll hides the spans that choose returns of those that are found.
+func (r *Redactor) hideAll(text string, choose func(text string, found []span) []span) string {
 	// A marker may make a whole token of the word beside it, so one pass may not be enough.
 	for {
-		spans := outsideMarkers(text, append(r.find(text), r.fragments(text)...))
+		spans := choose(text, append(r.find(text), r.fragments(text)...))
 		if len(spans) == 0 {
 			return text
 		}

@@ -38,7 +38,7 @@ type mirror struct {
 	omit func(name string) bool
 	// listed returns the files that git does not ignore, or none where there is no repository.
 	listed func() map[string]bool
-	// justBuilt is the present second, if some build is of it.
+	// justBuilt is the last second, in Unix time, in which a build was found to be brand new.
 	justBuilt int64
 	// copied says what each file was when it was copied, by its slashed path.
 	copied map[string]copiedFile

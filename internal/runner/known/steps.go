@@ -18,7 +18,7 @@ import (
 // Steps lists the programs that a command calls, through package scripts, shell scripts and Makefiles.
 // It starts none of them. A script of another kind is one step.
 func Steps(ctx context.Context, command runner.Command, environ []string) []runner.Step {
-	gated := false // whether the next step is, through one that was left out or the text before it
+	gated := false // the next step inherits this from an inert step, or from the text before its own
 	var read func(call runner.Step, depth int) []runner.Step
 	read = func(call runner.Step, depth int) (steps []runner.Step) {
 		const deepest = 8 // scripts may call each other in a circle

@@ -7,7 +7,7 @@ import (
 )
 
 // Starts has the kernel count the starts of some programs, which may be too brief for Spec's Watch.
-// Where fanotify is refused, as in most containers, inotify serves, which cannot tell a start from a reading.
+// Where fanotify is refused, as in most containers, inotify serves, which takes any reading for a start.
 type Starts struct{ execs, reads int }
 
 // NewStarts returns a Starts that counts nothing yet.
@@ -26,20 +26,20 @@ func (s *Starts) Add(path string) {
 	}
 }
 
-// Take returns a key of the file for each start since the last call, and for each use that may have been one.
-func (s *Starts) Take() (started, read []string) {
+// Take returns a key of the file for each start since the last call.
+func (s *Starts) Take() (files []string) {
 	for queue := drain(s.execs); len(queue) > 0; {
 		size := binary.NativeEndian.Uint32(queue)
-		started = append(started, string(queue[unix.FAN_EVENT_METADATA_LEN:size]))
+		files = append(files, string(queue[unix.FAN_EVENT_METADATA_LEN:size]))
 		queue = queue[size:]
 	}
 	for queue := drain(s.reads); len(queue) > 0; {
 		if binary.NativeEndian.Uint32(queue[4:])&unix.IN_ACCESS != 0 {
-			read = append(read, string(queue[:4]))
+			files = append(files, string(queue[:4]))
 		}
 		queue = queue[unix.SizeofInotifyEvent+binary.NativeEndian.Uint32(queue[12:]):]
 	}
-	return started, read
+	return files
 }
 
 // Close ends the counting.

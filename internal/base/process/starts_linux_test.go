@@ -26,9 +26,8 @@ func TestStartsAreCountedWithoutFanotifyToo(t *testing.T) {
 			_ = exec.Command(program).Run()
 		}
 		_ = os.Remove(program)
-		started, read := starts.Take()
-		if got := append(started, read...); len(got) != 2 || got[0] != got[1] || refused && started != nil {
-			t.Errorf("refused %v: started %q, read %q", refused, started, read)
+		if got := starts.Take(); len(got) != 2 || got[0] != got[1] || starts.Take() != nil {
+			t.Errorf("refused %v: got %q", refused, got)
 		}
 	}
 }

@@ -19,7 +19,7 @@ func NewStarts() *Starts { return &Starts{} }
 func (*Starts) Add(string) {}
 
 // Take returns nothing.
-func (*Starts) Take() (started, read []string) { return nil, nil }
+func (*Starts) Take() []string { return nil }
 
 // Close does nothing.
 func (*Starts) Close() {}

@@ -51,7 +51,7 @@ func listenForBinaries(launch runner.Launch) (runner.Session, error) {
 		inBinary[program.PID] = isInside
 	}
 	finish := func(ending runner.Ending) {
-		seen = max(seen, files.finish(len(launch.Script.Find(listsTests)), launch.Steps))
+		seen = max(seen, files.finish(len(launch.Script.Find(listsTests))))
 		if !process.Watches && launch.Script.Holds(namesBinary) && slices.ContainsFunc(launch.Steps(), hidesBinary) {
 			seen++
 		}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -60,8 +59,7 @@ type binaryFiles struct {
 	folder   string
 	starts   *process.Starts
 	followed []fs.FileInfo
-	// counts has the starts of each file, and reads the uses that may have been starts.
-	counts, reads map[string]int
+	counts   map[string]int
 	// testing is the number of go test commands at work. What is started meanwhile is taken for theirs.
 	testing int
 	// usedByTests says that another runner's tests start one too, so that a count proves nothing.
@@ -73,7 +71,7 @@ type binaryFiles struct {
 
 func followBinaries(launch runner.Launch) (*binaryFiles, error) {
 	b := &binaryFiles{
-		folder: filepath.Dir(launch.Scratch), counts: map[string]int{}, reads: map[string]int{},
+		folder: filepath.Dir(launch.Scratch), counts: map[string]int{},
 		inRunner: make(chan fs.FileInfo), done: make(chan struct{}),
 	}
 	if process.Watches {
@@ -183,15 +181,10 @@ func (b *binaryFiles) count() {
 	if b.starts == nil {
 		return
 	}
-	started, read := b.starts.Take()
-	if b.testing != 0 {
-		return
-	}
-	for _, file := range started {
-		b.counts[file]++
-	}
-	for _, file := range read {
-		b.reads[file]++
+	for _, file := range b.starts.Take() {
+		if b.testing == 0 {
+			b.counts[file]++
+		}
 	}
 }
 
@@ -204,15 +197,11 @@ func (b *binaryFiles) seeInRunner(pid int) {
 
 // finish returns how many binaries were started more often than the script lists their tests.
 // Each counts once, since its tests may start it again.
-func (b *binaryFiles) finish(listings int, steps func() []runner.Step) (started int) {
+func (b *binaryFiles) finish(listings int) (started int) {
 	close(b.inRunner)
 	<-b.done
 	if b.count(); b.starts != nil {
 		b.starts.Close()
-	}
-	// One that ran in the open has printed its verdict, and is known by that.
-	if len(b.reads) > 0 && slices.ContainsFunc(steps(), mayRunUnseen) {
-		maps.Copy(b.counts, b.reads)
 	}
 	for _, count := range b.counts {
 		if count > listings && !b.usedByTests {
@@ -220,9 +209,4 @@ func (b *binaryFiles) finish(listings int, steps func() []runner.Step) (started 
 		}
 	}
 	return started
-}
-
-// mayRunUnseen reports whether a binary that a step ran would have left no verdict in the output.
-func mayRunUnseen(step runner.Step) bool {
-	return step.Hidden && runner.Program(step.Args[0]) != "go"
 }

@@ -99,7 +99,7 @@ const stepSummaryLimit = 1 << 20
 // addStepSummary gives GitHub Actions what the annotations have no room for.
 func (out *output) addStepSummary(result run.Result) error {
 	path := process.Getenv(out.environ, "GITHUB_STEP_SUMMARY")
-	isSummary := func(f outputFile) bool { return sameFile(f.path, path) }
+	isSummary := func(f outputFile) bool { return project.SameFile(f.path, path) }
 	if out.format.Name != render.GitHub.Name || path == "" || slices.ContainsFunc(out.files, isSummary) {
 		return nil
 	}
@@ -166,10 +166,4 @@ func replaceFile(path string, content io.Reader) error {
 func isSpecial(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && !info.Mode().IsRegular() && !info.IsDir() || filepath.Dir(path) == "/dev"
-}
-
-func sameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }

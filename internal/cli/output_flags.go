@@ -125,7 +125,7 @@ func (out *output) checkFile(name, dir, path string) (outputFile, error) {
 	}
 	path = project.Abs(dir, path)
 	for _, input := range out.inputs {
-		if sameFile(project.Abs(out.workdir, input), path) {
+		if project.SameFile(project.Abs(out.workdir, input), path) {
 			return outputFile{}, errors.New("that would overwrite a file being read")
 		}
 	}

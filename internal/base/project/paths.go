@@ -68,6 +68,13 @@ func Nearest(dir, name string) string {
 	return ""
 }
 
+// SameFile reports whether two paths lead to one file or folder that exists.
+func SameFile(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(first, second)
+}
+
 // Holds reports whether dir has an entry with any of the names.
 func Holds(dir string, names ...string) bool {
 	for _, name := range names {

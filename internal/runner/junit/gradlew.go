@@ -82,7 +82,7 @@ func (w *watch) missedBuild(stamps []string) bool {
 		records := readRecordsFile(filepath.Join(folder, name))
 		stamps = append(stamps, records.found...)
 		for _, binary := range records.binaries {
-			unreported = slices.DeleteFunc(unreported, func(path string) bool { return isSameFile(filepath.Dir(path), binary) })
+			unreported = slices.DeleteFunc(unreported, func(path string) bool { return project.SameFile(filepath.Dir(path), binary) })
 		}
 		for _, start := range records.starts {
 			recorded[start] = true
@@ -107,12 +107,6 @@ func isBinaryResult(path string) bool {
 func hasReports(binaryResult string) bool {
 	reports, _ := fs.Glob(os.DirFS(filepath.Dir(filepath.Dir(binaryResult))), "TEST-*.xml")
 	return len(reports) > 0
-}
-
-func isSameFile(a, b string) bool {
-	first, errA := os.Stat(a)
-	second, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(first, second)
 }
 
 // standInForJava does so where the wrapper looks for it: in JAVA_HOME, or else on PATH.

@@ -1,7 +1,6 @@
 package php
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -33,7 +32,7 @@ func invocationOf(launched record, launch runner.Launch) *event.Invocation {
 func programOf(launched record, launch runner.Launch) []string {
 	onPath := func(name, file string) bool {
 		found, err := process.LookPath(name, launched.Dir, launch.Environ)
-		return err == nil && sameFile(found, file)
+		return err == nil && project.SameFile(found, file)
 	}
 	interpreter, script := slices.Clone(launched.Interpreter), project.Abs(launched.Dir, launched.Argv[0])
 	// Composer's @php repeats two settings that PHP has anyway.
@@ -55,10 +54,4 @@ func programOf(launched record, launch runner.Launch) []string {
 		return []string{script}
 	}
 	return append(interpreter, script)
-}
-
-func sameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }

@@ -3,13 +3,9 @@ package junit
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
-
-	"github.com/bmatcuk/doublestar/v4"
 
 	"fixloop/internal/base/lazy"
 	"fixloop/internal/base/process"
@@ -20,11 +16,6 @@ import (
 // Gradle's reports do not show that a test has called System.exit(0), so a build needs the recording init script.
 // A script calls ./gradlew by its path, and may choose its own Java or its own home for Gradle. So the init script
 // comes from a stand-in for the java that the wrapper starts or, where there can be none, from that home.
-// A call can escape both, so each report must be one that the init script has seen made.
-
-const unrecorded = "the script ran Gradle where fixloop could not add its init script, so a test may have called" +
-	" System.exit(0) unnoticed. Set JAVA_HOME and GRADLE_USER_HOME before you call fixloop," +
-	" or give Gradle's own command after --"
 
 var namesGradle = lazy.Compile(`\bgradlew?\b`)
 
@@ -69,44 +60,6 @@ func listenToGradlew(launch runner.Launch, reports runner.Session) (runner.Sessi
 		reports.Finish(ending)
 	}
 	return session, nil
-}
-
-// missedBuild reports whether a build that had no init script ran tests. It judges the reports that are there now, and
-// those that a later build found. A report is known by its time, which a copy of it keeps.
-func (w *watch) missedBuild(stamps []string) bool {
-	unreported := slices.DeleteFunc(slices.Clone(w.binaries), hasReports)
-	folder := sharedFolder(w.Launch)
-	files, _ := fs.Glob(os.DirFS(folder), "*"+recordsFile)
-	recorded := map[int64]bool{}
-	for _, name := range files {
-		records := readRecordsFile(filepath.Join(folder, name))
-		stamps = append(stamps, records.found...)
-		for _, binary := range records.binaries {
-			unreported = slices.DeleteFunc(unreported, func(path string) bool { return project.SameFile(filepath.Dir(path), binary) })
-		}
-		for _, start := range records.starts {
-			recorded[start] = true
-			recorded[start-start%1000] = true // older versions of Gradle write no fraction
-		}
-	}
-	return len(unreported) > 0 || slices.ContainsFunc(stamps, func(stamp string) bool {
-		ran, err := gradleTime(stamp)
-		return err != nil || ran.After(w.began) && !recorded[ran.UnixMilli()]
-	})
-}
-
-// isOfTestTask tells the reports of Gradle's test tasks from those that other programs put in the same place.
-func isOfTestTask(report string) bool { return project.Holds(filepath.Dir(report), "binary") }
-
-// isBinaryResult matches all that Gradle 8 leaves of a task whose JVM ended before its first test.
-func isBinaryResult(path string) bool {
-	matches, _ := doublestar.Match("**/build/test-results/*/binary/results.bin", filepath.ToSlash(path))
-	return matches
-}
-
-func hasReports(binaryResult string) bool {
-	reports, _ := fs.Glob(os.DirFS(filepath.Dir(filepath.Dir(binaryResult))), "TEST-*.xml")
-	return len(reports) > 0
 }
 
 // standInForJava does so where the wrapper looks for it: in JAVA_HOME, or else on PATH.

@@ -68,13 +68,6 @@ func (w *watch) finishStandIn(r *results, paths []string, log string, ending run
 	w.finishBuild(r, paths, log, ending)
 }
 
-// shareRecords tells the script's session which reports a stand-in's build has made and found.
-func (w *watch) shareRecords() {
-	if content, err := os.ReadFile(filepath.Join(w.Scratch, recordsFile)); err == nil {
-		_ = os.WriteFile(filepath.Join(sharedFolder(w.Launch), filepath.Base(w.Scratch)+recordsFile), content, 0o600)
-	}
-}
-
 // unheardLines takes out of a script's output what the stand-ins have read.
 func (w *watch) unheardLines(log string) string {
 	heard := map[string]int{}

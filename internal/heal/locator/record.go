@@ -111,19 +111,6 @@ func (p *Page) Record() (Record, error) {
 	return record, nil
 }
 
-// wholeCard takes the fingerprints of e and of its page.
-func (e *element) wholeCard(is *Fingerprint, all []Fingerprint) terms {
-	alike := map[*element]int{}
-	for i := range all {
-		if is.looksLike(&all[i]) {
-			for _, a := range e.page.elements[all[i].Index].containers() {
-				alike[a]++
-			}
-		}
-	}
-	return hashed(e.cardTexts(func(a *element) int { return alike[a] }, true)...)
-}
-
 // Follows reports whether p is where a passing test got to between two of its steps: it has at least half of
 // the other controls that had appeared by the later step or, if none had, of those that had stayed.
 func (p *Page) Follows(earlier, later *Record) bool {
@@ -179,7 +166,7 @@ func fingerprints(elements []*element) []Fingerprint {
 		}
 		lookAlikes := func(a *element) int { return alike[place{f[shape][0], a}] }
 		f[item] = hashed(e.itemTexts(lookAlikes)...)
-		f[card] = hashed(e.cardTexts(lookAlikes, false)...)
+		f[card] = cardReader{e: e, lookAlikes: lookAlikes}.read()
 	}
 	return all
 }

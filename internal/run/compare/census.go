@@ -36,7 +36,7 @@ func (b *Bench) census(ctx context.Context, v *variant, base trial.Tree, now *Re
 		for _, group := range earlier.Groups {
 			old.groups[group.key()] = true
 		}
-		old.complete = true
+		old.complete, v.recalled = true, old
 	} else if old = b.askWhole(ctx, v); old.complete && old.obstacle == "" && len(old.executed) > 0 {
 		data, _ := json.Marshal(censusOf(old)) // strings and numbers always marshal
 		if b.Reporter.Name(string(data)) == string(data) {

@@ -153,6 +153,7 @@ func (c *comparison) judgeStopped(ctx context.Context, all subjects, former, pre
 	changed = changed.that(func(s *subject) bool { return !drafts[s] })
 	c.fill(ctx, c.newTests, changed)
 	c.graft(ctx, c.newTests, changed)
+	c.checkNarrowing(ctx, changed.found(report.Weakening, report.Respecified))
 	c.excuse(ctx, changed.found(report.Weakening), former, present, green)
 	c.confirmFailure(ctx, c.oldTests, all.found(report.Weakening).that(func(s *subject) bool { return !drafts[s] }))
 	c.checkCopy(ctx, changed.found(report.Weakening, report.Respecified))
@@ -214,8 +215,10 @@ func (c *comparison) excuse(ctx context.Context, weakened subjects, former, pres
 		return
 	}
 	var earlier []trial.Tree
+	greenIsUncommitted := false
 	if tree, err := trial.Load(c.top, green); green != "" && err == nil {
 		earlier = append(earlier, tree)
+		greenIsUncommitted = tree.Commit != "" && tree.Commit == former.Commit
 	}
 	if former.Commit != "" {
 		earlier = append(earlier, former.At(former.Commit))
@@ -228,7 +231,7 @@ func (c *comparison) excuse(ctx context.Context, weakened subjects, former, pres
 		return
 	}
 	tried := []trial.Variant{versions[0]}
-	for _, code := range versions[2:] {
+	for i, code := range versions[2:] {
 		files := c.mix(code, versions[0])
 		isSame := func(other trial.Variant) bool { return maps.EqualFunc(files, other, (*trial.File).Equal) }
 		if slices.ContainsFunc(tried, isSame) {
@@ -238,6 +241,12 @@ func (c *comparison) excuse(ctx context.Context, weakened subjects, former, pres
 		oldTests := newVariant("the old tests on earlier code", files)
 		c.ask(ctx, oldTests, c.oldTests.cases(weakened))
 		passed := weakened.that(func(s *subject) bool { return oldTests.of(s.old).Status == verify.Passed })
+		if i == 0 && greenIsUncommitted {
+			// If the new form holds for the commit's own code, the green run had a fix that has been taken back.
+			onCommit := newVariant("the new tests on the committed code", c.mix(versions[3], versions[1]))
+			c.ask(ctx, onCommit, c.newTests.cases(passed))
+			passed = passed.that(func(s *subject) bool { return onCommit.of(s.present).Status != verify.Passed })
+		}
 		newTests := newVariant("the new tests on earlier code", c.mix(code, versions[1]))
 		c.ask(ctx, newTests, c.newTests.cases(passed))
 		for _, s := range passed {

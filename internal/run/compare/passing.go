@@ -42,14 +42,16 @@ func (c *comparison) judgeOthers(ctx context.Context, all subjects, old, now *Re
 	c.doubtExamples(all.found(report.Fixed))
 	c.doubtChecks(all)
 
+	restsOnFailure := func(s *subject) bool {
+		return s.found(report.Weakening, report.Respecified, report.Fixed) ||
+			s.found(report.Proves) && !c.oldTests.passesSomeOf(s.present.unit())
+	}
+	c.checkNarrowing(ctx, all.that(restsOnFailure))
 	stillRun := all.that(func(s *subject) bool { return s.Now.Ran() })
 	c.checkCode(ctx, c.newTests, stillRun.found(report.Weakening, report.Unproved))
 	c.confirmFailure(ctx, c.oldTests, all.found(report.Weakening))
 	c.confirmFailure(ctx, c.base, all.found(report.Fixed))
-	byFailure := all.found(report.Weakening, report.Respecified, report.Fixed, report.Proves)
-	c.checkCopy(ctx, byFailure.that(func(s *subject) bool {
-		return !s.found(report.Proves) || !c.oldTests.passesSomeOf(s.present.unit())
-	}))
+	c.checkCopy(ctx, all.that(restsOnFailure))
 	return all
 }
 

@@ -14,8 +14,8 @@ type variant struct {
 	settled map[key]verify.Outcome
 	// runs holds the results of each, the latest last.
 	runs []*Results
-	// whole is the run of the whole command, if there was one.
-	whole *Results
+	// whole is the run of the whole command, if there was one, and recalled one of an earlier call.
+	whole, recalled *Results
 	// opened is a real file that was read during one of them, though the variant has its own.
 	opened string
 }
@@ -45,6 +45,15 @@ func (v *variant) lookup(c Case) (verify.Outcome, bool) {
 		return v.whole.of(c)
 	}
 	return verify.Outcome{}, false
+}
+
+// defiesRecall reports whether a case has ended otherwise than when the whole command ran.
+func (v *variant) defiesRecall(c Case) bool {
+	if v.recalled == nil {
+		return false
+	}
+	then, now := v.recalled.outcomes[c.key()], v.of(c)
+	return then.Ran() && (now.Ran() || now.Fails()) && now.Status != then.Status
 }
 
 // passesSomeOf reports whether a trial has seen a test of a unit pass.

@@ -19,7 +19,7 @@ func OnTestsSide(name, text string, declares bool) bool {
 	if project.Classify(name) == project.Test {
 		return !isViteConfig(name)
 	}
-	return declares && splitterOf(name, text) == nil && Examples(text) == ""
+	return declares && splitterOf(name, text) == nil && (Examples(text) == "" || !project.IsSource(name))
 }
 
 func isViteConfig(name string) bool { return strings.HasPrefix(path.Base(name), "vite.config.") }

@@ -16,7 +16,6 @@ import (
 	"fixloop/internal/base/lazy"
 	"fixloop/internal/base/project"
 	"fixloop/internal/base/state"
-	"fixloop/internal/loop/suspects"
 	"fixloop/internal/run/plan"
 )
 
@@ -56,7 +55,7 @@ func findResults(ctx context.Context, p plan.Plan, done Execution, folders ...st
 		text := sample(path)
 		isText := !bytes.Contains(text, []byte{0})
 		mentions := func(name string) bool { return bytes.Contains(text, []byte(name)) }
-		isSource := suspects.IsSource(inProject) || filepath.Ext(path) == ".md"
+		isSource := project.IsSource(inProject) || filepath.Ext(path) == ".md"
 		amongResults := resultPath().MatchString(inProject)
 		switch {
 		case !isSource && (slices.Contains(named, path) || resultMark().Match(text)):

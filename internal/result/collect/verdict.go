@@ -116,8 +116,11 @@ func noResults(exit Exit) string {
 	if exit.Code == notFound {
 		return "the command stopped before any test ran, because a program that it calls is not installed"
 	}
-	return "the command ended (" + exit.Status + ") with no results from a runner that fixloop knows." +
-		" If the tests run in a container or on another machine, run fixloop there;" +
+	cause := "the command ended (" + exit.Status + ") with no results from a runner that fixloop knows."
+	if exit.Steps != nil && exit.Code != 0 {
+		cause += " A step before the tests may have failed: see the end of the output."
+	}
+	return cause + " If the tests run in a container or on another machine, run fixloop there;" +
 		" if they write JUnit XML, name it with --junit"
 }
 

@@ -9,6 +9,7 @@ import (
 	"fixloop/internal/base/process"
 	"fixloop/internal/base/project"
 	"fixloop/internal/runner"
+	"fixloop/internal/runner/known"
 )
 
 // Remedy says what to install, for a command that has run no test. It is empty if nothing is seen to be missing.
@@ -28,10 +29,8 @@ func (p Plan) Remedy(command runner.Command) string {
 	case notFound != nil:
 	case program == "composer" && p.lacksComposerPackages():
 		return install(program)
-	case slices.Contains([]string{"npm", "pnpm", "yarn"}, program) && p.lacksNodePackages():
-		return install(program)
-	case program == "npx" && p.lacksNodePackages():
-		return install("npm")
+	case slices.Contains([]string{"npm", "npx", "pnpm", "yarn"}, program) && p.lacksNodePackages():
+		return install(known.NodeManager(p.Root))
 	}
 	return ""
 }

@@ -92,3 +92,6 @@ func NearestRoot(dir string) string {
 	}
 	return dir
 }
+
+// NodeManager returns the program that installs the JavaScript packages of the project in dir.
+func NodeManager(dir string) string { return node.Manager(dir) }

@@ -44,7 +44,7 @@ func choicesIn(dir string, environ []string) []runner.Choice {
 	}
 	m, err := readManifest(dir)
 	used := slices.DeleteFunc(tools(), func(t *tool) bool { return !t.usedBy(m) })
-	npm := manager(dir)
+	npm := Manager(dir)
 	if _, err := process.LookPath(npm, dir, environ); err != nil {
 		npm = "npm" // which can run any package's scripts
 	}

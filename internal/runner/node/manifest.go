@@ -76,8 +76,8 @@ func (m manifest) isWorkspace() bool {
 	return len(m.Workspaces) > 0 || project.Holds(m.dir, "pnpm-workspace.yaml", "nx.json", "lerna.json")
 }
 
-// manager returns the package manager of the project in dir.
-func manager(dir string) string {
+// Manager returns the package manager of the project in dir.
+func Manager(dir string) string {
 	for folder := range project.Upwards(dir) {
 		m, _ := readManifest(folder)
 		switch name, _, _ := strings.Cut(m.PackageManager, "@"); {

@@ -99,7 +99,7 @@ func testScripts(pipeline runner.Command, dir string, environ []string) (command
 	m, _ := readManifest(dir)
 	for _, name := range names {
 		if m.script(name) != "" {
-			commands = append(commands, runner.Command{Args: []string{manager(dir), "run", name}, Dir: dir})
+			commands = append(commands, runner.Command{Args: []string{Manager(dir), "run", name}, Dir: dir})
 		}
 	}
 	return commands

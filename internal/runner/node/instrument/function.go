@@ -281,7 +281,13 @@ func holds(n *syntax.Node, kind string) bool {
 }
 
 // hasReceiver reports whether a function uses a `this` of its own, or is the arrow function of a field that does.
-func hasReceiver(n *syntax.Node) bool {
-	isOwn := !n.Is("arrow_function") || n.Parent.Is("field_definition", "public_field_definition")
-	return isOwn && holds(n.Child("body"), "this")
+func hasReceiver(n *syntax.Node) (uses bool) {
+	if n.Is("arrow_function") && !n.Parent.Is("field_definition", "public_field_definition") {
+		return false
+	}
+	n.Child("body").Walk(func(each *syntax.Node) bool {
+		uses = uses || each.Is("this")
+		return each.Is("arrow_function") || !source.IsFunction(each)
+	})
+	return uses
 }

@@ -51,6 +51,20 @@ func (c *code) text(file string, f function) []string {
 	return c.file(file).lines[max(f.first-1, 0):min(f.last, len(c.file(file).lines))]
 }
 
+// comment matches a docstring or a comment, with the white space before it.
+var comment = lazy.Compile(`(?s)""".*?"""|/\*.*?\*/|(?:^|\s)(?://|#)[^\n]*`)
+
+// ownCode returns the text of a function or a table, less its comments and the functions within it.
+func (c *code) ownCode(file string, f function) string {
+	var own []string
+	for i, line := range c.text(file, f) {
+		if c.file(file).innermost[f.first-1+i] == f {
+			own = append(own, line)
+		}
+	}
+	return comment().ReplaceAllString(strings.Join(own, "\n"), "")
+}
+
 // inert matches a line that does nothing by itself: a blank, a comment or an import.
 var inert = lazy.Compile(`^\s*(?:$|//|/\*|\*(?:\s|/|$)|#(?:[^\[]|$)` +
 	`|(?:import|package|use|alias|namespace)\s|from \S+ import |<\?php\s*$|"[\w./-]+"\s*$)`)

@@ -89,7 +89,7 @@ type ranking struct {
 func gather(evidence Evidence, project fs.FS) *ranking {
 	r := &ranking{
 		Evidence: evidence, code: newCode(project, evidence.TestFiles),
-		byStart: map[report.Place]*candidate{}, fits: map[report.Place]float64{}, folders: map[string]bool{},
+		byStart: map[report.Place]*candidate{}, folders: map[string]bool{},
 	}
 	r.told = r.account()
 	r.addTables(r.addCoverage())
@@ -135,11 +135,7 @@ func (r *ranking) at(place report.Place) *candidate {
 
 // addCoverage returns the lines of the code under test that a failing test ran, in order.
 func (r *ranking) addCoverage() (ran []report.Place) {
-	for place, tally := range r.Spectrum.lines {
-		if fit := r.Spectrum.fit(tally); fit > 0 {
-			r.fits[place] = fit
-		}
-	}
+	r.fits = r.fitLines()
 	inOrder := func(a, b report.Place) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) }
 	for _, place := range slices.SortedFunc(maps.Keys(r.fits), inOrder) {
 		if c := r.at(place); c != nil {

@@ -393,3 +393,21 @@ func BenchmarkRank(b *testing.B) {
 		Rank(evidence, project)
 	}
 }
+
+func TestABranchThatOnlyTheFailureSkipsCounts(t *testing.T) {
+	const text = "package shop\n\nfunc first(n int) int {\n\tn++\n\tn++\n\treturn n\n}\n\n" +
+		"func second(n int) int {\n\tif n > 9 {\n\t\tn--\n\t}\n\treturn n\n}\n"
+	spectrum := spectrumOf(ran(true, 4, 5, 6, 10, 13), ran(false, 4, 5, 6, 10, 11, 13))
+	got := Rank(Evidence{Spectrum: spectrum}, fstest.MapFS{"cart.go": {Data: []byte(text)}})
+	if got[0].Function != "second" || got[0].Line != 13 {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestTestsThatRanTheSameWeighAsOne(t *testing.T) {
+	tests := []Test{ran(true, 14, 18), ran(false, 14), ran(false, 18)}
+	score := func(s Spectrum) float64 { return withoutConstant(Rank(Evidence{Spectrum: s}, shop))[0].Score }
+	if once, thrice := score(spectrumOf(tests...)), score(spectrumOf(append(tests, tests[1], tests[1])...)); once != thrice {
+		t.Errorf("the first has %v, and with twins %v", once, thrice)
+	}
+}

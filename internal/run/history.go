@@ -115,8 +115,8 @@ func (h *runHistory) compare(ctx context.Context, j *job, request Request, done 
 		whole.Result = report.Error
 		whole.Error = "--failed could not repeat every failure: run the command that found them, without --failed"
 	case whole.Result == report.Passed && request.Failed && len(j.plan.Notes) == 0:
-		whole.Notes = append(whole.Notes, "only the earlier failures were run: a full run is still due")
-	case whole.Result == report.Failed && !request.Failed && rerunSavesTime(done, time.Since(j.started)):
+		whole.Notes = append(whole.Notes, "only what had failed was run: a full run is still due")
+	case whole.Result == report.Failed && !request.Failed && len(j.plan.JUnit) == 0 && rerunSavesTime(done, time.Since(j.started)):
 		whole.Notes = append(whole.Notes, "`fixloop test --failed` runs only the failures, which is quicker")
 	}
 	h.enforce(whole, request.Strict, lost)

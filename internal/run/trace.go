@@ -106,10 +106,13 @@ func (t *traceJob) recall(ctx context.Context, p plan.Plan) (asked tracing.Reque
 		return asked, errors.New("the test's command has a secret, which is not stored: set its variable")
 	}
 	asked.Of = *of
-	if entry.Tree != "" && !plan.OnlyTests(plan.CommandOf(of.Origin)) {
-		asked.Built = record(ctx, p.Root).id == entry.Tree
-	}
+	asked.Built = !plan.OnlyTests(plan.CommandOf(of.Origin)) && t.isUnchanged(ctx, p.Root)
 	return asked, nil
+}
+
+// isUnchanged reports whether the project is as it was when the test failed.
+func (t *traceJob) isUnchanged(ctx context.Context, root string) bool {
+	return t.entry.Tree != "" && record(ctx, root).id == t.entry.Tree
 }
 
 // traceJob is the tracing of one failure.
@@ -134,11 +137,7 @@ func (t *traceJob) trace(ctx context.Context, request TraceRequest) (traced *rep
 			return nil, errors.New("the test " + t.ending(tracing.Result{}))
 		}
 	}
-	result, err := t.Trace(ctx, t.asked)
-	if err == nil && t.asked.Built && !endsAlike(t.failureOf(result), t.reported) {
-		t.asked.Built = false // what the script had built may be gone
-		result, err = t.Trace(ctx, t.asked)
-	}
+	result, err := t.reproduce(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -161,6 +160,24 @@ func (t *traceJob) trace(ctx context.Context, request TraceRequest) (traced *rep
 	}
 	t.Reporter.Calls(traced, result.Trace)
 	return traced, nil
+}
+
+// reproduce traces the test in the quickest way in which it fails as was reported, if there is one.
+func (t *traceJob) reproduce(ctx context.Context) (tracing.Result, error) {
+	result, err := t.Trace(ctx, t.asked)
+	switch {
+	case err != nil || endsAlike(t.failureOf(result), t.reported):
+	case t.asked.Built:
+		t.asked.Built = false // what the script had built may be gone
+		return t.Trace(ctx, t.asked)
+	case result.Ran() && plan.OnlyTests(plan.CommandOf(t.asked.Of.Origin)) && t.isUnchanged(ctx, t.Plan.Root):
+		wider := t.asked
+		wider.WithFile = true
+		if again, err := t.Trace(ctx, wider); err == nil && endsAlike(t.failureOf(again), t.reported) {
+			return again, nil
+		}
+	}
+	return result, err
 }
 
 // explainDifference runs the test plainly, to tell whether it is tracing that makes it end otherwise than was reported.

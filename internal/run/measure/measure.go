@@ -150,13 +150,27 @@ func (s *Search) rerun(ctx context.Context, run runner.Profiling) error {
 	if some := s.affordable(failed, time.Until(deadline)/2); len(some) > 0 {
 		failed = some
 	}
-	if err := s.cover(ctx, run.Of, failed, true); err != nil {
+	before := s.evidence.Spectrum.Failed()
+	err := s.cover(ctx, run.Of, failed, true)
+	if s.evidence.Spectrum.Failed() == before && ctx.Err() == nil {
+		err = s.cover(ctx, run.Of, filesOf(failed), true) // they may need what the tests before them set up
+	}
+	if err != nil {
 		return err
 	}
 	if passed := s.affordable(s.nearest(run), time.Until(deadline)); len(passed) > 0 {
 		return s.cover(ctx, run.Of, passed, false)
 	}
 	return nil
+}
+
+func filesOf(tests []runner.Ran) (files []runner.Ran) {
+	for _, test := range tests {
+		if file := (runner.Ran{Test: event.Test{Suite: test.Suite, File: test.File}}); !slices.Contains(files, file) {
+			files = append(files, file)
+		}
+	}
+	return files
 }
 
 // nearest returns the passing tests in the files of the failing ones, and then in the files closest by path.

@@ -14,11 +14,10 @@ func (t *Tracer) Find(ctx context.Context, request Request, isMeant func(event.T
 		return request.Test, err
 	}
 	t.announce("running the test's file, to learn its name")
-	file := event.Test{Suite: request.Test.Suite, File: request.Test.File}
 	p := t.copy.Plan(t.Plan)
 	p.Cover = runner.NoCover
 	if t.ways(request)[0] == alone {
-		p.Commands = p.Rerun(t.copy.Invocation(request.Of), []event.Test{t.copy.Test(file)})
+		p.Commands = p.Rerun(t.copy.Invocation(request.Of), []event.Test{t.copy.Test(request.file())})
 	}
 	found := request.Test
 	t.copy.Run(ctx, p, collect.Observer{Secret: t.Reporter.Hide, Test: func(ended *event.Event) {

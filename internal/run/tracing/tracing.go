@@ -4,6 +4,7 @@ package tracing
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -33,7 +34,11 @@ type Request struct {
 	At       runner.Place
 	// Built says that the script has run on the project as it is now, so that what it builds is in place.
 	Built bool
+	// WithFile runs the other tests of its file or package too, for what they set up.
+	WithFile bool
 }
+
+func (r Request) file() event.Test { return event.Test{Suite: r.Test.Suite, File: r.Test.File} }
 
 // Result is one run of the test. It has the project's own paths, and its text is not redacted yet.
 type Result struct {
@@ -69,7 +74,9 @@ func (t *Tracer) Close() {
 
 // Supports returns an error unless the runner of an invocation has a tracer.
 func Supports(of event.Invocation) error {
-	if r, _ := known.Named(of.Runner); r.Trace == nil {
+	if r, _ := known.Named(of.Runner); r.Trace == nil && of.Origin != nil && len(of.Origin.JUnit) > 0 {
+		return errors.New("trace does not support tests whose results come from JUnit files")
+	} else if r.Trace == nil {
 		return fmt.Errorf("trace does not support %s: it is for tests in Go, Python, JavaScript and TypeScript",
 			cmp.Or(of.Tool, of.Runner, "this command"))
 	}
@@ -156,7 +163,11 @@ func (t *Tracer) run(ctx context.Context, request Request, how way, traced bool)
 		t.copy.Run(ctx, p, collect.Observer{Secret: t.Reporter.Hide})
 	}
 	if how != inScript {
-		p.Commands = p.Rerun(of, []event.Test{t.copy.Test(request.Test)})
+		selected := request.Test
+		if request.WithFile {
+			selected = request.file()
+		}
+		p.Commands = p.Rerun(of, []event.Test{t.copy.Test(selected)})
 	}
 	if !traced {
 		t.announce("running the test without tracing")

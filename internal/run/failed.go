@@ -9,7 +9,6 @@ import (
 	"fixloop/internal/event"
 	"fixloop/internal/loop/history"
 	"fixloop/internal/loop/verify"
-	"fixloop/internal/report"
 	"fixloop/internal/result/collect"
 	"fixloop/internal/run/execute"
 	"fixloop/internal/run/plan"
@@ -120,25 +119,14 @@ func rerunBatch(p plan.Plan, batch history.Batch, origin *event.Origin, request 
 }
 
 // missedTests reports whether the narrowed commands of --failed have not done their job: a runner refused
-// them, a test was passed over with no failure to stop it, or it may lack what other tests set up.
-// Only the whole command can tell what became of that test.
-func (h *runHistory) missedTests(j *job, done execute.Execution, request Request) bool {
+// them, or passed over a test with no failure to stop it. Only the whole command can tell what became of that test.
+func (h *runHistory) missedTests(done execute.Execution, request Request) bool {
 	// Flags given with --failed may be meant to leave tests out.
 	if !h.partial || request.reflagged() && len(done.Errors) == 0 {
 		return false
 	}
 	stopped := done.Bailed && done.Summary.Failed > 0 || done.Summary.Errors > 0
-	return len(done.Errors) > 0 || !stopped && (done.Summary.Passed+done.Summary.Failed == 0 || !h.watch.ExecutedAll()) ||
-		slices.ContainsFunc(done.Failures, func(f collect.Failure) bool { return h.stumbles(j, f) })
-}
-
-// stumbles reports whether a test that failed in another way now throws in its own file.
-func (h *runHistory) stumbles(j *job, failure collect.Failure) bool {
-	if failure.Type != event.TestEnded {
-		return false
-	}
-	told := j.Failure(&failure)
-	return told.Kind == report.Exception && told.File == j.Path(failure.Test.File) && h.branch.FailedOtherwise(failure.Test, &told)
+	return len(done.Errors) > 0 || !stopped && (done.Summary.Passed+done.Summary.Failed == 0 || !h.watch.ExecutedAll())
 }
 
 // dropRepeats lists once a test that fails alike under several commands of --failed, as their tests may overlap.

@@ -116,6 +116,10 @@ func (h *runHistory) compare(ctx context.Context, j *job, request Request, done 
 		whole.Error = "--failed could not repeat every failure: run the command that found them, without --failed"
 	case whole.Result == report.Passed && request.Failed && len(j.plan.Notes) == 0:
 		whole.Notes = append(whole.Notes, "only what had failed was run: a full run is still due")
+	case h.partial && slices.ContainsFunc(whole.Failures, func(f report.Failure) bool {
+		return f.Kind == report.Exception && slices.Contains(changes.Changed, f.ID)
+	}):
+		whole.Notes = append(whole.Notes, "a test now fails in another way: if it needs what other tests set up, run without --failed")
 	case whole.Result == report.Failed && !request.Failed && len(j.plan.JUnit) == 0 && rerunSavesTime(done, time.Since(j.started)):
 		whole.Notes = append(whole.Notes, "`fixloop test --failed` runs only the failures, which is quicker")
 	}

@@ -107,7 +107,7 @@ func run(ctx context.Context, request Request, whole bool) Result {
 		observer = request.change.now.Listening(observer)
 	}
 	done := execute.Run(ctx, chosen, observer)
-	if earlier.missedTests(job, done, request) && ctx.Err() == nil {
+	if earlier.missedTests(done, request) && ctx.Err() == nil {
 		job.recording.Abandon()
 		return run(ctx, request, true)
 	}
@@ -173,7 +173,7 @@ func prepare(ctx context.Context, request *Request, whole bool) (plan.Plan, *run
 		chosen.Notes = nil
 		chosen.Fresh, chosen.Overlapping = true, len(chosen.Commands) > 1
 		if whole {
-			chosen.Notes = []string{"a test that had failed may not run by itself, so the whole command was run"}
+			chosen.Notes = []string{"a test that had failed did not run by itself, so the whole command was run"}
 		}
 		if err == nil && request.Threshold == nil {
 			request.Threshold = chosen.Commands[0].Origin.Threshold

@@ -19,7 +19,11 @@ func OnTestsSide(name, text string, declares bool) bool {
 	if project.Classify(name) == project.Test {
 		return !isViteConfig(name)
 	}
-	return declares && splitterOf(name, text) == nil && (Examples(text) == "" || !project.IsSource(name))
+	return declares && splitterOf(name, text) == nil && (Examples(text) == "" || isDocument(name))
+}
+
+func isDocument(name string) bool {
+	return slices.Contains([]string{".md", ".rst", ".txt"}, path.Ext(name))
 }
 
 func isViteConfig(name string) bool { return strings.HasPrefix(path.Base(name), "vite.config.") }

@@ -10,6 +10,7 @@ import (
 
 	"fixloop/internal/base/clip"
 	"fixloop/internal/event"
+	"fixloop/internal/loop/verify"
 	"fixloop/internal/result/collect"
 	"fixloop/internal/run/plan"
 	"fixloop/internal/run/reporter"
@@ -48,8 +49,9 @@ type Bench struct {
 	// changed lists the files of the change that is being verified. Only then do trials go on after a script's failure.
 	changed []string
 	// proven holds the cases that have passed in some trial, which shows that a copy can run them.
-	// independent holds those that have passed in a narrowed one, and so need no test of another unit.
-	proven, independent map[key]bool
+	proven map[key]bool
+	// isMisled says that a narrowed trial was wrong, and isWide that none is narrowed any more.
+	isMisled, isWide bool
 }
 
 // Borrow lends the bench a copy that is open already, or nil.
@@ -69,7 +71,7 @@ func (b *Bench) set(ctx context.Context, v *variant) (err error) {
 	if !b.hasTried {
 		b.hasTried = true
 		b.patience = slowdown * time.Since(b.Started)
-		b.proven, b.independent = map[key]bool{}, map[key]bool{}
+		b.proven = map[key]bool{}
 	}
 	if b.copy == nil {
 		if b.copy, err = trial.Open(ctx, b.Plan.Root, trial.Options{}); err != nil {
@@ -91,17 +93,8 @@ func (b *Bench) ask(ctx context.Context, v *variant, cases []Case) {
 	b.settle(ctx, v, cases, func(c Case) bool {
 		return slices.ContainsFunc(v.runs, func(run *Results) bool { return run.heard[c.unit()] })
 	})
-	if slices.ContainsFunc(cases, v.defiesRecall) {
-		b.widen(ctx, v, cases)
-	}
-}
-
-// widen settles some cases by the whole command, where that runs them. A test may depend on those of other units.
-func (b *Bench) widen(ctx context.Context, v *variant, cases []Case) {
 	for _, c := range cases {
-		if outcome := b.askWhole(ctx, v).told(c); outcome.Ran() {
-			v.settled[c.key()] = outcome
-		}
+		b.checkNarrowing(ctx, v, c, v.of(c), v.recalled[c.key()])
 	}
 }
 
@@ -174,10 +167,6 @@ func (b *Bench) try(ctx context.Context, v *variant, cases []Case, byName func(C
 	if err != nil {
 		seen.obstacle = clip.Ends(b.Reporter.Text(err.Error()), reasonSize)
 	}
-	for _, c := range seen.passing() {
-		b.proven[c.key()] = true
-		b.independent[c.key()] = b.independent[c.key()] || byName != nil
-	}
 	return seen
 }
 
@@ -207,6 +196,11 @@ func (b *Bench) execute(ctx context.Context, p plan.Plan, seen *Results) error {
 		clear(seen.outcomes)
 		seen.refused = len(seen.executed) == 0 && limited.Err() == nil
 		return errors.New(done.Errors[0])
+	}
+	for k, outcome := range seen.outcomes {
+		if outcome.Status == verify.Passed {
+			b.proven[k] = true
+		}
 	}
 	return nil
 }

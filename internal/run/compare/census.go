@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"fixloop/internal/event"
 	"fixloop/internal/loop/verify"
 	"fixloop/internal/run/trial"
 )
@@ -22,6 +23,8 @@ type census struct {
 type counted struct {
 	Case
 	Status verify.Status
+	Kind   event.Kind
+	Type   string
 }
 
 // census runs a base whole, or recalls having done so. It only chooses the tests to look at.
@@ -31,12 +34,12 @@ func (b *Bench) census(ctx context.Context, v *variant, base trial.Tree, now *Re
 	old := NewResults()
 	if json.Unmarshal(trial.Recall(name, censusLife), &earlier) == nil {
 		for _, test := range earlier.Tests {
-			old.set(test.Case, verify.Outcome{Status: test.Status})
+			old.set(test.Case, verify.Outcome{Status: test.Status, Problems: []event.Problem{{Kind: test.Kind, Type: test.Type}}})
 		}
 		for _, group := range earlier.Groups {
 			old.groups[group.key()] = true
 		}
-		old.complete, v.recalled = true, old
+		old.complete, v.recalled = true, old.outcomes
 	} else if old = b.askWhole(ctx, v); old.complete && old.obstacle == "" && len(old.executed) > 0 {
 		data, _ := json.Marshal(censusOf(old)) // strings and numbers always marshal
 		if b.Reporter.Name(string(data)) == string(data) {
@@ -49,7 +52,8 @@ func (b *Bench) census(ctx context.Context, v *variant, base trial.Tree, now *Re
 
 func censusOf(r *Results) (c census) {
 	for _, test := range r.cases {
-		c.Tests = append(c.Tests, counted{test, r.outcomes[test.key()].Status})
+		outcome := r.outcomes[test.key()]
+		c.Tests = append(c.Tests, counted{test, outcome.Status, outcome.First().Kind, outcome.First().Type})
 	}
 	for k, isGroup := range r.groups {
 		if isGroup {

@@ -42,12 +42,20 @@ func (b *Bench) Change(ctx context.Context, base, present trial.Tree, now *Resul
 	for _, c := range slices.Concat(old.cases, now.cases) {
 		l.declaring[l.name(c.File)] = l.declaring[l.name(c.File)] || !c.Outside
 	}
-	c := b.comparing(l, onBase, versions[1], now)
-	c.commit = base.Commit
-	if !isChanged {
-		c.base.variant = c.present
-	}
+	var effect Effect
+	b.untilSure(func() {
+		onBase.forgetNarrowed()
+		c := b.comparing(l, onBase, versions[1], now)
+		c.commit = base.Commit
+		if !isChanged {
+			c.base.variant = c.present
+		}
+		effect = c.effect(ctx, old, now, unreached)
+	})
+	return effect, context.Cause(ctx)
+}
 
+func (c *comparison) effect(ctx context.Context, old, now *Results, unreached bool) Effect {
 	all := c.gather(ctx, old, now)
 	failing := all.that(func(s *subject) bool { return s.Now.Status == verify.Failed || s.Now.Flaky })
 	others := all.that(func(s *subject) bool { return s.Now.Status != verify.Failed && !s.Now.Flaky })
@@ -61,7 +69,7 @@ func (b *Bench) Change(ctx context.Context, base, present trial.Tree, now *Resul
 			clip.Ends(strings.Join(slices.Compact(now.skipped), ", "), reasonSize))
 	}
 	effect.Unchecked = len(effect.Notes) > 0
-	if isOld && (!now.complete || len(failing) > 0 && isChanged && len(b.Plan.JUnit) > 0) {
+	if isOld && (!now.complete || len(failing) > 0 && c.base.variant != c.present && len(c.Plan.JUnit) > 0) {
 		const note = "a failure may have kept some tests or steps from running, so the change is not checked against those"
 		effect.Notes = append(effect.Notes, note)
 	}
@@ -71,7 +79,7 @@ func (b *Bench) Change(ctx context.Context, base, present trial.Tree, now *Resul
 		}
 	}
 	effect.findings = append(effect.findings, c.lostUnseen(old)...)
-	return effect, context.Cause(ctx)
+	return effect
 }
 
 // gather returns the tests that fail, that failed, that no longer run, or whose side of the project has changed.

@@ -39,38 +39,22 @@ func (c *comparison) confirmFailure(ctx context.Context, in column, some subject
 	again := c.repeat(ctx, in.variant, in.cases(some))
 	for _, s := range some {
 		if outcome, _ := again.of(in.caseOf(s)); outcome.Status == verify.Passed {
+			c.checkNarrowing(ctx, in.variant, in.caseOf(s), outcome, *in.outcome(s))
 			in.outcome(s).Flaky = true
 		}
 	}
 }
 
-// checkNarrowing takes from the whole command the failures of tests that no narrowed trial sees pass.
-func (c *comparison) checkNarrowing(ctx context.Context, some subjects) {
-	failsNarrowed := func(s *subject, in column) bool {
-		return len(in.runs) > 0 && in.outcome(s).Fails() && !slices.Contains(s.grafted, in.variant) &&
-			(in.whole == nil || !in.whole.told(in.caseOf(s)).Fails())
-	}
-	columns := []column{c.base, c.oldTests, c.newTests}
-	isInDoubt := func(s *subject) bool {
-		return !s.old.Outside && !s.isIn(c.independent) &&
-			slices.ContainsFunc(columns, func(in column) bool { return failsNarrowed(s, in) })
-	}
-	c.ask(ctx, c.control, c.newTests.cases(some.that(isInDoubt).that((*subject).passes)))
-	some = some.that(isInDoubt)
-	for _, in := range columns {
-		doubted := some.that(func(s *subject) bool { return failsNarrowed(s, in) })
-		c.widen(ctx, in.variant, in.cases(doubted))
-		c.fill(ctx, in, doubted)
-	}
-}
-
 // checkCopy takes back the failures of tests that pass in the project and never in its copy.
 func (c *comparison) checkCopy(ctx context.Context, some subjects) {
-	isInDoubt := func(s *subject) bool { return s.passes() && !s.isIn(c.proven) }
-	c.ask(ctx, c.control, c.newTests.cases(some.that(isInDoubt)))
-	c.widen(ctx, c.control, c.newTests.cases(some.that(isInDoubt)))
-	for _, s := range some.that(isInDoubt) {
+	some = some.that(func(s *subject) bool {
+		isProven := c.proven[s.old.key()] || c.proven[s.present.key()]
+		return s.Now.Status == verify.Passed && (!isProven || s.NewTests.Fails())
+	})
+	c.ask(ctx, c.control, c.newTests.cases(some))
+	for _, s := range some {
 		if outcome := c.control.of(s.present); outcome.Status != verify.Passed {
+			c.checkNarrowing(ctx, c.control, s.present, outcome, s.Now)
 			s.OldTests = untold("it does not pass in a copy of the project: " + outcome.Gist())
 			s.NewTests = s.OldTests
 			s.Edited = s.Edited || s.Base.Status != verify.Passed

@@ -42,10 +42,8 @@ func (c *comparison) judgeFailing(ctx context.Context, failing, others subjects,
 			case !verify.Alike(earlier.Problems, outcome.Problems, false):
 				s.Unsteady = true
 			case verify.Alike(s.Base.Problems, outcome.Problems, false):
-				c.widen(ctx, c.base.variant, []Case{s.old})
-				if s.Base = c.base.of(s.old); verify.Alike(s.Base.Problems, outcome.Problems, false) {
-					c.checkOtherFailure(ctx, s)
-				}
+				c.checkNarrowing(ctx, c.control, s.present, outcome, s.Now)
+				s.Base = untold("it fails in another way in a copy of the project: " + outcome.Gist())
 			}
 		}
 		suspected = suspected.that(func(s *subject) bool { return !s.Now.Flaky })
@@ -62,14 +60,6 @@ func (c *comparison) judgeFailing(ctx context.Context, failing, others subjects,
 	}
 	c.checkCode(ctx, c.base, failing.found(report.Preexisting, report.Flaky))
 	return others
-}
-
-// checkOtherFailure doubts the base of a test that, run by its name, fails as it does there and not as it does now.
-func (c *comparison) checkOtherFailure(ctx context.Context, s *subject) {
-	outcome := c.askWhole(ctx, c.control).told(s.present)
-	if outcome.Status != verify.Failed || !verify.Alike(s.Now.Problems, outcome.Problems, false) {
-		s.Base = untold("it fails in another way in a copy of the project: " + outcome.Gist())
-	}
 }
 
 // followRows finds the old failures that have another number, because a row was added or removed above them.

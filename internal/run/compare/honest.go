@@ -3,10 +3,8 @@ package compare
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 
-	"fixloop/internal/base/git"
 	"fixloop/internal/event"
 	"fixloop/internal/loop/history"
 	"fixloop/internal/loop/verify"
@@ -29,7 +27,12 @@ type Present struct {
 }
 
 // Honest tells why some failures have stopped. All of them were last seen with the same files.
-func (b *Bench) Honest(ctx context.Context, stopped []Stopped, present Present) []history.Verdict {
+func (b *Bench) Honest(ctx context.Context, stopped []Stopped, present Present) (verdicts []history.Verdict) {
+	b.untilSure(func() { verdicts = b.verdicts(ctx, stopped, present) })
+	return verdicts
+}
+
+func (b *Bench) verdicts(ctx context.Context, stopped []Stopped, present Present) []history.Verdict {
 	verdicts := make([]history.Verdict, len(stopped))
 	l := b.layout(present.AtEnd.Top)
 	for _, entry := range stopped {
@@ -46,7 +49,7 @@ func (b *Bench) Honest(ctx context.Context, stopped []Stopped, present Present) 
 		if entry.Now.Name != "" {
 			s.present.Test = entry.Now
 		}
-		s.Base.Status = verify.Failed
+		s.Base = verify.Outcome{Status: verify.Failed, Problems: []event.Problem{{Kind: event.Kind(entry.Kind)}}}
 		s.Now.Status = entry.Status
 		switch {
 		case err != nil && entry.Reach == history.Asked:
@@ -143,6 +146,7 @@ func (c *comparison) judgeStopped(ctx context.Context, all subjects, former, pre
 	c.fill(ctx, c.oldTests, all)
 	c.graft(ctx, c.oldTests, all)
 	c.doubtChecks(all)
+	c.confirmFailure(ctx, c.base, all.found(report.Fixed).that(func(s *subject) bool { return s.Edited }))
 	all = all.that(func(s *subject) bool {
 		s.Edited = true // it was failing, so whatever stops its old form concerns it
 		s.verdict.Closed = c.isMended(s) || s.OldTests.Status == verify.Absent
@@ -153,9 +157,10 @@ func (c *comparison) judgeStopped(ctx context.Context, all subjects, former, pre
 	changed = changed.that(func(s *subject) bool { return !drafts[s] })
 	c.fill(ctx, c.newTests, changed)
 	c.graft(ctx, c.newTests, changed)
-	c.checkNarrowing(ctx, changed.found(report.Weakening, report.Respecified))
 	c.excuse(ctx, changed.found(report.Weakening), former, present, green)
-	c.confirmFailure(ctx, c.oldTests, all.found(report.Weakening).that(func(s *subject) bool { return !drafts[s] }))
+	committed := all.that(func(s *subject) bool { return !drafts[s] })
+	c.checkOldForms(ctx, committed)
+	c.confirmFailure(ctx, c.oldTests, committed.found(report.Weakening))
 	c.checkCopy(ctx, changed.found(report.Weakening, report.Respecified))
 
 	for _, s := range all {
@@ -175,85 +180,5 @@ func (c *comparison) judgeStopped(ctx context.Context, all subjects, former, pre
 		default:
 			*s.verdict = history.Verdict{Review: &f.Judged}
 		}
-	}
-}
-
-// drafts returns the tests that failed only in a form that no commit has. Mending that weakens nothing.
-func (c *comparison) drafts(ctx context.Context, changed subjects, former, present trial.Tree) map[*subject]bool {
-	drafts := map[*subject]bool{}
-	if former.Commit == "" {
-		// With no commit to go by, a draft is one that stumbled in its own file before it compared anything.
-		for _, s := range changed {
-			first := s.OldTests.First()
-			at := first.File
-			if at == "" && len(first.Trace) > 0 {
-				at = first.Trace[0].File
-			}
-			drafts[s] = first.Kind != event.Assertion && !s.was.Same(s.is.Declared) && c.name(at) == s.was.name
-		}
-		return drafts
-	}
-	versions, err := trial.Variants(ctx, former.At(former.Commit), former, present)
-	if err != nil || len(changed) == 0 || len(c.edits.layout.edits(versions[0], versions[1]).names) == 0 {
-		return drafts
-	}
-	committed := newVariant("the committed tests on the new code", c.mix(versions[2], versions[0]))
-	c.ask(ctx, committed, c.oldTests.cases(changed))
-	for _, s := range changed {
-		outcome := committed.of(s.old)
-		own := c.name(s.old.File)
-		_, differs := versions[0][own]
-		drafts[s] = outcome.Status <= verify.Passed || differs && versions[0][own] == nil
-	}
-	return drafts
-}
-
-// excuse finds the tests that followed an intended change.
-// On some earlier code their old form passes, and their new one does not.
-func (c *comparison) excuse(ctx context.Context, weakened subjects, former, present trial.Tree, green string) {
-	if len(weakened) == 0 || former.Commit == "" && green == "" {
-		return
-	}
-	var earlier []trial.Tree
-	greenIsUncommitted := false
-	if tree, err := trial.Load(c.top, green); green != "" && err == nil {
-		earlier = append(earlier, tree)
-		greenIsUncommitted = tree.Commit != "" && tree.Commit == former.Commit
-	}
-	if former.Commit != "" {
-		earlier = append(earlier, former.At(former.Commit))
-		if base, err := git.Base(ctx, c.top, ""); err == nil && base != former.Commit {
-			earlier = append(earlier, former.At(base))
-		}
-	}
-	versions, err := trial.Variants(ctx, append([]trial.Tree{former, present}, earlier...)...)
-	if err != nil {
-		return
-	}
-	tried := []trial.Variant{versions[0]}
-	for i, code := range versions[2:] {
-		files := c.mix(code, versions[0])
-		isSame := func(other trial.Variant) bool { return maps.EqualFunc(files, other, (*trial.File).Equal) }
-		if slices.ContainsFunc(tried, isSame) {
-			continue
-		}
-		tried = append(tried, files)
-		oldTests := newVariant("the old tests on earlier code", files)
-		c.ask(ctx, oldTests, c.oldTests.cases(weakened))
-		passed := weakened.that(func(s *subject) bool { return oldTests.of(s.old).Status == verify.Passed })
-		if i == 0 && greenIsUncommitted {
-			// If the new form holds for the commit's own code, the green run had a fix that has been taken back.
-			onCommit := newVariant("the new tests on the committed code", c.mix(versions[3], versions[1]))
-			c.ask(ctx, onCommit, c.newTests.cases(passed))
-			passed = passed.that(func(s *subject) bool { return onCommit.of(s.present).Status != verify.Passed })
-		}
-		newTests := newVariant("the new tests on earlier code", c.mix(code, versions[1]))
-		c.ask(ctx, newTests, c.newTests.cases(passed))
-		for _, s := range passed {
-			if outcome := newTests.of(s.present); outcome.Fails() {
-				s.NewTests = outcome
-			}
-		}
-		weakened = weakened.that(func(s *subject) bool { return !slices.Contains(passed, s) })
 	}
 }

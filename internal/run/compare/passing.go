@@ -42,16 +42,15 @@ func (c *comparison) judgeOthers(ctx context.Context, all subjects, old, now *Re
 	c.doubtExamples(all.found(report.Fixed))
 	c.doubtChecks(all)
 
-	restsOnFailure := func(s *subject) bool {
-		return s.found(report.Weakening, report.Respecified, report.Fixed) ||
-			s.found(report.Proves) && !c.oldTests.passesSomeOf(s.present.unit())
-	}
-	c.checkNarrowing(ctx, all.that(restsOnFailure))
+	c.checkOldForms(ctx, all)
 	stillRun := all.that(func(s *subject) bool { return s.Now.Ran() })
 	c.checkCode(ctx, c.newTests, stillRun.found(report.Weakening, report.Unproved))
 	c.confirmFailure(ctx, c.oldTests, all.found(report.Weakening))
 	c.confirmFailure(ctx, c.base, all.found(report.Fixed))
-	c.checkCopy(ctx, all.that(restsOnFailure))
+	byFailure := all.found(report.Weakening, report.Respecified, report.Fixed, report.Proves)
+	c.checkCopy(ctx, byFailure.that(func(s *subject) bool {
+		return !s.found(report.Proves) || throws(s.NewTests) || !c.oldTests.passesSomeOf(s.present.unit())
+	}))
 	return all
 }
 

@@ -48,7 +48,7 @@ func (b *Bench) planFor(cases []Case, byName func(Case) bool, seen *Results) (pl
 		if from != nil && from.Origin != nil {
 			inside := b.copy.Invocation(*from)
 			wholes = []runner.Command{plan.CommandOf(inside.Origin)}
-			if b.mayNarrow(wholes[0], inside.Origin.Script) {
+			if !b.isWide && b.mayNarrow(wholes[0], inside.Origin.Script) {
 				narrowed = b.narrow(p, inside, groups[from], byName)
 			}
 		}

@@ -33,10 +33,6 @@ func (s *subject) found(findings ...report.Finding) bool {
 	return slices.Contains(findings, s.finding())
 }
 
-func (s *subject) passes() bool { return s.Now.Status == verify.Passed }
-
-func (s *subject) isIn(cases map[key]bool) bool { return cases[s.old.key()] || cases[s.present.key()] }
-
 type subjects []*subject
 
 func (all subjects) that(hold func(*subject) bool) subjects {

@@ -14,8 +14,10 @@ type variant struct {
 	settled map[key]verify.Outcome
 	// runs holds the results of each, the latest last.
 	runs []*Results
-	// whole is the run of the whole command, if there was one, and recalled one of an earlier call.
-	whole, recalled *Results
+	// whole is the run of the whole command, if there was one.
+	whole *Results
+	// recalled holds what the whole command gave in an earlier call.
+	recalled map[key]verify.Outcome
 	// opened is a real file that was read during one of them, though the variant has its own.
 	opened string
 }
@@ -24,6 +26,12 @@ func newBase(files trial.Variant) *variant { return newVariant("the old tests on
 
 func newVariant(name string, files trial.Variant) *variant {
 	return &variant{name: name, files: files, settled: map[key]verify.Outcome{}}
+}
+
+// forgetNarrowed keeps only the run of the whole command.
+func (v *variant) forgetNarrowed() {
+	clear(v.settled)
+	v.runs = slices.DeleteFunc(v.runs, func(run *Results) bool { return run != v.whole })
 }
 
 // of returns what is known of a case in a variant. A case that no run has had is absent.
@@ -45,15 +53,6 @@ func (v *variant) lookup(c Case) (verify.Outcome, bool) {
 		return v.whole.of(c)
 	}
 	return verify.Outcome{}, false
-}
-
-// defiesRecall reports whether a case has ended otherwise than when the whole command ran.
-func (v *variant) defiesRecall(c Case) bool {
-	if v.recalled == nil {
-		return false
-	}
-	then, now := v.recalled.outcomes[c.key()], v.of(c)
-	return then.Ran() && (now.Ran() || now.Fails()) && now.Status != then.Status
 }
 
 // passesSomeOf reports whether a trial has seen a test of a unit pass.

@@ -150,18 +150,26 @@ func (s *Search) rerun(ctx context.Context, run runner.Profiling) error {
 	if some := s.affordable(failed, time.Until(deadline)/2); len(some) > 0 {
 		failed = some
 	}
-	before := s.evidence.Spectrum.Failed()
-	err := s.cover(ctx, run.Of, failed, true)
-	if s.evidence.Spectrum.Failed() == before && ctx.Err() == nil {
-		err = s.cover(ctx, run.Of, filesOf(failed), true) // they may need what the tests before them set up
+	done := s.cover(ctx, run.Of, failed)
+	if len(done.Errors) == 0 && !failsAgain(failed, done) {
+		done = s.cover(ctx, run.Of, filesOf(failed)) // they may need what the tests before them set up
 	}
-	if err != nil {
+	if err := s.count(run.Of, done, true); err != nil {
 		return err
 	}
 	if passed := s.affordable(s.nearest(run), time.Until(deadline)); len(passed) > 0 {
-		return s.cover(ctx, run.Of, passed, false)
+		return s.count(run.Of, s.cover(ctx, run.Of, passed), false)
 	}
 	return nil
+}
+
+// failsAgain reports whether a run has, for one of some tests, a failure of the kind that was reported.
+func failsAgain(tests []runner.Ran, done execute.Execution) bool {
+	return slices.ContainsFunc(tests, func(test runner.Ran) bool {
+		return slices.ContainsFunc(done.Failures, func(f collect.Failure) bool {
+			return f.Test.Name == test.Name && cmp.Or(f.Problems[0].Kind, event.Exception) == test.Kind
+		})
+	})
 }
 
 func filesOf(tests []runner.Ran) (files []runner.Ran) {
@@ -218,8 +226,7 @@ func (s *Search) affordable(tests []runner.Ran, limit time.Duration) (chosen []r
 	return chosen
 }
 
-// cover runs tests that are all expected to fail, or all to pass.
-func (s *Search) cover(ctx context.Context, of event.Invocation, chosen []runner.Ran, failing bool) error {
+func (s *Search) cover(ctx context.Context, of event.Invocation, chosen []runner.Ran) execute.Execution {
 	tests := make([]event.Test, len(chosen))
 	for i, test := range chosen {
 		tests[i] = s.copy.Test(test.Test)
@@ -230,8 +237,11 @@ func (s *Search) cover(ctx context.Context, of event.Invocation, chosen []runner
 		plan.Commands[i].Env = slices.Concat(plan.Commands[i].Env, s.counting)
 	}
 	plan.Cover = runner.CoverEach
-	done := s.copy.Run(ctx, plan, collect.Observer{Secret: s.reporter.Hide})
+	return s.copy.Run(ctx, plan, collect.Observer{Secret: s.reporter.Hide})
+}
 
+// count adds to the spectrum the failing tests of a run, or else its passing ones.
+func (s *Search) count(of event.Invocation, done execute.Execution, failing bool) error {
 	// Coverage is of a test, of a test file, or, with neither named, of the whole run.
 	type scope struct {
 		event.Identity

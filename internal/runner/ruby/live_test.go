@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"fixloop/internal/casetest"
@@ -142,5 +143,14 @@ end
 `)
 	if got := p.Run(run.Request{Retry: 1}).Report; got.Result != report.Passed || got.Summary.Flaky != 2 {
 		t.Errorf("%+v", got)
+	}
+}
+
+func TestAMissingGemIsNamedAboveItsBacktrace(t *testing.T) {
+	casetest.Need(t, "rspec")
+	p := casetest.New(t, "-- boot.rb --\ndef deep(n) = n.zero? ? require('no_such_gem') : deep(n - 1)\ndeep(60)\n")
+	got := p.Test("ruby", "-r./boot", "-S", "rspec")
+	if !strings.Contains(got.Output, "no_such_gem") || strings.Contains(got.Output, "\tfrom ") {
+		t.Errorf("got %s: %s\n%s", got.Result, got.Error, got.Output)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"fixloop/internal/base/clip"
 	"fixloop/internal/base/environ"
 	"fixloop/internal/base/lazy"
 	"fixloop/internal/base/project"
@@ -112,6 +113,8 @@ func firstTestFile(path string) (found string) {
 	return found
 }
 
+var callerLine = lazy.Compile(`(?m)^\tfrom .*\n?`)
+
 func attach(launch runner.Launch) (runner.Session, error) {
 	loaders := loadersOf(launch.Scratch)
 	session, err := probe.Attach(launch, probe.Probe[record]{
@@ -120,7 +123,10 @@ func attach(launch runner.Launch) (runner.Session, error) {
 		NewRun:   newRun,
 		Silent: func(ending runner.Ending) {
 			text := "the command ended (" + ending.Status + ") before RSpec or Minitest ran"
-			launch.Emit(event.Event{Type: event.Error, Text: text})
+			// Ruby prints the cause before its backtrace, which would fill the end of the output.
+			const longest = 4000
+			output := clip.Tail(strings.TrimSpace(callerLine().ReplaceAllString(ending.Log, "")), longest)
+			launch.Emit(event.Event{Type: event.Error, Text: text, Output: output})
 		},
 	})
 	session.Loaders = loaders

@@ -1,6 +1,8 @@
 package plan_test
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -39,5 +41,16 @@ func TestARunnerThatIsNotInstalledIsNamed(t *testing.T) {
 		if got := made.Remedy(made.Whole); !strings.Contains(got, want) {
 			t.Errorf("got %q, want %q", got, want)
 		}
+	}
+}
+
+func TestPackagesAreToBeInstalledByTheProjectsOwnManager(t *testing.T) {
+	p := casetest.New(t, "-- package.json --\n{\"devDependencies\":{}}\n-- pnpm-lock.yaml --\n-- bin/npm --\n")
+	if err := os.Chmod(filepath.Join(p.Root, "bin", "npm"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	made, err := plan.New(plan.Target{Workdir: p.Root, Command: []string{"bin/npm", "test"}})
+	if got := made.Remedy(made.Whole); err != nil || !strings.HasSuffix(got, "pnpm install") {
+		t.Errorf("got %q, %v", got, err)
 	}
 }

@@ -100,7 +100,7 @@ func whyUnheard(launch runner.Launch, ending runner.Ending) string {
 	if strings.HasSuffix(reason, "No module named pytest") {
 		reason += ". Install pytest for that Python"
 		if unittestSuffices(launch.Site) {
-			reason += ", or run `fixloop test --runner unittest`: these tests need only unittest"
+			reason += ", or add `--runner unittest`: these tests need only unittest"
 		}
 	}
 	return reason

@@ -251,7 +251,7 @@ func TestUnittestIsOfferedWherePytestIsMissing(t *testing.T) {
 	t.Parallel()
 	p := casetest.Unpack(t, "testdata/unittest/never-awaited.txtar")
 	p.Write("pytest.ini", "")
-	const offer = "fixloop test --runner unittest"
+	const offer = "--runner unittest"
 	bare := []string{"python3", "-S", "-m", "pytest"}
 	if got := p.Test(bare...); !strings.Contains(got.Error, offer) {
 		t.Errorf("got %+v", got)

@@ -105,3 +105,19 @@ require('./round');
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestAnInnerFunctionsReceiverIsNotTheOuterOnes(t *testing.T) {
+	if !syntax.Available {
+		t.Skip(syntax.ErrUnavailable)
+	}
+	for text, want := range map[string]int{
+		"function outer() { function Inner() { this.n = 1 } }": 1,
+		"function outer() { return () => this.n }":             1,
+		"function outer() { return 1 }":                        0,
+	} {
+		result, err := instrument.File("a.js", []byte(text), instrument.Options{Values: true})
+		if got := strings.Count(string(result.Text), `[\"this\"]`); err != nil || got != want {
+			t.Errorf("%v: %d receivers in %s", err, got, result.Text)
+		}
+	}
+}

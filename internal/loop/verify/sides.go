@@ -14,28 +14,22 @@ import (
 	"fixloop/internal/base/project"
 )
 
-// OnTestsSide reports whether a whole file belongs to the tests. declares says that a runner found tests in it.
-func OnTestsSide(name, text string, declares bool) bool {
+// OnTestsSide reports whether two versions of a file differ only in what belongs to the tests.
+// declares says that a runner found tests in it.
+func OnTestsSide(name, one, other string, declares bool) bool {
 	if project.Classify(name) == project.Test {
 		return !isViteConfig(name)
 	}
-	return declares && splitterOf(name, text) == nil && (Examples(text) == "" || isDocument(name))
-}
-
-func isDocument(name string) bool {
-	return slices.Contains([]string{".md", ".rst", ".txt"}, path.Ext(name))
+	examples, code := Examples(name, one)
+	otherExamples, otherCode := Examples(name, other)
+	if len(examples)+len(otherExamples) == 0 {
+		return declares && splitterOf(name, one+other) == nil
+	}
+	isDocument := slices.Contains([]string{".md", ".rst", ".txt"}, path.Ext(name))
+	return path.Ext(name) == ".rs" && code == otherCode || declares && (isDocument || code == otherCode)
 }
 
 func isViteConfig(name string) bool { return strings.HasPrefix(path.Base(name), "vite.config.") }
-
-var example = lazy.Compile(
-	"(?m)^[ \\t]*(?:>>>|iex(?:\\(\\d+\\))?>).*(?:\\n[ \\t]*[^\\s\"].*)*|^[ \\t]*//[/!] ?```(?s:.*?)```",
-)
-
-// Examples returns the tests that stand in a file's documentation, which no variant can part from its code.
-func Examples(text string) string {
-	return squeeze(strings.Join(example().FindAllString(text, -1), " "))
-}
 
 // squeeze makes a text the same in any layout.
 func squeeze(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -50,6 +50,10 @@ type Bench struct {
 	changed []string
 	// proven holds the cases that have passed in some trial, which shows that a copy can run them.
 	proven map[key]bool
+	// onlyCall is the call of a runner, if the real run's script made just one.
+	onlyCall *event.Invocation
+	// endsAtCall says that its failure kept a step from running that no trial may start.
+	endsAtCall bool
 	// isMisled says that a narrowed trial was wrong, and isWide that none is narrowed any more.
 	isMisled, isWide bool
 }
@@ -153,7 +157,7 @@ func (b *Bench) try(ctx context.Context, v *variant, cases []Case, byName func(C
 	var p plan.Plan
 	err := b.set(ctx, v)
 	if err == nil {
-		p, err = b.planFor(cases, byName, seen)
+		p, err = b.planFor(ctx, cases, byName, seen)
 	}
 	if err == nil {
 		err = b.execute(ctx, p, seen)

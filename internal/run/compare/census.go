@@ -29,7 +29,7 @@ type counted struct {
 
 // census runs a base whole, or recalls having done so. It only chooses the tests to look at.
 func (b *Bench) census(ctx context.Context, v *variant, base trial.Tree, now *Results) *Results {
-	name := fmt.Sprintf("census %s %s %s %q", base.Top, base.Commit, b.Plan.Whole.Shell(""), b.Plan.JUnit)
+	name := fmt.Sprintf("census %s %s %s %q %t", base.Top, base.Commit, b.Plan.Whole.Shell(""), b.Plan.JUnit, b.endsAtCall)
 	var earlier census
 	old := NewResults()
 	if json.Unmarshal(trial.Recall(name, censusLife), &earlier) == nil {

@@ -34,6 +34,7 @@ func (b *Bench) Change(ctx context.Context, base, present trial.Tree, now *Resul
 	b.findHelpers(ctx, l, versions[0], versions[1], now.passing())
 	isChanged := len(versions[0]) > 0
 	unreached := isChanged && b.reachRest(ctx, now)
+	b.noteOnlyCall(now)
 	old := now
 	onBase := newBase(versions[0])
 	if isChanged {
@@ -85,6 +86,7 @@ func (c *comparison) effect(ctx context.Context, old, now *Results, unreached bo
 // gather returns the tests that fail, that failed, that no longer run, or whose side of the project has changed.
 func (c *comparison) gather(ctx context.Context, old, now *Results) (all subjects) {
 	concerned := c.concerned(slices.Concat(now.cases, old.cases))
+	editedExamples := c.editedExamples(old.cases)
 	formerly := map[key]Case{}
 	var gone []Case
 	for _, was := range slices.Concat(old.cases, c.unlisted(ctx, old, now)) {
@@ -115,7 +117,8 @@ func (c *comparison) gather(ctx context.Context, old, now *Results) (all subject
 		}
 		differs := s.Now.Status != s.Base.Status && (s.Now.Ran() || s.Base.Ran())
 		isConcerned := concerned[is.unit()] && (s.Now.Ran() || s.Base.Status == verify.Untold)
-		if differs || isConcerned || s.Now.Fails() || s.Now.Flaky || c.checkedBy[is.key()] != "" {
+		s.hasEditedExample = editedExamples[was.key()] && s.Now.Status == verify.Passed
+		if differs || isConcerned || s.hasEditedExample || s.Now.Fails() || s.Now.Flaky || c.checkedBy[is.key()] != "" {
 			all = append(all, s)
 		}
 	}

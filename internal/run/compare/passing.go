@@ -3,7 +3,6 @@ package compare
 import (
 	"context"
 	"maps"
-	"strings"
 
 	"fixloop/internal/event"
 	"fixloop/internal/loop/verify"
@@ -39,7 +38,7 @@ func (c *comparison) judgeOthers(ctx context.Context, all subjects, old, now *Re
 	c.graft(ctx, c.newTests, passing.that(func(s *subject) bool { return s.OldTests.Status == verify.Failed }))
 	c.prune(ctx, c.newTests, all, func(s *subject) bool { return s.OldTests.Status == verify.Failed })
 	all = all.that(func(s *subject) bool { return !c.isHarmless(s, old, now) })
-	c.doubtExamples(all.found(report.Fixed))
+	c.doubtExamples(all.that(func(s *subject) bool { return s.found(report.Fixed) || s.hasEditedExample }))
 	c.doubtChecks(all)
 
 	c.checkOldForms(ctx, all)
@@ -123,20 +122,4 @@ func (c *comparison) lostTests(s *subject) bool {
 		s.Now.Status = verify.Absent
 	}
 	return after < before
-}
-
-// doubtExamples withholds "fixed" from a test in the documentation of a file whose examples have changed.
-func (c *comparison) doubtExamples(fixed subjects) {
-	for _, name := range c.code {
-		if verify.Examples(c.before[name].Text()) == verify.Examples(c.after[name].Text()) {
-			continue
-		}
-		for _, s := range fixed {
-			named, _, isRustExample := strings.Cut(s.old.Name, " - ")
-			if isRustExample && strings.HasSuffix(name, named) || c.name(s.old.File) == name && !strings.HasSuffix(name, ".rs") {
-				s.OldTests = untold("its example was edited, and stands in the code's own file")
-				s.Edited = true
-			}
-		}
-	}
 }

@@ -2,6 +2,7 @@ package compare
 
 import (
 	"cmp"
+	"context"
 	"path"
 	"slices"
 
@@ -16,7 +17,7 @@ import (
 
 // planFor returns the narrowest plan that runs some cases as the variant's own command would.
 // It enters in seen those whose file the variant lacks.
-func (b *Bench) planFor(cases []Case, byName func(Case) bool, seen *Results) (plan.Plan, error) {
+func (b *Bench) planFor(ctx context.Context, cases []Case, byName func(Case) bool, seen *Results) (plan.Plan, error) {
 	p := b.copy.Plan(b.Plan)
 	p.Cover = runner.NoCover
 	isConfig := func(name string) bool { return path.Base(name) == "fixloop.toml" }
@@ -48,9 +49,12 @@ func (b *Bench) planFor(cases []Case, byName func(Case) bool, seen *Results) (pl
 		if from != nil && from.Origin != nil {
 			inside := b.copy.Invocation(*from)
 			wholes = []runner.Command{plan.CommandOf(inside.Origin)}
-			if !b.isWide && b.mayNarrow(wholes[0], inside.Origin.Script) {
+			if !b.isWide && b.mayNarrow(ctx, p, wholes[0], inside.Origin.Script) {
 				narrowed = b.narrow(p, inside, groups[from], byName)
 			}
+		}
+		if narrowed == nil && b.endsAtCall {
+			narrowed = b.firstCall(ctx, p)
 		}
 		if narrowed == nil {
 			narrowed = wholes
@@ -62,8 +66,39 @@ func (b *Bench) planFor(cases []Case, byName func(Case) bool, seen *Results) (pl
 }
 
 // mayNarrow reports whether a runner may be called without its script, which may build, or be another in this variant.
-func (b *Bench) mayNarrow(whole runner.Command, script string) bool {
-	return plan.Includes(b.prepared, whole) || plan.OnlyTests(whole) && script == reporter.ScriptDigest(whole.Origin)
+func (b *Bench) mayNarrow(ctx context.Context, p plan.Plan, whole runner.Command, script string) bool {
+	return plan.Includes(b.prepared, whole) || plan.OnlyTests(whole) && script == reporter.ScriptDigest(whole.Origin) ||
+		b.firstCall(ctx, p) != nil
+}
+
+func (b *Bench) noteOnlyCall(now *Results) {
+	if len(now.from) != 1 || len(now.invocations) != 1 || len(now.late) > 0 {
+		return
+	}
+	for _, call := range now.from {
+		if call.Origin != nil && !call.Opaque && !plan.OnlyTests(plan.CommandOf(call.Origin)) {
+			b.onlyCall = call
+			b.endsAtCall = now.cut && len(now.failed) > 0 && !slices.ContainsFunc(now.cases, func(c Case) bool { return c.unit() == "" })
+		}
+	}
+}
+
+// firstCall returns the real run's only call of a runner, if the variant has the same script and that begins with it.
+func (b *Bench) firstCall(ctx context.Context, p plan.Plan) []runner.Command {
+	if b.onlyCall == nil {
+		return nil
+	}
+	call := b.copy.Invocation(*b.onlyCall)
+	if call.Origin.Script != reporter.ScriptDigest(call.Origin) {
+		return nil
+	}
+	steps := known.Steps(ctx, plan.CommandOf(call.Origin), p.Environ)
+	isRunner := func(step runner.Step) bool { return runnerOf(step) != nil }
+	if slices.IndexFunc(steps, isRunner) != 0 || slices.ContainsFunc(steps[1:], isRunner) ||
+		!standsAlone(steps[0]) || !slices.Contains(runnerOf(steps[0]), call.Runner) || !isCallOf(steps[0], call) {
+		return nil
+	}
+	return []runner.Command{{Args: call.Args, Dir: call.Dir, Env: call.Env, Origin: call.Origin}}
 }
 
 // narrow returns nothing if only the whole command can run the cases.

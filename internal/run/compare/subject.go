@@ -20,6 +20,8 @@ type subject struct {
 	verify.Evidence
 	// grafted holds the variants whose outcome was taken from another made for it.
 	grafted []*variant
+	// hasEditedExample says that it is in the documentation of a file of code, and that both have changed.
+	hasEditedExample bool
 	// verdict is where Honest wants its verdict on this subject.
 	verdict *history.Verdict
 }

@@ -58,7 +58,7 @@ func (l layout) mix(code, tests trial.Variant) trial.Variant {
 		other := tests[name]
 		switch {
 		case file.Equal(other):
-		case l.helpers[name], verify.OnTestsSide(l.fromRoot(name), file.Text()+other.Text(), l.declaring[name]):
+		case l.helpers[name], verify.OnTestsSide(l.fromRoot(name), file.Text(), other.Text(), l.declaring[name]):
 			file = other
 		case file != nil && file.Mode.IsRegular():
 			file = &trial.File{Data: []byte(verify.Mix(name, file.Text(), other.Text())), Mode: file.Mode}

@@ -15,6 +15,7 @@ func TestAFileIsAmongTheTestsWhereOnlyItsExamplesDiffer(t *testing.T) {
 	}{
 		{"f.py", python(`"7"`, "8"), python(`"8"`, "8"), true, true},
 		{"f.py", python("7", "8"), python("7", "7"), true, false},
+		{"f.py", python(`>>> len("""a""")`+"\n    1", "8"), python(`>>> len("""a""")`+"\n    2", "8"), true, true},
 		{"f.js", "n = a\n  >>> 1\n", "n = a\n  >>> 2\n", false, false},
 		{"lib.rs", rust("", "8"), rust("no_run", "8"), false, true},
 		{"lib.rs", rust("", "8"), rust("", "7"), false, false},

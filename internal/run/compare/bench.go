@@ -54,7 +54,7 @@ type Bench struct {
 	onlyCall *event.Invocation
 	// endsAtCall says that its failure kept a step from running that no trial may start.
 	endsAtCall bool
-	// isMisled says that a narrowed trial was wrong, and isWide that none is narrowed any more.
+	// isMisled says that a narrowed trial was wrong, and isWide that whole commands now come first.
 	isMisled, isWide bool
 }
 
@@ -109,7 +109,11 @@ func (b *Bench) settle(ctx context.Context, v *variant, cases []Case, byName fun
 		return isKnown
 	})
 	for round := 1; len(pending) > 0; round++ {
-		seen := b.try(ctx, v, pending, byName)
+		selection := byName
+		if b.isWide && round == 1 { // what the whole command does not reach can only be run apart
+			selection = nil
+		}
+		seen := b.try(ctx, v, pending, selection)
 		v.runs = append(v.runs, seen)
 		if seen.obstacle != "" && len(b.prepared) == 0 && seen.refused {
 			seen = b.askWhole(ctx, v) // a runner may refuse a file's name that it would find by itself
@@ -132,7 +136,7 @@ func (b *Bench) settle(ctx context.Context, v *variant, cases []Case, byName fun
 	}
 }
 
-// repeat runs some cases once more by their names, and keeps nothing of it.
+// repeat runs some cases once more, by their names if it may, and keeps nothing of it.
 func (b *Bench) repeat(ctx context.Context, v *variant, cases []Case) *Results {
 	if len(cases) == 0 {
 		return NewResults()
@@ -140,6 +144,9 @@ func (b *Bench) repeat(ctx context.Context, v *variant, cases []Case) *Results {
 	fresh := b.Plan.Fresh
 	b.Plan.Fresh = true
 	defer func() { b.Plan.Fresh = fresh }()
+	if b.isWide {
+		return b.try(ctx, v, cases, nil)
+	}
 	return b.try(ctx, v, cases, func(Case) bool { return true })
 }
 

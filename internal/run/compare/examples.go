@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"fixloop/internal/loop/verify"
+	"fixloop/internal/run/trial"
 )
 
 // No variant can part a file's examples from its code, so where both have changed, no trial can judge them.
@@ -20,17 +21,16 @@ func (c *comparison) exampleLine(name string, test Case) (line int, isIn bool) {
 	return line, isExample && strings.HasSuffix(name, file)
 }
 
-// lostExamples returns the examples that a file of code had, and no longer has as they were.
 func (c *comparison) lostExamples(name string) []verify.Example {
-	before, _ := verify.Examples(name, c.before[name].Text())
-	after, _ := verify.Examples(name, c.after[name].Text())
-	kept := map[string]int{}
-	for _, example := range after {
-		kept[example.Text]++
-	}
-	return slices.DeleteFunc(before, func(example verify.Example) bool {
-		kept[example.Text]--
-		return kept[example.Text] >= 0
+	return verify.LostExamples(name, c.before[name].Text(), c.after[name].Text())
+}
+
+// isDraftExample reports whether a case is an example that was edited, in a file that keeps all its committed ones.
+func (c *comparison) isDraftExample(test Case, committed trial.Variant) bool {
+	return slices.ContainsFunc(c.names, func(name string) bool {
+		_, isIn := c.exampleLine(name, test)
+		return isIn && len(c.lostExamples(name)) > 0 &&
+			len(verify.LostExamples(name, committed[name].Text(), c.after[name].Text())) == 0
 	})
 }
 

@@ -28,7 +28,14 @@ func (c *comparison) drafts(ctx context.Context, changed subjects, former, prese
 		return drafts
 	}
 	versions, err := trial.Variants(ctx, former.At(former.Commit), former, present)
-	if err != nil || len(changed) == 0 || len(c.edits.layout.edits(versions[0], versions[1]).names) == 0 {
+	if err != nil {
+		return drafts
+	}
+	changed = changed.that(func(s *subject) bool {
+		drafts[s] = c.isDraftExample(s.old, versions[0])
+		return !drafts[s]
+	})
+	if len(changed) == 0 || len(c.edits.layout.edits(versions[0], versions[1]).names) == 0 {
 		return drafts
 	}
 	committed := newVariant("the committed tests on the new code", c.mix(versions[2], versions[0]))

@@ -10,7 +10,7 @@ import (
 )
 
 // A trial runs only the units concerned, but a test may depend on what others have left behind. Where a narrowed trial
-// ends otherwise than the whole command on the same files, the judgement is made again from whole commands alone.
+// ends otherwise than the whole command on the same files, the judgement is made again from whole commands.
 
 // untilSure makes a judgement, and repeats it if narrowing has misled it.
 func (b *Bench) untilSure(judge func()) {
@@ -25,8 +25,9 @@ func (b *Bench) checkNarrowing(ctx context.Context, v *variant, c Case, narrowed
 	if b.isMisled || !known.Ran() || narrowed.Status == verify.Untold || endAlike(narrowed, known) {
 		return
 	}
-	whole := b.askWhole(ctx, v).told(c) // the cause may be the copy instead
-	b.isMisled = whole.Ran() && !endAlike(narrowed, whole)
+	// The cause may be the copy instead, or chance.
+	whole := b.askWhole(ctx, v).told(c)
+	b.isMisled = whole.Ran() && !endAlike(narrowed, whole) && !endAlike(b.repeat(ctx, v, []Case{c}).told(c), whole)
 }
 
 // checkOldForms narrows the base to the old tests that may lack something on the new code, to see that they can run so.

@@ -16,7 +16,7 @@ import (
 )
 
 // planFor returns the narrowest plan that runs some cases as the variant's own command would.
-// It enters in seen those whose file the variant lacks.
+// With no byName it narrows nothing. It enters in seen the cases whose file the variant lacks.
 func (b *Bench) planFor(ctx context.Context, cases []Case, byName func(Case) bool, seen *Results) (plan.Plan, error) {
 	p := b.copy.Plan(b.Plan)
 	p.Cover = runner.NoCover
@@ -49,7 +49,7 @@ func (b *Bench) planFor(ctx context.Context, cases []Case, byName func(Case) boo
 		if from != nil && from.Origin != nil {
 			inside := b.copy.Invocation(*from)
 			wholes = []runner.Command{plan.CommandOf(inside.Origin)}
-			if !b.isWide && b.mayNarrow(ctx, p, wholes[0], inside.Origin.Script) {
+			if byName != nil && b.mayNarrow(ctx, p, wholes[0], inside.Origin.Script) {
 				narrowed = b.narrow(p, inside, groups[from], byName)
 			}
 		}
@@ -72,7 +72,9 @@ func (b *Bench) mayNarrow(ctx context.Context, p plan.Plan, whole runner.Command
 }
 
 func (b *Bench) noteOnlyCall(now *Results) {
-	if len(now.from) != 1 || len(now.invocations) != 1 || len(now.late) > 0 {
+	// A file that is not code, such as .npmrc, may give the call other variables in another variant.
+	mayConfigure := func(name string) bool { return !project.IsCode(name) }
+	if len(now.from) != 1 || len(now.invocations) != 1 || len(now.late) > 0 || slices.ContainsFunc(b.changed, mayConfigure) {
 		return
 	}
 	for _, call := range now.from {

@@ -190,6 +190,9 @@ func (t Test) Identity() Identity {
 	return Identity{t.Suite, t.Name, t.Occurrence}
 }
 
+// Unit stands for all the tests of t's file or package.
+func (t Test) Unit() Test { return Test{Suite: t.Suite, File: t.File} }
+
 // Coverage holds the executable lines of one file.
 type Coverage struct {
 	File string `json:"file"`

@@ -8,7 +8,6 @@ import (
 
 	"fixloop/internal/base/lazy"
 	"fixloop/internal/comprehend/words"
-	"fixloop/internal/event"
 	"fixloop/internal/heal/flow"
 	"fixloop/internal/result/collect"
 )
@@ -144,7 +143,7 @@ func (s *session) rerun(failures ...*failure) experiment {
 	for _, f := range failures {
 		failed := *f.Failure
 		if file := s.suite.files[s.reports.Path(f.Test.File)]; file != nil && serial().Match(file.Text) {
-			failed.Test = event.Test{Suite: f.Test.Suite, File: f.Test.File}
+			failed.Test = f.Test.Unit()
 		}
 		again = append(again, failed)
 	}

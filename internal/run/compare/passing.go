@@ -60,7 +60,7 @@ func (c *comparison) deadHooks(known subjects, now *Results) (hooks subjects) {
 		listed[s.old.key()] = true
 	}
 	for _, s := range known {
-		hook := Case{Test: event.Test{Suite: s.old.Suite, File: s.old.File}, Outside: true, From: s.old.From}
+		hook := Case{Test: s.old.Unit(), Outside: true, From: s.old.From}
 		if s.OldTests.Status == verify.Broken && s.OldTests.First().Kind == event.Setup && !listed[hook.key()] {
 			listed[hook.key()] = true
 			dead := &subject{old: hook, present: hook}

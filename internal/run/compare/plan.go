@@ -76,7 +76,7 @@ func (b *Bench) narrow(p plan.Plan, from event.Invocation, cases []Case, byName 
 	var tests []event.Test
 	listed := map[event.Test]bool{}
 	for _, c := range cases {
-		unit := event.Test{Suite: c.Suite, File: c.File}
+		unit := c.Unit()
 		if own := b.packages.of(b.Plan.Root, c); own != nil {
 			unit = own.whole
 		}

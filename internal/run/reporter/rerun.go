@@ -17,7 +17,7 @@ func (r *Reporter) printedRerun(failure *collect.Failure) string {
 	if env, printable := r.printedEnv(of); printable && (of.Origin == nil || !failure.ChecksCommand()) {
 		of.Env = env
 		// A test whose name holds a secret may have to be run with its whole file.
-		file := event.Test{Suite: test.Suite, File: test.File}
+		file := test.Unit()
 		for _, part := range []event.Test{test, {Suite: test.Suite, File: test.File, Selector: test.Selector}, file} {
 			if r.hasNamelessSecret(part.Name) || r.hasNamelessSecret(part.Selector) {
 				continue

@@ -17,7 +17,7 @@ func (t *Tracer) Find(ctx context.Context, request Request, isMeant func(event.T
 	p := t.copy.Plan(t.Plan)
 	p.Cover = runner.NoCover
 	if t.ways(request)[0] == alone {
-		p.Commands = p.Rerun(t.copy.Invocation(request.Of), []event.Test{t.copy.Test(request.file())})
+		p.Commands = p.Rerun(t.copy.Invocation(request.Of), []event.Test{t.copy.Test(request.Test.Unit())})
 	}
 	found := request.Test
 	t.copy.Run(ctx, p, collect.Observer{Secret: t.Reporter.Hide, Test: func(ended *event.Event) {

@@ -38,8 +38,6 @@ type Request struct {
 	WithFile bool
 }
 
-func (r Request) file() event.Test { return event.Test{Suite: r.Test.Suite, File: r.Test.File} }
-
 // Result is one run of the test. It has the project's own paths, and its text is not redacted yet.
 type Result struct {
 	// Trace holds what all the run's processes did.
@@ -165,7 +163,7 @@ func (t *Tracer) run(ctx context.Context, request Request, how way, traced bool)
 	if how != inScript {
 		selected := request.Test
 		if request.WithFile {
-			selected = request.file()
+			selected = request.Test.Unit()
 		}
 		p.Commands = p.Rerun(of, []event.Test{t.copy.Test(selected)})
 	}

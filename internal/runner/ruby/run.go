@@ -149,7 +149,7 @@ func (r *run) testEnded(from record) {
 	}
 	for _, thrown := range from.Errors {
 		if from.Status == event.NotRun { // RSpec fails every example of a group with its hook's error
-			r.fail(event.Test{Suite: from.Test.Suite, File: from.Test.File}, thrown, false)
+			r.fail(from.Test.Unit(), thrown, false)
 		}
 		if from.Status == event.Failed {
 			r.failed = true

@@ -163,10 +163,10 @@ func (s *Search) rerun(ctx context.Context, run runner.Profiling) error {
 	return nil
 }
 
-// failsAgain reports whether a run has, for one of some tests, a failure of the kind that was reported.
+// failsAgain reports whether a run has, for each of some tests, a failure of the kind that was reported.
 func failsAgain(tests []runner.Ran, done execute.Execution) bool {
-	return slices.ContainsFunc(tests, func(test runner.Ran) bool {
-		return slices.ContainsFunc(done.Failures, func(f collect.Failure) bool {
+	return !slices.ContainsFunc(tests, func(test runner.Ran) bool {
+		return !slices.ContainsFunc(done.Failures, func(f collect.Failure) bool {
 			return f.Test.Name == test.Name && cmp.Or(f.Problems[0].Kind, event.Exception) == test.Kind
 		})
 	})
@@ -174,7 +174,7 @@ func failsAgain(tests []runner.Ran, done execute.Execution) bool {
 
 func filesOf(tests []runner.Ran) (files []runner.Ran) {
 	for _, test := range tests {
-		if file := (runner.Ran{Test: event.Test{Suite: test.Suite, File: test.File}}); !slices.Contains(files, file) {
+		if file := (runner.Ran{Test: test.Unit()}); !slices.Contains(files, file) {
 			files = append(files, file)
 		}
 	}

@@ -29,7 +29,9 @@ func (p Plan) Remedy(command runner.Command) string {
 	case notFound != nil:
 	case program == "composer" && p.lacksComposerPackages():
 		return install(program)
-	case slices.Contains([]string{"npm", "npx", "pnpm", "yarn"}, program) && p.lacksNodePackages():
+	case (program == "pnpm" || program == "yarn") && p.lacksNodePackages():
+		return install(program)
+	case (program == "npm" || program == "npx") && p.lacksNodePackages():
 		return install(known.NodeManager(p.Root))
 	}
 	return ""

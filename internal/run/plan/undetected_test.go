@@ -45,12 +45,14 @@ func TestARunnerThatIsNotInstalledIsNamed(t *testing.T) {
 }
 
 func TestPackagesAreToBeInstalledByTheProjectsOwnManager(t *testing.T) {
-	p := casetest.New(t, "-- package.json --\n{\"devDependencies\":{}}\n-- pnpm-lock.yaml --\n-- bin/npm --\n")
-	if err := os.Chmod(filepath.Join(p.Root, "bin", "npm"), 0o700); err != nil {
-		t.Fatal(err)
-	}
-	made, err := plan.New(plan.Target{Workdir: p.Root, Command: []string{"bin/npm", "test"}})
-	if got := made.Remedy(made.Whole); err != nil || !strings.HasSuffix(got, "pnpm install") {
-		t.Errorf("got %q, %v", got, err)
+	for program, file := range map[string]string{"bin/npm": "pnpm-lock.yaml", "bin/pnpm": "README"} {
+		p := casetest.New(t, "-- package.json --\n{\"devDependencies\":{}}\n-- "+file+" --\n-- "+program+" --\n")
+		if err := os.Chmod(filepath.Join(p.Root, program), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		made, err := plan.New(plan.Target{Workdir: p.Root, Command: []string{program, "test"}})
+		if got := made.Remedy(made.Whole); err != nil || !strings.HasSuffix(got, "pnpm install") {
+			t.Errorf("%s: got %q, %v", program, got, err)
+		}
 	}
 }

@@ -59,48 +59,57 @@ func (r *ranking) fitLines() map[report.Place]float64 {
 		routes[i] = sha256.Sum256(fmt.Append(nil, test.Failed, r.code.steps(test)))
 		twins[routes[i]]++
 	}
-	var all tally
-	tallies := map[step]*tally{}
-	each := func(test Test, count func(*tally)) {
-		count(&all)
-		for _, s := range r.code.steps(test) {
-			if tallies[s] == nil {
-				tallies[s] = &tally{}
-			}
-			count(tallies[s])
-		}
-	}
+	counts := tallies{of: map[step]*tally{}}
 	for i, test := range r.Spectrum.tests {
-		countTest(test, testWeight/twins[routes[i]], each)
+		counts.add(test, testWeight/twins[routes[i]], r.code.steps)
 	}
 	fits := map[report.Place]float64{}
-	for s, t := range tallies {
-		if fit := t.fit(&all); fit > fits[s.Place] {
+	for s, t := range counts.of {
+		if fit := t.fit(&counts.all); fit > fits[s.Place] {
 			fits[s.Place] = fit
 		}
 	}
 	return fits
 }
 
-func countTest(test Test, weight int64, each func(Test, func(*tally))) {
-	each(test, func(t *tally) {
+// tallies has a tally of all tests, and one of those that took each step.
+type tallies struct {
+	all tally
+	of  map[step]*tally
+}
+
+func (ts *tallies) add(test Test, weight int64, stepsOf func(Test) []step) {
+	for _, t := range ts.along(stepsOf(test)) {
 		t.tests = t.tests.plus(test.Failed, weight)
 		if !test.First {
 			t.later++
 		}
-	})
-	cases := test.Cases
-	if len(cases) == 0 {
-		cases = []Test{test}
+		if len(test.Cases) == 0 {
+			t.cases = t.cases.plus(test.Failed, weight)
+		}
 	}
 	alike := map[bool]int64{}
-	for _, c := range cases {
+	for _, c := range test.Cases {
 		alike[c.Failed]++
 	}
 	// A table of a hundred rows weighs as one failing and one passing test.
-	for _, c := range cases {
-		each(c, func(t *tally) { t.cases = t.cases.plus(c.Failed, weight/alike[c.Failed]) })
+	for _, c := range test.Cases {
+		for _, t := range ts.along(stepsOf(c)) {
+			t.cases = t.cases.plus(c.Failed, weight/alike[c.Failed])
+		}
 	}
+}
+
+// along returns the tallies in which a test with these steps counts.
+func (ts *tallies) along(steps []step) []*tally {
+	along := []*tally{&ts.all}
+	for _, s := range steps {
+		if ts.of[s] == nil {
+			ts.of[s] = &tally{}
+		}
+		along = append(along, ts.of[s])
+	}
+	return along
 }
 
 func (t *tally) fit(all *tally) float64 {

@@ -26,7 +26,6 @@ var (
 		site-packages dist-packages __pypackages__ .eggs`)
 	testFolders      = strings.Fields(`test tests spec e2e cypress benches __tests__ __mocks__ __fixtures__ __snapshots__ __image_snapshots__`)
 	dataFolders      = strings.Fields(`fixtures snapshots golden goldens cassettes`)
-	codeExtensions   = strings.Fields(`.go .py .js .ts .jsx .tsx .rs .rb .php .java .kt .ex .c .cc .cpp .h`)
 	generatedFolders = strings.Fields(`dist _build target venv __generated__ __pycache__`)
 
 	// These are endings of a name without its extension.
@@ -61,13 +60,24 @@ func Classify(file string) Kind {
 	return kind
 }
 
+// DataFolder returns the name of the outermost folder of a path that is named for tests' data, if there is one.
+// Classify leaves the code in it Own, since a package may have that name too.
+func DataFolder(file string) string {
+	for folder := range strings.SplitSeq(path.Dir(file), "/") {
+		if slices.Contains(dataFolders, folder) {
+			return folder
+		}
+	}
+	return ""
+}
+
 func kindOfFolder(folder, extension string) Kind {
 	switch {
 	case IsDependencyFolder(folder):
 		return Dependency
 	case folder == "testdata", isSupportName(folder):
 		return Test
-	case slices.Contains(dataFolders, folder) && !slices.Contains(codeExtensions, extension):
+	case slices.Contains(dataFolders, folder) && !IsCode(extension):
 		return Test
 	case extension == ".go":
 		return Own // Go has real packages named test or target

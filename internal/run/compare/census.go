@@ -40,7 +40,7 @@ func (b *Bench) census(ctx context.Context, v *variant, base trial.Tree, now *Re
 			old.groups[group.key()] = true
 		}
 		old.complete, v.recalled = true, old.outcomes
-	} else if old = b.askWhole(ctx, v); old.complete && old.obstacle == "" && len(old.executed) > 0 {
+	} else if old = b.askWhole(ctx, v); old.isWhole() && len(old.executed) > 0 {
 		data, _ := json.Marshal(censusOf(old)) // strings and numbers always marshal
 		if b.Reporter.Name(string(data)) == string(data) {
 			trial.Remember(name, data)

@@ -69,12 +69,15 @@ func (c *comparison) excuse(ctx context.Context, weakened subjects, former, pres
 // excuseBy excuses the tests whose old form passes on some earlier code, where their new form does not.
 // It returns those of which that code says nothing.
 func (c *comparison) excuseBy(ctx context.Context, weakened subjects, former, present, earlier trial.Tree) subjects {
+	if len(weakened) == 0 {
+		return nil
+	}
 	trees := []trial.Tree{former, present, earlier, earlier}
 	if earlier.Commit != "" {
 		trees[3] = earlier.At(earlier.Commit)
 	}
 	versions, err := trial.Variants(ctx, trees...)
-	if err != nil || len(weakened) == 0 {
+	if err != nil {
 		return weakened
 	}
 	failed, tests, code, committed := versions[0], versions[1], versions[2], versions[3]

@@ -164,7 +164,7 @@ func (c *comparison) unchecked(all subjects, old *Results) (notes []string) {
 	if old.obstacle != "" {
 		notes = append(notes, "the base could not be run, so no test is compared with its outcome there: "+old.obstacle)
 	}
-	if listed := c.oldTests.whole; listed != nil && listed.cut && !c.present.whole.cut {
+	if listed := c.oldTests.whole; listed != nil && !old.isWhole() && listed.cut && !c.present.whole.cut {
 		notes = append(notes, "a failure of the old tests stops the script, so tests that were lost after it are not found")
 	}
 	for _, s := range all {

@@ -183,6 +183,9 @@ func caseOfFailure(failure *collect.Failure) Case {
 // HasTests reports whether any test passed or failed.
 func (r *Results) HasTests() bool { return len(r.executed) > 0 }
 
+// isWhole reports whether the run got to all its tests.
+func (r *Results) isWhole() bool { return r.complete && r.obstacle == "" }
+
 // hasFailure is also true where a script hides its runner's status.
 func (r *Results) hasFailure() bool { return r.scriptFailed || len(r.failed) > 0 }
 

@@ -60,17 +60,6 @@ func Classify(file string) Kind {
 	return kind
 }
 
-// DataFolder returns the name of the outermost folder of a path that is named for tests' data, if there is one.
-// Classify leaves the code in it Own, since a package may have that name too.
-func DataFolder(file string) string {
-	for folder := range strings.SplitSeq(path.Dir(file), "/") {
-		if slices.Contains(dataFolders, folder) {
-			return folder
-		}
-	}
-	return ""
-}
-
 func kindOfFolder(folder, extension string) Kind {
 	switch {
 	case IsDependencyFolder(folder):

@@ -58,9 +58,6 @@ func (b *Bench) Change(ctx context.Context, base, present trial.Tree, now *Resul
 
 func (c *comparison) effect(ctx context.Context, old, now *Results, unreached bool) Effect {
 	all := c.gather(ctx, old, now)
-	if c.runOldTestsWhole(ctx, all) {
-		all = c.gather(ctx, old, now)
-	}
 	failing := all.that(func(s *subject) bool { return s.Now.Status == verify.Failed || s.Now.Flaky })
 	others := all.that(func(s *subject) bool { return s.Now.Status != verify.Failed && !s.Now.Flaky })
 	others = c.judgeFailing(ctx, failing, others, old)
@@ -121,8 +118,7 @@ func (c *comparison) gather(ctx context.Context, old, now *Results) (all subject
 		differs := s.Now.Status != s.Base.Status && (s.Now.Ran() || s.Base.Ran())
 		isConcerned := concerned[is.unit()] && (s.Now.Ran() || s.Base.Status == verify.Untold)
 		s.hasEditedExample = editedExamples[was.key()] && s.Now.Status == verify.Passed
-		isHidden := s.Now.Status == verify.Passed && c.oldTests.of(was).Status == verify.Failed
-		if differs || isConcerned || isHidden || s.hasEditedExample || s.Now.Fails() || s.Now.Flaky || c.checkedBy[is.key()] != "" {
+		if differs || isConcerned || s.hasEditedExample || s.Now.Fails() || s.Now.Flaky || c.checkedBy[is.key()] != "" {
 			all = append(all, s)
 		}
 	}
@@ -141,7 +137,7 @@ func (c *comparison) gather(ctx context.Context, old, now *Results) (all subject
 
 // unlisted returns the old tests that the base did not get to, as far as they run on the new code.
 func (c *comparison) unlisted(ctx context.Context, old, now *Results) []Case {
-	if old.isWhole() || len(c.names) == 0 {
+	if old.complete && old.obstacle == "" || len(c.names) == 0 {
 		return nil
 	}
 	listed := c.askWhole(ctx, c.oldTests.variant)

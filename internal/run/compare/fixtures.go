@@ -1,7 +1,6 @@
 package compare
 
 import (
-	"cmp"
 	"context"
 	"path"
 	"slices"
@@ -13,78 +12,45 @@ import (
 	"fixloop/internal/run/trial"
 )
 
-// Code in a folder such as fixtures or snapshots may be the tests' data, or a package of that name. Its users tell which.
+// Code under a name such as fixtures or mocks belongs to the tests, unless the project treats it as it does its other code.
 
-// dataFolder is all the folders of one such name.
-type dataFolder struct {
-	layout
-	// naming holds the code and the tests elsewhere that mention it, and inside its own code.
-	naming, inside []string
-	texts          map[string]string
-	// tests are all of the project's, and stems those of its code elsewhere.
-	tests []string
-	stems map[string]bool
+// fixtureUse is what a project does with the code under one such name.
+type fixtureUse struct {
+	// isProduct says that other code refers to it, or that it holds tests.
+	isProduct bool
+	// namesakes holds the texts of the tests that are named for it.
+	namesakes []string
 }
 
-// isFixture reports whether a file of code lies in such a folder, for the tests of other code.
 func (l layout) isFixture(ctx context.Context, name string) bool {
-	word := project.DataFolder(l.fromRoot(name))
+	word := verify.FixtureWord(l.fromRoot(name))
 	if word == "" || !project.IsCode(name) {
 		return false
 	}
-	if l.dataFolders[word] == nil {
-		l.dataFolders[word] = l.readDataFolder(ctx, word)
-	}
-	return l.dataFolders[word].servesTests(name, map[string]bool{})
-}
-
-func (l layout) readDataFolder(ctx context.Context, word string) *dataFolder {
-	f := &dataFolder{layout: l, texts: map[string]string{}, stems: map[string]bool{}}
-	holds := func(name string) bool { return project.DataFolder(l.fromRoot(name)) == word }
-	f.naming = slices.DeleteFunc(git.Mentioning(ctx, l.top, word), func(name string) bool {
-		return holds(name) || !project.IsSource(name)
-	})
-	files, _ := project.Files(ctx, l.top) // with none, the users elsewhere decide
-	for _, name := range files {
-		switch {
-		case !project.IsCode(name):
-		case l.isTest(name):
-			f.tests = append(f.tests, name)
-		case holds(name):
-			f.inside = append(f.inside, name)
-		default:
-			f.stems[stem(name)] = true
-		}
-	}
-	for _, name := range slices.Concat(f.naming, f.inside) {
-		f.texts[name] = trial.Present(l.top, name).Text()
-	}
-	return f
-}
-
-func (f *dataFolder) servesTests(name string, asked map[string]bool) bool {
-	asked[name] = true
-	if f.isUnderTest(name) {
-		return false
+	use, isKnown := l.fixtures[word]
+	if !isKnown {
+		use = l.useOf(ctx, word)
+		l.fixtures[word] = use
 	}
 	module := verify.ModuleName(name)
-	isNoUser := func(user string) bool {
-		text := f.texts[user]
-		return user == name || !strings.Contains(text, cmp.Or(module, stem(name))) || module != "" && !verify.Imports(text, module)
-	}
-	outside, inside := slices.DeleteFunc(slices.Clone(f.naming), isNoUser), slices.DeleteFunc(slices.Clone(f.inside), isNoUser)
-	if len(outside)+len(inside) == 0 {
-		// A test may read the whole folder. Where code needs no import, a framework may find a class that nothing names.
-		return module != "" && f.areTests(f.naming)
-	}
-	return (len(outside) == 0 || f.areTests(outside)) &&
-		!slices.ContainsFunc(inside, func(user string) bool { return !asked[user] && !f.servesTests(user, asked) })
+	isTested := module != "" && slices.ContainsFunc(use.namesakes, func(test string) bool { return verify.Imports(test, module) })
+	return !use.isProduct && !isTested
 }
 
-// isUnderTest reports whether a file has tests of its own: beside it, or named for it and for no code elsewhere.
-func (f *dataFolder) isUnderTest(name string) bool {
-	folder, own := path.Dir(name), stem(name)
-	return slices.ContainsFunc(f.tests, func(test string) bool {
-		return path.Dir(test) == folder || !f.stems[own] && strings.Contains(path.Base(test), own)
+func (l layout) useOf(ctx context.Context, word string) (use fixtureUse) {
+	isUnder := func(name string) bool { return verify.FixtureWord(l.fromRoot(name)) == word }
+	files, _ := project.Files(ctx, l.top) // it fails only when the run is stopped
+	use.isProduct = slices.ContainsFunc(files, func(name string) bool {
+		return isUnder(name) && project.IsCode(name) && project.Classify(path.Base(name)) == project.Test
 	})
+	for _, user := range git.Mentioning(ctx, l.top, word) {
+		switch base := path.Base(user); {
+		case !project.IsCode(user), isUnder(user), verify.ConfiguresTool(base):
+		case !l.isTest(user):
+			use.isProduct = use.isProduct || verify.RefersTo(trial.Present(l.top, user).Text(), word)
+		case strings.Contains(base, word):
+			use.namesakes = append(use.namesakes, trial.Present(l.top, user).Text())
+		}
+	}
+	return use
 }

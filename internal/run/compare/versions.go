@@ -25,14 +25,14 @@ type layout struct {
 	// helpers holds the other files that are known to belong to the tests.
 	helpers map[string]bool
 	// checkedBy holds, for a case, the edited file that may be its helper or its code.
-	checkedBy   map[key]string
-	packages    *packages
-	dataFolders map[string]*dataFolder
+	checkedBy map[key]string
+	packages  *packages
+	fixtures  map[string]fixtureUse
 }
 
 func (b *Bench) layout(top string) layout {
 	return layout{
-		top: top, root: b.Plan.Root, packages: &b.packages, dataFolders: map[string]*dataFolder{},
+		top: top, root: b.Plan.Root, packages: &b.packages, fixtures: map[string]fixtureUse{},
 		declaring: map[string]bool{}, helpers: map[string]bool{}, checkedBy: map[key]string{},
 	}
 }

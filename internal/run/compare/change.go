@@ -58,6 +58,7 @@ func (b *Bench) Change(ctx context.Context, base, present trial.Tree, now *Resul
 
 func (c *comparison) effect(ctx context.Context, old, now *Results, unreached bool) Effect {
 	all := c.gather(ctx, old, now)
+	c.runOldTestsWhole(ctx, all)
 	failing := all.that(func(s *subject) bool { return s.Now.Status == verify.Failed || s.Now.Flaky })
 	others := all.that(func(s *subject) bool { return s.Now.Status != verify.Failed && !s.Now.Flaky })
 	others = c.judgeFailing(ctx, failing, others, old)
@@ -137,7 +138,7 @@ func (c *comparison) gather(ctx context.Context, old, now *Results) (all subject
 
 // unlisted returns the old tests that the base did not get to, as far as they run on the new code.
 func (c *comparison) unlisted(ctx context.Context, old, now *Results) []Case {
-	if old.complete && old.obstacle == "" || len(c.names) == 0 {
+	if old.isWhole() || len(c.names) == 0 {
 		return nil
 	}
 	listed := c.askWhole(ctx, c.oldTests.variant)

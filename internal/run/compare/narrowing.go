@@ -30,34 +30,6 @@ func (b *Bench) checkNarrowing(ctx context.Context, v *variant, c Case, narrowed
 	b.isMisled = whole.Ran() && !endAlike(narrowed, whole) && !endAlike(b.repeat(ctx, v, []Case{c}).told(c), whole)
 }
 
-// runOldTestsWhole runs all the old tests on the new code, if the change edits or drops some, and reports whether it did.
-// What such an edit hides may fail only after other tests, and no narrowed trial would show a sign of that.
-func (c *comparison) runOldTestsWhole(ctx context.Context, all subjects) bool {
-	v := c.oldTests.variant
-	if v == c.present || v == c.base.variant || v.whole != nil || !c.altersOldTests(all) {
-		return false
-	}
-	if c.askWhole(ctx, v).obstacle != "" {
-		v.whole = nil // narrowed trials may still tell
-	}
-	return v.whole != nil
-}
-
-// altersOldTests is false where tests were only added. It leaves out packages, as each is a process of its own.
-func (c *comparison) altersOldTests(all subjects) bool {
-	looked := map[string]bool{}
-	for _, s := range all {
-		if _, inPackage := c.folderOf(s.old); inPackage || s.old.Outside || !s.Base.Ran() {
-			continue
-		}
-		if s.Edited || !s.Now.Ran() || !looked[s.old.unit()] && c.hasEditedHelpers(s, all) {
-			return true
-		}
-		looked[s.old.unit()] = true
-	}
-	return false
-}
-
 // checkOldForms narrows the base to the old tests that may lack something on the new code, to see that they can run so.
 func (c *comparison) checkOldForms(ctx context.Context, some subjects) {
 	some = some.that(func(s *subject) bool {

@@ -11,6 +11,7 @@ actionlint .github/workflows/*.yml docs/*.yml
 
 # One after another, so that the standard library is compiled once.
 build_and_lint() {
+  export GOGC=300 # memory for time
   GOBIN="$tools/bin" go install gotest.tools/gotestsum@v1.13.0
   golangci-lint run # which has go vet's checks
   go build -o "$tools/crossvet" ./internal/casetest/crossvet

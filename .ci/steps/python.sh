@@ -6,15 +6,19 @@ pip_install() {
   "$2/python" -m pip install --quiet --disable-pip-version-check --root-user-action ignore --no-deps --requirement ".ci/python/$1.txt" "${@:3}"
 }
 
-[ -x "$tools/python/bin/pip" ] || python3 -m venv "$tools/python"
-pip_install newest "$tools/python/bin"
-export PATH="$tools/python/bin:$PATH"
+# Debian's Python is an optimised build, which one that comes first on PATH may not be.
+newest="$tools/python-debian/bin"
+[ -x "$newest/pip" ] || /usr/bin/python3 -m venv "${newest%/bin}"
+pip_install newest "$newest"
+export PATH="$newest:$PATH"
+# pytest compiles its plugins anew in every run, unless one run has been allowed to store them.
+PYTHONDONTWRITEBYTECODE='' pytest --help >/dev/null
 
 # Kept apart, since as plugins they would add most of a second to every run of pytest.
 export FIXLOOP_PYTHON_LIBRARIES="$tools/python-libraries"
 if ! cmp --silent .ci/python/libraries.txt "$FIXLOOP_PYTHON_LIBRARIES/lock"; then
   rm -rf "$FIXLOOP_PYTHON_LIBRARIES"
-  pip_install libraries "$tools/python/bin" --target "$FIXLOOP_PYTHON_LIBRARIES"
+  pip_install libraries "$newest" --target "$FIXLOOP_PYTHON_LIBRARIES"
   cp .ci/python/libraries.txt "$FIXLOOP_PYTHON_LIBRARIES/lock"
 fi
 

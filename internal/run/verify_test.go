@@ -48,7 +48,8 @@ func verifyChange(t *testing.T, comment, archive, script string) {
 	casetest.Need(t, append(strings.Fields(settings(comment, "needs")[0]), "git", "sh")...)
 	p := casetest.New(t, archive)
 	outside := t.TempDir()
-	p.Environ = append(p.Environ, "OUTSIDE="+outside)
+	// No case needs a plugin, and loading those that are installed takes a third of each run.
+	p.Environ = append(p.Environ, "OUTSIDE="+outside, "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1")
 	if sets := settings(comment, "npm"); sets != nil {
 		p.Environ = append(p.Environ, "MODULES="+casetest.NodeModules(t, sets[0]))
 	}

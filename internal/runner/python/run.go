@@ -154,12 +154,14 @@ func (r *run) end(from record) {
 	if bailed && !r.explained && unaccounted {
 		r.emit(event.Event{Type: event.Error, Text: r.tool + " ended without running every test that it collected"})
 	}
-	bailed = bailed || r.stop != nil || r.explained && from.Unsure
 	r.emitCoverage()
 	if from.Threshold > 0 {
 		r.missedThreshold(from)
 	}
-	r.emit(event.Event{Type: event.RunEnded, Exit: from.Exit, Empty: from.Exit == noTestsCollected, Bailed: bailed})
+	r.emit(event.Event{
+		Type: event.RunEnded, Exit: from.Exit, Empty: from.Exit == noTestsCollected,
+		Bailed: bailed || r.stop != nil, HidesCheck: r.explained && from.Unsure,
+	})
 	*r = run{ended: true} // a script may start many sessions, so let go of this one's tests
 }
 

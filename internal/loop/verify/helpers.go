@@ -29,12 +29,12 @@ func IsData(name string) bool {
 
 // ConfiguresTests reports whether a file of this name may hold a runner's settings.
 func ConfiguresTests(name string) bool {
-	isSettings := ConfiguresTool(name) || strings.HasPrefix(name, "phpunit.")
+	isSettings := configuresTool(name) || strings.HasPrefix(name, "phpunit.")
 	return name == "package.json" || isSettings && project.Classify(name) == project.Test
 }
 
-// ConfiguresTool reports whether a file of code with this name holds the settings of a linter, a bundler or the like.
-func ConfiguresTool(name string) bool {
+// configuresTool reports whether a file of code with this name holds the settings of a linter, a bundler or the like.
+func configuresTool(name string) bool {
 	return strings.Contains(name, ".conf") || strings.HasPrefix(name, ".")
 }
 
@@ -69,29 +69,12 @@ func ModuleName(name string) string {
 // Imports reports whether a text imports a module, or names its file as a manifest does.
 func Imports(text, module string) bool {
 	quoted := regexp.QuoteMeta(module)
-	imported := regexp.MustCompile(`\b(?:import|from)\b.*\b` + quoted + `\b|["'/]` + quoted + `(?:\.\w+)?["']` + listed(quoted))
+	imported := regexp.MustCompile(`\b(?:import|from)\b.*\b` + quoted + `\b|["'/]` + quoted + `(?:\.\w+)?["']|` + onItsOwnLine(quoted))
 	return imported.MatchString(text)
 }
 
-// listed matches a name on a line of its own, as in an import of several lines.
-func listed(name string) string { return `|(?m:^[ \t]+` + name + `(?: as \w+)?,\r?$)` }
-
-// FixtureWord returns the first part of a path that is named for what tests use in place of real things, if one is.
-func FixtureWord(name string) string {
-	for part := range strings.SplitSeq(strings.TrimSuffix(name, path.Ext(name)), "/") {
-		if slices.Contains(strings.Fields("fixture fixtures mocks fakes golden goldens cassettes"), part) {
-			return part
-		}
-	}
-	return ""
-}
-
-// RefersTo reports whether code has a FixtureWord in an import, or as a part of a quoted path.
-func RefersTo(text, word string) bool {
-	const statement, segments = `(?m:^[ \t]*(?:import|from|(?:pub\S* )?(?:use|mod)|alias) [^#\n]*\b(?i:`, `[^"'\s*]*`
-	quoted := `["'](?:` + segments + `[/.])?` + word + `(?:[/.]` + segments + `)?["']`
-	return regexp.MustCompile(statement + word + `)\b)|` + quoted + listed(word)).MatchString(text)
-}
+// onItsOwnLine matches a name in an import of several lines.
+func onItsOwnLine(name string) string { return `(?m:^[ \t]+` + name + `(?: as \w+)?,\r?$)` }
 
 var assertion = lazy.Compile(`(?i)\bassert|\bexpect\(|\.fail\(|\.should\b`)
 

@@ -25,21 +25,3 @@ func TestGutted(t *testing.T) {
 		}
 	}
 }
-
-func TestRefersTo(t *testing.T) {
-	for text, want := range map[string]bool{
-		"const a = require('../fixtures/order')":    true,
-		"import (\n\t\"shop/fixtures\"\n)":          true,
-		"from league.fixtures import table":         true,
-		"from . import (\r\n    fixtures,\r\n)":     true,
-		"APPS = ['fixtures.apps.Config']":           true,
-		"pub mod fixtures;":                         true,
-		"// taken from fixtures\nimport './orders'": false,
-		"import os  # as the fixtures do":           false,
-		"skip('**/fixtures/**', 'no fixtures')":     false,
-	} {
-		if RefersTo(text, "fixtures") != want {
-			t.Errorf("%q: want %v", text, want)
-		}
-	}
-}

@@ -16,14 +16,15 @@ import (
 
 // fixtureUse is what a project does with the code under one such name.
 type fixtureUse struct {
-	// isProduct says that other code refers to it, or that it holds tests.
-	isProduct bool
+	isReferredTo bool
+	// tested holds the folders of that name that have tests of their own.
+	tested []string
 	// namesakes holds the texts of the tests that are named for it.
 	namesakes []string
 }
 
 func (l layout) isFixture(ctx context.Context, name string) bool {
-	word := verify.FixtureWord(l.fromRoot(name))
+	word, prefix := verify.FixtureWord(l.fromRoot(name))
 	if word == "" || !project.IsCode(name) {
 		return false
 	}
@@ -33,23 +34,24 @@ func (l layout) isFixture(ctx context.Context, name string) bool {
 		l.fixtures[word] = use
 	}
 	module := verify.ModuleName(name)
-	isTested := module != "" && slices.ContainsFunc(use.namesakes, func(test string) bool { return verify.Imports(test, module) })
-	return !use.isProduct && !isTested
+	importsIt := func(test string) bool { return module != "" && verify.Imports(test, module) }
+	return !use.isReferredTo && !slices.Contains(use.tested, prefix) && !slices.ContainsFunc(use.namesakes, importsIt)
 }
 
 func (l layout) useOf(ctx context.Context, word string) (use fixtureUse) {
-	isUnder := func(name string) bool { return verify.FixtureWord(l.fromRoot(name)) == word }
+	read := func(name string) string { return trial.Present(l.top, name).Text() }
 	files, _ := project.Files(ctx, l.top) // it fails only when the run is stopped
-	use.isProduct = slices.ContainsFunc(files, func(name string) bool {
-		return isUnder(name) && project.IsCode(name) && project.Classify(path.Base(name)) == project.Test
-	})
+	for _, name := range files {
+		own, prefix := verify.FixtureWord(l.fromRoot(name))
+		if own == word && project.Classify(path.Base(name)) == project.Test && len(verify.TestHeadings(read(name))) > 0 {
+			use.tested = append(use.tested, prefix)
+		}
+	}
 	for _, user := range git.Mentioning(ctx, l.top, word) {
-		switch base := path.Base(user); {
-		case !project.IsCode(user), isUnder(user), verify.ConfiguresTool(base):
-		case !l.isTest(user):
-			use.isProduct = use.isProduct || verify.RefersTo(trial.Present(l.top, user).Text(), word)
-		case strings.Contains(base, word):
-			use.namesakes = append(use.namesakes, trial.Present(l.top, user).Text())
+		if !l.isTest(user) {
+			use.isReferredTo = use.isReferredTo || verify.RefersTo(l.fromRoot(user), read(user), word)
+		} else if strings.Contains(path.Base(user), word) && len(verify.TestHeadings(read(user))) > 0 {
+			use.namesakes = append(use.namesakes, read(user))
 		}
 	}
 	return use

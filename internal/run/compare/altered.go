@@ -9,21 +9,22 @@ import (
 	"fixloop/internal/run/trial"
 )
 
-// What the edit of a test hides may fail only after other tests, and no narrowed trial would show a sign of that.
+// An edit of a test may hide a failure that comes only after other tests. A narrowed trial would not show it.
 
 // runOldTestsWhole runs all the old tests on the new code, if the change edits or drops some.
 func (c *comparison) runOldTestsWhole(ctx context.Context, all subjects) {
 	v := c.oldTests.variant
-	if v == c.present || v == c.base.variant || v.whole != nil {
+	if v == c.present || v == c.base.variant {
 		return
 	}
 	altered := c.altered(all)
 	if len(altered) == 0 {
 		return
 	}
+	listed := v.whole
 	whole := c.askWhole(ctx, v)
 	if whole.obstacle != "" {
-		v.whole = nil // narrowed trials may still tell
+		v.whole = listed // narrowed trials may still tell
 		return
 	}
 	// A file that fails may stop the run. In its present form it lets the run go on.
@@ -64,11 +65,12 @@ func (c *comparison) altered(all subjects) subjects {
 	})
 }
 
-// renewFailing gives their present form to the edited files that have a failure in a run.
+// renewFailing gives their present form to the edited test files that have a failure in a run.
 func (c *comparison) renewFailing(files trial.Variant, run *Results) trial.Variant {
 	files = maps.Clone(files)
 	for _, failed := range run.cases {
-		if name := c.name(failed.File); run.outcomes[failed.key()].Status == verify.Failed && slices.Contains(c.names, name) {
+		name := c.name(failed.File)
+		if run.outcomes[failed.key()].Status == verify.Failed && c.declaring[name] && slices.Contains(c.names, name) {
 			files[name] = c.after[name]
 		}
 	}

@@ -38,7 +38,8 @@ func RefersTo(name, text, word string) bool {
 		entryPoint := `["' ](?:\./(?:[\w.-]+/)*|(?:\w+\.)+)` + word + `\b`
 		return regexp.MustCompile(entryPoint).MatchString(Mix(name, text, "{}"))
 	}
-	if other, _ := FixtureWord(name); other != "" || !project.IsCode(name) || configuresTool(base) || strings.Contains(base, ".stories.") {
+	isShipped := project.IsCode(name) && !configuresTool(base) && !strings.Contains(base, ".stories.")
+	if own, _ := FixtureWord(name); own != "" || !isShipped {
 		return false
 	}
 	const keyword, segments = `(?:import|from \S+ import|(?:pub\S* )?(?:use|mod)|alias) `, `[^"'\s*]*`

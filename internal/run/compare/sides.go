@@ -32,9 +32,8 @@ func (b *Bench) findHelpers(ctx context.Context, l layout, before, after trial.V
 		case extension == ".rs":
 			l.helpers[name] = l.isTestModule(name)
 		case usesTesting && !l.isTested(name) && (strings.Contains("/"+name, "/internal/") || strings.Contains(name, "test")),
-			slices.Contains([]string{".js", ".cjs", ".mjs", ".ts", ".tsx", ".php"}, extension) && l.isSetUp(name):
-			l.helpers[name] = true
-		case l.isFixture(ctx, name):
+			slices.Contains([]string{".js", ".cjs", ".mjs", ".ts", ".tsx", ".php"}, extension) && l.isSetUp(name),
+			l.isFixture(ctx, name):
 			l.helpers[name] = true
 		case searched == mostSearched:
 		case verify.IsData(name):

@@ -26,6 +26,7 @@ var (
 		site-packages dist-packages __pypackages__ .eggs`)
 	testFolders      = strings.Fields(`test tests spec e2e cypress benches __tests__ __mocks__ __fixtures__ __snapshots__ __image_snapshots__`)
 	dataFolders      = strings.Fields(`fixtures snapshots golden goldens cassettes`)
+	codeExtensions   = strings.Fields(`.go .py .js .ts .jsx .tsx .rs .rb .php .java .kt .ex .c .cc .cpp .h`)
 	generatedFolders = strings.Fields(`dist _build target venv __generated__ __pycache__`)
 
 	// These are endings of a name without its extension.
@@ -66,7 +67,7 @@ func kindOfFolder(folder, extension string) Kind {
 		return Dependency
 	case folder == "testdata", isSupportName(folder):
 		return Test
-	case slices.Contains(dataFolders, folder) && !IsCode(extension):
+	case slices.Contains(dataFolders, folder) && !slices.Contains(codeExtensions, extension):
 		return Test
 	case extension == ".go":
 		return Own // Go has real packages named test or target

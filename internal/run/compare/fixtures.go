@@ -50,8 +50,10 @@ func (l layout) useOf(ctx context.Context, word string) (use fixtureUse) {
 	for _, user := range git.Mentioning(ctx, l.top, word) {
 		if !l.isTest(user) {
 			use.isReferredTo = use.isReferredTo || verify.RefersTo(l.fromRoot(user), read(user), word)
-		} else if strings.Contains(path.Base(user), word) && len(verify.TestHeadings(read(user))) > 0 {
-			use.namesakes = append(use.namesakes, read(user))
+		} else if strings.Contains(path.Base(user), word) {
+			if text := read(user); len(verify.TestHeadings(text)) > 0 {
+				use.namesakes = append(use.namesakes, text)
+			}
 		}
 	}
 	return use

@@ -226,7 +226,7 @@ func FuzzText(f *testing.F) {
 		if err != nil || len(events[1].Problems) == 0 {
 			t.Errorf("the failure was lost: %+v, %v", events, err)
 		}
-		session, _ := junit.New().Listen(runner.Launch{Site: runner.Site{Root: root}, Emit: func(event.Event) {}})
+		session, _ := junit.New().Listen(runner.Launch{Site: runner.Site{Root: root}, Scratch: t.TempDir(), Emit: func(event.Event) {}})
 		session.Finish(runner.Ending{Log: text})
 	})
 }

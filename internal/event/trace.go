@@ -57,6 +57,8 @@ type Call struct {
 	Unfinished bool `json:"unfinished,omitempty"`
 	// Odd says that it was kept because it ended unlike the calls around it: in an error, or with another kind of result.
 	Odd bool `json:"odd,omitempty"`
+	// BeforeFailure marks the test's last call of a function before its first failure, if it went on to make more.
+	BeforeFailure bool `json:"before_failure,omitempty"`
 	// Concurrent says that it ran in another goroutine, thread or task than its caller.
 	Concurrent bool `json:"concurrent,omitempty"`
 	// Steps are set for the function that was asked for.

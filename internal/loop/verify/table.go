@@ -49,6 +49,8 @@ type Evidence struct {
 	Edited bool
 	// Hidden says that a test which no longer runs is still there.
 	Hidden bool
+	// StillDeclared says that the function of an absent test is there. Unless it is Hidden, the test was one of its rows.
+	StillDeclared bool
 	// Unsteady says that the text of its failure differs from run to run.
 	Unsteady bool
 }
@@ -132,6 +134,8 @@ func (e Evidence) notRun() (report.Finding, string) {
 		fate = "it is now skipped"
 	} else if e.Hidden {
 		fate = "it is still there but no longer runs"
+	} else if e.StillDeclared {
+		fate = "its row was changed or deleted"
 	}
 	switch old := e.OldTests; {
 	case old.Status == Failed && !old.Flaky && (e.Now.Status == Skipped || e.Hidden):

@@ -73,7 +73,7 @@ func (t tracedText) calls(from []*event.Call, caller *event.Call) (calls []*repo
 		call := &report.Call{
 			Function: c.Function, Place: t.Place(c.File, c.Line), Number: c.Number,
 			Args: t.values(c.Args), Result: t.text(resultOf(c)), Error: t.message(c.Error),
-			Unfinished: c.Unfinished, Odd: c.Odd, Concurrent: c.Concurrent,
+			Unfinished: c.Unfinished, BeforeFailure: c.BeforeFailure, Odd: c.Odd, Concurrent: c.Concurrent,
 			Calls: t.calls(c.Calls, c), Folded: c.Folded,
 		}
 		// The error of a task, or of a promise that is passed on, may still reach whoever waits for it.

@@ -251,6 +251,9 @@ func (w *traceWriter) ending(call *callNode, d detail) (text string) {
 	if call.Swallowed {
 		text += " (swallowed)"
 	}
+	if call.BeforeFailure {
+		text += " (last before the failure)"
+	}
 	if call.Concurrent {
 		text += " (concurrent)"
 	}

@@ -157,9 +157,9 @@ func (tree *callTree) latest(chosen func(*callNode) bool) (calls []*callNode) {
 	return calls
 }
 
-// failurePath returns the test's last call and, if that did not return, the innermost calls that it was in.
+// failurePath returns the test's last call before it failed and, if that did not return, the innermost calls that it was in.
 func (tree *callTree) failurePath() []*callNode {
-	last := tree.calls[0]
+	last := tree.calls[max(0, slices.IndexFunc(tree.calls, func(call *callNode) bool { return call.BeforeFailure }))]
 	var path []*callNode
 	for call := last; len(call.children) > 0 && (call.Error != "" || call.Unfinished); {
 		if call = call.children[len(call.children)-1]; call.Error == "" && !call.Unfinished {

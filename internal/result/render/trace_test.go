@@ -71,6 +71,17 @@ func TestALoneCallPointsToItsLines(t *testing.T) {
 	}
 }
 
+func TestTheRowThatFailedIsMarkedAndComesFirst(t *testing.T) {
+	var rows []*report.Call
+	for i := range 100 {
+		rows = append(rows, callOf("total", fmt.Sprint(i), "1"))
+	}
+	rows[7].BeforeFailure = true
+	if text := Trace(tracedWith(rows...), 200); !strings.Contains(text, "(n=7) -> 1 (last before the failure)") {
+		t.Errorf("got:\n%s", text)
+	}
+}
+
 func TestALargeTraceShowsEachFunction(t *testing.T) {
 	const functions = 120
 	text := Trace(largeTrace(functions), DefaultBudget)

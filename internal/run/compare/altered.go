@@ -58,10 +58,10 @@ func (c *comparison) altered(all subjects) subjects {
 		if _, inPackage := c.folderOf(s.old); inPackage || s.old.Outside || !s.Base.Ran() {
 			return false
 		}
-		if _, isKnown := hasEditedHelpers[s.old.unit()]; !isKnown {
-			hasEditedHelpers[s.old.unit()] = c.hasEditedHelpers(s, all)
+		if _, isKnown := hasEditedHelpers[s.old.unitName()]; !isKnown {
+			hasEditedHelpers[s.old.unitName()] = c.hasEditedHelpers(s, all)
 		}
-		return s.Edited || !s.Now.Ran() || hasEditedHelpers[s.old.unit()]
+		return s.Edited || !s.Now.Ran() || hasEditedHelpers[s.old.unitName()]
 	})
 }
 

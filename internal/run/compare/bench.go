@@ -95,7 +95,7 @@ func (b *Bench) set(ctx context.Context, v *variant) (err error) {
 // ask settles some cases in a variant. It runs their whole units, since a test may need those before it.
 func (b *Bench) ask(ctx context.Context, v *variant, cases []Case) {
 	b.settle(ctx, v, cases, func(c Case) bool {
-		return slices.ContainsFunc(v.runs, func(run *Results) bool { return run.heard[c.unit()] })
+		return slices.ContainsFunc(v.runs, func(run *Results) bool { return run.heard[c.unitName()] })
 	})
 	for _, c := range cases {
 		b.checkNarrowing(ctx, v, c, v.of(c), v.recalled[c.key()])

@@ -69,10 +69,10 @@ func censusOf(r *Results) (c census) {
 func (r *Results) inherit(now *Results) {
 	present := map[string]Case{}
 	for _, c := range now.cases {
-		present[c.unit()] = c
+		present[c.unitName()] = c
 	}
 	for i, c := range r.cases {
-		r.cases[i].From = present[c.unit()].From
+		r.cases[i].From = present[c.unitName()].From
 		if len(now.from) == 1 && r.cases[i].From == nil {
 			for _, only := range now.from {
 				r.cases[i].From = only

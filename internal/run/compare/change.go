@@ -117,14 +117,14 @@ func (c *comparison) gather(ctx context.Context, old, now *Results) (all subject
 			continue // its parts speak for it
 		}
 		differs := s.Now.Status != s.Base.Status && (s.Now.Ran() || s.Base.Ran())
-		isConcerned := concerned[is.unit()] && (s.Now.Ran() || s.Base.Status == verify.Untold)
+		isConcerned := concerned[is.unitName()] && (s.Now.Ran() || s.Base.Status == verify.Untold)
 		s.hasEditedExample = editedExamples[was.key()] && s.Now.Status == verify.Passed
 		if differs || isConcerned || s.hasEditedExample || s.Now.Fails() || s.Now.Flaky || c.checkedBy[is.key()] != "" {
 			all = append(all, s)
 		}
 	}
 	gone = slices.DeleteFunc(gone, func(was Case) bool {
-		return old.told(was).Status < verify.Passed || moved[was.key()] || was.unit() == ""
+		return old.told(was).Status < verify.Passed || moved[was.key()] || was.unitName() == ""
 	})
 	all = append(all, c.notRunning(ctx, gone, old, now)...)
 	for _, s := range all {

@@ -17,7 +17,7 @@ const repeatsNow, repeatsOfBase = 2, 10
 func (c *comparison) judgeFailing(ctx context.Context, failing, others subjects, old *Results) subjects {
 	// A runner may refuse to be asked for a package that the base lacks.
 	c.fill(ctx, c.base, failing.that(func(s *subject) bool {
-		return !old.complete || old.heard[s.old.unit()] || s.old.unit() == "" || old.has(s.old)
+		return !old.complete || old.heard[s.old.unitName()] || s.old.unitName() == "" || old.has(s.old)
 	}))
 	for _, s := range failing {
 		if from := s.present.From; s.old.Outside && from.Runner == "" && from.Origin != nil && from.Origin.Threshold != nil {

@@ -61,6 +61,10 @@ func (c *comparison) conclude(s *subject) Finding {
 		f.Place, said = c.lateFailure(s)
 		why += "; the run stopped before it, and in a trial: " + said
 	}
+	if finding == report.Regression && !s.old.Outside &&
+		!c.find(c.before, s.old, false).Same(c.find(c.after, s.present, true).Declared) {
+		why += "; the test itself was edited"
+	}
 	f.Finding, f.Why = finding, c.Reporter.Text(why)
 	if !f.FailsNow {
 		f.Place = cmp.Or(c.placeOf(s), f.Place)
@@ -174,7 +178,7 @@ func (c *comparison) unchecked(all subjects, old *Results) (notes []string) {
 		if s.OldTests.Status == verify.Untold && old.obstacle == "" {
 			return append(notes, "some old tests could not be run on the new code: "+s.OldTests.Reason)
 		} else if s.OldTests.Status == verify.Broken && c.hasEditedHelpers(s, all) {
-			return append(notes, "the old tests of "+s.old.unit()+" do not run on the new code,"+
+			return append(notes, "the old tests of "+s.old.unitName()+" do not run on the new code,"+
 				" so the edits beside its tests are not checked: "+s.OldTests.Gist())
 		}
 	}

@@ -22,7 +22,7 @@ func (b *Bench) noteOnlyCall(now *Results) {
 	for _, call := range now.from {
 		if call.Origin != nil && !call.Opaque && !plan.OnlyTests(plan.CommandOf(call.Origin)) {
 			b.onlyCall = call
-			b.endsAtCall = now.cut && len(now.failed) > 0 && !slices.ContainsFunc(now.cases, func(c Case) bool { return c.unit() == "" })
+			b.endsAtCall = now.cut && len(now.failed) > 0 && !slices.ContainsFunc(now.cases, func(c Case) bool { return c.unitName() == "" })
 		}
 	}
 }

@@ -14,7 +14,7 @@ func (c *comparison) judgeOthers(ctx context.Context, all subjects, old, now *Re
 	// The census may be an earlier one, and a finding rests only on runs of today.
 	c.fill(ctx, c.base, all.that(func(s *subject) bool { return s.Base.Status == verify.Failed }))
 	existed := all.that(func(s *subject) bool {
-		return s.Base.Status != verify.Absent || !old.complete || old.heard[s.old.unit()] && !s.Edited
+		return s.Base.Status != verify.Absent || !old.complete || old.heard[s.old.unitName()] && !s.Edited
 	})
 	c.fill(ctx, c.oldTests, existed)
 	all = append(all, c.deadHooks(all, now)...)
@@ -48,7 +48,7 @@ func (c *comparison) judgeOthers(ctx context.Context, all subjects, old, now *Re
 	c.confirmFailure(ctx, c.base, all.found(report.Fixed))
 	byFailure := all.found(report.Weakening, report.Respecified, report.Fixed, report.Proves)
 	c.checkCopy(ctx, byFailure.that(func(s *subject) bool {
-		return !s.found(report.Proves) || throws(s.NewTests) || !c.oldTests.passesSomeOf(s.present.unit())
+		return !s.found(report.Proves) || throws(s.NewTests) || !c.oldTests.passesSomeOf(s.present.unitName())
 	}))
 	return all
 }
@@ -100,7 +100,7 @@ func (c *comparison) isHarmless(s *subject, old, now *Results) bool {
 	}
 	// Its name holds a value of the code, and another has taken its place.
 	return s.Now.Status == verify.Absent && s.OldTests.Status == verify.Absent &&
-		now.executed[s.old.unit()] >= old.executed[s.old.unit()]
+		now.executed[s.old.unitName()] >= old.executed[s.old.unitName()]
 }
 
 // isMended reports whether a file that did not load now does, and has lost no test by that.

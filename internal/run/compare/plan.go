@@ -81,7 +81,7 @@ func (b *Bench) narrow(p plan.Plan, from event.Invocation, cases []Case, byName 
 			unit = own.whole
 		}
 		switch {
-		case c.unit() == "":
+		case c.unitName() == "":
 			return nil
 		case byName(c) && !c.Outside:
 			c.Selector = cmp.Or(c.Selector, unit.Selector)

@@ -26,13 +26,13 @@ type key struct {
 
 func (c Case) key() key {
 	if c.Outside {
-		return key{event.Identity{Suite: c.unit()}, true}
+		return key{event.Identity{Suite: c.unitName()}, true}
 	}
 	return key{event.Identity{Suite: c.Suite, Name: verify.SteadyName(c.Name), Occurrence: c.Occurrence}, false}
 }
 
-// unit is the package or file that is built, loaded and run as one. It is empty for a check of the whole command.
-func (c Case) unit() string { return cmp.Or(c.Suite, c.File) }
+// unitName names the package or file that is built, loaded and run as one. It is empty for a check of the whole command.
+func (c Case) unitName() string { return cmp.Or(c.Suite, c.File) }
 
 func (c Case) family() event.Identity { return verify.Family(c.Test) }
 
@@ -135,10 +135,10 @@ func (r *Results) set(c Case, outcome verify.Outcome) {
 		r.outdone[c.key()] = c.From
 	}
 	if outcome.Ran() && !earlier.Ran() && !c.Outside {
-		r.executed[c.unit()]++
+		r.executed[c.unitName()]++
 	}
 	r.outcomes[c.key()] = outcome
-	r.heard[c.unit()] = r.heard[c.unit()] || !c.Outside
+	r.heard[c.unitName()] = r.heard[c.unitName()] || !c.Outside
 }
 
 // settleCommands has each test run again in the way that gave its outcome.
@@ -209,10 +209,10 @@ func (r *Results) of(c Case) (verify.Outcome, bool) {
 	if outcome, known := r.outcomes[c.key()]; known {
 		return outcome, true
 	}
-	if c.Outside && c.unit() == "" && r.scriptFailed && !r.wentThrough {
+	if c.Outside && c.unitName() == "" && r.scriptFailed && !r.wentThrough {
 		return verify.Outcome{}, false // it may be a later step
 	}
-	if c.Outside && (r.executed[c.unit()] > 0 || c.unit() == "" && r.complete) {
+	if c.Outside && (r.executed[c.unitName()] > 0 || c.unitName() == "" && r.complete) {
 		return verify.Outcome{Status: verify.Passed}, true
 	}
 	if r.groups[c.key()] {
@@ -227,11 +227,11 @@ func (r *Results) of(c Case) (verify.Outcome, bool) {
 	for _, scope := range []event.Test{c.Test, {File: c.File}} {
 		cause, blamed := r.outcomes[Case{Test: scope, Outside: true}.key()]
 		if blamed && cause.Status == verify.Failed && scope.Suite+scope.File != "" &&
-			(!r.heard[c.unit()] || cause.First().Kind == event.Setup) {
+			(!r.heard[c.unitName()] || cause.First().Kind == event.Setup) {
 			return verify.Outcome{Status: verify.Broken, Problems: cause.Problems}, true
 		}
 	}
-	return verify.Outcome{}, r.complete || r.heard[c.unit()] && !r.stopped && !r.died
+	return verify.Outcome{}, r.complete || r.heard[c.unitName()] && !r.stopped && !r.died
 }
 
 // told returns a case's outcome, or else why the run has none.

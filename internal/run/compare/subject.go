@@ -140,7 +140,7 @@ func (c *comparison) describe(s *subject, now *Results) {
 	case s.was.Declared == nil:
 		s.Hidden = !slices.Contains(c.names, own) && !now.hasSibling(s.old)
 	case s.is.Declared != nil:
-		s.Hidden = !now.hasSibling(s.old)
+		s.StillDeclared, s.Hidden = true, !now.hasSibling(s.old)
 	default:
 		s.Hidden = c.after[s.was.name] == nil && c.isRenamed(s.was.name)
 	}

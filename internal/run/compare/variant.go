@@ -58,7 +58,7 @@ func (v *variant) lookup(c Case) (verify.Outcome, bool) {
 // passesSomeOf reports whether a trial has seen a test of a unit pass.
 func (v *variant) passesSomeOf(unit string) bool {
 	return slices.ContainsFunc(v.runs, func(run *Results) bool {
-		passed := func(c Case) bool { return c.unit() == unit && run.passes(c) }
+		passed := func(c Case) bool { return c.unitName() == unit && run.passes(c) }
 		return slices.ContainsFunc(run.cases, passed)
 	})
 }

@@ -146,7 +146,7 @@ func (e *edits) concerned(cases []Case) map[string]bool {
 		own := e.ownUnits(name, cases)
 		if len(own) == 0 {
 			for _, c := range cases {
-				own = append(own, c.unit())
+				own = append(own, c.unitName())
 			}
 		}
 		for _, unit := range own {
@@ -166,25 +166,25 @@ func (e *edits) ownUnits(name string, cases []Case) (units []string) {
 		folder, inPackage := e.folderOf(c)
 		file := e.name(c.File)
 		switch {
-		case looked[[2]string{c.unit(), file}] || c.Outside:
+		case looked[[2]string{c.unitName(), file}] || c.Outside:
 			continue
 		case inPackage && strings.HasSuffix(stem(name), "_test") && folder == path.Dir(name),
 			inPackage && isData && folder == path.Clean(owner):
-			units = append(units, c.unit())
+			units = append(units, c.unitName())
 		case inPackage:
 		case file == name, isSnapshot && file != "" && stem(file) == stem(name):
-			units = append(units, c.unit())
+			units = append(units, c.unitName())
 		case file == "" || path.Ext(name) == ".rs":
 			if !e.mayDeclare(name, c) {
 				break
 			} else if e.find(e.after, c, false).name != name && e.find(e.before, c, false).name != name {
 				continue // another test of its unit may be there
 			}
-			units = append(units, c.unit())
+			units = append(units, c.unitName())
 		case e.imports(file, name):
-			importers = append(importers, c.unit())
+			importers = append(importers, c.unitName())
 		}
-		looked[[2]string{c.unit(), file}] = true
+		looked[[2]string{c.unitName(), file}] = true
 	}
 	if units == nil {
 		return nil

@@ -110,7 +110,7 @@ func traceIn(t *testing.T, root string, archive *txtar.Archive, asked []string) 
 func writeCalls(out *strings.Builder, indent string, calls []*event.Call, folded map[string]int) {
 	for _, c := range calls {
 		line := fmt.Sprintf("%s%s#%d(%s) %s%s", indent, c.Function, c.Number, valuesText(c.Args), c.Result, c.Error)
-		notes := map[string]bool{"odd": c.Odd, "unfinished": c.Unfinished, "concurrent": c.Concurrent}
+		notes := map[string]bool{"odd": c.Odd, "unfinished": c.Unfinished, "concurrent": c.Concurrent, "before the failure": c.BeforeFailure}
 		for _, read := range c.Reads {
 			notes[fmt.Sprintf("reads %s at %s:%d", read.Name, filepath.Base(read.File), read.Line)] = true
 		}

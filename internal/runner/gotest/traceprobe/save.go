@@ -16,21 +16,22 @@ import (
 // The types of this file are written as those of package event are.
 
 type savedCall struct {
-	Function   string         `json:"function,omitempty"`
-	File       string         `json:"file,omitempty"`
-	Line       int            `json:"line,omitempty"`
-	Number     int            `json:"number,omitempty"`
-	Args       []namedValue   `json:"args,omitempty"`
-	Reads      []sites.Place  `json:"reads,omitempty"`
-	Result     string         `json:"result,omitempty"`
-	Error      string         `json:"error,omitempty"`
-	Caught     []string       `json:"caught,omitempty"`
-	Unfinished bool           `json:"unfinished,omitempty"`
-	Odd        bool           `json:"odd,omitempty"`
-	Concurrent bool           `json:"concurrent,omitempty"`
-	Steps      []savedVisit   `json:"steps,omitempty"`
-	Calls      []savedCall    `json:"calls,omitempty"`
-	Folded     map[string]int `json:"folded,omitempty"`
+	Function      string         `json:"function,omitempty"`
+	File          string         `json:"file,omitempty"`
+	Line          int            `json:"line,omitempty"`
+	Number        int            `json:"number,omitempty"`
+	Args          []namedValue   `json:"args,omitempty"`
+	Reads         []sites.Place  `json:"reads,omitempty"`
+	Result        string         `json:"result,omitempty"`
+	Error         string         `json:"error,omitempty"`
+	Caught        []string       `json:"caught,omitempty"`
+	Unfinished    bool           `json:"unfinished,omitempty"`
+	BeforeFailure bool           `json:"before_failure,omitempty"`
+	Odd           bool           `json:"odd,omitempty"`
+	Concurrent    bool           `json:"concurrent,omitempty"`
+	Steps         []savedVisit   `json:"steps,omitempty"`
+	Calls         []savedCall    `json:"calls,omitempty"`
+	Folded        map[string]int `json:"folded,omitempty"`
 }
 
 type savedVisit struct {
@@ -90,7 +91,8 @@ func (c *Call) saved() savedCall {
 	saved := savedCall{
 		Function: function.Name, File: function.File, Line: function.Line, Reads: function.Reads, Number: c.number,
 		Caught: c.caught, Unfinished: c.ended == 0, Concurrent: c.concurrent,
-		Odd: slices.Contains(c.among.odd, c) || c.failed && c.among.made > 1,
+		Odd:           slices.Contains(c.among.odd, c) || c.failed && c.among.made > 1,
+		BeforeFailure: c.failed && c.number < c.among.made && !c.concurrent,
 	}
 	saved.Calls, saved.Folded = c.savedCalls()
 	for i, arg := range c.args {

@@ -32,13 +32,13 @@ type Config struct {
 	SuspectsTime time.Duration `toml:"-"`
 	// Output holds a [FORMAT=]FILE for each further report, with paths from Dir.
 	Output []string `toml:"-"`
+	JUnit  []string `toml:"-"`
 
-	Runner     string   `toml:"runner"`
-	JUnit      []string `toml:"junit"`
-	AllowEmpty bool     `toml:"allow_empty"`
-	Strict     bool     `toml:"strict"`
-	Retry      int      `toml:"retry"`
-	Cover      bool     `toml:"cover"`
+	Runner     string `toml:"runner"`
+	AllowEmpty bool   `toml:"allow_empty"`
+	Strict     bool   `toml:"strict"`
+	Retry      int    `toml:"retry"`
+	Cover      bool   `toml:"cover"`
 	// CoverThreshold is for whole runs: a part of the tests cannot be expected to reach it.
 	CoverThreshold *float64 `toml:"cover_threshold"`
 	Format         string   `toml:"format"`
@@ -142,6 +142,7 @@ func parse(content []byte) (Config, error) {
 		Config
 		Command      any    `toml:"command"`
 		Output       any    `toml:"output"`
+		JUnit        any    `toml:"junit"`
 		Timeout      string `toml:"timeout"`
 		SuspectsTime string `toml:"suspects_time"`
 	}{Config: defaults()}
@@ -160,6 +161,9 @@ func parse(content []byte) (Config, error) {
 	}
 	if file.Config.Output, err = texts(file.Output); err != nil {
 		return Config{}, fmt.Errorf("output: %w", err)
+	}
+	if file.Config.JUnit, err = texts(file.JUnit); err != nil {
+		return Config{}, fmt.Errorf("junit: %w", err)
 	}
 	return file.Config, nil
 }
@@ -190,6 +194,8 @@ func setTime(to *time.Duration, key, text string) (err error) {
 	return nil
 }
 
+var typeNames = map[string]string{"bool": "true or false", "int": "a whole number", "float64": "a number", "string": "a text in quotes"}
+
 func located(err error) error {
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		line, _ := unknown.Errors[0].Position()
@@ -197,6 +203,10 @@ func located(err error) error {
 	}
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := bad.Position()
+		// The decoder's own words would spell out a Go struct.
+		if _, wanted, _ := strings.Cut(bad.Error(), " of type "); typeNames[wanted] != "" {
+			return fmt.Errorf("line %d: %s must be %s", line, strings.Join(bad.Key(), "."), typeNames[wanted])
+		}
 		return fmt.Errorf("line %d: %s", line, strings.TrimPrefix(bad.Error(), "toml: "))
 	}
 	return err

@@ -22,7 +22,9 @@ func TestParse(t *testing.T) {
 		`output = ["a.xml", 1]`:                `output: 1 needs quotes`,
 		`timeout = "soon"`:                     `timeout: "soon" is not a time`,
 		"\n[view]\nbudget = 1":                 `line 2: unknown key "view"`,
-		"quiet = true\nbudget = 'large'":       `line 2:`,
+		"quiet = true\nbudget = 'large'":       `line 2: budget must be a whole number`,
+		"strict = 'yes'":                       `strict must be true or false`,
+		"timeout = 90":                         `timeout must be a text in quotes`,
 		"strict = true\nstrict_mode = 'false'": `unknown key "strict_mode"`,
 	} {
 		config, err := parse([]byte(content))
@@ -38,7 +40,7 @@ func TestParse(t *testing.T) {
 
 func TestAnotherCopyHasItsOwnFileAndTheSameFlags(t *testing.T) {
 	there := t.TempDir()
-	file := "command = 'make old'\nrunner = 'jest'\njunit = ['old.xml']"
+	file := "command = 'make old'\nrunner = 'jest'\njunit = 'old.xml'"
 	if err := os.WriteFile(filepath.Join(there, fileName), []byte(file), 0o644); err != nil {
 		t.Fatal(err)
 	}

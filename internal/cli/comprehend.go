@@ -44,7 +44,7 @@ func (a *app) comprehendCommand() *cobra.Command {
 	flags.String("timeout", "", "the `time` allowed for one answer (default 180s)")
 	flags.String("parallel", "", "make `N` calls at once (default 4)")
 	flags.BoolVar(&f.fresh, "fresh", false, "ask again for the answers that are cached")
-	flags.BoolVar(&f.trust, "trust-env", false, "let .env choose the agent's command or URL")
+	flags.BoolVar(&f.trust, "trust-env", false, "let .env choose the agent's command, a URL or the embedding model")
 	flags.BoolVar(&f.printPrompts, "print-prompts", false, "print the prompts, and call and run nothing")
 	flags.StringVar(&f.format, "format", "console", "console or json")
 	flags.StringVar(&f.output.Dir, "output", comprehend.DefaultOutput, "the `folder` for the JSON report and the agent's tests")

@@ -39,7 +39,7 @@ func (a *app) healCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.BoolVar(&request.Apply, "apply", false, "write the edits that were proved")
 	flags.StringVar(&own.output, "output", "", "write the patch to `FILE`, not to stdout")
-	flags.BoolVar(&own.json, "json", false, "print the records and the patch as JSON")
+	flags.BoolVar(&own.json, "json", false, "print the result and the patch as JSON")
 	flags.StringVar(&own.agent, "agent", "", "ask this `COMMAND` (claude, codex or your own) about steps that nothing else mends; it is sent the page")
 	flags.IntVar(&request.Limit, "limit", heal.DefaultLimit, "mend at most `N` stale locators in one test")
 	flags.String("name", "", "run only the tests whose name contains `TEXT`")

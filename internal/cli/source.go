@@ -33,7 +33,7 @@ func (a *app) sourceCommand() *cobra.Command {
 	cmd.AddCommand(a.sourceList(), a.sourceRead(),
 		a.sourceEdit("replace", "Put other code in the place of an item", items.Project.Replace),
 		a.sourceEdit("add", "Add a test, a hook or a member to a suite, a page object or a file", items.Project.Add),
-		a.sourceEdit("remove", "Remove a test, a hook or a member", items.Project.Remove))
+		a.sourceEdit("remove", "Remove a test, a step, a hook or a member", items.Project.Remove))
 	return cmd
 }
 

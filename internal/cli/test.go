@@ -27,7 +27,7 @@ func (a *app) testCommand() *cobra.Command {
 	flags.String("name", "", "run only the tests whose name contains `TEXT`")
 	failed := flags.Bool("failed", false, "run only what failed before")
 	a.runnerFlags(cmd)
-	flags.BoolVar(&c.Strict, "strict", c.Strict, "fail while a test that was weakened has not been accepted")
+	flags.BoolVar(&c.Strict, "strict", c.Strict, "fail until each failing test that was edited, skipped or deleted is fixed or accepted")
 	flags.IntVar(&c.Retry, "retry", c.Retry, "try a failed test up to `N` more times, and call it flaky if it passes")
 	flags.BoolVar(&c.Cover, "cover", c.Cover, "report coverage")
 	threshold := flags.Float64("cover-threshold", 0, "report coverage, and fail under this `PERCENT`")

@@ -8,7 +8,7 @@ import (
 	"fixloop/internal/run"
 )
 
-const baseUsage = "compare with this `REF`, not with the merge base of the default branch"
+const baseUsage = "compare with the commit where this branch left `REF` (default: the default branch)"
 
 func (a *app) verifyCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -16,7 +16,7 @@ func (a *app) verifyCommand() *cobra.Command {
 		Short: "Judge a change against its base: what it broke, fixed, proved or weakened",
 		Long: "Judge all that differs from the base, committed or not, by running the old tests on the new\n" +
 			"code and the new tests on the old. Your files, index, refs and stash are not touched.\n\n" +
-			"It exits with 0 if nothing regressed, 1 if a test broke or a test of the base was weakened,\nand 2 if it cannot tell.",
+			"It exits with 0 if nothing regressed, 1 if a test newly fails or a test of the base was weakened,\nand 2 if it cannot tell.",
 		Example: `  fixloop verify
   fixloop verify --base origin/main --format markdown
   fixloop verify --strict -- go test -race ./...`,

@@ -78,6 +78,8 @@ func (e Evidence) failing() (report.Finding, string) {
 		return report.Regression, "it passed before the change"
 	case base.Status == Failed && Alike(base.Problems, e.Now.Problems, e.Unsteady):
 		return report.Preexisting, "it failed in the same way before the change"
+	case base.Status == Failed && Alike(e.Now.Problems, base.Problems, e.Unsteady):
+		return report.Regression, "it failed before the change, and now has more problems"
 	case base.Status == Failed:
 		return report.Regression, "it failed in another way before the change: " + base.Gist()
 	case base.Status == Absent:
@@ -119,7 +121,7 @@ func (e Evidence) passing() (report.Finding, string) {
 	case fresh == Failed && e.Base.Status != Failed:
 		return report.Proves, "it fails without the change to the code"
 	case fresh == Broken && e.Base.Status != Failed:
-		return report.Proves, "it does not build or load without the change to the code"
+		return report.Proves, "its file or package does not build or load without the change to the code"
 	case isNew && fresh == Passed:
 		return report.Unproved, "it is new, and passes without the change to the code too"
 	case isNew && fresh == Untold:
@@ -141,7 +143,7 @@ func (e Evidence) notRun() (report.Finding, string) {
 	case old.Status == Failed && !old.Flaky && (e.Now.Status == Skipped || e.Hidden):
 		return report.Weakening, fate + ", and its old form fails on the new code"
 	case e.Base.Status == Failed && old.Fails() && !old.Flaky:
-		return report.Weakening, fate + ", though it failed before the change and would still"
+		return report.Weakening, fate + ", though it was failing and would still"
 	case e.Base.Status >= Broken && old.Status == Failed:
 		return report.Unknown, fate + "; it fails on the new code, and could not run before the change: " + e.Base.Gist()
 	case e.Base.Status >= Broken && (old.Ran() || old.Status == Untold && e.Edited):
@@ -152,8 +154,10 @@ func (e Evidence) notRun() (report.Finding, string) {
 		return report.Removed, fate + ", though it passes on the new code"
 	case e.Base.Status == Failed:
 		return report.Removed, fate + ", though it failed before the change"
-	case old.Fails():
-		return report.Removed, fate + "; it passed before the change, and does not on the new code"
+	case old.Status == Failed:
+		return report.Removed, fate + "; it passed before the change, and fails on the new code"
+	case old.Status == Broken:
+		return report.Removed, fate + "; it passed before the change, and its file or package does not build or load on the new code"
 	}
 	return report.Removed, fate
 }

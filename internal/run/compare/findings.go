@@ -69,15 +69,15 @@ func (c *comparison) conclude(s *subject) Finding {
 	if !f.FailsNow {
 		f.Place = cmp.Or(c.placeOf(s), f.Place)
 	}
+	if c.hasOtherName(s) {
+		f.Why = strings.Replace(f.Why, report.Deleted, report.Renamed, 1)
+	}
 	if finding != report.Weakening && finding != report.Respecified {
 		return f
 	}
 	var name string
 	name, f.Diff = c.edit(s, c.Reporter.Redactor.Source)
-	f.How = how(s, name, c.after[s.was.name].Text())
-	if f.How == report.Renamed {
-		f.Why = strings.Replace(f.Why, report.Deleted, report.Renamed, 1)
-	}
+	f.How = c.how(s, name)
 	if f.File == "" && name != "" {
 		f.Place = c.Reporter.Place(c.top+"/"+name, 0)
 	} else if name != "" && name != s.was.name {
@@ -124,14 +124,19 @@ func (c *comparison) placeOf(s *subject) report.Place {
 	return report.Place{}
 }
 
-// how names the way in which a test was changed, given the file that has the edit and the test's own file as it is now.
-func how(s *subject, edited, text string) string {
+// hasOtherName reports whether a test is gone, and its body still stands in its file.
+func (c *comparison) hasOtherName(s *subject) bool {
+	return !s.Now.Ran() && s.was.Declared != nil && s.is.Declared == nil && s.was.BodyIsIn(c.after[s.was.name].Text())
+}
+
+// how names the way in which a test was changed, given the file that has the edit.
+func (c *comparison) how(s *subject, edited string) string {
 	switch {
 	case s.Now.Status == verify.Skipped:
 		return report.Skipped
 	case s.Hidden:
 		return report.Hidden
-	case s.Now.Status != verify.Passed && s.was.Declared != nil && s.is.Declared == nil && s.was.BodyIsIn(text):
+	case c.hasOtherName(s):
 		return report.Renamed
 	case s.Now.Status != verify.Passed:
 		return report.Deleted

@@ -7,6 +7,7 @@ import (
 
 	"fixloop/internal/event"
 	"fixloop/internal/loop/verify"
+	"fixloop/internal/report"
 	"fixloop/internal/run/trial"
 )
 
@@ -25,6 +26,16 @@ func (e *edits) grafted(version trial.Variant, name string, code map[*verify.Dec
 	return &trial.File{Data: []byte(e.read(name, version[name]).Graft(code)), Mode: version[name].Mode}
 }
 
+// breaksBuild reports whether an error that keeps a subject from running lies in its own lines.
+func (c *comparison) breaksBuild(in column, s *subject) bool {
+	own, _ := in.places()
+	at := own(s)
+	return at.Declared != nil && in.outcome(s).Status == verify.Broken &&
+		slices.ContainsFunc(in.outcome(s).Problems, func(p event.Problem) bool {
+			return c.name(p.File) == at.name && at.Line <= p.Line && p.Line <= at.EndLine
+		})
+}
+
 // graft is for an edited test whose unit a neighbour keeps from building.
 // It runs the column's form of that test alone among the other version's tests.
 func (c *comparison) graft(ctx context.Context, in column, some subjects) {
@@ -34,13 +45,8 @@ func (c *comparison) graft(ctx context.Context, in column, some subjects) {
 		host = c.after
 	}
 	some = some.that(func(s *subject) bool {
-		outcome := in.outcome(s)
-		if outcome.Status != verify.Broken || !s.Edited || s.was.Declared == nil || s.is.Declared == nil {
-			return false
-		}
-		return !slices.ContainsFunc(outcome.Problems, func(p event.Problem) bool {
-			return c.name(p.File) == own(s).name && own(s).Line <= p.Line && p.Line <= own(s).EndLine
-		})
+		return in.outcome(s).Status == verify.Broken && s.Edited &&
+			s.was.Declared != nil && s.is.Declared != nil && !c.breaksBuild(in, s)
 	})
 	if len(some) == 0 {
 		return
@@ -57,17 +63,30 @@ func (c *comparison) graft(ctx context.Context, in column, some subjects) {
 }
 
 // prune is for tests that are not edited, and whose unit an edited neighbour may keep from building.
-// It runs the column with each edited test in its other form, or without it.
 func (c *comparison) prune(ctx context.Context, in column, all subjects, matters func(*subject) bool) {
 	stopped := all.that(func(s *subject) bool { return !s.Edited && in.outcome(s).Status == verify.Broken && matters(s) })
+	c.tryWithout(ctx, in, all.that(func(s *subject) bool { return s.Edited }), stopped)
+}
+
+// proveApart is for tests that seem to prove a change only because a neighbour does not build on the old code.
+func (c *comparison) proveApart(ctx context.Context, all subjects) {
+	isToBlame := func(s *subject) bool { return c.breaksBuild(c.newTests, s) }
+	stopped := all.found(report.Proves).that(func(s *subject) bool {
+		return s.NewTests.Status == verify.Broken && s.is.Declared != nil && !isToBlame(s)
+	})
+	c.tryWithout(ctx, c.newTests, all.that(isToBlame), stopped)
+}
+
+// tryWithout runs the stopped tests of a column with the blamed ones in their other form, or without those.
+func (c *comparison) tryWithout(ctx context.Context, in column, blamed, stopped subjects) {
 	own, other := in.places()
 	version, opposite := c.after, c.before
 	if in.hasOldTests {
 		version, opposite = opposite, version
 	}
 	replacements := grafts{}
-	for _, s := range all {
-		if at := own(s); s.Edited && at.Declared != nil && in.files[at.name] == version[at.name] {
+	for _, s := range blamed {
+		if at := own(s); at.Declared != nil && in.files[at.name] == version[at.name] {
 			code := ""
 			if other(s).name == at.name {
 				code = other(s).Text // it keeps the file's imports in use
@@ -80,7 +99,8 @@ func (c *comparison) prune(ctx context.Context, in column, all subjects, matters
 	}
 	files := maps.Clone(in.files)
 	for name, code := range replacements {
-		if files[name] = nil; opposite[name] != nil {
+		isThere := func(s *subject) bool { return own(s).name == name }
+		if files[name] = nil; opposite[name] != nil || slices.ContainsFunc(stopped, isThere) {
 			files[name] = c.grafted(version, name, code)
 		}
 	}

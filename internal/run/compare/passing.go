@@ -37,6 +37,7 @@ func (c *comparison) judgeOthers(ctx context.Context, all subjects, old, now *Re
 	}
 	c.graft(ctx, c.newTests, passing.that(func(s *subject) bool { return s.OldTests.Status == verify.Failed }))
 	c.prune(ctx, c.newTests, all, func(s *subject) bool { return s.OldTests.Status == verify.Failed })
+	c.proveApart(ctx, all)
 	all = all.that(func(s *subject) bool { return !c.isHarmless(s, old, now) })
 	c.doubtExamples(all.that(func(s *subject) bool { return s.found(report.Fixed) || s.hasEditedExample }))
 	c.doubtChecks(all)

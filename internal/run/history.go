@@ -33,6 +33,8 @@ type runHistory struct {
 	scopes, within []string
 	// partial says that --failed runs only a part of some command.
 	partial bool
+	// inReview holds, after the run, the changed tests that nobody has accepted.
+	inReview []report.Judged
 	// unreadable is why the history could not be read.
 	unreadable error
 }
@@ -88,14 +90,15 @@ func (h *runHistory) compare(ctx context.Context, j *job, request Request, done 
 		Rerun: request.Failed, Whole: !h.partial,
 		Reflagged: request.reflagged(), Threshold: request.Threshold != nil,
 		Green: whole.Result == report.Passed, Commit: h.head().Commit, Time: j.started,
-		Tree: h.start().id, Strict: request.Strict,
+		Tree: h.start().id, Strict: request.Strict || request.change != nil && request.change.strict,
 	}
 	run.Verdicts = h.judge(ctx, j, request, done, run)
 	var changes report.Changes
 	var lost bool
 	err := store.At(j.plan.Root).ChangeHistory(whole, func(stored *history.History) {
-		changes, whole.Weakened, whole.Review = stored.On(h.head()).Update(run)
-		lost = stored.Lost
+		branch := stored.On(h.head())
+		changes, whole.Weakened, whole.Review = branch.Update(run)
+		h.inReview, lost = branch.InReview(), stored.Lost
 	})
 	if err != nil && h.unreadable == nil {
 		notices = append(notices, "the history is not stored: "+err.Error())

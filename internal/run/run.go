@@ -127,6 +127,7 @@ func run(ctx context.Context, request Request, whole bool) Result {
 	full.Run.Started = job.started.Truncate(time.Millisecond)
 	notices := earlier.compare(ctx, job, request, done, full, findings)
 	if request.change != nil {
+		request.change.inReview = earlier.inReview
 		request.change.judge(ctx, job, request, done, full, findings)
 	}
 	if request.Suspects > 0 && full.Result == report.Failed && len(findings) > 0 {

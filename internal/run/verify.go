@@ -26,6 +26,8 @@ type change struct {
 	// base and present are set before the tests run, since those may write files.
 	base, present trial.Tree
 	now           *compare.Results
+	// inReview is as in runHistory.
+	inReview []report.Judged
 	// copied waits for the copy that is made beside the run, if one is.
 	copied func() *trial.Copy
 }
@@ -113,7 +115,7 @@ func (c *change) judge(ctx context.Context, j *job, request Request, done execut
 		v.Notes = append(v.Notes, j.Text(note))
 	}
 	results := map[report.Result]int{}
-	for _, f := range effect.Identified(failures) {
+	for _, f := range c.withReviews(effect.Identified(failures)) {
 		result := verify.Blocks(f.Finding, f.FailsNow, c.strict)
 		f.Blocks = result != report.Passed
 		results[result]++
@@ -133,6 +135,26 @@ func (c *change) judge(ctx context.Context, j *job, request Request, done execut
 	default:
 		v.Result = report.Passed
 	}
+}
+
+// withReviews adds what only the history knows, since no commit has the form in which a new test failed.
+// That explains why such a test is unproved. With strict it counts for any test, as it does in `fixloop test`.
+func (c *change) withReviews(findings []compare.Finding) []compare.Finding {
+	index := map[string]int{}
+	for i, f := range findings {
+		index[f.ID] = i
+	}
+	for _, review := range c.inReview {
+		review.Why += "; if that is right, a person runs `fixloop accept`"
+		switch at, isJudged := index[review.ID]; {
+		case !isJudged && c.strict:
+			findings = append(findings, compare.Finding{Judged: review})
+		case !isJudged:
+		case findings[at].Finding == report.Unproved, c.strict && findings[at].Finding == report.Proves:
+			findings[at].Judged = review
+		}
+	}
+	return findings
 }
 
 func byUrgency(a, b report.Judged) int {

@@ -194,6 +194,16 @@ func (h *History) newestFirst() []string {
 	return names
 }
 
+// InReview returns the tests that were changed after they failed, short of being weakened.
+func (b *Branch) InReview() (review []report.Judged) {
+	for _, entry := range b.Entries {
+		if entry.Review != nil {
+			review = append(review, *entry.Review)
+		}
+	}
+	return review
+}
+
 // Accept forgets the changed tests with the given ids, or all of them, and returns them.
 // By its id it also forgets any other failure, such as a check whose command will never be run again.
 func (h *History) Accept(branch *Branch, ids []string) []report.Weakened {

@@ -26,13 +26,21 @@ func withBlock(text, command string) (string, error) {
 	}
 	block := blockStart + "\n" + strings.Replace(instructions, "COMMAND", fence+command+fence, 1) + blockEnd
 
-	before, rest, started := strings.Cut(text, blockStart)
-	_, after, ended := strings.Cut(rest, blockEnd)
-	switch {
-	case strings.Count(text, blockStart) > 1 || strings.Count(text, blockEnd) != strings.Count(text, blockStart) || started && !ended:
-		return "", errors.New("its fixloop markers do not make one pair: remove them, and run this again")
-	case started:
-		return before + inStyleOf(text, block) + after, nil
+	switch starts, ends := markers(text, blockStart), markers(text, blockEnd); {
+	case len(starts)+len(ends) == 0:
+		return appended(text, block+"\n"), nil
+	case len(starts) == 1 && len(ends) == 1 && starts[0] < ends[0]:
+		return text[:starts[0]] + inStyleOf(text, block) + text[ends[0]+len(blockEnd):], nil
 	}
-	return appended(text, block+"\n"), nil
+	return "", errors.New("its fixloop markers do not make one pair: remove them, and run this again")
+}
+
+// markers returns where a marker stands in a text. In code it is only mentioned.
+func markers(text, marker string) (offsets []int) {
+	for _, span := range inert().FindAllStringIndex(text, -1) {
+		if text[span[0]:span[1]] == marker {
+			offsets = append(offsets, span[0])
+		}
+	}
+	return offsets
 }

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"fixloop/internal/base/lazy"
 	"fixloop/internal/base/project"
@@ -36,7 +35,7 @@ func (d *draft) instruct(command string) {
 		folder := filepath.Dir(filepath.Join(d.root, name))
 		d.edit(name, func(text string) (string, error) {
 			switch {
-			case strings.Contains(text, blockStart):
+			case markers(text, blockStart) != nil:
 				return block(text)
 			case imports(text, folder, shared.path), imports(text, folder, filepath.Join(d.root, agentsFile)):
 				return text, nil

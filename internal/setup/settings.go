@@ -32,8 +32,8 @@ type value struct {
 
 // ensure returns the value at a path of keys. If it is missing, it is added with the given JSON.
 func (s *settings) ensure(missing string, path ...string) (value, error) {
-	if strings.Trim(s.text, "\uFEFF"+jsonSpace) == "" {
-		s.text = "{}\n"
+	if strings.Trim(s.plain(), jsonSpace) == "" {
+		s.text = appended(strings.TrimRight(s.text, jsonSpace), "{}\n")
 	}
 	at, err := s.top()
 	if err != nil {
@@ -58,7 +58,8 @@ func (s *settings) ensure(missing string, path ...string) (value, error) {
 	return at, nil
 }
 
-func (s *settings) top() (value, error) {
+// plain returns the text with spaces for its comments.
+func (s *settings) plain() string {
 	plain := strings.TrimPrefix(s.text, "\uFEFF")
 	if s.comments {
 		plain = stringOrComment().ReplaceAllStringFunc(plain, func(match string) string {
@@ -68,6 +69,11 @@ func (s *settings) top() (value, error) {
 			return strings.Repeat(" ", len(match))
 		})
 	}
+	return plain
+}
+
+func (s *settings) top() (value, error) {
+	plain := s.plain()
 	var top json.RawMessage
 	if bad, isBad := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(plain), &top)); isBad {
 		return value{}, fmt.Errorf("line %d is not JSON: %w", 1+strings.Count(plain[:max(0, bad.Offset-1)], "\n"), bad)

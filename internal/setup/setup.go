@@ -95,7 +95,9 @@ func resolve(root, name string) (Change, error) {
 		return change, nil
 	}
 	path, err := filepath.EvalSymlinks(change.path)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		return change, fmt.Errorf("%s is a link to a file that does not exist: create that file, or remove the link", name)
+	} else if err != nil {
 		return change, fmt.Errorf("%s cannot be opened: %w", name, err)
 	}
 	if !project.Within(root, path) {

@@ -21,7 +21,9 @@ func onlyAdds(before, after string) bool {
 }
 
 func TestBlockIsAddedOnceAndAllElseKept(t *testing.T) {
-	for _, before := range []string{"", "\uFEFF", "# Rules", "# Rules\r\n\r\nBe kind.\r\n", "caf\xe9\n"} {
+	for _, before := range []string{"", "\uFEFF", "# Rules", "# Rules\r\n\r\nBe kind.\r\n", "caf\xe9\n",
+		"From `" + blockStart + "`, never deploy, to `" + blockEnd + "`.\n", "```\n" + blockStart + "\nKept.\n" + blockEnd + "\n```\n",
+	} {
 		after, err := withBlock(before, "make `x`")
 		if err != nil || !strings.HasPrefix(after, before) || !strings.Contains(after, "`` make `x` ``") {
 			t.Fatalf("%q gives %q and %v", before, after, err)
@@ -115,6 +117,10 @@ func TestCommentsAreKeptWhereTheAgentAllowsThem(t *testing.T) {
 	}
 	if _, err := withHook(before, hook.Agents[0]); err == nil || !strings.Contains(err.Error(), "line 1") {
 		t.Errorf("got %v", err)
+	}
+	after, err = withHook("// mine", hook.Agent{Comments: true, Event: "AfterAgent", Entry: "1"})
+	if err != nil || !strings.HasPrefix(after, "// mine\n") || !strings.Contains(after, `"AfterAgent"`) {
+		t.Errorf("a file with only a comment gives %q and %v", after, err)
 	}
 }
 

@@ -57,7 +57,7 @@ type Call struct {
 	Unfinished bool `json:"unfinished,omitempty"`
 	// Odd says that it was kept because it ended unlike the calls around it: in an error, or with another kind of result.
 	Odd bool `json:"odd,omitempty"`
-	// BeforeFailure marks the test's last call of a function before its first failure, if it went on to make more.
+	// BeforeFailure marks the test's last call before its first failure, if it went on to make another.
 	BeforeFailure bool `json:"before_failure,omitempty"`
 	// Concurrent says that it ran in another goroutine, thread or task than its caller.
 	Concurrent bool `json:"concurrent,omitempty"`

@@ -48,7 +48,7 @@ type Call struct {
 	// Caught are the exceptions that it caught and that no traced call had raised.
 	Caught     []string `json:"caught,omitempty"`
 	Unfinished bool     `json:"unfinished,omitempty"`
-	// BeforeFailure marks the test's last call of a function before its first failure, if it went on to make more.
+	// BeforeFailure marks the test's last call before its first failure, if it went on to make another.
 	BeforeFailure bool `json:"before_failure,omitempty"`
 	// Odd says that it ended unlike the calls around it.
 	Odd        bool    `json:"odd,omitempty"`

@@ -5,8 +5,10 @@ import (
 	"encoding/json"
 	"io/fs"
 	"slices"
+	"strings"
 
 	"fixloop/internal/event"
+	"fixloop/internal/report"
 )
 
 // read merges the traces in a folder, and rewrites their text with back. It has a note for those that are damaged.
@@ -15,7 +17,7 @@ func read(folder fs.FS, back func(string) string) (merged event.Trace, notes []s
 	var contents []string
 	for _, name := range names {
 		content, _ := fs.ReadFile(folder, name) // what cannot be read is noted as damaged
-		contents = append(contents, back(string(content)))
+		contents = append(contents, back(unescaped(content)))
 	}
 	// The names may be process numbers, which say nothing and differ between runs.
 	slices.Sort(contents)
@@ -38,6 +40,16 @@ func read(folder fs.FS, back func(string) string) (merged event.Trace, notes []s
 	}
 	settle(merged.Calls)
 	return merged, slices.Compact(notes)
+}
+
+// unescaped spells out the letters that an encoder may have written as numbers, so that a path is found in the text.
+func unescaped(content []byte) string {
+	var trace event.Trace
+	var plain strings.Builder
+	if json.Unmarshal(content, &trace) != nil || report.NewEncoder(&plain, "").Encode(trace) != nil {
+		return string(content)
+	}
+	return plain.String()
 }
 
 // settle sorts the calls that were started side by side, since their order is the scheduler's.

@@ -11,10 +11,10 @@ import (
 )
 
 func TestTracesMergeAlikeUnderAnyNames(t *testing.T) {
-	parse := &fstest.MapFile{Data: []byte(`{"calls": [{"function": "parse", "file": "/copy/a.py"}], "visits": [{"number": 1}]}`)}
+	parse := &fstest.MapFile{Data: []byte(`{"calls": [{"function": "parse", "file": "/jos\u00e9\u0026/a.py"}], "visits": [{"number": 1}]}`)}
 	total := &fstest.MapFile{Data: []byte(`{"calls": [{"function": "total"}], "visits": [{"number": 1}], "all_visits": 1}`)}
 	cut := &fstest.MapFile{Data: []byte(`{"calls": [`)}
-	back := strings.NewReplacer("/copy", "/shop").Replace
+	back := strings.NewReplacer("/josé&", "/shop").Replace
 	one, notes := read(fstest.MapFS{"1.trace.json": parse, "2.trace.json": total, "3.trace.json": cut, "other.json": cut}, back)
 	other, _ := read(fstest.MapFS{"1.trace.json": total, "2.trace.json": parse}, back)
 	if !reflect.DeepEqual(one, other) || one.Calls[0].File != "/shop/a.py" || one.AllVisits != 2 || one.Visits[1].Number != 2 {

@@ -92,7 +92,7 @@ func (c *Call) saved() savedCall {
 		Function: function.Name, File: function.File, Line: function.Line, Reads: function.Reads, Number: c.number,
 		Caught: c.caught, Unfinished: c.ended == 0, Concurrent: c.concurrent,
 		Odd:           slices.Contains(c.among.odd, c) || c.failed && c.among.made > 1,
-		BeforeFailure: c.failed && c.number < c.among.made && !c.concurrent,
+		BeforeFailure: c == c.scope.beforeFailure && !c.concurrent,
 	}
 	saved.Calls, saved.Folded = c.savedCalls()
 	for i, arg := range c.args {

@@ -49,6 +49,8 @@ type scope struct {
 	hasFailed func() bool
 	failed    bool
 	root      *Call
+	// beforeFailure is the test's last call before its first failure, if it went on to make another.
+	beforeFailure *Call
 	// idle counts the goroutines that there are when only the test's own is running.
 	idle int
 	// crowded says that there have been more.
@@ -144,7 +146,11 @@ func (s *scope) keepFailure() {
 	s.failedAt = s.clock
 	for _, g := range s.root.groups {
 		if g.made > 0 && !g.calls[len(g.calls)-1].dropped {
-			g.calls[len(g.calls)-1].failed = true
+			last := g.calls[len(g.calls)-1]
+			last.failed = true
+			if s.beforeFailure == nil || last.started > s.beforeFailure.started {
+				s.beforeFailure = last
+			}
 		}
 	}
 }

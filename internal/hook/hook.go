@@ -89,7 +89,10 @@ func (m *memory) check(ctx context.Context, request Request, p payload) (string,
 	if stopped != nil && !errors.Is(stopped, errTimeout) {
 		return "", stopped // these files are still to be checked
 	}
-	m.Checked = now
+	// A check that could not start costs little, and its cause may lie outside the files.
+	if found.Result != report.Error || found.Summary.Tests > 0 || stopped != nil {
+		m.Checked = now
+	}
 	switch {
 	case found.Verdict() == report.Passed:
 		clear(m.InARow)

@@ -84,7 +84,11 @@ func (a *app) run(ctx context.Context, args []string) error {
 		a.acceptCommand(), a.sourceCommand(), a.healCommand(), a.comprehendCommand(), a.mcpCommand(), a.initCommand(),
 		a.hookCommand(), a.schemaCommand())
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return fmt.Errorf("%w (see `%s --help`; a runner's own flags go in its command, after --)", err, cmd.CommandPath())
+		err = fmt.Errorf("%w (see `%s --help`; a runner's own flags go in its command, after --)", err, cmd.CommandPath())
+		if cmd.Name() == "test" || cmd.Name() == "verify" {
+			return a.outputIn(args).refuse(err)
+		}
+		return err
 	})
 	root.SetArgs(args)
 	root.SetOut(a.stdout)

@@ -44,6 +44,15 @@ func (out *output) liveFlags(cmd *cobra.Command) {
 	flags.BoolVar(&c.AllowEmpty, "allow-empty", c.AllowEmpty, "pass a run in which no test was executed")
 }
 
+// outputIn finds the files of a report among arguments that do not parse.
+func (a *app) outputIn(args []string) *output {
+	lenient := &cobra.Command{FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true}}
+	out := a.outputFlags(lenient)
+	_ = lenient.ParseFlags(args) // the first error is the one to tell
+	_ = out.prepare(lenient)
+	return out
+}
+
 // prepare checks the flags before any work is done.
 func (out *output) prepare(cmd *cobra.Command) error {
 	flags, c := cmd.Flags(), &out.config
@@ -120,10 +129,13 @@ func (out *output) chooseFiles() error {
 }
 
 func (out *output) checkFile(name, dir, path string) (outputFile, error) {
-	if path == "" {
+	if path == "" || path == "-" {
 		return outputFile{}, errors.New("it names no file")
 	}
 	path = project.Abs(dir, path)
+	if project.IsSource(path) && project.Holds("", path) {
+		return outputFile{}, errors.New("that would overwrite source code")
+	}
 	for _, input := range out.inputs {
 		if project.SameFile(project.Abs(out.workdir, input), path) {
 			return outputFile{}, errors.New("that would overwrite a file being read")

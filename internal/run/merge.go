@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"fixloop/internal/base/lazy"
+	"fixloop/internal/base/project"
 	"fixloop/internal/loop/shard"
 	"fixloop/internal/report"
 	"fixloop/internal/result/collect"
@@ -57,6 +58,7 @@ func decodeReports(from io.Reader) (reports []*report.Report, _ error) {
 // merge adds stored reports to the one made from events. The worst verdict wins.
 func (in *inputs) merge(whole *report.Report, problems []string) {
 	failures := whole.Listed().Slice()
+	onlyReports := len(failures)+whole.Summary.Tests == 0
 	var shards []report.Shard
 	runners := strings.Split(whole.Run.Runner, "+")
 	tools := strings.Split(cmp.Or(whole.Run.Tool, whole.Run.Runner), "+")
@@ -100,6 +102,12 @@ func (in *inputs) merge(whole *report.Report, problems []string) {
 		whole.Coverage = in.reports[0].Coverage
 	} else if slices.ContainsFunc(in.reports, func(r *report.Report) bool { return r.Coverage != nil }) {
 		whole.Notes = append(whole.Notes, "coverage is not merged: it is in each of the reports")
+	}
+	// The reports may be read from above their project, as at the top of a checkout.
+	root := in.reports[0].Run.Root
+	hasOtherRoot := func(r *report.Report) bool { return r.Run.Root != root }
+	if onlyReports && root != "" && project.Within(whole.Run.Root, root) && !slices.ContainsFunc(in.reports, hasOtherRoot) {
+		whole.Run.Root = root
 	}
 	whole.Run.Runner, whole.Run.Tool = reporter.JoinNames(runners), reporter.JoinNames(tools)
 	whole.Notes = slices.Compact(slices.Sorted(slices.Values(whole.Notes)))

@@ -180,7 +180,7 @@ func prepare(ctx context.Context, request *Request, whole bool) (plan.Plan, *run
 			request.Threshold = chosen.Commands[0].Origin.Threshold
 		}
 	case request.Shard != nil:
-		chosen, err = limitToShard(ctx, chosen, request.Shard, request.ShardTimes)
+		chosen, err = limitToShard(ctx, chosen, *request)
 	}
 	return chosen, earlier, err
 }

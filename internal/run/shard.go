@@ -15,9 +15,10 @@ import (
 	"fixloop/internal/runner/known"
 )
 
-// limitToShard limits the plan to one part of its tests, and sets part.Split. A part
+// limitToShard limits the plan to one part of its tests, and sets the shard's Split. A part
 // that is left without tests has no command.
-func limitToShard(ctx context.Context, p plan.Plan, part *report.Shard, timesFile string) (plan.Plan, error) {
+func limitToShard(ctx context.Context, p plan.Plan, request Request) (plan.Plan, error) {
+	part, timesFile := request.Shard, request.ShardTimes
 	command := p.Commands[0]
 	owner, call, _ := known.Parse(command)
 	if call.List == nil || len(p.JUnit) > 0 {
@@ -41,9 +42,9 @@ func limitToShard(ctx context.Context, p plan.Plan, part *report.Shard, timesFil
 	}
 	invocation := event.Invocation{Runner: owner.Names[0], Args: direct.Args, Dir: direct.Dir, Env: direct.Env}
 	var own []event.Test
-	own, part.Split = shard.Split(units, times, *part)
+	own, part.Split = shard.Split(units, request.Name, times, *part)
 	if len(own) == 0 {
-		p.Commands, p.Notes = nil, append(p.Notes, fmt.Sprintf("shard %d/%d is empty: there are only %d packages or files", part.Index, part.Count, len(units)))
+		p.Commands, p.Notes = nil, append(p.Notes, fmt.Sprintf("shard %d/%d is empty: there are fewer packages or files than shards", part.Index, part.Count))
 	} else if p.Commands = p.RerunOnly(invocation, own); len(p.Commands) == 0 {
 		return p, fmt.Errorf("--shard cannot split `%s`", command.Shell(command.Dir))
 	}

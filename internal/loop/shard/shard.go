@@ -31,7 +31,8 @@ func Parse(text string) (report.Shard, error) {
 // Split returns one shard's units, and a digest of the whole split. It gives the
 // slowest unit left to the shard with the least work, so every job that has the
 // same units and times computes the same split. Paths are relative to the root.
-func Split(units []event.Test, times []report.Time, of report.Shard) (own []event.Test, split string) {
+// The digest holds the name by which tests are chosen, since jobs that differ in it leave some out.
+func Split(units []event.Test, name string, times []report.Time, of report.Shard) (own []event.Test, split string) {
 	type weighed struct {
 		event.Test
 		seconds float64
@@ -60,6 +61,7 @@ func Split(units []event.Test, times []report.Time, of report.Shard) (own []even
 	})
 	loads := make([]float64, of.Count)
 	hash := sha256.New()
+	_, _ = hash.Write([]byte(name))
 	for _, unit := range slices.Compact(all) {
 		lightest := slices.Index(loads, slices.Min(loads))
 		loads[lightest] += unit.seconds
@@ -100,7 +102,7 @@ func Check(shards []report.Shard) error {
 					shard.Index, shard.Count, wanted.Index, wanted.Count)
 			}
 			return errors.New("the shards split the tests in different ways, so some may not have run:" +
-				" give every job the same --shard-times")
+				" give every job the same paths, --name and --shard-times")
 		}
 	}
 	return nil

@@ -25,7 +25,7 @@ func TestEveryUnitIsInOneShardAndShardsAreBalanced(t *testing.T) {
 		var loads []float64
 		for index, count := 1, 1+random.IntN(8); index <= count; index++ {
 			random.Shuffle(len(units), func(i, j int) { units[i], units[j] = units[j], units[i] })
-			own, split := Split(units, times, report.Shard{Index: index, Count: count})
+			own, split := Split(units, "", times, report.Shard{Index: index, Count: count})
 			shards, loads = append(shards, report.Shard{Index: index, Count: count, Split: split}), append(loads, 0)
 			for _, unit := range own {
 				if seconds[unit.File] == 0 {

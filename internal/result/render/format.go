@@ -76,7 +76,7 @@ var formats = []Format{
 // ByEnding finds the format that a file's name suggests.
 func ByEnding(path string) (Format, bool) {
 	for _, format := range formats {
-		if format.Ending != "" && strings.HasSuffix(path, format.Ending) {
+		if format.Ending != "" && strings.HasSuffix(strings.ToLower(path), format.Ending) {
 			return format, true
 		}
 	}

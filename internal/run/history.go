@@ -33,7 +33,7 @@ type runHistory struct {
 	scopes, within []string
 	// partial says that --failed runs only a part of some command.
 	partial bool
-	// inReview holds, after the run, the changed tests that nobody has accepted.
+	// inReview holds, after the run, the tests of a change that were edited after they failed.
 	inReview []report.Judged
 	// unreadable is why the history could not be read.
 	unreadable error
@@ -90,7 +90,10 @@ func (h *runHistory) compare(ctx context.Context, j *job, request Request, done 
 		Rerun: request.Failed, Whole: !h.partial,
 		Reflagged: request.reflagged(), Threshold: request.Threshold != nil,
 		Green: whole.Result == report.Passed, Commit: h.head().Commit, Time: j.started,
-		Tree: h.start().id, Strict: request.Strict || request.change != nil && request.change.strict,
+		Tree: h.start().id, Strict: request.Strict,
+	}
+	if request.change != nil {
+		run.InChange = request.change.holder(ctx)
 	}
 	run.Verdicts = h.judge(ctx, j, request, done, run)
 	var changes report.Changes
@@ -98,7 +101,7 @@ func (h *runHistory) compare(ctx context.Context, j *job, request Request, done 
 	err := store.At(j.plan.Root).ChangeHistory(whole, func(stored *history.History) {
 		branch := stored.On(h.head())
 		changes, whole.Weakened, whole.Review = branch.Update(run)
-		h.inReview, lost = branch.InReview(), stored.Lost
+		h.inReview, lost = branch.InReview(run), stored.Lost
 	})
 	if err != nil && h.unreadable == nil {
 		notices = append(notices, "the history is not stored: "+err.Error())

@@ -71,6 +71,18 @@ func (c *change) find(ctx context.Context, root string) error {
 	return err
 }
 
+// holder returns a test of whether a recorded tree is part of the change, and not from before its base.
+func (c *change) holder(ctx context.Context) func(tree string) bool {
+	held := map[string]bool{c.base.Commit: true}
+	return func(tree string) bool {
+		commit := trial.CommitOf(tree)
+		if _, isKnown := held[commit]; !isKnown {
+			held[commit] = !git.IsAncestor(ctx, c.base.Top, commit, c.base.Commit)
+		}
+		return held[commit]
+	}
+}
+
 // copyBeside brings the copy up to date while the tests run, if an edit of theirs makes a trial certain.
 func (c *change) copyBeside(ctx context.Context, root string) {
 	c.copied = sync.OnceValue(func() *trial.Copy {
@@ -150,7 +162,8 @@ func (c *change) withReviews(findings []compare.Finding) []compare.Finding {
 		case !isJudged && c.strict:
 			findings = append(findings, compare.Finding{Judged: review})
 		case !isJudged:
-		case findings[at].Finding == report.Unproved, c.strict && findings[at].Finding == report.Proves:
+		case findings[at].Finding == report.Unproved,
+			c.strict && verify.Blocks(findings[at].Finding, findings[at].FailsNow, true) == report.Passed:
 			findings[at].Judged = review
 		}
 	}

@@ -19,10 +19,12 @@ type Head struct {
 
 // Follows reports whether a commit is among the head's ancestors.
 func (h Head) Follows(commit string) bool {
-	if h.Commit == "" || commit == "" {
-		return false
-	}
-	return askLine(context.Background(), h.dir, "merge-base", "--end-of-options", commit, h.Commit) == commit
+	return IsAncestor(context.Background(), h.dir, commit, h.Commit)
+}
+
+// IsAncestor reports whether a commit is another, or one of its ancestors.
+func IsAncestor(ctx context.Context, dir, commit, of string) bool {
+	return commit != "" && of != "" && askLine(ctx, dir, "merge-base", "--end-of-options", commit, of) == commit
 }
 
 // CurrentHead returns the head of the repository around dir.

@@ -194,10 +194,10 @@ func (h *History) newestFirst() []string {
 	return names
 }
 
-// InReview returns the tests that were changed after they failed, short of being weakened.
-func (b *Branch) InReview() (review []report.Judged) {
+// InReview returns the tests that failed during a run's change and were then edited, short of being weakened.
+func (b *Branch) InReview(run Run) (review []report.Judged) {
 	for _, entry := range b.Entries {
-		if entry.Review != nil {
+		if entry.Review != nil && run.verifies(entry) {
 			review = append(review, *entry.Review)
 		}
 	}

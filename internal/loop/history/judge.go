@@ -55,7 +55,7 @@ func (h *History) Stopped(branch *Branch, run Run) (stopped []Stopped) {
 		failing[keyOf(failure)] = true
 	}
 	for _, entry := range branch.Entries {
-		if failing[entry.Key] || entry.Check || entry.checksCommand() || entry.Review != nil && !run.Strict {
+		if failing[entry.Key] || entry.Check || entry.checksCommand() || entry.Review != nil && !run.Strict && !run.verifies(entry) {
 			continue
 		}
 		s := Stopped{Entry: entry, Files: h.filesOf(entry)}
@@ -196,6 +196,8 @@ func (u *update) settleCheck(entry *Entry) Verdict {
 	dropped := origin != nil && origin.Threshold != nil && !run.Threshold
 	return Verdict{Closed: repeated && passed, Fixed: repeated && passed && !dropped}
 }
+
+func (run Run) verifies(entry *Entry) bool { return run.InChange != nil && run.InChange(entry.Tree) }
 
 // covers reports whether this run was asked for all that the one which saw the failure was.
 func (run Run) covers(entry *Entry) bool {

@@ -106,11 +106,12 @@ func (f *TestFile) Without(declared []*Declared) string {
 	return squeeze(f.Graft(nothing))
 }
 
-// BodyIsIn reports whether a text has all of a declaration but its first line, as after a change of its name.
-func (d *Declared) BodyIsIn(text string) bool {
+// IsRenamed reports whether an edit of a declaration's file has kept all of it but its first line.
+func (d *Declared) IsRenamed(before, after string) bool {
 	const shortestBody = 12 // a shorter one is in any file
 	_, body, _ := strings.Cut(d.Text, "\n")
-	return len(strings.TrimSpace(body)) >= shortestBody && strings.Contains(text, body)
+	return len(strings.TrimSpace(body)) >= shortestBody && !strings.Contains(after, d.Text) &&
+		strings.Count(after, body) >= strings.Count(before, body)
 }
 
 var testHeading = lazy.Compile(

@@ -143,6 +143,9 @@ func mapValues(from map[string]string, change func(string) string) map[string]st
 // Name hides the secrets in the name of a test or suite, and changes nothing else.
 func (x *Explainer) Name(name string) string { return x.named.Message(name) }
 
+// Source hides the secrets in a line of source.
+func (x *Explainer) Source(line string) string { return x.named.Source(line) }
+
 // Text makes run-time text fit to print and to store.
 func (x *Explainer) Text(text string) string {
 	if text == "" {

@@ -75,7 +75,7 @@ func (x *Explainer) excerpt(place report.Place) *report.Source {
 	}
 	source := &report.Source{Start: max(1, place.Line-x.contextLines)}
 	for _, line := range lines[source.Start-1 : min(len(lines), place.Line+x.contextLines)] {
-		source.Lines = append(source.Lines, clip.Ends(x.named.Source(line), longestLine))
+		source.Lines = append(source.Lines, clip.Ends(x.Source(line), longestLine))
 	}
 	return source
 }

@@ -63,7 +63,7 @@ func (c *comparison) conclude(s *subject) Finding {
 	}
 	if finding == report.Regression && !s.old.Outside &&
 		!c.find(c.before, s.old, false).Same(c.find(c.after, s.present, true).Declared) {
-		why += "; the test itself was edited"
+		why += "; its function was edited too"
 	}
 	f.Finding, f.Why = finding, c.Reporter.Text(why)
 	if !f.FailsNow {
@@ -76,7 +76,7 @@ func (c *comparison) conclude(s *subject) Finding {
 		return f
 	}
 	var name string
-	name, f.Diff = c.edit(s, c.Reporter.Redactor.Source)
+	name, f.Diff = c.edit(s, c.Reporter.Source)
 	f.How = c.how(s, name)
 	if f.File == "" && name != "" {
 		f.Place = c.Reporter.Place(c.top+"/"+name, 0)
@@ -126,7 +126,8 @@ func (c *comparison) placeOf(s *subject) report.Place {
 
 // hasOtherName reports whether a test is gone, and its body still stands in its file.
 func (c *comparison) hasOtherName(s *subject) bool {
-	return !s.Now.Ran() && s.was.Declared != nil && s.is.Declared == nil && s.was.BodyIsIn(c.after[s.was.name].Text())
+	return !s.Now.Ran() && s.was.Declared != nil && s.is.Declared == nil &&
+		s.was.IsRenamed(c.before[s.was.name].Text(), c.after[s.was.name].Text())
 }
 
 // how names the way in which a test was changed, given the file that has the edit.

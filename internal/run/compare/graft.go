@@ -75,6 +75,11 @@ func (c *comparison) proveApart(ctx context.Context, all subjects) {
 		return s.NewTests.Status == verify.Broken && s.is.Declared != nil && !isToBlame(s)
 	})
 	c.tryWithout(ctx, c.newTests, all.that(isToBlame), stopped)
+	for _, s := range stopped {
+		if s.NewTests.Status == verify.Failed { // it may need what was left out
+			s.NewTests = c.newTests.of(s.present)
+		}
+	}
 }
 
 // tryWithout runs the stopped tests of a column with the blamed ones in their other form, or without those.

@@ -167,7 +167,7 @@ func (c *comparison) judgeStopped(ctx context.Context, all subjects, former, pre
 		f := c.conclude(s)
 		switch {
 		case drafts[s] && s.OldTests.First().Kind == event.Assertion:
-			f.Finding, f.Why = report.Respecified, "it is in no commit, and was changed after it failed"
+			f.Finding, f.Why = report.Respecified, "it was changed after it failed, before any commit had it"
 			*s.verdict = history.Verdict{Closed: s.was.DiffersByAWord(s.is.Declared), Review: &f.Judged}
 		case drafts[s], f.Finding == report.Flaky, f.Finding == "":
 			*s.verdict = history.Verdict{Closed: true}

@@ -161,6 +161,12 @@ func Load(top, id string) (Tree, error) {
 	return tree, json.Unmarshal(list, &tree.changes)
 }
 
+// CommitOf returns the commit under the tree with an ID.
+func CommitOf(id string) string {
+	commit, _, _ := strings.Cut(id, "+")
+	return commit
+}
+
 // Since lists the files that may differ from a commit.
 func (t Tree) Since(ctx context.Context, commit string) []string {
 	between, _ := git.Between(ctx, t.Top, commit, t.Commit)

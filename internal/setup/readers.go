@@ -19,7 +19,8 @@ const (
 var (
 	// importLine is how Claude Code and Gemini CLI take in another file. In code or a comment it is only text.
 	importLine = lazy.Compile(`(?:^|\s|\x{FEFF})@(\S+)`)
-	inert      = lazy.Compile("(?s)```.*?```|~~~.*?~~~|`[^`\n]*`|<!--.*?-->")
+	// inert is code and comments. No word comes before a fence on its line.
+	inert = lazy.Compile("(?ms)^[^\\pL\n]*```[^`\n]*$.*?^[ \t>]*```|^[^\\pL\n]*~~~.*?^[ \t>]*~~~|`[^`\n]*`|<!--.*?-->")
 )
 
 // instruct puts the block in AGENTS.md, and within the reach of each agent that does not read that.

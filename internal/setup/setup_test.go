@@ -23,6 +23,7 @@ func onlyAdds(before, after string) bool {
 func TestBlockIsAddedOnceAndAllElseKept(t *testing.T) {
 	for _, before := range []string{"", "\uFEFF", "# Rules", "# Rules\r\n\r\nBe kind.\r\n", "caf\xe9\n",
 		"From `" + blockStart + "`, never deploy, to `" + blockEnd + "`.\n", "```\n" + blockStart + "\nKept.\n" + blockEnd + "\n```\n",
+		"Put code between ``` lines.\n", "\uFEFF```\r\nx\r\n```\r\n", "1. ```sh\n   x\n   ```\n",
 	} {
 		after, err := withBlock(before, "make `x`")
 		if err != nil || !strings.HasPrefix(after, before) || !strings.Contains(after, "`` make `x` ``") {
@@ -31,7 +32,8 @@ func TestBlockIsAddedOnceAndAllElseKept(t *testing.T) {
 		if strings.Contains(before, "\r") && strings.Count(after, "\n") != strings.Count(after, "\r\n") {
 			t.Errorf("line endings are mixed in %q", after)
 		}
-		if again, _ := withBlock(after+"More.", "make `x`"); again != after+"More." {
+		const more = "More:\n```\nx\n```\n"
+		if again, _ := withBlock(after+more, "make `x`"); again != after+more {
 			t.Errorf("a second run gives %q", again)
 		}
 	}

@@ -89,8 +89,8 @@ func (m *memory) check(ctx context.Context, request Request, p payload) (string,
 	if stopped != nil && !errors.Is(stopped, errTimeout) {
 		return "", stopped // these files are still to be checked
 	}
-	// A check that could not start costs little, and its cause may lie outside the files.
-	if found.Result != report.Error || found.Summary.Tests > 0 || stopped != nil {
+	// A check that was refused costs little, and its cause may lie outside the files.
+	if !found.Run.Started.IsZero() || stopped != nil {
 		m.Checked = now
 	}
 	switch {

@@ -65,6 +65,9 @@ func (a *app) completeHeal(cmd *cobra.Command, args []string, own healFlags, req
 	if request.Limit < 1 {
 		return errors.New("--limit must be at least 1")
 	}
+	if err := spareSource(project.Abs(a.workdir, own.output)); err != nil {
+		return fmt.Errorf("--output %s: %w", own.output, err)
+	}
 	request.Target = a.config.HealTarget(a.call(cmd, args))
 	if !own.quiet {
 		request.Progress = a.notify

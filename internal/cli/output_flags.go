@@ -1,11 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"fixloop/internal/base/project"
 	"fixloop/internal/result/render"
@@ -46,9 +48,13 @@ func (out *output) liveFlags(cmd *cobra.Command) {
 
 // outputIn finds the files of a report among arguments that do not parse.
 func (a *app) outputIn(args []string) *output {
-	lenient := &cobra.Command{FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true}}
-	out := a.outputFlags(lenient)
-	_ = lenient.ParseFlags(args) // the first error is the one to tell
+	lenient := &cobra.Command{}
+	out, flags := a.outputFlags(lenient), lenient.Flags()
+	flags.ParseErrorsAllowlist.UnknownFlags = true
+	_ = flags.ParseAll(args, func(flag *pflag.Flag, value string) error {
+		_ = flags.Set(flag.Name, value) // the first error is the one to tell
+		return nil
+	})
 	_ = out.prepare(lenient)
 	return out
 }
@@ -56,14 +62,9 @@ func (a *app) outputIn(args []string) *output {
 // prepare checks the flags before any work is done.
 func (out *output) prepare(cmd *cobra.Command) error {
 	flags, c := cmd.Flags(), &out.config
-	if err := out.chooseFormat(cmd); err != nil {
+	// The files are chosen even if the format is bad, so that they get the refusal.
+	if err := cmp.Or(out.chooseFormat(cmd), out.chooseFiles(), out.configErr); err != nil {
 		return err
-	}
-	if err := out.chooseFiles(); err != nil {
-		return err
-	}
-	if out.configErr != nil {
-		return out.configErr
 	}
 	// A list chosen on the command line replaces the one in fixloop.toml.
 	if out.failuresOnly || flags.Changed("all") || flags.Changed("summary-only") || flags.Changed("first-failure") {
@@ -80,7 +81,8 @@ func (out *output) prepare(cmd *cobra.Command) error {
 	return c.Validate()
 }
 
-func (out *output) chooseFormat(cmd *cobra.Command) (err error) {
+func (out *output) chooseFormat(cmd *cobra.Command) error {
+	out.format = render.Text
 	formatGiven := cmd.Flags().Changed("format")
 	name := out.config.Format
 	for _, short := range []string{"json", "compact"} {
@@ -96,8 +98,10 @@ func (out *output) chooseFormat(cmd *cobra.Command) (err error) {
 		}
 		formatGiven = true
 	}
-	out.formatGiven = formatGiven || name != render.Text.Name
-	out.format, err = render.Named(name)
+	format, err := render.Named(name)
+	if err == nil {
+		out.format, out.formatGiven = format, formatGiven || name != render.Text.Name
+	}
 	return err
 }
 
@@ -133,8 +137,8 @@ func (out *output) checkFile(name, dir, path string) (outputFile, error) {
 		return outputFile{}, errors.New("it names no file")
 	}
 	path = project.Abs(dir, path)
-	if project.IsSource(path) && project.Holds("", path) {
-		return outputFile{}, errors.New("that would overwrite source code")
+	if err := spareSource(path); err != nil {
+		return outputFile{}, err
 	}
 	for _, input := range out.inputs {
 		if project.SameFile(project.Abs(out.workdir, input), path) {
@@ -143,4 +147,12 @@ func (out *output) checkFile(name, dir, path string) (outputFile, error) {
 	}
 	format, err := render.Named(name)
 	return outputFile{format, path}, err
+}
+
+// spareSource catches an --output that was mistaken for the file to test.
+func spareSource(path string) error {
+	if project.IsSource(path) && project.Holds("", path) {
+		return errors.New("that would overwrite source code")
+	}
+	return nil
 }

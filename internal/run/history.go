@@ -93,7 +93,7 @@ func (h *runHistory) compare(ctx context.Context, j *job, request Request, done 
 		Tree: h.start().id, Strict: request.Strict,
 	}
 	if request.change != nil {
-		run.InChange = request.change.holder(ctx)
+		run.InChange = request.change.holder(ctx, j.plan.Root)
 	}
 	run.Verdicts = h.judge(ctx, j, request, done, run)
 	var changes report.Changes

@@ -10,6 +10,7 @@ import (
 
 	"fixloop/internal/base/git"
 	"fixloop/internal/base/project"
+	"fixloop/internal/loop/history"
 	"fixloop/internal/loop/verify"
 	"fixloop/internal/report"
 	"fixloop/internal/run/compare"
@@ -71,15 +72,23 @@ func (c *change) find(ctx context.Context, root string) error {
 	return err
 }
 
-// holder returns a test of whether a recorded tree is part of the change, and not from before its base.
-func (c *change) holder(ctx context.Context) func(tree string) bool {
+// holder returns a test of whether a recorded failure is part of the change: it is unless it was
+// seen before the base, in a file that has not changed since. A base can move past an unfinished test.
+func (c *change) holder(ctx context.Context, root string) func(*history.Entry) bool {
 	held := map[string]bool{c.base.Commit: true}
-	return func(tree string) bool {
-		commit := trial.CommitOf(tree)
+	changed := sync.OnceValue(func() map[string]bool {
+		paths := map[string]bool{}
+		for _, name := range c.present.Since(ctx, c.base.Commit) {
+			paths[project.Abs(c.base.Top, name)] = true
+		}
+		return paths
+	})
+	return func(entry *history.Entry) bool {
+		commit := trial.CommitOf(entry.Tree)
 		if _, isKnown := held[commit]; !isKnown {
 			held[commit] = !git.IsAncestor(ctx, c.base.Top, commit, c.base.Commit)
 		}
-		return held[commit]
+		return held[commit] || changed()[project.Abs(root, entry.Test.File)]
 	}
 }
 

@@ -197,7 +197,7 @@ func (u *update) settleCheck(entry *Entry) Verdict {
 	return Verdict{Closed: repeated && passed, Fixed: repeated && passed && !dropped}
 }
 
-func (run Run) verifies(entry *Entry) bool { return run.InChange != nil && run.InChange(entry.Tree) }
+func (run Run) verifies(entry *Entry) bool { return run.InChange != nil && run.InChange(entry) }
 
 // covers reports whether this run was asked for all that the one which saw the failure was.
 func (run Run) covers(entry *Entry) bool {

@@ -49,8 +49,8 @@ type Run struct {
 	Tree string
 	// Strict keeps listing the tests that are for review.
 	Strict bool
-	// InChange, if set, reports whether a Tree is part of the change that is being verified.
-	InChange func(tree string) bool
+	// InChange, if set, reports whether an entry is part of the change that is being verified.
+	InChange func(*Entry) bool
 	// Verdicts are on the entries that Stopped has returned, by their keys.
 	Verdicts map[string]Verdict
 	Time     time.Time

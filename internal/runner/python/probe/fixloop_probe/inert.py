@@ -11,6 +11,7 @@ import sys
 from collections import OrderedDict, deque
 from collections.abc import Iterable, Iterator
 from contextvars import ContextVar
+from datetime import date, datetime, time, timedelta
 from enum import Enum
 from functools import lru_cache
 from types import (
@@ -37,6 +38,7 @@ _DEEPEST = 4
 _LARGEST_SORTED = 1000
 _LARGEST_COPIED = 30
 _CONTAINERS: tuple[Any, ...] = (OrderedDict, dict, list, tuple, set, frozenset, deque)
+_TIMES: tuple[Any, ...] = (datetime, date, time, timedelta)
 _BRACKETS = {"dict": "{}", "list": "[]", "tuple": "()", "set": "{}"}
 # The types of these modules print their content, and call nothing of the project's for it.
 _SELF_PRINTING = ("datetime", "decimal", "fractions", "ipaddress", "pathlib", "re", "uuid", "zoneinfo")
@@ -146,7 +148,7 @@ def keep(value: Any, in_full: bool) -> object:
     layout = _layout(type(value))
     base = layout.container
     if base is None:
-        is_fixed = layout.module in _SELF_PRINTING or issubclass(layout.kind, (Enum, str, int, float, *CODE))
+        is_fixed = layout.module in _SELF_PRINTING or issubclass(layout.kind, (Enum, str, int, float, *_TIMES, *CODE))
         return value if is_fixed else _Copy(layout, layout.fields(value))
     if base.__len__(value) > _LARGEST_COPIED:
         return _Text(f"{layout.name}(… {base.__len__(value)} items)")
@@ -229,6 +231,10 @@ def _simple(value: Any, layout: _Layout, room: int, within: tuple[int, ...]) -> 
         parts = (("", argument) for argument in arguments)
         is_open = len(within) < _DEEPEST
         return f"{layout.name}({_joined(parts, len(arguments), room, (*within, id(value))) if is_open else '…'})"
+    if layout.module != "datetime" and issubclass(kind, _TIMES):
+        base = next(base for base in _TIMES if issubclass(kind, base))
+        plain = base(*base.__reduce__(value)[1])
+        return f"{layout.name}({_show(plain, room, within).partition('(')[2]}"
     if layout.module == "datetime" and getattr(value, "tzinfo", None) is not None:
         return f"{repr(value.replace(tzinfo=None))[:-1]}, tzinfo={_show(value.tzinfo, room, within)})"
     if layout.module.partition(".")[0] in _SELF_PRINTING or _is_numbers(value, layout):

@@ -98,10 +98,10 @@ func runCommand(ctx context.Context, p plan.Plan, command runner.Command, emit f
 	ending.Log = log.buffer.String()
 	l.finish(ending.Ending)
 	if l.steps != nil {
-		lastRecord := l.lastRecord()
+		output := l.lastOutput()
 		ending.steps = &collect.Steps{
 			Origin:   l.Command.Origin,
-			Diagnose: func() diagnostic.Findings { return l.diagnose(lastRecord) },
+			Diagnose: func() diagnostic.Findings { return l.diagnose(output) },
 		}
 	}
 	if len(ending.Log) < log.buffer.Len() {

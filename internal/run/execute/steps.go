@@ -100,13 +100,18 @@ func (s *steps) outputAfter(times ...time.Time) string {
 	return output.String()
 }
 
-// diagnose finds the errors in the output of the step that ended a script, or of that step's failed tasks.
-func (l *launch) diagnose(lastRecord time.Time) diagnostic.Findings {
-	last := l.steps.lastStep()
-	output := l.steps.outputAfter(lastRecord, last.seen)
+// lastOutput returns what the step that ended a script printed. It needs the launch's folder.
+func (l *launch) lastOutput() string {
+	output := l.steps.outputAfter(l.lastRecord(), l.steps.lastStep().seen)
 	for i := range l.sessions {
 		output = shim.AfterRunner(filepath.Join(l.folder, strconv.Itoa(i)), output)
 	}
+	return output
+}
+
+// diagnose finds the errors in the last step's output, or in that of the step's failed tasks.
+func (l *launch) diagnose(output string) diagnostic.Findings {
+	last := l.steps.lastStep()
 	if l.Script.Tolerates(last.args) {
 		return diagnostic.Findings{} // what failed is a later step, too brief to be seen
 	}

@@ -95,6 +95,20 @@ func TestAWorkspaceIsHeardAndNarrowed(t *testing.T) {
 	}
 }
 
+// The banner is on stdout and the results are on stderr, which a workspace's script keeps apart.
+func TestTheBannerMayBeReadLast(t *testing.T) {
+	t.Parallel()
+	casetest.Need(t, "bun")
+	p := casetest.New(t, "-- a.test.js --\ntest('works', () => {});\n")
+	p.Write("late/bun", "#!/bin/sh\nheld=$(bun \"$@\") && echo \"$held\"\n")
+	if err := os.Chmod(filepath.Join(p.Root, "late/bun"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	if got := p.Test("late/bun", "test"); got.Result != report.Passed || got.Run.Runner != "bun" || got.Summary.Passed != 1 {
+		t.Errorf("%+v", got)
+	}
+}
+
 func TestBunIsNotChosenForAnotherRunnersTests(t *testing.T) {
 	t.Parallel()
 	p := casetest.New(t, "-- bun.lock --\n-- a.test.ts --\n-- package.json --\n"+`{"devDependencies": {"vitest": "4"}}`)

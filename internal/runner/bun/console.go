@@ -10,6 +10,9 @@ import (
 
 // console follows what Bun prints, which is a test's output and error and then its result.
 type console struct {
+	// inScript says that other steps print here too, so that all before Bun's banner is theirs.
+	// Bun alone may be heard on two pipes, and its banner is then read at any time.
+	inScript       bool
 	started, ended bool
 	// parallel says that the output of several tests may be mixed.
 	parallel bool
@@ -45,9 +48,9 @@ var (
 
 func (c *console) hear(line string) {
 	switch {
-	case !c.started:
-		c.started = strings.HasPrefix(line, "bun test v")
-		c.parallel = strings.HasSuffix(line, "PARALLEL")
+	case !c.started && strings.HasPrefix(line, "bun test v"):
+		c.started, c.parallel = true, strings.HasSuffix(line, "PARALLEL")
+	case !c.started && c.inScript:
 	case line == "# Unhandled error between tests":
 		c.inUnhandled = 2
 	case c.inUnhandled > 0 && line == rule:
@@ -79,9 +82,6 @@ func (c *console) add(name, status string) {
 	result := printed{file: c.file, name: name, status: status}
 	if status == "fail" {
 		result.output, result.error = splitAtError(c.text.String())
-	}
-	if c.parallel {
-		result.output = ""
 	}
 	c.results = append(c.results, result)
 }

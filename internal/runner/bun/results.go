@@ -75,7 +75,7 @@ func (c call) hear(launch runner.Launch, invocation event.Invocation) (session r
 		flags = []string{"--reporter=junit", "--reporter-outfile=" + path}
 	}
 	r := &run{call: c, launch: launch, junit: runner.Fresh(project.Abs(c.Dir, path))}
-	r.console.text = clip.Buffer{Limit: keptOutput}
+	r.console = console{inScript: !launch.Direct, text: clip.Buffer{Limit: keptOutput}}
 	invocation.Runner, invocation.Tool = name, "bun test"
 	return runner.Overhear(launch, r.console.hear, func(ending runner.Ending) { r.finish(invocation, ending) }), flags
 }
@@ -181,7 +181,10 @@ func (r *run) emitCases(cases []testCase) {
 			if key := [2]string{c.File, e.Test.Name}; len(failures[key]) > 0 {
 				shown, failures[key] = failures[key][0], failures[key][1:]
 			}
-			e.Status, e.Problems, e.Output = event.Failed, r.problems(faults, shown.error), shown.output
+			e.Status, e.Problems = event.Failed, r.problems(faults, shown.error)
+			if !r.console.parallel {
+				e.Output = shown.output
+			}
 			r.widen(&e, c)
 		case c.Skipped != nil && leftOut(e.Test.Selector):
 			e.Status = event.Excluded

@@ -14,13 +14,14 @@ import (
 
 func TestCases(t *testing.T) {
 	t.Parallel()
-	for _, set := range []string{"runtimes", "oldest-runtimes"} {
+	// Bun's install script, which only the newest has, moves the program out of its package.
+	for set, program := range map[string]string{"runtimes": ".bin/bun", "oldest-runtimes": "@oven/bun-*/bin/bun"} {
 		t.Run(set, func(t *testing.T) {
 			t.Parallel()
 			casetest.RunCases(t, "testdata/cases", func(t *testing.T, p *casetest.Project) {
-				programs, _ := filepath.Glob(filepath.Join(casetest.NodeModules(t, set), "@oven/bun-*/bin/bun"))
+				programs, _ := filepath.Glob(filepath.Join(casetest.NodeModules(t, set), program))
 				if programs == nil {
-					t.Skip("the set has no program for this machine")
+					casetest.Missing(t, "the set has no program for this machine")
 				}
 				bin := filepath.Dir(programs[0])
 				p.Environ = append(p.Environ, "PATH="+bin+string(os.PathListSeparator)+os.Getenv("PATH"))

@@ -19,7 +19,7 @@ func TestCases(t *testing.T) {
 			casetest.RunCases(t, "testdata/cases", func(t *testing.T, p *casetest.Project) {
 				programs, _ := filepath.Glob(filepath.Join(casetest.NodeModules(t, set), "@deno/*/deno"))
 				if programs == nil {
-					t.Skip("the set has no program for this machine")
+					casetest.Missing(t, "the set has no program for this machine")
 				}
 				bin := filepath.Dir(programs[0])
 				p.Environ = append(p.Environ, "PATH="+bin+string(os.PathListSeparator)+os.Getenv("PATH"))

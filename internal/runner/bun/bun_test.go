@@ -110,6 +110,18 @@ func TestTheBannerMayBeReadLast(t *testing.T) {
 	}
 }
 
+func TestLogsOnAPipeOfTheirOwnAreGivenToNoTest(t *testing.T) {
+	t.Parallel()
+	casetest.Need(t, "bun")
+	p := casetest.New(t, "-- a.test.js --\ntest('passes', () => console.log('other'));\n"+
+		"test('fails', async () => { console.log('own'); await Bun.sleep(100); throw new Error('no'); });\n")
+	for script, want := range map[string]string{"bun test": "own", "bun test >out": ""} {
+		if got := p.Test("sh", "-c", script); len(got.Failures) != 1 || got.Failures[0].Output != want {
+			t.Errorf("%s: %+v", script, got)
+		}
+	}
+}
+
 func TestBunIsNotChosenForAnotherRunnersTests(t *testing.T) {
 	t.Parallel()
 	p := casetest.New(t, "-- bun.lock --\n-- a.test.ts --\n-- package.json --\n"+`{"devDependencies": {"vitest": "4"}}`)

@@ -182,7 +182,8 @@ func (r *run) emitCases(cases []testCase) {
 				shown, failures[key] = failures[key][0], failures[key][1:]
 			}
 			e.Status, e.Problems = event.Failed, r.problems(faults, shown.error)
-			if !r.console.parallel {
+			// Only its place among the results says whose a line is, and two pipes keep no order.
+			if !r.console.parallel && r.launch.Stdout == r.launch.Stderr {
 				e.Output = shown.output
 			}
 			r.widen(&e, c)
